@@ -1,0 +1,45 @@
+"""A call as a player makes it, and the limits on its arguments."""
+
+import json
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+MAX_DEPTH = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """One use of a tool. `args` is a JSON object, or whatever the player sent in its place."""
+
+    tool: str
+    args: Any = field(default_factory=dict)
+    id: str = field(default="", compare=False)
+    """The provider's id for the call, when a model made it."""
+
+
+def call(tool: str, /, **args: Any) -> Call:
+    """Shorthand for `Call(tool, {...})`."""
+    return Call(tool, args)
+
+
+def parse_arguments(text: str) -> Any:
+    """The object that `text` spells, or `text` itself, which the world will answer with a ko."""
+    try:
+        value = json.loads(text) if text.strip() else {}
+    except (ValueError, RecursionError):
+        return text
+    return value if isinstance(value, dict) and is_plain(value) else text
+
+
+def is_plain(value: Any, depth: int = MAX_DEPTH) -> bool:
+    """Whether `value` is strict JSON (no NaN or infinity) nested at most `depth` deep."""
+    if isinstance(value, dict):
+        return depth > 0 and all(isinstance(k, str) and is_plain(v, depth - 1) for k, v in value.items())
+    if isinstance(value, list):
+        return depth > 0 and all(is_plain(item, depth - 1) for item in value)
+    if isinstance(value, float):
+        return math.isfinite(value)
+    if isinstance(value, int):
+        return value.bit_length() < 14_000  # past 4,300 digits Python refuses to print one
+    return value is None or isinstance(value, str)

@@ -1,0 +1,22 @@
+"""Errors fit to show: one line that names the cause and the fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class BancoError(Exception):
+    """Banco could not do what was asked."""
+
+
+class UsageError(BancoError):
+    """What was asked makes no sense: an unknown name, a bad flag or a bad setting."""
+
+
+def nearest(typed: str, names: Iterable[str], limit: int = 4) -> str:
+    """A sentence that offers the names closest to a mistyped one."""
+    by_lower = {name.lower(): name for name in names}
+    close = get_close_matches(typed.lower()[:100], by_lower, n=limit, cutoff=0.45)
+    if close:
+        return f"Did you mean {', '.join(by_lower[name] for name in close)}?"
+    known = list(by_lower.values())
+    return f"Known: {', '.join(known[:8])}{', …' if len(known) > 8 else ''}." if known else "There are none."

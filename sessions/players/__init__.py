@@ -1,0 +1,1 @@
+"""Who plays: the contract, the scripted bots, and how a player is named and set up."""

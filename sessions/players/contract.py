@@ -1,0 +1,97 @@
+"""What a player is given, and what it gives back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from banco.envs.call import Call
+from banco.envs.errors import BancoError
+
+FaultKind = Literal["provider", "output_limit", "context_limit"]
+Stream = Callable[[Literal["text", "reasoning", "call"], str], None]
+"""Receives each piece of a reply as it arrives."""
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Tokens and money. `input_tokens` includes both cache counts; an unknown cost is None, never 0."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    cost_usd: float | None = None
+
+    def __add__(self, other: "Usage") -> "Usage":
+        known = [part.cost_usd for part in (self, other) if part.cost_usd is not None]
+        unpriced = any(part.tokens and part.cost_usd is None for part in (self, other))
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.cache_read_tokens + other.cache_read_tokens,
+            self.cache_write_tokens + other.cache_write_tokens,
+            sum(known) if known and not unpriced else None,
+        )
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """One turn as the player proposes it. With no call, it ends the session."""
+
+    text: str = ""
+    calls: Sequence[Call] = ()
+    reasoning: str = ""
+    stop_reason: str | None = None
+    usage: Usage = Usage()
+    raw: Mapping[str, Any] | None = None
+    """The provider's own reply as JSON, tagged with who made it, so that it can be sent back untouched."""
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """A turn already played: the calls as they ran, each with the result that the player was given."""
+
+    text: str
+    calls: Sequence[tuple[Call, Mapping[str, Any]]]
+    raw: Mapping[str, Any] | None = None
+    """None for a turn that no model made, and for one that was changed after the model made it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    """All that a player may know. Nothing here names the task or the twin."""
+
+    system: str
+    prompt: str
+    tools: Sequence[Mapping[str, Any]]
+    """Each has `name`, `description` and `parameters`, a JSON Schema."""
+    history: Sequence[Exchange | str] = ()
+    """Turns in order. A string is a message that someone sent to the player between two turns."""
+
+
+@dataclass(eq=False)
+class Fault(BancoError):
+    """A turn could not be had. No call of `partial` is ever run, but its usage was paid for."""
+
+    message: str
+    kind: FaultKind = "provider"
+    retryable: bool = False
+    retry_after: float | None = None
+    """Seconds that the provider asked us to wait."""
+    rate_limited: bool = False
+    fatal: bool = False
+    """Every other session of this player would fail too: a bad key, no quota, an unknown model."""
+    partial: Reply = field(default_factory=Reply)
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Player(Protocol):
+    """Anything that can take a turn."""
+
+    async def reply(self, conversation: Conversation, stream: Stream) -> Reply: ...
