@@ -135,8 +135,9 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(data)
 
     def send_failure(self, api, request, say):
+        key = request.headers.get("authorization", "").removeprefix("Bearer ")
         stock = {
-            401: f"Incorrect API key provided: {request.headers.get('authorization', '').removeprefix('Bearer ')}",
+            401: f"Incorrect API key provided: {key}",
             404: f"The model {request.body['model']} does not exist",
             429: "Rate limit reached",
         }
