@@ -13,6 +13,7 @@ from banco.sessions.providers.key import Key
 from banco.sessions.providers.pricing import is_listed, usage_of
 from banco.sessions.providers.reader import Reader
 from banco.sessions.providers.request import api_of, prepare
+from banco.sessions.providers.turns import output_cap
 from banco.sessions.providers.wire import encode
 
 if TYPE_CHECKING:
@@ -72,7 +73,11 @@ class Model:
                     stream(kind, self._key.hide(text))
 
     def _judge(self, reader: Reader) -> Fault | None:
+        # llama.cpp's Responses calls a reply completed even when the cap cut it.
+        at_cap = self._api.name == "responses" and reader.counts().output == output_cap(self.spec)
         match reader.ending():
+            case "complete" if at_cap:
+                return faults.output_limit(self.spec)
             case "complete" | "refusal":
                 return None
             case "output_limit":

@@ -16,7 +16,6 @@ from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.providers import faults
 from banco.sessions.providers.key import Key
 
-LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=256)
 TIMEOUT = httpx2.Timeout(600, connect=15)  # a model on a CPU can be silent for minutes
 OWN_HEADERS = ("host", "content-length", "content-type", "accept", "user-agent", "anthropic-version")
 OPENAI_ACCOUNT_HEADERS = ("openai-organization", "openai-project")
@@ -32,8 +31,11 @@ class Transport:
         self._allowed = OWN_HEADERS + (OPENAI_ACCOUNT_HEADERS if own_account else ())
         anthropic = spec.provider == "anthropic"
         self._sdk = importlib.import_module("anthropic" if anthropic else "openai")
+        # llama.cpp offers keep-alive and then hangs up after a stream, which fails the next request.
+        # Only a TLS connection costs enough to be worth keeping.
+        kept = 256 if spec.endpoint.lower().startswith("https:") else 0
         http = self._sdk.DefaultAsyncHttpxClient(
-            limits=LIMITS,
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=kept),
             follow_redirects=False,
             trust_env=not faults.is_loopback(spec.endpoint),  # a proxy cannot reach this machine's servers
             event_hooks={"request": [self._set_headers], "response": [self._bound_body]},

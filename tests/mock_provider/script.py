@@ -63,6 +63,8 @@ class Request:
     body: dict[str, Any]
     headers: dict[str, str]
     """Names are in lower case."""
+    port: int = 0
+    """The client's port, which tells its connections apart."""
     system: str = ""
     tools: list[str] = field(default_factory=list)
     user: list[str] = field(default_factory=list)

@@ -107,7 +107,8 @@ class Handler(BaseHTTPRequestHandler):
         if api is None or self.path != f"/{provider}{api.PATH}":
             self.send_whole(Say(status=404, body="404 page not found", content_type="text/plain"))
             return
-        request = Request(provider, json.loads(data), {k.lower(): v for k, v in self.headers.items()})
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        request = Request(provider, json.loads(data), headers, self.client_address[1])
         say = self.server.answer(request)
         self.server.closing.wait(say.latency)
         try:

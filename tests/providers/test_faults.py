@@ -113,3 +113,8 @@ async def test_a_server_that_is_down(player, provider):
         with pytest.raises(Fault, match=f"Cannot reach {url}: start the server") as caught:
             await (await player(provider, base_url=url)).reply(START, ignore)
     assert caught.value.fatal
+
+
+async def test_a_response_that_fills_the_cap_was_cut_whatever_its_status(server, player):
+    fault = await fault_of(server, await player("openai", max_tokens=16), Say("Allora", tokens=(50, 16)))
+    assert fault.kind == "output_limit"

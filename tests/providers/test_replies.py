@@ -164,3 +164,10 @@ async def test_cap_and_temperature_reach_the_server(server, player, provider):
         77,
         0,
     )
+
+
+async def test_a_plain_connection_is_not_reused(server, player):
+    model = await player("local")
+    for _ in range(3):
+        await turn(server, model, Say("Sì."))
+    assert len({request.port for request in server.requests}) > 1
