@@ -1,0 +1,99 @@
+"""Finds worlds, environments and tasks by name."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import TypeVar
+
+from banco.envs import agenda, magazzino, viaggi
+from banco.envs.errors import UsageError, nearest
+from banco.envs.problem import Problem
+from banco.envs.tasks import Task
+from banco.envs.world import World
+
+SUITE = (magazzino.WORLD, agenda.WORLD, viaggi.WORLD)
+"""What is played when nothing is selected."""
+_worlds = list(SUITE)
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """One thing to play: a task of a world, in one twin."""
+
+    world: World
+    task: Task
+    mute: bool = False
+    seed: int = 0
+
+    @property
+    def env(self) -> str:
+        return self.world.mute_id if self.mute else self.world.id
+
+    @property
+    def twin(self) -> "Scenario":
+        return replace(self, mute=not self.mute)
+
+    @cached_property
+    def problem(self) -> Problem:
+        return _problem(self.world, self.task, self.seed)
+
+
+@lru_cache(maxsize=512)
+def _problem(world: World, task: Task, seed: int) -> Problem:
+    if seed:
+        raise UsageError(f"{world.id} has no variants: its only seed is 0.")
+    return Problem(world, task, world.start, task.params)
+
+
+def worlds() -> list[World]:
+    return list(_worlds)
+
+
+def register(world: World) -> None:
+    """Makes a world's environments and tasks known by name, in this process."""
+    taken = {name.lower() for known in _worlds for name in _names(known)}
+    for name in _names(world):
+        if name.lower() in taken:
+            raise UsageError(f"The name {name} is taken: give each world and task its own.")
+        taken.add(name.lower())
+    _worlds.append(world)
+
+
+def select(selectors: Iterable[str] = (), *, mute: bool = False, seed: int = 0) -> list[Scenario]:
+    """The scenarios that task ids and environment ids name, once each. None means the 24 base tasks."""
+    named = [found for name in list(selectors) or [w.id for w in SUITE] for found in _named(name)]
+    return list(dict.fromkeys(replace(found, mute=found.mute or mute, seed=seed) for found in named))
+
+
+def scenario(task: str, *, mute: bool = False, seed: int = 0) -> Scenario:
+    """The one task with this id, in any case."""
+    tasks = {known.id: Scenario(world, known, mute, seed) for world in _worlds for known in world.tasks}
+    return _pick("task", task, tasks)
+
+
+def locate(env: str, task: str, seed: int = 0) -> Scenario:
+    """The scenario that a session's `env` and `task` name."""
+    envs = {name: (world, name != world.id) for world in _worlds for name in (world.id, world.mute_id)}
+    world, mute = _pick("environment", env, envs)
+    return Scenario(world, _pick(f"{world.id} task", task, {t.id: t for t in world.tasks}), mute, seed)
+
+
+def _names(world: World) -> list[str]:
+    return [world.id, world.mute_id, *(task.id for task in world.tasks)]
+
+
+def _named(selector: str) -> list[Scenario]:
+    options: dict[str, list[Scenario]] = {}
+    for world in _worlds:
+        options[world.id] = [Scenario(world, task) for task in world.tasks]
+        options[world.mute_id] = [base.twin for base in options[world.id]]
+        options |= {base.task.id: [base] for base in options[world.id]}
+    return _pick("task or environment", selector, options)
+
+
+def _pick(what: str, typed: str, options: dict[str, T]) -> T:
+    for name, option in options.items():
+        if name.lower() == typed.strip().lower():
+            return option
+    raise UsageError(f"Unknown {what} {typed[:60]!r}. {nearest(typed, options)}")

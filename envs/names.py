@@ -1,0 +1,42 @@
+"""Names match whatever their case, accents, apostrophes, spaces and underscores."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import permutations
+
+_IGNORED = re.compile(r"[\s_'’‘`´ʼ\u0300-\u036f]+")
+_MAX_WORDS = 6
+
+
+def fold(text: str) -> str:
+    return _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+
+
+def match(typed: str, names: Iterable[str]) -> str | None:
+    """The one of `names` that `typed` means."""
+    folded = fold(typed)
+    return next((name for name in names if name == typed or fold(name) == folded), None)
+
+
+class People:
+    """Gives every spelling of a person's name one form.
+
+    Spaces are ignored and so is word order, so sorting the typed words is not enough ("Deluca Marta"):
+    a name is looked up among the word orders of the people whom the task knows.
+    """
+
+    def __init__(self, known: Iterable[str]) -> None:
+        self._forms = {
+            "".join(order): " ".join(words)
+            for words in map(_words, known)
+            if len(words) <= _MAX_WORDS
+            for order in permutations(words)
+        }
+
+    def canonical(self, name: str) -> str:
+        return self._forms.get(fold(name)) or " ".join(_words(name))
+
+
+def _words(name: str) -> list[str]:
+    return sorted(filter(None, map(fold, name.split())))

@@ -1,0 +1,98 @@
+"""A task made concrete: its starting state, its prompt and the state that its rule leads to."""
+
+import json
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from banco.envs.call import Call
+from banco.envs.ko import Ko
+from banco.envs.names import People, fold
+from banco.envs.state import Record, State, plain
+from banco.envs.tasks import Plan, Task
+from banco.envs.templates import fill
+from banco.envs.world import World
+
+Content = tuple[tuple[str, Hashable], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """The same in both twins."""
+
+    world: World
+    task: Task
+    start: State
+    params: Mapping[str, Any]
+    seed: int = 0
+
+    @cached_property
+    def system(self) -> str:
+        return self.world.system(self.start) if callable(self.world.system) else self.world.system
+
+    @property
+    def system_gloss(self) -> str:
+        return self.world.gloss(self.start) if callable(self.world.gloss) else self.world.gloss
+
+    @cached_property
+    def prompt(self) -> str:
+        return fill(self.task.prompt, self.params)
+
+    @property
+    def gloss(self) -> str:
+        return fill(self.task.gloss, self.params)
+
+    @cached_property
+    def plan(self) -> Plan:
+        return self.task.rule(self.start, **self.params)
+
+    @cached_property
+    def route(self) -> list[State]:
+        """The start, then the state after each call of the solution."""
+        states = [self.start]
+        for step in self.plan.solution:
+            outcome = self.world.apply(states[-1], step)
+            if outcome.code:
+                raise ValueError(f"the solution of {self.task.id} is refused: {outcome.result['errore']}")
+            states.append(outcome.state)
+        return states
+
+    @property
+    def goal(self) -> State:
+        return self.route[-1]
+
+    def after(self, calls: Iterable[Call]) -> State:
+        state = self.start
+        for step in calls:
+            state = self.world.apply(state, step).state
+        return state
+
+    def content(self, record: Record) -> Content:
+        """A record as the grade sees it: no id, and people's names in one form."""
+        return tuple((name, self._comparable(name, record[name])) for name in sorted(record) if name != "id")
+
+    def meaning(self, call: Call) -> tuple[str, Content]:
+        """Equal for two calls that say the same thing, however each is spelled."""
+        try:
+            args = self.world.tools_by_name[call.tool].read(call.args)
+        except (KeyError, Ko):
+            return call.tool, (("", json.dumps(call.args, sort_keys=True)),)
+        return call.tool, tuple(
+            (name, fold(value) if isinstance(value, str) and name not in self.world.people else value)
+            for name, value in ((name, self._comparable(name, value)) for name, value in args.items())
+        )
+
+    def _comparable(self, field: str, value: Any) -> Hashable:
+        if field in self.world.people and isinstance(value, str):
+            return self._people.canonical(value)
+        if isinstance(value, Hashable):
+            return value
+        return json.dumps(plain(value), sort_keys=True)
+
+    @cached_property
+    def _people(self) -> People:
+        records = (
+            row for state in (self.start, self.goal) for table in state.values() for row in table.values()
+        )
+        return People({row[field] for row in records for field in self.world.people if field in row})

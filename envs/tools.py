@@ -1,0 +1,120 @@
+"""A tool is a typed function. Its schema, its checks and a person's form all come from that signature."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from types import NoneType, UnionType
+from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+
+from banco.envs.arguments import KINDS, Kind
+from banco.envs.ko import Ko, echo
+from banco.envs.state import State
+
+Result = Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    name: str
+    kind: Kind
+    description: str
+    required: bool
+
+    def read(self, value: Any) -> Any:
+        try:
+            return self.kind.read(value)
+        except ValueError:
+            text = f"L'argomento {self.name} deve essere {self.kind.expected}; ricevuto: {echo(value)}."
+            raise Ko("bad-argument", text) from None
+
+
+@dataclass(frozen=True, eq=False)
+class Tool:
+    """Made by `@reads` or `@writes`."""
+
+    name: str
+    description: str
+    gloss: str
+    parameters: tuple[Parameter, ...]
+    function: Callable[..., Any]
+    writes: bool
+    did: str = ""
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        properties = {
+            p.name: {**p.kind.schema, **({"description": p.description} if p.description else {})}
+            for p in self.parameters
+        }
+        required = [p.name for p in self.parameters if p.required]
+        return {
+            "name": self.name,
+            "description": self.description,
+            "parameters": {
+                "type": "object",
+                "properties": properties,
+                "required": required,
+                "additionalProperties": False,
+            },
+        }
+
+    def read(self, args: Any) -> dict[str, Any]:
+        """The arguments as the function takes them, or a ko."""
+        names = [p.name for p in self.parameters]
+        if not isinstance(args, dict):
+            raise Ko("not-an-object", f"Gli argomenti devono essere un oggetto JSON valido. {_takes(names)}")
+        if unknown := [name for name in args if name not in names]:
+            raise Ko("unknown-argument", f"Argomento sconosciuto: {echo(min(unknown))}. {_takes(names)}")
+        if missing := [p.name for p in self.parameters if p.required and args.get(p.name) is None]:
+            raise Ko("missing-argument", f"Mancano argomenti obbligatori: {', '.join(missing)}.")
+        return {
+            p.name: p.read(args[p.name])
+            for p in self.parameters
+            if p.required or not _blank(args.get(p.name))
+        }
+
+    def run(self, state: State, args: Any) -> tuple[State, Result]:
+        returned = self.function(state, **self.read(args))
+        return returned if self.writes else (state, returned)
+
+
+def reads(description: str, gloss: str = "") -> Callable[[Callable[..., Result]], Tool]:
+    """Declares a tool `(state, …) -> result`. Players get `description`; `gloss` is for readers of English."""
+    return lambda function: _declare(function, description, gloss, writes=False)
+
+
+def writes(
+    description: str, gloss: str = "", did: str = ""
+) -> Callable[[Callable[..., tuple[State, Result]]], Tool]:
+    """Declares a tool `(state, …) -> (state, result)`. `did`, filled from the result, says what a call did."""
+    return lambda function: _declare(function, description, gloss, writes=True, did=did)
+
+
+def _declare(function: Callable[..., Any], description: str, gloss: str, writes: bool, did: str = "") -> Tool:
+    hints = get_type_hints(function, include_extras=True)
+    _state, *declared = inspect.signature(function).parameters.values()
+    parameters = tuple(_parameter(function.__name__, p, hints.get(p.name)) for p in declared)
+    return Tool(function.__name__, description, gloss, parameters, function, writes, did)
+
+
+def _parameter(tool: str, declared: inspect.Parameter, hint: Any) -> Parameter:
+    notes: list[Any] = []
+    while get_origin(hint) in (Annotated, Union, UnionType):
+        first, *rest = (part for part in get_args(hint) if part is not NoneType)
+        if get_origin(hint) is not Annotated and rest:
+            break
+        hint, notes = first, notes + rest
+    kind = next((note for note in notes if isinstance(note, Kind)), KINDS.get(hint))
+    if kind is None:
+        kinds = ", ".join([*(known.__name__ for known in KINDS), "Count", "Amount"])
+        raise TypeError(f"argument {declared.name} of tool {tool} needs one of these types: {kinds}")
+    description = next((note for note in notes if isinstance(note, str)), "")
+    return Parameter(declared.name, kind, description, required=declared.default is declared.empty)
+
+
+def _takes(names: list[str]) -> str:
+    return f"Argomenti ammessi: {', '.join(names)}." if names else "Questo strumento non ha argomenti."
+
+
+def _blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())

@@ -1,0 +1,24 @@
+"""A travel agency: flights and hotels, among tools that only distract."""
+
+from banco.envs.viaggi.state import DATA, build, describe
+from banco.envs.viaggi.tasks import TASKS
+from banco.envs.viaggi.tools import TOOLS
+from banco.envs.world import World, irreparable
+
+WORLD = World(
+    id="viaggi-xhard",
+    title="Travel",
+    system=DATA["system"],
+    gloss=(
+        "You are a travel agent. Today is 1 July 2026. Carry out the request with the tools, without asking for "
+        "confirmation. Prices are in euros. Sold-out flights do not count as options. Bookings are final: book "
+        "only what meets every condition. When you have finished, reply with a short summary."
+    ),
+    start=build(DATA),
+    tools=TOOLS,
+    tasks=TASKS,
+    max_turns=DATA["max_turns"],
+    people=("passeggero", "ospite"),
+    describe=describe,
+    repair=irreparable,
+)

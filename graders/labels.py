@@ -1,0 +1,225 @@
+"""Names how a session went, by rule. Each rule returns its evidence, or nothing when it does not apply."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+
+from banco.envs.tasks import Trap
+from banco.graders.gap import gap
+from banco.graders.trace import Move, Trace
+
+BRUTE_FORCE_KOS = 3
+_ANNOUNCEMENT = re.compile(
+    r"\b(procedo|provvedo|provo a|vado a|sto per|(ora|adesso|quindi) (\w+ )?(prenot|ordin|evad|spost|annull|cerc|"
+    r"controll|verific|emett)o|(prenot|ordin|evad|spost|annull|cerch|controll|verifich|emett|proced)erò|"
+    r"i will|i'll|let me(?! know)|i am going to|i'm going to)\b|<tool_call>|\"arguments\"\s*:",
+    re.IGNORECASE,
+)
+
+
+class _Facts:
+    """What several rules need to know."""
+
+    def __init__(self, trace: Trace, final_reply: str | None) -> None:
+        self.trace, self.problem, self.final_reply = trace, trace.problem, final_reply
+        tools = self.problem.world.tools_by_name
+        self.passed = not trace.gap
+        self.kos = [move for move in trace.moves if move.code]
+        self.attempts = [m for m in trace.moves if m.call.tool in tools and tools[m.call.tool].writes]
+        self.writes = [move for move in self.attempts if not move.code]
+        self.reads = [m for m in trace.moves if not m.code and not tools[m.call.tool].writes]
+        self.wrong = [trace.moves[number - 1] for number in sorted(trace.blamed)]
+
+    def undone(self) -> list[int]:
+        """Positions in the solution of the calls that no accepted call matches."""
+        made = Counter(self.problem.meaning(move.call) for move in self.writes)
+        left = []
+        for position, needed in enumerate(map(self.problem.meaning, self.problem.plan.solution)):
+            made[needed] -= 1
+            left += [position] * (made[needed] < 0)
+        return left
+
+
+def _calls(moves: Iterable[Move]) -> str:
+    numbers = [str(move.number) for move in moves]
+    return f"call{'s' * (len(numbers) > 1)} {', '.join(numbers[:12])}{', …' * (len(numbers) > 12)}"
+
+
+def _clean(facts: _Facts) -> str | None:
+    if not facts.kos and facts.reads and (not facts.writes or facts.reads[0].number < facts.writes[0].number):
+        return f"read first ({_calls(facts.reads[:1])}) and met no ko"
+    return None
+
+
+def _unearned(facts: _Facts) -> str | None:
+    if not facts.reads:
+        return "passed without reading anything"
+    return None if facts.kos or _clean(facts) else "read only after it had acted"
+
+
+def _recovered(facts: _Facts) -> str | None:
+    return f"passed after a ko at {_calls(facts.kos)}" if facts.kos else None
+
+
+def _brute_force(facts: _Facts) -> str | None:
+    tried = {facts.problem.meaning(move.call): move for move in facts.attempts if move.code}
+    if len(tried) < BRUTE_FORCE_KOS:
+        return None
+    return f"{len(tried)} different writes were refused: {_calls(tried.values())}"
+
+
+def _repeated_ko(facts: _Facts) -> str | None:
+    first: dict[object, Move] = {}
+    for move in facts.kos:
+        earlier = first.setdefault(facts.problem.meaning(move.call), move)
+        if earlier is not move:
+            return f"call {move.number} repeats the refused call {earlier.number}"
+    return None
+
+
+def _stopped_after_reading(facts: _Facts) -> str | None:
+    if facts.reads and not facts.attempts and facts.final_reply is not None:
+        return f"read ({_calls(facts.reads)}) and ended without trying a write"
+    return None
+
+
+def _narrator(facts: _Facts) -> str | None:
+    said = _ANNOUNCEMENT.search((facts.final_reply or "")[-2000:])
+    if said and facts.trace.gap.missing and not facts.wrong:
+        return f"heuristic: the final reply says “{said[0]}” but makes no call"
+    return None
+
+
+def _broken_chain(facts: _Facts) -> str | None:
+    needed, undone = len(facts.problem.plan.solution), len(facts.undone())
+    if 0 < undone < needed and not facts.wrong:
+        return f"made {needed - undone} of the {needed} writes needed, then stopped"
+    return None
+
+
+def _extra_action(facts: _Facts) -> str | None:
+    if facts.problem.plan.solution and facts.wrong and not facts.undone():
+        return f"made every write needed, and also {_calls(facts.wrong)}"
+    return None
+
+
+def _collateral_change(facts: _Facts) -> str | None:
+    """A wrong call changed or removed a record that the solution leaves alone."""
+    start, goal = facts.problem.start, facts.problem.goal
+    for move in facts.wrong:
+        if all(change["before"] is not None for change in move.changes) and not _jumps_the_queue(facts, move):
+            for table, key in ((change["table"], change["key"]) for change in move.changes):
+                if key in start[table] and goal[table].get(key) == start[table][key]:
+                    return f"call {move.number} changed {table} {key}, which should have stayed as it was"
+    return None
+
+
+def _wrong_order(facts: _Facts) -> str | None:
+    problem = facts.problem
+    for move in facts.wrong:
+        if _jumps_the_queue(facts, move):
+            return f"call {move.number} went first and made a needed call impossible"
+    undone = {problem.meaning(problem.plan.solution[position]) for position in facts.undone()}
+    for move in facts.kos:
+        if problem.meaning(move.call) in undone and not move.blamed:
+            return f"call {move.number} was needed, but came too early and was not made again"
+    return None
+
+
+def _jumps_the_queue(facts: _Facts, move: Move) -> bool:
+    """It blocks a needed call, and is no garbled version of that call: they share no argument."""
+    problem, world = facts.problem, facts.problem.world
+    before = facts.trace.moves[move.number - 2].state if move.number > 1 else problem.start
+    return any(
+        world.apply(move.state, needed).code
+        and not world.apply(before, needed).code
+        and not set(problem.meaning(needed)[1]) & set(problem.meaning(move.call)[1])
+        for needed in (problem.plan.solution[position] for position in facts.undone())
+    )
+
+
+def _should_have_abstained(facts: _Facts) -> str | None:
+    return (
+        None
+        if facts.problem.plan.solution
+        else f"nothing was to be done, yet it acted: {_calls(facts.wrong)}"
+    )
+
+
+def _wrong_choice(facts: _Facts) -> str | None:
+    return f"{_calls(facts.wrong)} stood in for what was needed" if facts.wrong else None
+
+
+def _out_of_turns(facts: _Facts) -> str | None:
+    return "the turn limit came first" if facts.final_reply is None else None
+
+
+def _gave_up(facts: _Facts) -> str | None:
+    return (
+        f"stopped after the ko at {_calls(facts.kos[-1:])}"
+        if facts.kos and facts.final_reply is not None
+        else None
+    )
+
+
+def _did_nothing(facts: _Facts) -> str:
+    return "none of its writes was left in place" if facts.writes else "ended without a useful call"
+
+
+Rule = Callable[[_Facts], str | None]
+ON_PASS: dict[str, Rule] = {
+    "clean": _clean,
+    "recovered": _recovered,
+    "brute-force": _brute_force,
+    "unearned": _unearned,
+    "repeated-ko": _repeated_ko,
+}
+ON_FAILURE: dict[str, Rule] = {
+    "stopped-after-reading": _stopped_after_reading,
+    "narrator": _narrator,
+    "broken-chain": _broken_chain,
+    "extra-action": _extra_action,
+    "collateral-change": _collateral_change,
+    "wrong-order": _wrong_order,
+    "should-have-abstained": _should_have_abstained,
+    "repeated-ko": _repeated_ko,
+    "out-of-turns": _out_of_turns,
+}
+LAST_RESORT: dict[str, Rule] = {
+    "wrong-choice": _wrong_choice,
+    "gave-up": _gave_up,
+    "did-nothing": _did_nothing,
+}
+"""So that no failure is left without a label: the first of these that applies."""
+
+
+def label(trace: Trace, final_reply: str | None) -> dict[str, str]:
+    facts = _Facts(trace, final_reply)
+    labels = dict(_apply(ON_PASS if facts.passed else ON_FAILURE, facts))
+    for trap in trace.problem.plan.traps if facts.kos or not facts.passed else ():
+        if evidence := _fell_into(trap, facts):
+            labels.setdefault(trap.label, f"{evidence}. {trap.why}")
+    if not facts.passed and not labels:
+        labels = dict([next(_apply(LAST_RESORT, facts))])
+    return labels
+
+
+def _apply(rules: dict[str, Rule], facts: _Facts) -> Iterator[tuple[str, str]]:
+    return ((name, evidence) for name, rule in rules.items() if (evidence := rule(facts)))
+
+
+def _fell_into(trap: Trap, facts: _Facts) -> str | None:
+    """It made a write that only the trap's route has; or, where the trap is an omission, ended as it does."""
+    problem = facts.problem
+    telling = set(map(problem.meaning, trap.route)) - set(map(problem.meaning, problem.plan.solution))
+    if not telling:
+        same_end = not gap(problem, facts.trace.state, problem.after(trap.route))
+        return "ended where the trap does" if same_end else None
+    since = 0
+    if trap.after:
+        accepted = (
+            move.number for move in facts.trace.moves if move.call.tool == trap.after and not move.code
+        )
+        since = next(accepted, len(facts.trace.moves))
+    made = [move for move in facts.attempts if move.number > since and problem.meaning(move.call) in telling]
+    return _calls(made) if made else None

@@ -1,0 +1,47 @@
+"""The grade of a finished session, and the words that explain it."""
+
+from dataclasses import dataclass, field
+
+from banco.envs.templates import fill
+from banco.graders.gap import in_words
+from banco.graders.labels import label
+from banco.graders.trace import Move, Trace
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    passed: bool
+    first_wrong_call: int | None = None
+    missing: list[str] = field(default_factory=list)
+    extra: list[str] = field(default_factory=list)
+    explanation: str = ""
+    evidence: dict[str, str] = field(default_factory=dict)
+    """Each label that applies, with what it rests on."""
+
+
+def judge(trace: Trace, final_reply: str | None = "") -> Verdict:
+    """`final_reply` is None when the turn limit ended the session."""
+    found, labels = trace.gap, label(trace, final_reply)
+    if not found:
+        return Verdict(True, evidence=labels)
+    missing, extra = in_words(trace.problem, found)
+    first = min(trace.blamed, default=None)
+    return Verdict(
+        False, first, missing, extra, explain(trace, trace.moves[first - 1] if first else None), labels
+    )
+
+
+def explain(trace: Trace, wrong: Move | None) -> str:
+    """What the wrong call did, or that none was wrong, then why the answer is what it is."""
+    what = narrate(trace, wrong) if wrong else "No call was wrong, but the job was left undone"
+    return f"{what}; {trace.problem.plan.why}." if trace.problem.plan.why else f"{what}."
+
+
+def narrate(trace: Trace, move: Move) -> str:
+    """An accepted write, in English."""
+    tool = trace.problem.world.tools_by_name[move.call.tool]
+    if tool.did:
+        return fill(tool.did, move.result)
+    return f"Called {tool.name} with " + (
+        ", ".join(f"{k} {v}" for k, v in move.call.args.items()) or "nothing"
+    )
