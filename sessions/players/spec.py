@@ -77,7 +77,11 @@ class PlayerSpec:
         if provider == "bot":
             model = model.lower()
         if not model or provider not in (*VENDORS, "bot", "human") or (provider == "bot" and model not in BOTS):
-            forms = [*(f"bot:{bot}" for bot in BOTS), *(f"{v}:{model or 'MODEL'}" for v in VENDORS), "human:NAME"]
+            forms = [
+                *(f"bot:{bot}" for bot in BOTS),
+                *(f"{v}:{model or 'MODEL'}" for v in VENDORS),
+                "human:NAME",
+            ]
             raise UsageError(f"Unknown player {text!r}. {nearest(text, forms, limit=2)}")
         return cls(f"{provider}:{model}", provider, model)
 

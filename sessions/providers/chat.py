@@ -109,11 +109,7 @@ class ChatReader(Reader):
         """OpenRouter streams one block of reasoning as many entries, and wants the block back whole."""
         last = self._details[-1] if self._details else {}
         name = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(as_text(detail.get("type")))
-        if (
-            name
-            and not last.get("signature")
-            and all(last.get(k) == detail.get(k) for k in ("type", "index"))
-        ):
+        if name and not last.get("signature") and all(last.get(k) == detail.get(k) for k in ("type", "index")):
             joined = as_text(last.get(name)) + as_text(detail.get(name))
             last.update({key: value for key, value in detail.items() if value}, **{name: joined})
         else:
@@ -129,9 +125,7 @@ class ChatReader(Reader):
             call = self._by_index[index] = _OpenCall()
             self._calls.append(call)
         call.id = call.id or call_id
-        call.extra.update(
-            {k: v for k, v in fragment.items() if v and k not in ("index", "id", "type", "function")}
-        )
+        call.extra.update({k: v for k, v in fragment.items() if v and k not in ("index", "id", "type", "function")})
         if name and name != call.name:
             call.name += name
             yield "call", name

@@ -71,9 +71,7 @@ def explain(spec: PlayerSpec, key: Key, error: ServerError) -> Fault:
         return Fault(f"{spec.endpoint} has no model {spec.model!r}: {fix}{said}.", fatal=True)
     if page or status < 400 or status in (404, 405):
         what = "a web page" if page else f"status {status}"
-        return Fault(
-            f"{spec.endpoint} answered with {what}, not a model's reply: check --base-url{said}.", fatal=True
-        )
+        return Fault(f"{spec.endpoint} answered with {what}, not a model's reply: check --base-url{said}.", fatal=True)
     if status == 403:  # OpenRouter also answers so when it flags one input
         text = f"{name} denied access: check what the key in {spec.key_variable} may use{said}."
         return Fault(text, fatal="flagged" not in clues)

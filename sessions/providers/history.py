@@ -98,9 +98,7 @@ class History:
             call_id, number = call.id if keep_ids else "", len(taken)
             while not VALID_ID.fullmatch(call_id) or call_id in taken:
                 number += 1
-                call_id = (
-                    f"call{number:05}"  # nine letters and digits: the strictest form that a server asks for
-                )
+                call_id = f"call{number:05}"  # nine letters and digits: the strictest form that a server asks for
             taken.add(call_id)
             name = NOT_IN_A_NAME.sub("_", call.tool[:64]) or "_"
             broken = not (isinstance(call.args, dict) and is_plain(call.args))
@@ -109,9 +107,7 @@ class History:
 
 
 def has_reasoning(entry: Exchange | str) -> bool:
-    return (
-        isinstance(entry, Exchange) and isinstance(entry.raw, Mapping) and entry.raw.get("reasoned") is True
-    )
+    return isinstance(entry, Exchange) and isinstance(entry.raw, Mapping) and entry.raw.get("reasoned") is True
 
 
 def _digest(*parts: Any) -> str:

@@ -45,9 +45,7 @@ def body(spec: PlayerSpec, conversation: Conversation, steps: Sequence[Turn | st
             items.append({"role": "user", "content": step})
         else:
             items += step.said
-            items += (
-                {"type": "function_call_output", "call_id": c.id, "output": c.result} for c in step.calls
-            )
+            items += ({"type": "function_call_output", "call_id": c.id, "output": c.result} for c in step.calls)
     # Strict mode would stop the model from making the argument mistakes that are being measured.
     tools = [{"type": "function", **tool, "strict": False} for tool in conversation.tools]
     # A model that does not reason refuses a request for a summary.

@@ -4,9 +4,7 @@ from tests.mock_provider.rules import HOLD, Ledger, check_keys, check_name, need
 
 PATH = "/v1/chat/completions"
 NAMED_EVENTS = False
-FIELDS = (
-    "model messages tools stream stream_options max_tokens temperature reasoning_effort reasoning thinking"
-)
+FIELDS = "model messages tools stream stream_options max_tokens temperature reasoning_effort reasoning thinking"
 REASONING = {
     "deepseek": "reasoning_content",
     "local": "reasoning_content",
@@ -93,9 +91,7 @@ def deltas(request, say, ids):
 def events(request, say, ids, tokens):
     chunk = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "model": request.body["model"]}
     for delta in deltas(request, say, ids):
-        yield chunk | {
-            "choices": [{"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": None}]
-        }
+        yield chunk | {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": None}]}
     yield HOLD
     stops = {"done": "tool_calls" if say.calls else "stop", "refusal": "content_filter"}
     yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": stops.get(say.stop, say.stop)}]}

@@ -91,9 +91,7 @@ def events(request, say, ids, tokens):
     blocks = []
     if say.reasoning:
         deltas = [{"type": "thinking_delta", "thinking": piece} for piece in say.pieces(say.reasoning)]
-        deltas.append(
-            {"type": "signature_delta", "signature": signature(body, body["messages"], say.reasoning)}
-        )
+        deltas.append({"type": "signature_delta", "signature": signature(body, body["messages"], say.reasoning)})
         blocks.append(({"type": "thinking", "thinking": "", "signature": ""}, deltas))
     if say.text:
         deltas = [{"type": "text_delta", "text": piece} for piece in say.pieces(say.text)]

@@ -26,9 +26,7 @@ async def test_a_given_price(server, player, price, millionths):
 
 @pytest.mark.parametrize(("provider", "name"), [("anthropic", "claude-sonnet-5-5"), ("openai", "gpt-6-sol")])
 async def test_a_listed_price(server, player, provider, name):
-    tokens = genai_prices.Usage(
-        input_tokens=1000, output_tokens=50, cache_read_tokens=600, cache_write_tokens=100
-    )
+    tokens = genai_prices.Usage(input_tokens=1000, output_tokens=50, cache_read_tokens=600, cache_write_tokens=100)
     listed = genai_prices.calc_price(tokens, name, provider_id=provider).total_price
     reply = await turn(server, await player(provider, name), CACHED)
     assert reply.usage.cost_usd == pytest.approx(float(listed)) and listed > 0

@@ -42,9 +42,7 @@ async def test_each_failure_is_one_sentence_and_one_request(server, player, prov
     for say, flags, words in CASES:
         fault = await fault_of(server, model, say)
         assert words in fault.message and len(fault.message) < 350 and "<" not in fault.message
-        assert [f for f in ("retryable", "rate_limited", "fatal") if getattr(fault, f)] == flags.split(), (
-            words
-        )
+        assert [f for f in ("retryable", "rate_limited", "fatal") if getattr(fault, f)] == flags.split(), words
         assert (fault.kind, fault.partial.usage.cost_usd) == ("provider", None)
     assert len(server.requests) == len(CASES)
 

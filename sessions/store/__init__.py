@@ -1,0 +1,147 @@
+"""Sessions in SQLite. Several processes can use one file at once; a Store belongs to one thread."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Self
+
+from banco.envs.errors import BancoError, nearest
+from banco.sessions import locations
+from banco.sessions.log import Brief, Event, Log, storable
+from banco.sessions.store import rows, writer
+from banco.sessions.store.connection import connect, explained, transaction
+from banco.sessions.store.owners import Owner, is_alive
+from banco.sessions.store.writer import Mark, Taken
+
+_BATCH = 500
+
+
+class Store:
+    """`path` defaults to `BANCO_DB`, then to a file in the user's data directory."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        self.path = locations.database(path).resolve()
+        self._db = connect(self.path)
+        self._db.conn.row_factory = sqlite3.Row
+        self._owner: Owner | None = None
+        self._playing: dict[str, Mark] = {}
+        self._tools: dict[str, Any] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """A session still in play is left for the next reader to find `interrupted`."""
+        self._db.close()
+        if self._owner:
+            self._owner.release()
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction. Those opened inside it join it."""
+        with explained(self.path), transaction(self._db):
+            yield self._db.conn
+
+    def query(self, sql: str, params: Sequence[Any] = ()) -> list[sqlite3.Row]:
+        with explained(self.path):
+            return self._db.execute(sql, params).fetchall()
+
+    def save(self, log: Log) -> None:
+        """Commits what is new in a log. Until it ends, the session belongs to this store."""
+        mark = self._playing.get(log.id)
+        with self.writing() as connection:
+            mark = writer.write(connection, log, mark, self._token if mark or not log.end else None)
+        self._playing[log.id] = mark
+        if log.end:
+            del self._playing[log.id]
+
+    def claim(self, session_id: str) -> Log:
+        """Takes over an ungraded session that nobody is playing, and returns it in play."""
+        self.notice_dead_owners()
+        with self.writing() as connection:
+            row = self._row(session_id)
+            if row["owner"] or row["passed"] is not None:
+                raise Taken(f"Session {row['id']} {'is being played elsewhere' if row['owner'] else 'is over'}.")
+            connection.execute(
+                "UPDATE sessions SET owner = ?, ending = NULL, error_kind = NULL, error_message = NULL"
+                " WHERE number = ?",
+                (self._token, row["number"]),
+            )
+            log = self._log(self._row(row["id"]))
+        self._playing[log.id] = Mark.at_end_of(log, row["number"])
+        return log
+
+    def load(self, session_id: str) -> Log:
+        """The session whose id starts like this."""
+        self.notice_dead_owners()
+        with explained(self.path), transaction(self._db, "BEGIN"):
+            return self._log(self._row(session_id))
+
+    def logs(self, where: str = "1", params: Sequence[Any] = ()) -> Iterator[Log]:
+        """Whole sessions, oldest first, a few hundred in memory at a time."""
+        self.notice_dead_owners()
+        sql, last = f"SELECT * FROM sessions WHERE ({where}) AND number > ? ORDER BY number LIMIT {_BATCH}", 0
+        while True:
+            with explained(self.path), transaction(self._db, "BEGIN"):
+                found = self.query(sql, [*params, last])
+                logs = [self._log(row) for row in found]
+            if not found:
+                return
+            yield from logs
+            last = found[-1]["number"]
+
+    def add_note(self, log: Log, turn: int, text: str) -> None:
+        """Notes are the one thing that can be added to any session, over or not, by anyone."""
+        note = Event("note", turn, len(log.attempts), storable(text))
+        if log.id in self._playing:
+            log.events.append(note)
+            self.save(log)
+            return
+        with self.writing() as connection:
+            writer.insert(connection, "events", {"session": self._row(log.id)["number"], **rows.event_row(note)})
+        log.events.append(note)
+
+    def notice_dead_owners(self) -> None:
+        """Marks as interrupted the sessions whose process is gone."""
+        for (token,) in self.query("SELECT DISTINCT owner FROM sessions WHERE owner IS NOT NULL"):
+            if not is_alive(self.path, token):
+                with self.writing() as connection:
+                    sql = "UPDATE sessions SET owner = NULL, ending = 'interrupted' WHERE owner = ?"
+                    connection.execute(sql, (token,))
+
+    @property
+    def _token(self) -> str:
+        self._owner = self._owner or Owner(self.path)
+        return self._owner.token
+
+    def _row(self, prefix: str) -> sqlite3.Row:
+        prefix = storable(prefix.strip())
+        for start in dict.fromkeys([prefix, prefix.lower()]) if prefix else ():
+            sql = "SELECT * FROM sessions WHERE id >= ? AND id < ? ORDER BY id LIMIT 4"
+            found = self.query(sql, [start, start + "\U0010ffff"])
+            if len(found) == 1 or (found and found[0]["id"] == start):
+                return found[0]
+            if found:
+                ids = ", ".join(row["id"] for row in found)
+                raise BancoError(f"Several sessions start with {prefix!r} ({ids}): type more of the id.")
+        recent = [row["id"] for row in self.query("SELECT id FROM sessions ORDER BY number DESC LIMIT 200")]
+        raise BancoError(f"No session in {self.path} starts with {prefix[:60]!r}. {nearest(prefix, recent)}")
+
+    def _log(self, session: sqlite3.Row) -> Log:
+        fingerprint, key = session["fingerprint"], [session["number"]]
+        if fingerprint not in self._tools:
+            ((tools,),) = self.query("SELECT tools FROM worlds WHERE fingerprint = ?", [fingerprint])
+            self._tools[fingerprint] = json.loads(tools)
+        ((system, prompt),) = self.query("SELECT system, prompt FROM prompts WHERE id = ?", [session["prompt"]])
+        return rows.to_log(
+            session,
+            Brief(system, prompt, self._tools[fingerprint]),
+            self.query("SELECT * FROM attempts WHERE session = ? ORDER BY attempt", key),
+            self.query("SELECT * FROM calls WHERE session = ? ORDER BY call", key),
+            self.query("SELECT * FROM events WHERE session = ? ORDER BY id", key),
+        )

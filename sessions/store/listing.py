@@ -1,0 +1,92 @@
+"""Questions about many sessions, answered from the `sessions` table alone and a page at a time."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+from banco.sessions.log import End, Log, storable
+from banco.sessions.store import Store
+
+Outcome = Literal["passed", "failed", "ungraded"]
+_PASSED = {"passed": 1, "failed": 0, "ungraded": None}
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """One line of a list."""
+
+    number: int
+    id: str
+    started: str
+    world: str
+    env: str
+    task: str
+    seed: int
+    player: str
+    ending: End | None
+    passed: int | None
+    labels: str
+    turns: int
+    kos: int
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+    origin: str
+    parent: str | None
+    forked_at: int | None
+    assisted: int
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    task: str | None = None
+    player: str | None = None
+    outcome: Outcome | None = None
+    env: str | None = None
+    run: str | None = None
+
+    def sql(self) -> tuple[str, list[Any]]:
+        named = {"task": self.task, "player": self.player, "env": self.env, "run": self.run}
+        wanted: dict[str, Any] = {column: storable(value) for column, value in named.items() if value is not None}
+        if self.outcome:
+            wanted["passed"] = _PASSED[self.outcome]
+        return " AND ".join(f"{column} IS ?" for column in wanted) or "1", list(wanted.values())
+
+
+def summaries(store: Store, where: str, params: list[Any], order: str = "number", limit: int = -1) -> list[Summary]:
+    """`where` and `order` are SQL written in this package; outside values go in `params`."""
+    columns = ", ".join(field.name for field in fields(Summary))
+    sql = f"SELECT {columns} FROM sessions WHERE {where} ORDER BY {order} LIMIT ?"
+    return [Summary(*row) for row in store.query(sql, [*params, limit])]
+
+
+def page(store: Store, wanted: Filter, size: int, before: int | None = None) -> list[Summary]:
+    """The newest `size` sessions, or those that come after the one numbered `before`."""
+    store.notice_dead_owners()
+    where, params = wanted.sql()
+    return summaries(store, f"{where} AND number < ?", [*params, before or 2**62], "number DESC", size)
+
+
+def distinct(store: Store, column: Literal["player", "task"]) -> list[str]:
+    """Hops along the index, so the cost follows the number of values, not of sessions."""
+    sql = f"""
+        WITH RECURSIVE found(value) AS (
+            SELECT min({column}) FROM sessions
+            UNION ALL SELECT (SELECT min({column}) FROM sessions WHERE {column} > value) FROM found
+            WHERE value IS NOT NULL
+        ) SELECT value FROM found WHERE value IS NOT NULL"""
+    return [value for (value,) in store.query(sql)]
+
+
+def tally(store: Store, player: str) -> dict[tuple[str, str], tuple[int, int]]:
+    """By (env, task): how many of a player's unassisted graded sessions passed, out of how many."""
+    sql = """SELECT env, task, sum(passed), count(*) FROM sessions INDEXED BY sessions_by_player
+             WHERE player = ? AND passed IS NOT NULL AND NOT assisted GROUP BY env, task"""
+    return {(env, task): (passed, played) for env, task, passed, played in store.query(sql, [storable(player)])}
+
+
+def played_twin(store: Store, log: Log) -> str | None:
+    """The same player's session in the other twin: its parent or a fork of it if there is one, else the latest."""
+    where = "player = ? AND task = ? AND seed = ? AND fingerprint = ? AND env != ? AND turns"
+    params = [log.player, log.task, log.seed, log.fingerprint, log.env, log.parent, log.id]
+    found = summaries(store, where, params, "(id IS ? OR parent IS ?) DESC, number DESC", 1)
+    return found[0].id if found else None

@@ -1,0 +1,41 @@
+"""Tells a live player from a killed one, at once.
+
+A process that plays holds a lock on a small file beside the database, and the system drops that lock when the
+process dies, however it dies. SQLite takes the lock, since it knows how on every platform.
+"""
+
+import secrets
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+
+def _lock_file(database: Path, token: str) -> Path:
+    return database.with_name(f"{database.name}-owner-{token}")
+
+
+class Owner:
+    def __init__(self, database: Path) -> None:
+        self.token = secrets.token_hex(8)
+        self._file = _lock_file(database, self.token)
+        self._lock = sqlite3.connect(self._file, isolation_level=None)
+        self._lock.execute("PRAGMA journal_mode = MEMORY")
+        self._lock.execute("BEGIN EXCLUSIVE")
+
+    def release(self) -> None:
+        self._lock.close()
+        self._file.unlink(missing_ok=True)
+
+
+def is_alive(database: Path, token: str) -> bool:
+    """Also clears away the file that a dead owner left."""
+    if not token.isalnum():
+        return False
+    file = _lock_file(database, token)
+    try:
+        with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=0)) as probe:
+            probe.execute("SELECT count(*) FROM sqlite_master")
+    except sqlite3.OperationalError as error:
+        return error.sqlite_errorname.startswith("SQLITE_BUSY")
+    file.unlink(missing_ok=True)
+    return False

@@ -1,0 +1,161 @@
+"""A log as table rows, and back."""
+
+import json
+from collections.abc import Iterable
+from sqlite3 import Row
+from typing import Any
+
+from banco.envs.call import Call
+from banco.graders.verdict import Verdict
+from banco.sessions.log import Attempt, Brief, Event, Log, Step, storable
+from banco.sessions.players.contract import Reply, Usage
+
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_SAME_NAME = (
+    *("id", "started", "world", "env", "task", "seed", "player", "origin", "run", "repetition"),
+    *("parent", "forked_at", "max_turns", "fingerprint"),
+)
+
+
+def dump(value: Any) -> str:
+    return storable(_encode(value))
+
+
+def identity_row(log: Log) -> dict[str, Any]:
+    """The columns of `sessions` that never change."""
+    same = {name: getattr(log, name) for name in _SAME_NAME}
+    return {**same, "settings": dump(log.settings), "blind": log.blind, "imported": log.imported}
+
+
+def progress_row(log: Log) -> dict[str, Any]:
+    """The columns of `sessions` that move with each turn."""
+    usage = log.usage
+    return {
+        "turns": len(log.turns),
+        "kos": sum(not step.ok for step in log.steps),
+        "seconds": round(log.seconds, 3),
+        "input_tokens": usage.input_tokens,
+        "output_tokens": usage.output_tokens,
+        "cost_usd": usage.cost_usd,
+        "spent_usd": log.spent.cost_usd if log.parent else usage.cost_usd,
+        "assisted": log.assisted,
+    }
+
+
+def outcome_row(log: Log) -> dict[str, Any]:
+    """The columns of `sessions` that say how it ended."""
+    verdict = log.verdict
+    told = verdict and {name: getattr(verdict, name) for name in ("missing", "extra", "explanation", "evidence")}
+    return {
+        "ending": log.end,
+        "passed": verdict and verdict.passed,
+        "first_wrong_call": verdict and verdict.first_wrong_call,
+        "labels": dump(list(verdict.evidence) if verdict else []),
+        "diagnosis": told and dump(told),
+        "error_kind": log.error and log.error[0],
+        "error_message": log.error and log.error[1],
+    }
+
+
+def attempt_row(attempt: Attempt) -> dict[str, Any]:
+    reply, usage = attempt.reply, attempt.reply.usage
+    return {
+        **revision_row(attempt),
+        "turn": attempt.turn,
+        "actor": attempt.actor,
+        "at": attempt.at,
+        "seconds": attempt.seconds,
+        "text": reply.text,
+        "reasoning": reply.reasoning,
+        "proposed": dump([call_json(call) for call in reply.calls]),
+        "stop_reason": reply.stop_reason,
+        "error": attempt.error,
+        "input_tokens": usage.input_tokens,
+        "output_tokens": usage.output_tokens,
+        "cache_read_tokens": usage.cache_read_tokens,
+        "cache_write_tokens": usage.cache_write_tokens,
+        "cost_usd": usage.cost_usd,
+        "copied": attempt.copied,
+        "settings": dump(attempt.settings),
+        "raw": None if reply.raw is None else dump(reply.raw),
+    }
+
+
+def revision_row(attempt: Attempt) -> dict[str, Any]:
+    """The columns of `attempts` that an intervention changes."""
+    edits = {index: call and call_json(call) for index, call in attempt.edits.items()}
+    return {"status": attempt.status, "edits": dump(edits) if edits else None}
+
+
+def call_json(call: Call) -> dict[str, Any]:
+    return {"tool": call.tool, "args": call.args, **({"id": call.id} if call.id else {})}
+
+
+def step_row(step: Step) -> dict[str, Any]:
+    return {
+        "tool": step.call.tool,
+        "args": dump(step.call.args),
+        "result": dump(step.result),
+        "ko_code": step.code,
+        "withheld": step.withheld and storable(step.withheld),
+        "changes": dump(step.changes),
+        "standing": step.standing,
+        "wrong": step.wrong,
+    }
+
+
+def event_row(event: Event) -> dict[str, Any]:
+    return {
+        "kind": event.kind,
+        "turn": event.turn,
+        "after_attempts": event.after,
+        "text": event.text,
+        "at": event.at,
+    }
+
+
+def to_log(session: Row, brief: Brief, attempts: Iterable[Row], calls: Iterable[Row], events: Iterable[Row]) -> Log:
+    log = Log(
+        **{name: session[name] for name in _SAME_NAME},
+        brief=brief,
+        settings=json.loads(session["settings"]),
+        blind=bool(session["blind"]),
+        imported=bool(session["imported"]),
+        end=session["ending"],
+        error=session["error_kind"] and (session["error_kind"], session["error_message"]),
+        attempts=[_to_attempt(row) for row in attempts],
+        events=[Event(row["kind"], row["turn"], row["after_attempts"], row["text"], row["at"]) for row in events],
+    )
+    if session["passed"] is not None:
+        log.verdict = Verdict(bool(session["passed"]), session["first_wrong_call"], **json.loads(session["diagnosis"]))
+    turns = {attempt.turn: (attempt.steps, attempt.planned) for attempt in log.turns}
+    for row in calls:
+        steps, planned = turns[row["turn"]]
+        result, changes = json.loads(row["result"]), json.loads(row["changes"])
+        call = planned[len(steps)][1]
+        steps.append(Step(call, result, row["withheld"], row["ko_code"], changes, row["standing"], bool(row["wrong"])))
+    return log
+
+
+def _to_attempt(row: Row) -> Attempt:
+    usage = Usage(
+        row["input_tokens"],
+        row["output_tokens"],
+        row["cache_read_tokens"],
+        row["cache_write_tokens"],
+        row["cost_usd"],
+    )
+    calls = [Call(**call) for call in json.loads(row["proposed"])]
+    reply = Reply(row["text"], calls, row["reasoning"], row["stop_reason"], usage, json.loads(row["raw"] or "null"))
+    return Attempt(
+        row["turn"],
+        row["actor"],
+        reply,
+        json.loads(row["settings"]),
+        row["status"],
+        row["error"],
+        row["at"],
+        row["seconds"],
+        bool(row["copied"]),
+        {int(index): call and Call(**call) for index, call in json.loads(row["edits"] or "{}").items()},
+    )

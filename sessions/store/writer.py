@@ -1,0 +1,98 @@
+"""Writes the part of a log that the database does not hold yet."""
+
+import sqlite3
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from banco.envs.errors import BancoError
+from banco.sessions.log import Log, storable
+from banco.sessions.store import rows
+
+
+class Taken(BancoError):
+    """Another process has this session, or this cell of a run."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """How much of a log is stored."""
+
+    number: int
+    attempts: int = 0
+    calls: int = 0
+    events: int = 0
+
+    @classmethod
+    def at_end_of(cls, log: Log, number: int) -> "Mark":
+        return cls(number, len(log.attempts), len(log.steps), len(log.events))
+
+
+def write(connection: sqlite3.Connection, log: Log, mark: Mark | None, owner: str | None) -> Mark:
+    """To be called in a transaction. `mark` is None for a new session."""
+    if mark is None:
+        mark = Mark(_create(connection, log, owner))
+    else:
+        _update(connection, log, mark, owner)
+    key = {"session": mark.number}
+    for number, attempt in enumerate(log.attempts[mark.attempts :], mark.attempts + 1):
+        insert(connection, "attempts", {**key, "attempt": number, **rows.attempt_row(attempt)})
+    steps = [(attempt.turn, step) for attempt in log.attempts for step in attempt.steps]
+    for number, (turn, step) in enumerate(steps[mark.calls :], mark.calls + 1):
+        insert(connection, "calls", {**key, "call": number, "turn": turn, **rows.step_row(step)})
+    for event in log.events[mark.events :]:
+        insert(connection, "events", {**key, **rows.event_row(event)})
+    return Mark(mark.number, len(log.attempts), len(steps), len(log.events))
+
+
+def _create(connection: sqlite3.Connection, log: Log, owner: str | None) -> int:
+    row = {**rows.identity_row(log), **rows.progress_row(log), **rows.outcome_row(log)}
+    row |= {"prompt": _prompt_id(connection, log), "owner": None if log.end else owner}
+    try:
+        return insert(connection, "sessions", row)
+    except sqlite3.IntegrityError as error:
+        if error.sqlite_errorname != "SQLITE_CONSTRAINT_UNIQUE":
+            raise
+        raise Taken(f"{log.task} of {log.player} is already stored for this run.") from error
+
+
+def _update(connection: sqlite3.Connection, log: Log, mark: Mark, owner: str | None) -> None:
+    row = rows.progress_row(log) | ({**rows.outcome_row(log), "owner": None} if log.end else {})
+    if not _set(connection, "sessions", row, {"number": mark.number, "owner": owner}):
+        raise Taken(f"Session {log.id} was deleted or taken over by another process.")
+    if mark.attempts and len(log.events) > mark.events:  # only an intervention revises an attempt
+        revised = rows.revision_row(log.attempts[mark.attempts - 1])
+        _set(connection, "attempts", revised, {"session": mark.number, "attempt": mark.attempts})
+
+
+def _prompt_id(connection: sqlite3.Connection, log: Log) -> int:
+    key = {"fingerprint": log.fingerprint, "task": log.task, "seed": log.seed}
+    found = connection.execute(
+        "SELECT id FROM prompts WHERE fingerprint = :fingerprint AND task = :task AND seed = :seed", key
+    ).fetchone()
+    if found:
+        return int(found[0])
+    world = log.fingerprint, log.world, rows.dump(log.brief.tools)
+    connection.execute("INSERT OR IGNORE INTO worlds VALUES (?, ?, ?)", world)
+    texts = {"system": storable(log.brief.system), "prompt": storable(log.brief.prompt)}
+    return insert(connection, "prompts", key | texts)
+
+
+def insert(connection: sqlite3.Connection, table: str, row: dict[str, Any]) -> int:
+    """`Table.insert` of sqlite-utils inspects the schema each time, which would halve the speed of a run."""
+    return connection.execute(_insert_sql(table, tuple(row)), tuple(row.values())).lastrowid or 0
+
+
+def _set(connection: sqlite3.Connection, table: str, row: dict[str, Any], where: dict[str, Any]) -> int:
+    sql = _update_sql(table, tuple(row), tuple(where))
+    return connection.execute(sql, (*row.values(), *where.values())).rowcount
+
+
+@cache
+def _insert_sql(table: str, columns: tuple[str, ...]) -> str:
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+
+
+@cache
+def _update_sql(table: str, columns: tuple[str, ...], where: tuple[str, ...]) -> str:
+    return f"UPDATE {table} SET {' = ?, '.join(columns)} = ? WHERE {' = ? AND '.join(where)} = ?"
