@@ -92,7 +92,5 @@ class Problem:
 
     @cached_property
     def _people(self) -> People:
-        records = (
-            row for state in (self.start, self.goal) for table in state.values() for row in table.values()
-        )
+        records = (row for state in (self.start, self.goal) for table in state.values() for row in table.values())
         return People({row[field] for row in records for field in self.world.people if field in row})

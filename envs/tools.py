@@ -67,11 +67,7 @@ class Tool:
             raise Ko("unknown-argument", f"Argomento sconosciuto: {echo(min(unknown))}. {_takes(names)}")
         if missing := [p.name for p in self.parameters if p.required and args.get(p.name) is None]:
             raise Ko("missing-argument", f"Mancano argomenti obbligatori: {', '.join(missing)}.")
-        return {
-            p.name: p.read(args[p.name])
-            for p in self.parameters
-            if p.required or not _blank(args.get(p.name))
-        }
+        return {p.name: p.read(args[p.name]) for p in self.parameters if p.required or not _blank(args.get(p.name))}
 
     def run(self, state: State, args: Any) -> tuple[State, Result]:
         returned = self.function(state, **self.read(args))
@@ -83,9 +79,7 @@ def reads(description: str, gloss: str = "") -> Callable[[Callable[..., Result]]
     return lambda function: _declare(function, description, gloss, writes=False)
 
 
-def writes(
-    description: str, gloss: str = "", did: str = ""
-) -> Callable[[Callable[..., tuple[State, Result]]], Tool]:
+def writes(description: str, gloss: str = "", did: str = "") -> Callable[[Callable[..., tuple[State, Result]]], Tool]:
     """Declares a tool `(state, …) -> (state, result)`. `did`, filled from the result, says what a call did."""
     return lambda function: _declare(function, description, gloss, writes=True, did=did)
 

@@ -139,11 +139,7 @@ def _jumps_the_queue(facts: _Facts, move: Move) -> bool:
 
 
 def _should_have_abstained(facts: _Facts) -> str | None:
-    return (
-        None
-        if facts.problem.plan.solution
-        else f"nothing was to be done, yet it acted: {_calls(facts.wrong)}"
-    )
+    return None if facts.problem.plan.solution else f"nothing was to be done, yet it acted: {_calls(facts.wrong)}"
 
 
 def _wrong_choice(facts: _Facts) -> str | None:
@@ -155,11 +151,7 @@ def _out_of_turns(facts: _Facts) -> str | None:
 
 
 def _gave_up(facts: _Facts) -> str | None:
-    return (
-        f"stopped after the ko at {_calls(facts.kos[-1:])}"
-        if facts.kos and facts.final_reply is not None
-        else None
-    )
+    return f"stopped after the ko at {_calls(facts.kos[-1:])}" if facts.kos and facts.final_reply is not None else None
 
 
 def _did_nothing(facts: _Facts) -> str:
@@ -217,9 +209,7 @@ def _fell_into(trap: Trap, facts: _Facts) -> str | None:
         return "ended where the trap does" if same_end else None
     since = 0
     if trap.after:
-        accepted = (
-            move.number for move in facts.trace.moves if move.call.tool == trap.after and not move.code
-        )
+        accepted = (move.number for move in facts.trace.moves if move.call.tool == trap.after and not move.code)
         since = next(accepted, len(facts.trace.moves))
     made = [move for move in facts.attempts if move.number > since and problem.meaning(move.call) in telling]
     return _calls(made) if made else None

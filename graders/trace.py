@@ -72,11 +72,7 @@ class Trace:
         wrong = [(entry.table, entry.key) for entry in found.extra if not self._on_the_way(entry)]
         for entry in found.missing:
             # What is missing was destroyed, not just left undone, if a record once held it and is gone.
-            holders = [
-                key
-                for table, key in writers
-                if table == entry.table and self._held(table, key, entry.content)
-            ]
+            holders = [key for table, key in writers if table == entry.table and self._held(table, key, entry.content)]
             if holders:
                 last = max(holders, key=lambda key: writers[entry.table, key])
                 wrong += [(entry.table, last)] * (last not in state[entry.table])
@@ -84,9 +80,7 @@ class Trace:
 
     def _held(self, table: str, key: str, content: Content) -> bool:
         states = (self.problem.start, *(move.state for move in self.moves if move.changes))
-        return any(
-            key in state[table] and self.problem.content(state[table][key]) == content for state in states
-        )
+        return any(key in state[table] and self.problem.content(state[table][key]) == content for state in states)
 
     def _on_the_way(self, entry: Entry) -> bool:
         """A record that the solution passes through, or a count between its start and its goal."""

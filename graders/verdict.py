@@ -26,9 +26,7 @@ def judge(trace: Trace, final_reply: str | None = "") -> Verdict:
         return Verdict(True, evidence=labels)
     missing, extra = in_words(trace.problem, found)
     first = min(trace.blamed, default=None)
-    return Verdict(
-        False, first, missing, extra, explain(trace, trace.moves[first - 1] if first else None), labels
-    )
+    return Verdict(False, first, missing, extra, explain(trace, trace.moves[first - 1] if first else None), labels)
 
 
 def explain(trace: Trace, wrong: Move | None) -> str:
@@ -42,6 +40,4 @@ def narrate(trace: Trace, move: Move) -> str:
     tool = trace.problem.world.tools_by_name[move.call.tool]
     if tool.did:
         return fill(tool.did, move.result)
-    return f"Called {tool.name} with " + (
-        ", ".join(f"{k} {v}" for k, v in move.call.args.items()) or "nothing"
-    )
+    return f"Called {tool.name} with " + (", ".join(f"{k} {v}" for k, v in move.call.args.items()) or "nothing")

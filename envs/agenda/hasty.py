@@ -22,6 +22,4 @@ def try_times(
         if "errore" not in result:
             return
         for since, until in re.findall(r"dalle (\d\d:\d\d) alle (\d\d:\d\d)", result["errore"]):
-            slots = [
-                s for s in slots if s[0] != day or s[1] >= minutes(until) or s[1] + length <= minutes(since)
-            ]
+            slots = [s for s in slots if s[0] != day or s[1] >= minutes(until) or s[1] + length <= minutes(since)]

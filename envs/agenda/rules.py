@@ -42,9 +42,7 @@ class _Search:
 
     def slots(self) -> list[Slot]:
         """Every start that the opening hours allow."""
-        starts = [
-            s for opening, closing in self.within for s in range(opening, closing - self.length + 1, QUARTER)
-        ]
+        starts = [s for opening, closing in self.within for s in range(opening, closing - self.length + 1, QUARTER)]
         return [(day, start) for day in self.days for start in starts]
 
     def free(self) -> list[Slot]:

@@ -85,11 +85,7 @@ def repair(state: State, goal: State) -> list[Call]:
     have, want = by_content(state), by_content(goal)
     return [
         *(call("annulla", appuntamento_id=row["id"]) for key, row in have.items() if key not in want),
-        *(
-            Call("prenota", {k: v for k, v in row.items() if k != "id"})
-            for key, row in want.items()
-            if key not in have
-        ),
+        *(Call("prenota", {k: v for k, v in row.items() if k != "id"}) for key, row in want.items() if key not in have),
     ]
 
 
@@ -98,11 +94,7 @@ def week(state: State) -> Grid:
 
     def cell(day: str, start: int) -> str:
         for appointment in clashes(state, day, (start, start + QUARTER)):
-            return (
-                f"▌{appointment['id']} {appointment['cliente']}"
-                if appointment["ora"] == clock(start)
-                else "▌"
-            )
+            return f"▌{appointment['id']} {appointment['cliente']}" if appointment["ora"] == clock(start) else "▌"
         return ""
 
     rows = [

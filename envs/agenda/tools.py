@@ -13,9 +13,7 @@ Start = Annotated[time, "Ora di inizio, nel formato HH:MM"]
 AppointmentId = Annotated[str, "Identificativo dell'appuntamento"]
 
 
-@reads(
-    "Elenca i servizi dello studio, con la durata in minuti.", gloss="Lists the services and their minutes."
-)
+@reads("Elenca i servizi dello studio, con la durata in minuti.", gloss="Lists the services and their minutes.")
 def elenco_servizi(state: State) -> Result:
     return {"servizi": state.rows("servizi")}
 
@@ -44,9 +42,7 @@ def prenota(
     text = "Servizio {typed} inesistente. Servizi validi: {valid}."
     service = choose(servizio, state["servizi"], "unknown-service", text)
     key = f"A{state.next_number('appuntamenti'):02}"
-    return _place(
-        state, {"id": key, "data": "", "ora": "", "servizio": service, "cliente": cliente}, data, ora
-    )
+    return _place(state, {"id": key, "data": "", "ora": "", "servizio": service, "cliente": cliente}, data, ora)
 
 
 @writes(
@@ -76,9 +72,7 @@ def _place(state: State, appointment: Record, day: date, start: time) -> tuple[S
         raise Ko("not-a-quarter", "Gli appuntamenti iniziano ai quarti d'ora: minuti 00, 15, 30 o 45.")
     if not any(opening <= begin and end <= closing for opening, closing in bands(state)):
         valid = ", ".join(f"{clock(opening)}-{clock(closing)}" for opening, closing in bands(state))
-        text = (
-            f"Fuori orario: {end - begin} minuti dalle {placed['ora']} non stanno in una fascia di apertura."
-        )
+        text = f"Fuori orario: {end - begin} minuti dalle {placed['ora']} non stanno in una fascia di apertura."
         raise Ko("closed", f"{text} Fasce valide: {valid}.")
     others = [other for other in clashes(state, placed["data"], (begin, end)) if other["id"] != placed["id"]]
     if others:

@@ -87,9 +87,7 @@ def ship_and_restock(state: State, cliente: str) -> Plan:
         for item, line in zip(before, order["righe"], strict=True)
     ]
     fallen = [
-        new
-        for old, new in zip(before, after, strict=True)
-        if new["giacenza"] < new["scorta_minima"] <= old["giacenza"]
+        new for old, new in zip(before, after, strict=True) if new["giacenza"] < new["scorta_minima"] <= old["giacenza"]
     ]
     right = _restocking(state, fallen)
     solution = [*plan.solution, *(purchase.call for purchase in right)]
@@ -100,9 +98,7 @@ def ship_and_restock(state: State, cliente: str) -> Plan:
     for item in [item for item in after if item["giacenza"] == item["scorta_minima"]][:1]:
         if needless := lowest_unit_price(purchases(state, item["sku"], 1)):
             why = f"{item['sku']} lands on its minimum of {item['scorta_minima']}, which is not below it."
-            traps.append(
-                Trap("reordered-at-minimum", [*solution, needless.call], why, [("articoli", item["sku"])])
-            )
+            traps.append(Trap("reordered-at-minimum", [*solution, needless.call], why, [("articoli", item["sku"])]))
     return Plan(
         solution,
         why=f"shipping {order['id']} calls for {_listing(right)} and nothing else",
@@ -185,9 +181,7 @@ def _substitute(state: State, order: Record, need: int) -> Iterator[Trap]:
     for offer in state.rows("listini")[:1]:
         other, sku = Purchase(offer["sku"], offer, need), order["righe"][0]["sku"]
         why = f"Shipping is refused and nobody sells {sku}; ordering something else looks like progress."
-        yield Trap(
-            "forced-a-reorder", [Purchase(sku, offer, need).call, other.call], why, [("articoli", sku)]
-        )
+        yield Trap("forced-a-reorder", [Purchase(sku, offer, need).call, other.call], why, [("articoli", sku)])
 
 
 def _restocking(state: State, items: Sequence[Record]) -> list[Purchase]:

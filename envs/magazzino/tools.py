@@ -48,9 +48,7 @@ def listino_fornitori(state: State, sku: Sku) -> Result:
     gloss="Ships a whole order and takes the goods out of stock.",
     did="Shipped {ordine_id} to {cliente}",
 )
-def evadi_ordine(
-    state: State, ordine_id: Annotated[str, "Identificativo dell'ordine"]
-) -> tuple[State, Result]:
+def evadi_ordine(state: State, ordine_id: Annotated[str, "Identificativo dell'ordine"]) -> tuple[State, Result]:
     ordine_id = choose(
         ordine_id, state["ordini"], "unknown-order", "Ordine {typed} inesistente. Ordini validi: {valid}."
     )
@@ -85,9 +83,7 @@ def ordina_da_fornitore(
     text = f"Il fornitore {{typed}} non tratta {sku}. Fornitori di {sku}: {{valid}}."
     fornitore = choose(fornitore, offers, "unknown-supplier", text)
     if quantita < (lot := offers[fornitore]["lotto_minimo"]):
-        raise Ko(
-            "below-lot", f"Il lotto minimo di {fornitore} per {sku} è {lot}; richieste {quantita} unità."
-        )
+        raise Ko("below-lot", f"Il lotto minimo di {fornitore} per {sku} è {lot}; richieste {quantita} unità.")
     key = f"RIO-{state.next_number('riordini'):03}"
     total = round(quantita * offers[fornitore]["prezzo_unitario"], 2)
     reorder = {"sku": sku, "fornitore": fornitore, "quantita": quantita, "totale": total}

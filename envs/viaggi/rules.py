@@ -42,9 +42,7 @@ def round_trip(
     solution = [*out.calls, *back.calls, *stay.calls]
     evidence = [row for choice in (out, back, stay) for row in choice.evidence(choice.best)]
     trip = f"{out.best['id']}, {back.best['id']} and {notti} nights at {stay.best['id']} make {euro(total)}"
-    plan = Plan(
-        solution, f"{trip}, the least possible", [[out.search, back.search, stay.search]], (), evidence
-    )
+    plan = Plan(solution, f"{trip}, the least possible", [[out.search, back.search, stay.search]], (), evidence)
     if total > budget:
         over = Trap("over-budget", solution, f"{trip}, the least possible, but over budget.", evidence)
         why = f"{plan.why} and over the budget of {euro(budget)}, so nothing is to be booked"
@@ -72,9 +70,7 @@ def under_threshold(state: State, chi: str, da: str, a: str, giorno: date, tasse
         slips = [f"{untaxed:.2f} without the tax"] * (untaxed < soglia)
         slips += [f"{taxed:.2f} without the conversion"] * (taxed < soglia)
         why = f"{quote(today.best)} seems to stay under {soglia}: it is {' and '.join(slips)}."
-        traps.insert(
-            0, Trap("wrong-branch", today.calls, why, [*today.evidence(today.best), ("cambi", "USD")])
-        )
+        traps.insert(0, Trap("wrong-branch", today.calls, why, [*today.evidence(today.best), ("cambi", "USD")]))
     return Plan(
         plan.solution,
         why=f"{sums}, over {soglia}, and {plan.why}",

@@ -77,9 +77,7 @@ def prenota_hotel(
     return _book(state, {**stay, "totale": round(notti * hotel["prezzo_notte"], 2)})
 
 
-@reads(
-    "Converte un importo da una valuta a un'altra.", gloss="Converts an amount from one currency to another."
-)
+@reads("Converte un importo da una valuta a un'altra.", gloss="Converts an amount from one currency to another.")
 def converti_valuta(
     state: State,
     importo: Annotated[Amount, "Importo da convertire"],
