@@ -1,14 +1,31 @@
 """Players named in the config file, and the player that a stored session goes on with."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 
+from banco.envs.errors import BancoError
+from banco.sessions import locations
 from banco.sessions.log import Log
 from banco.sessions.players.spec import PlayerSpec
 
 
+def named_players(path: str | os.PathLike[str] | None = None) -> dict[str, PlayerSpec]:
+    """`path` defaults to `BANCO_CONFIG`, then to a file in the user's config directory, which need not exist."""
+    file = locations.config(path)
+    try:
+        data = file.read_bytes()
+    except OSError as error:
+        if isinstance(error, FileNotFoundError | NotADirectoryError) and not (path or os.environ.get("BANCO_CONFIG")):
+            return {}
+        raise BancoError(f"{file} cannot be read: {error.strerror}. Name another file with --config.") from error
+    from banco.sessions.players.config_file import parse  # pydantic is slow to load, and most people have no file
+
+    return parse(data, file)
+
+
 def resolve(name: str, named: Mapping[str, PlayerSpec]) -> PlayerSpec:
-    return named.get(name.strip()) or PlayerSpec.parse(name)
+    return named.get(name.strip()) or PlayerSpec.parse(name, also=named)
 
 
 def player_of(log: Log) -> PlayerSpec:

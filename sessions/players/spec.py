@@ -1,8 +1,7 @@
 """A player's name and settings, as plain data that holds no key."""
 
-import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 from urllib.parse import urlsplit
@@ -41,8 +40,16 @@ class Price:
     cache_write: float | None = None
 
     def __post_init__(self) -> None:
-        if not all(part is None or (math.isfinite(part) and part >= 0) for part in asdict(self).values()):
-            raise UsageError("A price is dollars per million tokens, from 0 up.")
+        if not all(part is None or 0 <= part <= 1e6 for part in asdict(self).values()):
+            raise UsageError("A price is dollars per million tokens, from 0 to 1,000,000.")
+
+    @classmethod
+    def parse(cls, text: str) -> "Price":
+        try:
+            return cls(*map(float, text.split(",")))
+        except (TypeError, ValueError):
+            form = "IN,OUT[,CACHE_READ[,CACHE_WRITE]]"
+            raise UsageError(f"A price is {form} in dollars per million tokens, such as 0.8,4.") from None
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,13 +78,15 @@ class PlayerSpec:
             _check_url(self.base_url)
 
     @classmethod
-    def parse(cls, text: str) -> "PlayerSpec":
+    def parse(cls, text: str, also: Iterable[str] = ()) -> "PlayerSpec":
+        """`also` holds other names to offer when `text` is not a player."""
         provider, _, model = (part.strip() for part in text.partition(":"))
         provider = provider.lower()
         if provider == "bot":
             model = model.lower()
         if not model or provider not in (*VENDORS, "bot", "human") or (provider == "bot" and model not in BOTS):
             forms = [
+                *also,
                 *(f"bot:{bot}" for bot in BOTS),
                 *(f"{v}:{model or 'MODEL'}" for v in VENDORS),
                 "human:NAME",

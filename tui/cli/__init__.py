@@ -1,0 +1,29 @@
+"""The `banco` command. Modules here import only click at the top, so that `--help` answers at once."""
+
+import click
+
+from banco.tui.cli import grade, options, run, screens, stored, tasks
+from banco.tui.cli.group import Banco
+
+
+@click.group(
+    "banco",
+    cls=Banco,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@options.files
+@click.version_option(package_name="banco", message="banco %(version)s")
+@click.pass_context
+def main(context: click.Context) -> None:
+    """Play Italian agentic tasks, as a person or a model. With no command, opens the app."""
+    if context.invoked_subcommand is None:
+        screens.home()
+
+
+for command in (
+    *(screens.play, screens.open_session, screens.replay),
+    *(tasks.tasks, run.run, grade.grade),
+    *(stored.sessions, stored.show),
+):
+    main.add_command(command)

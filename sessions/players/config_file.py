@@ -1,0 +1,105 @@
+"""Checks the config file. No message quotes a value, because any value may be a pasted key."""
+
+import re
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from banco.envs.errors import UsageError, nearest
+from banco.sessions.players.spec import EFFORTS, VENDORS, PlayerSpec, Price
+
+_SECRET_NAME = re.compile(r"(.*[_-])?(api)?(key|token|secret|password|authorization)", re.IGNORECASE)
+_SECRET_VALUE = re.compile(r"\bsk-[\w-]{8,}")
+_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]{0,63}")
+_NO_KEYS = "keep the key itself in an environment variable, and put that variable's NAME in key_env"
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    player: str
+    base_url: str | None = None
+    key_env: str | None = None
+    max_tokens: int | None = Field(None, ge=1, lt=2**31)
+    effort: str | None = None
+    temperature: float | None = None
+    retries: int | None = Field(None, ge=0, le=100)
+    price: Any = None
+
+
+def parse(data: bytes, file: Path) -> dict[str, PlayerSpec]:
+    try:
+        return _players(tomllib.loads(data.decode("utf-8-sig")))
+    except UnicodeDecodeError:
+        why = "not UTF-8 text: save it as UTF-8."
+    except (ValueError, RecursionError) as error:
+        why = f"not valid TOML: {error}."
+    except UsageError as error:
+        why = str(error)
+    raise UsageError(f"{file}: {_SECRET_VALUE.sub('[key]', why)}")
+
+
+def _players(document: dict[str, Any]) -> dict[str, PlayerSpec]:
+    _only(document, ["players"])
+    tables = document.get("players", {})
+    if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
+        raise UsageError("each player is a table that starts with [players.NAME].")
+    players = {}
+    for name, table in tables.items():
+        try:
+            players[name] = _player(name, table)
+        except UsageError as error:
+            raise UsageError(f"[players.{name[:60]}] {error}") from None
+    return players
+
+
+def _player(name: str, table: dict[str, Any]) -> PlayerSpec:
+    if not re.fullmatch(r"\w[\w .+@/-]{0,59}(?<! )", name):  # with a colon, it could pass for a bot or a person
+        raise UsageError("A name is up to 60 letters, digits, spaces and the signs . + @ / - _")
+    if "player" not in table and any(isinstance(item, dict) and "player" in item for item in table.values()):
+        raise UsageError('Put a name that has a dot in quotes: [players."gpt-4.1"].')
+    _only(table, list(_Entry.model_fields))
+    try:
+        entry = _Entry.model_validate(table)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        raise UsageError(f"{first['loc'][0]}: {first['msg']}.") from None
+    if entry.key_env is not None and not _VARIABLE.fullmatch(entry.key_env):
+        raise UsageError(f"key_env is not a variable's name in capitals: {_NO_KEYS}.")
+    if entry.effort is not None and entry.effort not in EFFORTS:
+        raise UsageError(f"effort is one of {', '.join(EFFORTS)}.")
+    if _SECRET_VALUE.search(f"{entry.player} {entry.base_url}"):
+        raise UsageError(f"player or base_url seems to hold a key: {_NO_KEYS}.")
+    try:
+        spec = PlayerSpec.parse(entry.player)
+    except UsageError:
+        raise UsageError(f'player is "PROVIDER:MODEL", with one of {", ".join(VENDORS)}.') from None
+    settings = entry.model_dump(exclude={"player", "price"}, exclude_none=True)
+    tuned = replace(spec, name=name, price=_price(entry.price), **settings)
+    return tuned if spec.is_model else spec  # a bot keeps the name that marks it as a script
+
+
+def _price(value: Any) -> Price | None:
+    match value:
+        case None:
+            return None
+        case str():
+            return Price.parse(value)
+        case list():
+            return Price.parse(",".join(map(repr, value)))
+        case {"input": _, "output": _} if all(type(part) in (int, float) for part in value.values()):
+            _only(value, ["input", "output", "cache_read", "cache_write"])
+            return Price(**{name: float(str(part)) for name, part in value.items()})
+    raise UsageError("price is dollars per million tokens, such as { input = 3, output = 15 }.")
+
+
+def _only(table: dict[str, Any], known: list[str]) -> None:
+    for name in table:
+        if _SECRET_NAME.fullmatch(name):
+            raise UsageError(f"{name[:30]} has no place here: {_NO_KEYS}.")
+        if name not in known:
+            shown = repr(name) if len(name) <= 20 else "with a long name"
+            raise UsageError(f"Unknown setting {shown}. {nearest(name, known, limit=2)}")

@@ -1,0 +1,80 @@
+"""The session record: a whole log as one JSON object. Reading records needs pydantic, so that lives in `reader`."""
+
+from dataclasses import asdict
+from typing import Any
+
+from banco.envs.call import Call
+from banco.sessions.log import Attempt, Log, Step
+
+FORMAT = 1
+_CONTEXT = (
+    *("world", "fingerprint", "max_turns", "settings", "origin", "run", "repetition", "forked_at"),
+    *("assisted", "blind", "imported"),
+)
+
+
+def to_record(log: Log) -> dict[str, Any]:
+    """Holds everything in the log. It shares values with the log: copy it before changing it."""
+    verdict, attempts = log.verdict, list(enumerate(log.attempts, 1))
+    told = verdict and {name: getattr(verdict, name) for name in ("missing", "extra", "explanation", "evidence")}
+    return {
+        **{name: getattr(log, name) for name in ("id", "env", "task", "seed", "player", "parent", "end")},
+        "passed": verdict and verdict.passed,
+        "first_wrong_call": verdict and verdict.first_wrong_call,
+        "labels": list(verdict.evidence) if verdict else [],
+        "diagnosis": told,
+        "error": log.error and {"kind": log.error[0], "message": log.error[1]},
+        "usage": asdict(log.usage),
+        "turns": [_attempt(number, attempt) for number, attempt in attempts if attempt.status == "played"],
+        "unplayed": [_attempt(number, attempt) for number, attempt in attempts if attempt.status != "played"],
+        "events": [asdict(event) for event in log.events],
+        "format": FORMAT,
+        **{name: getattr(log, name) for name in _CONTEXT},
+        "started": log.started or None,
+        "seconds": round(log.seconds, 3),
+        "brief": {"system": log.brief.system, "prompt": log.brief.prompt, "tools": list(log.brief.tools)},
+    }
+
+
+def _attempt(number: int, attempt: Attempt) -> dict[str, Any]:
+    reply = attempt.reply
+    as_proposed = not attempt.edits and len(attempt.steps) == len(reply.calls)
+    unusual = {
+        "error": attempt.error,
+        "proposed": None if as_proposed else [_call(call) for call in reply.calls],
+        "edits": {str(index): call and _call(call) for index, call in attempt.edits.items()},
+        "pending": [_call(call) for call in attempt.pending],
+    }
+    return {
+        "text": reply.text,
+        "calls": [_step(step) for step in attempt.steps],
+        **{name: value for name, value in unusual.items() if value},
+        "turn": attempt.turn,
+        "attempt": number,
+        "status": attempt.status,
+        "actor": attempt.actor,
+        "at": attempt.at or None,
+        "seconds": attempt.seconds,
+        "usage": asdict(reply.usage),
+        "copied": attempt.copied,
+        "settings": attempt.settings,
+        "reasoning": reply.reasoning,
+        "stop_reason": reply.stop_reason,
+        "raw": reply.raw,
+    }
+
+
+def _call(call: Call) -> dict[str, Any]:
+    return {"tool": call.tool, "args": call.args, **({"id": call.id} if call.id else {})}
+
+
+def _step(step: Step) -> dict[str, Any]:
+    return {
+        **_call(step.call),
+        "result": step.result,
+        **({} if step.withheld is None else {"withheld": step.withheld}),
+        "code": step.code,
+        "changes": list(step.changes),
+        "standing": step.standing,
+        "wrong": step.wrong,
+    }

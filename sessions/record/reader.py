@@ -1,0 +1,104 @@
+"""Reads JSON Lines as far as grading needs: what was played, and none of what came of it."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from banco.envs.errors import BancoError
+from banco.sessions.log import End
+from banco.sessions.players.contract import FaultKind
+from banco.sessions.record import FORMAT
+
+MAX_LINE_BYTES = 16 * 2**20
+MAX_NESTING = 100
+MAX_CALLS_IN_A_TURN = 1_000
+
+
+class _Shape(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class PlayedCall(_Shape):
+    tool: str
+    args: Any = Field(default_factory=dict)
+    """Left out, it means no arguments. Anything but an object is the player's mistake, and gets a ko."""
+
+
+class PlayedTurn(_Shape):
+    text: str | None = None
+    calls: list[PlayedCall] | None = Field(None, max_length=MAX_CALLS_IN_A_TURN, fail_fast=True)
+
+
+class Failure(_Shape):
+    kind: FaultKind = "provider"
+    message: str = ""
+
+
+class Played(_Shape):
+    env: str
+    task: str
+    turns: list[PlayedTurn] = Field(fail_fast=True)
+    seed: int | None = Field(None, ge=0, lt=2**63)
+    end: End | None = "finished"
+    error: Failure | None = None
+    id: str | int | None = None
+    player: str | None = None
+
+
+def lines(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
+    """Each line that is not blank, with its number. Of a line over the limit, only enough is kept to refuse it."""
+    pieces = iter(lambda: stream.readline(MAX_LINE_BYTES + 1), b"")
+    for number, data in enumerate(pieces, 1):
+        if data.removeprefix(b"\xef\xbb\xbf").strip() or len(data) > MAX_LINE_BYTES:
+            yield number, data
+        while not data.endswith(b"\n") and len(data) > MAX_LINE_BYTES:
+            data = next(pieces, b"")
+
+
+def parse(data: bytes) -> Played:
+    value = _json(data)
+    if not isinstance(value, dict):
+        raise BancoError("A record is a JSON object with env, task and turns: write one on each line.")
+    if isinstance(version := value.get("format"), int) and version > FORMAT:
+        raise BancoError(f"This record comes from a newer Banco (this one reads format {FORMAT}): upgrade.")
+    try:
+        played = Played.model_validate(value)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"])
+        why = "Input should be a JSON object" if first["type"] == "model_type" else first["msg"]
+        raise BancoError(f"{place.removeprefix('.')}: {why}.") from None
+    for index, turn in enumerate(value["turns"]):
+        # Read as a final reply, a turn in another tool's format would silently pass the tasks solved by doing nothing.
+        if turn and not turn.keys() & {"calls", "text"}:
+            raise BancoError(f'turns[{index}] has neither "calls" nor "text": put its calls in a list under "calls".')
+    return played
+
+
+def _json(data: bytes) -> Any:
+    if len(data) > MAX_LINE_BYTES:
+        raise BancoError(f"Longer than {MAX_LINE_BYTES >> 20} MiB: write one record on each line.")
+    too_deep = BancoError(f"Nested more than {MAX_NESTING} levels deep: give such arguments as text.")
+    try:
+        value = json.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise BancoError("Not UTF-8 text: save the file as UTF-8.") from None
+    except json.JSONDecodeError as error:
+        raise BancoError(f"Not JSON ({error.msg}: column {error.pos + 1}): write one record on each line.") from None
+    except ValueError:
+        raise BancoError("A number has over 4,300 digits: give such arguments as text.") from None
+    except RecursionError:
+        raise too_deep from None
+    level = [value]
+    for _ in range(MAX_NESTING):
+        inside = (item for node in level if isinstance(node, dict | list) for item in _members(node))
+        level = [item for item in inside if isinstance(item, dict | list)]
+    if level:
+        raise too_deep
+    return value
+
+
+def _members(node: dict[str, Any] | list[Any]) -> Iterator[Any]:
+    return iter(node.values() if isinstance(node, dict) else node)

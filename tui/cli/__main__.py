@@ -1,0 +1,4 @@
+from banco.tui.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="banco")

@@ -1,0 +1,36 @@
+"""`banco grade`."""
+
+from typing import BinaryIO, cast
+
+import click
+
+from banco.tui.cli import options
+from banco.tui.cli.output import complain, emit
+
+
+@click.command(short_help="Grade the calls in a JSON Lines file, storing nothing.")
+@click.argument("file")
+@click.option("--json", is_flag=True, expose_value=False, help="The output is always JSON, one record a line.")
+@options.files
+def grade(file: str) -> None:
+    """Play the calls of each record in FILE (- is stdin) and print the graded records. Nothing is stored.
+
+    \b
+    A record is one line, such as:
+    {"env": "magazzino-it", "task": "M1", "turns": [{"calls": [{"tool": "giacenze", "args": {}}]}]}
+    """
+    from banco.envs.errors import BancoError
+    from banco.sessions.record import to_record
+    from banco.sessions.record.grading import regrade
+    from banco.sessions.record.reader import lines, parse
+
+    failed = False
+    with click.open_file(file, "rb") as stream:
+        for number, data in lines(cast(BinaryIO, stream)):
+            try:
+                emit(to_record(regrade(parse(data))))
+            except BancoError as error:
+                complain(f"line {number}: {error}")
+                failed = True
+    if failed:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,67 @@
+"""How every command ends: an error is one line, and the exit status is 0, 1 or 2."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from banco.tui.cli.output import complain
+
+
+class Banco(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # not every locale can spell ✓
+        return super().main(*args, **kwargs)
+
+    def make_context(self, *args: Any, **kwargs: Any) -> click.Context:
+        with _one_line_errors():
+            return super().make_context(*args, **kwargs)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _one_line_errors():
+            return super().invoke(ctx)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.commands and not ctx.resilient_parsing:
+            from banco.envs.errors import UsageError, nearest
+
+            raise UsageError(f"Unknown command {args[0][:60]!r}. {nearest(args[0], self.commands, limit=2)}")
+        return super().resolve_command(ctx, args)
+
+
+@contextmanager
+def _one_line_errors() -> Iterator[None]:
+    try:
+        yield
+    except (click.exceptions.Exit, BrokenPipeError):
+        raise  # click ends quietly on both
+    except (KeyboardInterrupt, Exception) as error:
+        if (told := _tell(error)) is None:
+            raise  # a bug keeps its traceback
+        complain(told[0])
+        raise click.exceptions.Exit(told[1]) from None
+
+
+def _tell(error: BaseException) -> tuple[str, int] | None:
+    from banco.envs.errors import BancoError, UsageError
+
+    match error:
+        case click.UsageError():
+            command = error.ctx.command_path if error.ctx else "banco"
+            return f"{' '.join(error.format_message().split())} See `{command} --help`.", 2
+        case BancoError():
+            return str(error), 2 if isinstance(error, UsageError) else 1
+        case KeyboardInterrupt():
+            return "Interrupted. Every stored turn is safe: `banco open ID` continues a session.", 1
+        case OSError():
+            return f"{error.filename or 'Input or output failed'}: {error.strerror or error}.", 1
+    return None

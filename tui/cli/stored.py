@@ -1,0 +1,81 @@
+"""The commands that print stored sessions."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from banco.tui.cli import options
+from banco.tui.cli.output import emit, say, table
+from banco.tui.text import line
+
+if TYPE_CHECKING:
+    from banco.sessions.store.listing import Outcome, Summary
+
+_HEADINGS = ("id", "started (UTC)", "task", "env", "player", "verdict", "turns", "labels")
+
+
+@click.command()
+@click.option("--task", metavar="TASK", help="Only this task, in both twins.")
+@click.option("--player", "-p", metavar="PLAYER", help="Only this player.")
+@click.option("--verdict", type=click.Choice(["passed", "failed", "ungraded"], case_sensitive=False))
+@click.option("--run", metavar="NAME", help="Only this run.")
+@click.option("--limit", type=click.IntRange(1, options.LARGEST), metavar="N", help="Only the newest N.")
+@options.as_json
+@options.files
+def sessions(
+    task: str | None, player: str | None, verdict: "Outcome | None", run: str | None, limit: int | None, as_json: bool
+) -> None:
+    """List stored sessions, oldest first."""
+    from banco.envs.catalog import scenario
+    from banco.envs.errors import nearest
+    from banco.sessions.record import to_record
+    from banco.sessions.store import Store
+    from banco.sessions.store.listing import Filter, distinct, page
+
+    with Store(options.db()) as store:
+        if task is not None and task not in distinct(store, "task"):  # a stored task's world may not be installed
+            task = scenario(task).task.id
+        wanted = Filter(task, player, verdict, run=run)
+        found = page(store, wanted, limit or -1)[::-1]
+        if not found:
+            players = distinct(store, "player")
+            hint = nearest(player, players) if player and players and player not in players else ""
+            say(f"No session in {store.path} matches. {hint}".strip())
+        elif as_json:
+            where, params = wanted.sql()
+            for log in store.logs(f"{where} AND number BETWEEN ? AND ?", [*params, found[0].number, found[-1].number]):
+                emit(to_record(log))
+        else:
+            table([_HEADINGS, *map(_cells, found)])
+
+
+def _cells(summary: "Summary") -> tuple[str, ...]:
+    import json
+
+    from banco.tui import words
+
+    return (
+        *map(line, (summary.id, summary.started[:16].replace("T", " "), summary.task, summary.env)),
+        words.player(summary.player),
+        words.outcome(summary.ending, summary.passed),
+        str(summary.turns),
+        line(", ".join(json.loads(summary.labels) + ["assisted"] * summary.assisted)),
+    )
+
+
+@click.command()
+@click.argument("session_id", metavar="ID")
+@options.as_json
+@options.files
+def show(session_id: str, as_json: bool) -> None:
+    """Print one session. Any unique start of its ID will do."""
+    from banco.sessions.record import to_record
+    from banco.sessions.store import Store
+    from banco.tui.cli.transcript import transcript
+
+    with Store(options.db()) as store:
+        log = store.load(session_id)
+    if as_json:
+        emit(to_record(log))
+    else:
+        click.echo("\n".join(transcript(log)))

@@ -1,0 +1,23 @@
+"""`banco tasks`."""
+
+import click
+
+from banco.tui.cli import options
+from banco.tui.cli.output import emit, table
+from banco.tui.text import LIMIT, line
+
+
+@click.command()
+@options.as_json
+@options.files
+def tasks(as_json: bool) -> None:
+    """List every environment's tasks."""
+    from banco.envs.catalog import select, worlds
+
+    found = select(env for world in worlds() for env in (world.id, world.mute_id))
+    if not as_json:  # a slug gives the trap away, so a person sees it only on request
+        table([(line(one.env), line(one.task.id), line(one.problem.prompt, LIMIT)) for one in found])
+        return
+    for one in found:
+        names = {"env": one.env, "task": one.task.id, "slug": one.task.slug}
+        emit({**names, "prompt": one.problem.prompt, "gloss": one.problem.gloss, "max_turns": one.world.max_turns})
