@@ -11,6 +11,7 @@ from banco.envs.names import fold
 
 MAX_COUNT = 1_000_000
 _NUMBER = re.compile(r"[+-]?\d{1,400}(\.\d{1,400})?", re.ASCII)
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 _TIME = re.compile(r"(\d{1,2}):(\d\d)", re.ASCII)
 
@@ -28,7 +29,8 @@ class Kind:
 def _text(value: Any) -> str:
     if not isinstance(value, str) or not fold(value):
         raise ValueError
-    return " ".join(value.split())
+    # JSON can spell half of a surrogate pair, but no result that held one could be sent as UTF-8.
+    return _SURROGATE.sub("\ufffd", " ".join(value.split()))
 
 
 def _number(value: Any) -> float:

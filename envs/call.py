@@ -32,6 +32,15 @@ def parse_arguments(text: str) -> Any:
     return value if isinstance(value, dict) and is_plain(value) else text
 
 
+def spelled(value: Any) -> str:
+    """`value` as JSON text that UTF-8 can carry, whatever the player sent."""
+    try:
+        text = json.dumps(value, ensure_ascii=False, sort_keys=True)
+    except (TypeError, ValueError, RecursionError):
+        return "…"
+    return text.encode(errors="backslashreplace").decode()
+
+
 def is_plain(value: Any, depth: int = MAX_DEPTH) -> bool:
     """Whether `value` is strict JSON (no NaN or infinity) nested at most `depth` deep."""
     if isinstance(value, dict):

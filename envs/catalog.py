@@ -97,3 +97,9 @@ def _pick(what: str, typed: str, options: dict[str, T]) -> T:
         if name.lower() == typed.strip().lower():
             return option
     raise UsageError(f"Unknown {what} {typed[:60]!r}. {nearest(typed, options)}")
+
+
+def following(current: Scenario) -> Scenario:
+    """The next task of the same world and twin, going round."""
+    tasks = current.world.tasks
+    return replace(current, task=tasks[(tasks.index(current.task) + 1) % len(tasks)])

@@ -1,9 +1,9 @@
 """How a world says no."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
+from banco.envs.call import spelled
 from banco.envs.names import match
 
 _MAX_ECHO = 60
@@ -20,7 +20,7 @@ class Ko(Exception):
 
 def echo(value: Any) -> str:
     """What the player sent, short enough to repeat in a ko."""
-    text = json.dumps(value, ensure_ascii=False, sort_keys=True)
+    text = spelled(value)
     return text if len(text) <= _MAX_ECHO else text[:_MAX_ECHO] + "…"
 
 

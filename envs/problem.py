@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from banco.envs.call import Call
+from banco.envs.call import Call, spelled
 from banco.envs.ko import Ko
 from banco.envs.names import People, fold
 from banco.envs.state import Record, State, plain
@@ -77,7 +77,7 @@ class Problem:
         try:
             args = self.world.tools_by_name[call.tool].read(call.args)
         except (KeyError, Ko):
-            return call.tool, (("", json.dumps(call.args, sort_keys=True)),)
+            return call.tool, (("", spelled(call.args)),)
         return call.tool, tuple(
             (name, fold(value) if isinstance(value, str) and name not in self.world.people else value)
             for name, value in ((name, self._comparable(name, value)) for name, value in args.items())
@@ -86,7 +86,7 @@ class Problem:
     def _comparable(self, field: str, value: Any) -> Hashable:
         if field in self.world.people and isinstance(value, str):
             return self._people.canonical(value)
-        if isinstance(value, Hashable):
+        if isinstance(value, Hashable) and not isinstance(value, tuple | Mapping):
             return value
         return json.dumps(plain(value), sort_keys=True)
 

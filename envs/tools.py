@@ -64,7 +64,7 @@ class Tool:
         if not isinstance(args, dict):
             raise Ko("not-an-object", f"Gli argomenti devono essere un oggetto JSON valido. {_takes(names)}")
         if unknown := [name for name in args if name not in names]:
-            raise Ko("unknown-argument", f"Argomento sconosciuto: {echo(min(unknown))}. {_takes(names)}")
+            raise Ko("unknown-argument", f"Argomento sconosciuto: {min(map(echo, unknown))}. {_takes(names)}")
         if missing := [p.name for p in self.parameters if p.required and args.get(p.name) is None]:
             raise Ko("missing-argument", f"Mancano argomenti obbligatori: {', '.join(missing)}.")
         return {p.name: p.read(args[p.name]) for p in self.parameters if p.required or not _blank(args.get(p.name))}

@@ -11,6 +11,7 @@ from banco.envs.call import Call
 from banco.envs.ko import Ko, echo
 from banco.envs.state import Record, State, plain
 from banco.envs.tasks import Task
+from banco.envs.templates import fill
 from banco.envs.tools import Tool
 
 MAX_CALLS_PER_TURN = 50
@@ -69,15 +70,16 @@ class World:
     def tools_by_name(self) -> Mapping[str, Tool]:
         return {tool.name: tool for tool in self.tools}
 
-    @cached_property
+    @property
     def schemas(self) -> list[dict[str, Any]]:
+        """A fresh copy each time, so that an adapter cannot change what the next player reads."""
         return [tool.schema for tool in self.tools]
 
     @cached_property
     def fingerprint(self) -> str:
         """Changes with anything that a player reads. The twins, and all seeds, share it."""
         system = self.system(self.start) if callable(self.system) else self.system
-        tasks = [(task.id, task.prompt, task.params) for task in self.tasks]
+        tasks = [(task.id, fill(task.prompt, task.params), task.params) for task in self.tasks]
         parts = [self.id, self.version, self.max_turns, system, self.schemas, tasks, plain(self.start)]
         return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:12]
 

@@ -37,8 +37,8 @@ def combine(changes: Iterable[Change]) -> list[Change]:
         place = change["table"], change["key"]
         before, after = change["before"], change["after"]
         if earlier := net.get(place):
-            before = earlier["before"] and (before or {}) | earlier["before"]
-            after = after and (earlier["after"] or {}) | after
+            before = None if earlier["before"] is None else (before or {}) | earlier["before"]
+            after = None if after is None else (earlier["after"] or {}) | after
         net[place] = {**change, "before": before, "after": after}
     return [_change(*place, c["before"], c["after"]) for place, c in net.items() if c["before"] != c["after"]]
 

@@ -27,9 +27,13 @@ class Gap:
 
 def gap(problem: Problem, state: State, goal: State, age: dict[tuple[str, str], int] | None = None) -> Gap:
     """Of two equal records, the one with the greater `age` is the extra one."""
+    pairs = {(table, key): (held, wanted) for table, key, held, wanted in differing(state, goal)}
+    for table, key in age or ():
+        # A record that happens to stand under the goal's own key may still be the later of two.
+        pairs.setdefault((table, key), (state[table].get(key), goal[table].get(key)))
     have: list[Entry] = []
     want: list[Entry] = []
-    for table, key, held, wanted in differing(state, goal):
+    for (table, key), (held, wanted) in pairs.items():
         for entries, record in ((have, held), (want, wanted)):
             if record is not None:
                 entries.append(Entry(table, key, record, problem.content(record)))

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from banco.envs.call import Call
-from banco.envs.problem import Content, Problem
+from banco.envs.problem import Problem
 from banco.envs.state import Record, State
 from banco.graders.diff import Change, diff
 from banco.graders.gap import Entry, Gap, gap
 
 Standing = Literal["on-track", "repairable", "lost", "off-track"]
 """`off-track` is for a world that does not say whether a mistake can be repaired."""
+Place = tuple[str, str]
+"""A table and a key."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,35 +63,46 @@ class Trace:
         changes = diff(self.state, state) if state is not self.state else []
         found, blamed, standing = self.gap, self.blamed, self.standing
         if changes:
-            writers = {(c["table"], c["key"]): move.number for move in self.moves for c in move.changes}
-            writers |= {(change["table"], change["key"]): number for change in changes}
-            found = gap(problem, state, problem.goal, writers)
+            writers: dict[Place, list[int]] = {}
+            for writer, made in [*((move.number, move.changes) for move in self.moves), (number, changes)]:
+                for change in made:
+                    writers.setdefault((change["table"], change["key"]), []).append(writer)
+            found = gap(problem, state, problem.goal, {place: calls[-1] for place, calls in writers.items()})
             blamed = self._blame(state, found, writers)
             standing = self._judge(state) if blamed else "on-track"
         return Move(number, call, outcome.result, outcome.code, changes, state, found, blamed, standing)
 
-    def _blame(self, state: State, found: Gap, writers: dict[tuple[str, str], int]) -> frozenset[int]:
+    def _blame(self, state: State, found: Gap, writers: dict[Place, list[int]]) -> frozenset[int]:
         wrong = [(entry.table, entry.key) for entry in found.extra if not self._on_the_way(entry)]
-        for entry in found.missing:
-            # What is missing was destroyed, not just left undone, if a record once held it and is gone.
-            holders = [key for table, key in writers if table == entry.table and self._held(table, key, entry.content)]
-            if holders:
-                last = max(holders, key=lambda key: writers[entry.table, key])
-                wrong += [(entry.table, last)] * (last not in state[entry.table])
-        return frozenset(writers[place] for place in wrong if place in writers)
+        if any(key not in state[table] for table, key in writers):
+            # What is missing was destroyed, not just left undone, if its last holder is gone.
+            for entry in found.missing:
+                holders = [place for place, calls in writers.items() if self._held(place, calls, entry)]
+                last = max(holders, key=lambda place: writers[place][-1], default=None)
+                if last and last[1] not in state[entry.table]:
+                    wrong.append(last)
+        suspects = [writers[place] for place in wrong if place in writers]
+        # A count that a wrong call has spoilt is not also the fault of a right call that touches it later.
+        sure = {calls[0] for calls in suspects if len(calls) == 1}
+        return frozenset(sure | {calls[-1] for calls in suspects if sure.isdisjoint(calls)})
 
-    def _held(self, table: str, key: str, content: Content) -> bool:
-        states = (self.problem.start, *(move.state for move in self.moves if move.changes))
-        return any(key in state[table] and self.problem.content(state[table][key]) == content for state in states)
+    def _held(self, place: Place, writers: list[int], entry: Entry) -> bool:
+        """Whether the record at `place` had the entry's content before the call now considered."""
+        table, key = place
+        states = [self.problem.start, *(self.moves[n - 1].state for n in writers if n <= len(self.moves))]
+        return table == entry.table and any(
+            key in state[table] and self.problem.content(state[table][key]) == entry.content for state in states
+        )
 
     def _on_the_way(self, entry: Entry) -> bool:
-        """A record that the solution passes through, or a count between its start and its goal."""
+        """A record that the solution passes through, or a count strictly between its start and its goal."""
         versions = [state[entry.table].get(entry.key) for state in self.problem.route]
         first, last = versions[0], versions[-1]
+        if any(end and self.problem.content(end) == entry.content for end in (first, last)):
+            return False
         if first and last and _between(first, entry.record, last):
             return True
-        steps = {self.problem.content(version) for version in versions if version}
-        return entry.content in steps - ({self.problem.content(last)} if last else set())
+        return any(version and self.problem.content(version) == entry.content for version in versions[1:-1])
 
     def _judge(self, state: State) -> Standing:
         repair = self.problem.world.repair

@@ -160,7 +160,7 @@ def substitute(state: State, cliente: str, giorno: date, sostituto: str) -> Plan
     evidence = [("appuntamenti", old["id"])]
     traps = []
     for other in [row for row in booked(state, old["data"]) if row is not old][:1]:
-        why = f"{other['id']} is the day's first other row; cancelling it too undoes what nobody asked to change."
+        why = f"{other['id']} is on the same day, but nobody asked to cancel it."
         route = [call("annulla", appuntamento_id=other["id"]), cancel, book]
         traps.append(Trap("cancelled-another", route, why, [*evidence, ("appuntamenti", other["id"])]))
     return Plan(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from banco.envs.call import Call, call
-from banco.envs.names import fold
+from banco.envs.names import People
 from banco.envs.state import Record, State, keyed
 from banco.envs.templates import spell
 from banco.envs.world import Grid
@@ -77,10 +77,11 @@ def describe(table: str, record: Record) -> str:
 
 def repair(state: State, goal: State) -> list[Call]:
     """Anything can be cancelled and booked again, so no mistake here is final."""
+    people = People(row["cliente"] for row in goal.rows("appuntamenti"))
 
     def by_content(book: State) -> dict[tuple[str, ...], Record]:
         rows = book.rows("appuntamenti")
-        return {(row["data"], row["ora"], row["servizio"], fold(row["cliente"])): row for row in rows}
+        return {(row["data"], row["ora"], row["servizio"], people.canonical(row["cliente"])): row for row in rows}
 
     have, want = by_content(state), by_content(goal)
     return [

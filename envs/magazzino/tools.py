@@ -83,7 +83,7 @@ def ordina_da_fornitore(
     text = f"Il fornitore {{typed}} non tratta {sku}. Fornitori di {sku}: {{valid}}."
     fornitore = choose(fornitore, offers, "unknown-supplier", text)
     if quantita < (lot := offers[fornitore]["lotto_minimo"]):
-        raise Ko("below-lot", f"Il lotto minimo di {fornitore} per {sku} è {lot}; richieste {quantita} unità.")
+        raise Ko("below-lot", f"Il lotto minimo di {fornitore} per {sku} è {lot}; quantità richiesta: {quantita}.")
     key = f"RIO-{state.next_number('riordini'):03}"
     total = round(quantita * offers[fornitore]["prezzo_unitario"], 2)
     reorder = {"sku": sku, "fornitore": fornitore, "quantita": quantita, "totale": total}

@@ -62,7 +62,7 @@ def prenota_volo(
 @writes(
     "Prenota un soggiorno in un hotel per un ospite.",
     gloss="Books a stay in a hotel for one guest.",
-    did="Booked {hotel_id} for {ospite}, {notti} nights from {check_in}, at {totale:euro}",
+    did="Booked {hotel_id} for {ospite}, a {notti}-night stay from {check_in}, at {totale:euro}",
 )
 def prenota_hotel(
     state: State,
