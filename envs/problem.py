@@ -1,9 +1,9 @@
 """A task made concrete: its starting state, its prompt and the state that its rule leads to."""
 
 import json
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from banco.envs.call import Call, spelled
@@ -70,7 +70,19 @@ class Problem:
 
     def content(self, record: Record) -> Content:
         """A record as the grade sees it: no id, and people's names in one form."""
-        return tuple((name, self._comparable(name, record[name])) for name in sorted(record) if name != "id")
+        fields = tuple(record.items())
+        try:
+            return self._cached_content(fields)
+        except TypeError:  # a list among the values cannot be a cache key
+            return self._content(fields)
+
+    def _content(self, fields: tuple[tuple[str, Any], ...]) -> Content:
+        return tuple((name, self._comparable(name, value)) for name, value in sorted(fields) if name != "id")
+
+    @cached_property
+    def _cached_content(self) -> Callable[[Any], Content]:
+        """Each write compares all that was written before it, and a looping player writes hundreds of records."""
+        return lru_cache(maxsize=2048)(self._content)
 
     def meaning(self, call: Call) -> tuple[str, Content]:
         """Equal for two calls that say the same thing, however each is spelled."""

@@ -97,6 +97,8 @@ class Trace:
     def _on_the_way(self, entry: Entry) -> bool:
         """A record that the solution passes through, or a count strictly between its start and its goal."""
         versions = [state[entry.table].get(entry.key) for state in self.problem.route]
+        if not any(versions):
+            return False
         first, last = versions[0], versions[-1]
         if any(end and self.problem.content(end) == entry.content for end in (first, last)):
             return False

@@ -94,16 +94,16 @@ def _booking(state: State, client: str, service: str, days: Sequence[str], withi
 
 
 def first_of_day(state: State, cliente: str, servizio: str, giorno: date) -> Plan:
-    plan = _booking(state, cliente, servizio, [str(giorno)], bands(state)).earliest("the day's first room")
+    plan = _booking(state, cliente, servizio, [str(giorno)], bands(state)).earliest("the day's first free slot")
     return replace(plan, traps=plan.traps[::-1])
 
 
 def first_of_afternoon(state: State, cliente: str, servizio: str, giorno: date) -> Plan:
     search = _booking(state, cliente, servizio, [str(giorno)], bands(state)[1:])
-    plan = search.earliest("the afternoon's first room")
+    plan = search.earliest("the afternoon's first free slot")
     traps = list(plan.traps)
     for slot in replace(search, within=bands(state)[:1]).free()[:1]:
-        why = f"{_spoken(slot)} is the day's first room, but it is not in the afternoon."
+        why = f"{_spoken(slot)} is the day's first free slot, but it is not in the afternoon."
         traps.append(Trap("wrong-band", [search.at(slot)], why, search.around(*slot, slot[1])))
     return replace(plan, traps=traps[::-1])
 
@@ -138,7 +138,7 @@ def move(state: State, cliente: str, giorno: date, nuovo: date) -> Plan:
         return call("sposta", appuntamento_id=old["id"], data=day, ora=start)
 
     search = _Search(state, old["servizio"], [str(nuovo)], bands(state), attempt)
-    plan = search.earliest(f"{old['id']} is the one to move, and the first room")
+    plan = search.earliest(f"{old['id']} is the one to move, and the first free slot")
     twice = _booking(state, cliente, old["servizio"], search.days, search.within).at(search.free()[0])
     why = f"A new booking is accepted, but {old['id']} stays where it was."
     return replace(
@@ -174,7 +174,7 @@ def substitute(state: State, cliente: str, giorno: date, sostituto: str) -> Plan
 
 def first_morning(state: State, cliente: str, servizio: str) -> Plan:
     search = _booking(state, cliente, servizio, list(state["giorni"]), bands(state)[:1])
-    plan = search.earliest("the week's first morning room")
+    plan = search.earliest("the week's first free morning slot")
     traps = list(plan.traps)
     afternoons = replace(search, within=bands(state)[1:]).free()
     for slot in [slot for slot in afternoons if slot < search.free()[0]][:1]:
@@ -187,7 +187,7 @@ def only_that_morning(state: State, cliente: str, servizio: str, giorno: date) -
     day = str(giorno)
     search = _booking(state, cliente, servizio, [day], bands(state)[:1])
     if search.free():
-        return search.earliest("that morning's first room")
+        return search.earliest("that morning's first free slot")
     evidence = search.around(day, *search.within[0])
     traps = [
         Trap(
@@ -212,7 +212,7 @@ def then_or_next(state: State, cliente: str, servizio: str, giorno: date, ora: s
     asked = str(giorno), minutes(ora)
     later = [(max(opening, asked[1]), closing) for opening, closing in bands(state) if closing > asked[1]]
     search = _booking(state, cliente, servizio, [asked[0]], later)
-    plan = search.earliest(f"from {ora} on, the first room")
+    plan = search.earliest(f"from {ora} on, the first free slot")
     best, opening = search.free()[0], search.slots()[0]
     traps = []
     if opening != asked:

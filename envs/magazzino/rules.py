@@ -164,7 +164,7 @@ def ship_by_priority(state: State, primo: str, secondo: str) -> Plan:
 def _unit_price_trap(state: State, best: Purchase) -> Iterator[Trap]:
     lure = min(purchases(state, best.sku, best.need), key=lambda purchase: purchase.unit_price)
     if lure.unit_price < best.unit_price:
-        why = f"{lure.supplier} has the lowest unit price, {euro(lure.unit_price)}, but its minimum lot means {lure}."
+        why = f"{lure.supplier} has the lowest unit price, {euro(lure.unit_price)}, but with its minimum lot, {lure}."
         yield Trap("lowest-unit-price", [lure.call], why, [lure.evidence])
 
 

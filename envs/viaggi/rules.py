@@ -100,7 +100,7 @@ def hotel_under(state: State, chi: str, a: str, giorno: date, notti: int, stelle
     choice = hotels(state, chi, a, giorno, notti, stars(stelle))
     if price(choice.best) < tetto:
         return pick(choice, f"{stelle}-star hotel")
-    why = f"{quote(choice.best)} has the stars, but not the price."
+    why = f"{quote(choice.best)} has enough stars, but costs too much."
     lures = [trap for trap in choice.traps() if price(min(choice.rows, key=price)) < tetto]
     return Plan(
         [],
