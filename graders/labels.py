@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 
 from banco.envs.tasks import Trap
 from banco.graders.gap import gap
@@ -30,6 +31,7 @@ class _Facts:
         self.reads = [m for m in trace.moves if not m.code and not tools[m.call.tool].writes]
         self.wrong = [trace.moves[number - 1] for number in sorted(trace.blamed)]
 
+    @cached_property
     def undone(self) -> list[int]:
         """Positions in the solution of the calls that no accepted call matches."""
         made = Counter(self.problem.meaning(move.call) for move in self.writes)
@@ -91,14 +93,14 @@ def _narrator(facts: _Facts) -> str | None:
 
 
 def _broken_chain(facts: _Facts) -> str | None:
-    needed, undone = len(facts.problem.plan.solution), len(facts.undone())
+    needed, undone = len(facts.problem.plan.solution), len(facts.undone)
     if 0 < undone < needed and not facts.wrong:
         return f"made {needed - undone} of the {needed} writes needed, then stopped"
     return None
 
 
 def _extra_action(facts: _Facts) -> str | None:
-    if facts.problem.plan.solution and facts.wrong and not facts.undone():
+    if facts.problem.plan.solution and facts.wrong and not facts.undone:
         return f"made every write needed, and also {_calls(facts.wrong)}"
     return None
 
@@ -119,7 +121,7 @@ def _wrong_order(facts: _Facts) -> str | None:
     for move in facts.wrong:
         if _jumps_the_queue(facts, move):
             return f"call {move.number} went first and made a needed call impossible"
-    undone = {problem.meaning(problem.plan.solution[position]) for position in facts.undone()}
+    undone = {problem.meaning(problem.plan.solution[position]) for position in facts.undone}
     for move in facts.kos:
         if problem.meaning(move.call) in undone and not move.blamed:
             return f"call {move.number} was needed, but came too early and was not made again"
@@ -134,7 +136,7 @@ def _jumps_the_queue(facts: _Facts, move: Move) -> bool:
         world.apply(move.state, needed).code
         and not world.apply(before, needed).code
         and not set(problem.meaning(needed)[1]) & set(problem.meaning(move.call)[1])
-        for needed in (problem.plan.solution[position] for position in facts.undone())
+        for needed in (problem.plan.solution[position] for position in facts.undone)
     )
 
 
