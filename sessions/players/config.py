@@ -29,6 +29,9 @@ def resolve(name: str, named: Mapping[str, PlayerSpec]) -> PlayerSpec:
 
 
 def player_of(log: Log) -> PlayerSpec:
-    """An imported session may not choose where this machine's keys are sent."""
-    spec = PlayerSpec.restore(log.player, log.settings)
+    """The last one switched to, if any. An imported session may not choose where this machine's keys are sent."""
+    switches = [event.text for event in log.events if event.kind == "switch" and event.turn > (log.forked_at or 0)]
+    name = switches[-1] if switches else log.player
+    used = (attempt.settings for attempt in reversed(log.attempts) if attempt.actor == name and not attempt.copied)
+    spec = PlayerSpec.restore(name, next(used, log.settings if name == log.player else {}))
     return replace(spec, base_url=None, key_env=None) if log.imported else spec

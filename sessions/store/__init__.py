@@ -73,7 +73,11 @@ class Store:
                 (self._token, row["number"]),
             )
             log = self._log(self._row(row["id"]))
-        self._playing[log.id] = Mark.at_end_of(log, row["number"])
+            mark = Mark.at_end_of(log, row["number"])
+            if row["error_kind"] not in (None, "provider"):  # a second chance after the model's own fault is help
+                log.events.append(Event("retry", len(log.turns) + 1, len(log.attempts)))
+                mark = writer.write(connection, log, mark, self._token)
+        self._playing[log.id] = mark
         return log
 
     def load(self, session_id: str) -> Log:

@@ -24,6 +24,7 @@ class Summary:
     player: str
     ending: End | None
     passed: int | None
+    error_kind: str | None
     labels: str
     turns: int
     kos: int

@@ -1,0 +1,22 @@
+"""Sessions for tests to look at."""
+
+from banco.envs import scenario
+from banco.sessions.players.bots import STRATEGIES, Bot
+from banco.sessions.session import Session, unsaved
+
+
+def played(task, *calls, store=None, player="human:ada", mute=False, text="Fatto.", **fields):
+    """One call a turn, then a final reply."""
+    session = Session.start(scenario(task, mute=mute), player, store.save if store else unsaved, **fields)
+    for made in calls:
+        session.play([made])
+    session.play(text=text)
+    return session.log
+
+
+def played_by(bot, task, store=None, mute=False, **fields):
+    session = Session.start(scenario(task, mute=mute), f"bot:{bot}", store.save if store else unsaved, **fields)
+    while not session.over:
+        session.propose(Bot(STRATEGIES[bot], session.scenario.problem).next_reply(session.log.conversation()))
+        session.finish_turn()
+    return session.log

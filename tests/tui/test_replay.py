@@ -1,0 +1,56 @@
+from dataclasses import replace
+
+from banco.envs import call
+from tests.playing import played, played_by
+from tests.tui.driving import SMALL, running
+
+
+def replaying(*logs, **options):
+    return running(lambda app: app.replay(*logs), **options)
+
+
+async def test_a_session_goes_beside_its_played_twin_with_base_on_the_left(store):
+    played_by("hasty", "M2", store)
+    async with replaying(played_by("hasty", "M2", store, mute=True)) as ui:
+        assert [log.mute for log in ui.app.screen.comparison.logs] == [False, True]
+        assert "first difference" in ui.text and "1 in common" in ui.text and "only replayed" not in ui.text
+        await ui.press("n")
+        assert "withheld: Giacenza insufficiente" in ui.text
+        await ui.press("exclamation_mark")
+        assert "✗ goal lost at call 4" in ui.text and "✓ on track" in ui.text
+        await ui.press("w")
+        assert "✓ at the goal" in ui.text and "extra   a reorder of 10 CAF-01" in ui.text
+        await ui.press("escape", "k", "k")
+        assert ui.app.screen.position()[0] == 1
+
+
+async def test_without_a_played_twin_the_calls_are_labelled_and_one_can_play_on(store):
+    base = played_by("hasty", "M2", store)
+    async with replaying(base, size=SMALL) as ui:
+        assert "same calls, only replayed" in ui.text
+        assert len(list(store.logs())) == 1
+        await ui.press("m")
+        assert (ui.log.mute, ui.log.parent, ui.log.forked_at) == (True, base.id, 2)
+        await ui.go("r")
+        assert "✗ failed" in ui.text
+        await ui.press("c")
+        assert ui.app.screen.comparison.logs[0].id == base.id
+
+
+async def test_replay_plays_by_itself_to_the_end_and_swaps_the_other_side(store):
+    model = played_by("oracle", "M8", store)
+    person = played("M8", call("evadi_ordine", ordine_id="ORD-105"), store=store)
+    async with replaying(person) as ui:
+        await ui.press("o", "enter")
+        assert [log.id for log in ui.app.screen.comparison.logs] == [person.id, model.id]
+        await ui.press("plus", "plus", "plus", "r")
+        await ui.sees("5/5 · paused at 8×")
+        assert "Nothing is missing" in ui.text and "wrong-order" in ui.text
+
+
+async def test_a_session_whose_world_is_gone_can_still_be_read(store):
+    log = replace(played_by("hasty", "M8"), env="gone", world="gone", fingerprint="0")
+    store.save(log)
+    async with running(lambda app: app.open_session(log.id)) as ui:
+        await ui.press("exclamation_mark")
+        assert "giacenza 5 → 2" in ui.text

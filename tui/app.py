@@ -1,0 +1,174 @@
+"""The app: what its screens share, and the ways from one to another. Screens are imported when first opened."""
+
+import asyncio
+import importlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import ModalScreen, Screen
+
+from banco.envs.catalog import Scenario
+from banco.envs.errors import BancoError
+from banco.sessions.breakpoints import Breakpoints
+from banco.sessions.debugger import Debugger
+from banco.sessions.locations import me
+from banco.sessions.log import Log
+from banco.sessions.players.config import player_of
+from banco.sessions.players.roster import Roster
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.session import Session
+from banco.tui.text import safe
+from banco.tui.themes import DARK, LIGHT
+
+if TYPE_CHECKING:
+    from banco.sessions.store import Store
+
+Opening = Callable[["Banco"], object]
+
+
+class Banco(App[None]):
+    """`opening` shows the first screen."""
+
+    TITLE = "Banco"
+    CSS_PATH = "banco.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (72, "-narrow"), (110, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("question_mark,f1", "help", "help", tooltip="Show this help", key_display="?"),
+        Binding("ctrl+t", "toggle_dark", "theme", show=False, tooltip="Switch between light and dark"),
+        Binding("q", "quit", "quit", show=False, tooltip="Quit; what was played is already stored"),
+    ]
+
+    def __init__(self, opening: Opening, db: str | None = None, named: Mapping[str, PlayerSpec] | None = None) -> None:
+        super().__init__()
+        self._opening, self._db = opening, db
+        self.named = dict(named or {})
+        self.roster = Roster()
+        self.breakpoints = Breakpoints()
+        self.gloss = False
+        self.crash: BaseException | None = None
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.theme = DARK.name
+
+    @cached_property
+    def store(self) -> "Store":
+        from banco.sessions.store import Store
+
+        return Store(self._db)
+
+    async def open_store(self) -> "Store":
+        """sqlite-utils takes as long to import as the first frame takes to draw, so it comes after it."""
+        await asyncio.to_thread(importlib.import_module, "banco.sessions.store")
+        return self.store
+
+    def on_mount(self) -> None:
+        self._opening(self)
+
+    def on_ready(self) -> None:
+        self.run_worker(self.open_store())
+
+    async def on_unmount(self) -> None:
+        await self.roster.aclose()
+        if "store" in self.__dict__:
+            self.store.close()
+
+    def home(self, tab: str = "tasks") -> None:
+        from banco.tui.home.screen import HomeScreen
+
+        self.push_screen(HomeScreen(tab))
+
+    def play(
+        self, scenario: Scenario, spec: PlayerSpec | None = None, blind: bool = False, instead: bool = False
+    ) -> None:
+        """`instead` replaces the screen on top, so that going from task to task does not pile screens up."""
+        spec = spec or PlayerSpec.parse(me())
+        spec.require_key()
+        self.debug_session(
+            Session.start(scenario, spec.name, settings=spec.settings, blind=blind), spec, instead=instead
+        )
+
+    def debug_session(
+        self, session: Session, spec: PlayerSpec, stored: bool = False, instead: bool = False
+    ) -> Debugger:
+        from banco.tui.play.screen import PlayScreen
+
+        debugger = Debugger(session, spec, lambda: self.store, stored)
+        if not session.log.blind:
+            debugger.breakpoints = self.breakpoints
+        (self.switch_screen if instead else self.push_screen)(PlayScreen(debugger))
+        return debugger
+
+    def open_session(self, session_id: str, spec: PlayerSpec | None = None) -> None:
+        """In the play screen or, when its world is gone or has changed, in the replay screen."""
+        log = self.store.load(session_id)
+        try:
+            session = Session(log)
+        except BancoError:
+            self.replay(log)
+            return
+        debugger = self.debug_session(session, player_of(log), stored=True)
+        if spec and spec != debugger.spec:
+            debugger.switch(spec)
+
+    def replay(self, log: Log, other: Log | None = None) -> None:
+        from banco.tui.replay.screen import ReplayScreen
+
+        self.push_screen(ReplayScreen.of(self.store, log, other))
+
+    def go_back(self) -> None:
+        """From a screen that a command opened directly, back is home."""
+        self.pop_screen()
+        if len(self.screen_stack) == 1:
+            self.home()
+
+    def warn_of_lost_reasoning(self, spec: PlayerSpec, log: Log) -> None:
+        from banco.sessions.providers import keeps_reasoning
+
+        if spec.is_model and not keeps_reasoning(spec, log.conversation()):
+            self.notify("Earlier reasoning does not carry over to this player.", severity="warning")
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Shows an error that is fit to show, and carries on."""
+        try:
+            yield
+        except BancoError as error:
+            self.notify(safe(error), severity="error", markup=False)
+
+    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
+        with self.reporting():
+            return await super().run_action(*args, **kwargs)
+        return True
+
+    def action_help(self) -> None:
+        from banco.tui.widgets.help import help_page
+
+        if not isinstance(self.screen, ModalScreen):
+            self.push_screen(help_page(self, getattr(self.screen, "HELP", ""), _bindings(self.screen)))
+
+    def action_toggle_dark(self) -> None:
+        self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for node, binding, _, _ in screen.active_bindings.values():
+            if binding.tooltip and binding.key != "f1":
+                run = partial(self.run_action, binding.action, node)
+                yield SystemCommand(binding.tooltip, f"key: {self.get_key_display(binding)}", run)
+        yield SystemCommand("Choose a theme", "any of Textual's", self.action_change_theme)
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, which could hold a key. `launch` raises this instead."""
+        self.crash = self.crash or getattr(self._exception, "error", self._exception)
+        self._close_messages_no_wait()
+
+
+def _bindings(screen: Screen[Any]) -> list[Binding]:
+    """Those of the screen and of the app, usable right now or not, and those of the focused widgets."""
+    declared = [b for owner in (*type(screen).__mro__, Banco) for b in vars(owner).get("BINDINGS", ())]
+    every = [*declared, *(active.binding for active in screen.active_bindings.values())]
+    return list({b.action: b for b in every if isinstance(b, Binding) and (b.id or b in declared)}.values())

@@ -1,0 +1,21 @@
+"""What the home screen asks of a tab."""
+
+from typing import TYPE_CHECKING, cast
+
+from textual.containers import Vertical
+from textual.widgets import OptionList
+
+if TYPE_CHECKING:
+    from banco.tui.app import Banco
+
+
+class Pane(Vertical):
+    @property
+    def banco(self) -> "Banco":
+        return cast("Banco", self.app)
+
+    def reload(self) -> None:
+        """Called, with the store open, whenever the tab comes into view."""
+
+    def take_focus(self) -> None:
+        self.query_one(".main", OptionList).focus()

@@ -1,0 +1,60 @@
+"""Every key, once, so that a key means the same on every screen. Help and the palette are made from this."""
+
+from textual.binding import Binding, BindingType
+
+ACTIONS = {
+    "step": ("space", "step", "Play one turn, or show the next step"),
+    "run": ("r", "run", "Go on by itself"),
+    "pause": ("r", "pause", "Stop at once"),
+    "back": ("left", "back", "Go back one step"),
+    "forward": ("right", "forward", "Go forward one step"),
+    "faster": ("plus", "faster", "Play faster"),
+    "slower": ("minus", "slower", "Play slower"),
+    "finish": ("z", "finish", "End the session, with an optional final reply"),
+    "queue": ("ctrl+n", "queue", "Keep this call, to send several in one turn"),
+    "edit": ("e", "edit", "Change the pending call in its form"),
+    "drop": ("d", "drop", "Drop the pending call, or the last queued one"),
+    "again": ("a", "again", "Ask the player for this turn again"),
+    "message": ("s", "say", "Send the player a message"),
+    "take_over": ("t", "take over", "Play it yourself"),
+    "hand_back": ("t", "hand back", "Let the player go on"),
+    "player": ("p", "player", "Choose who plays"),
+    "breakpoints": ("b", "breaks", "Choose where to stop"),
+    "fork": ("f", "fork", "Go on from the turn under the cursor, as a new session"),
+    "how_often": ("h", "how often", "Run several continuations from the turn under the cursor"),
+    "lineage": ("l", "forks", "Show the tree of forks with their verdicts"),
+    "inspect": ("i", "inspect", "See a turn's request, raw reply, tokens and notes"),
+    "compare": ("c", "replay", "Replay beside the twin"),
+    "other": ("o", "other", "Choose the session on the other side"),
+    "twin": ("m", "twin", "Go to the other twin, base or muto"),
+    "next": ("n", "next", "Go to the next task, difference or match"),
+    "next_ko": ("k", "ko", "Go to the next ko"),
+    "next_wrong": ("exclamation_mark", "wrong", "Go to the next wrong call"),
+    "gloss": ("g", "English", "Show or hide the English gloss"),
+    "raw": ("j", "JSON", "Show results as JSON or as tables"),
+    "world": ("w", "state", "Show the whole state"),
+    "reveal": ("x", "reveal", "Show or hide the trap, the goal and withheld explanations"),
+    "brief": ("v", "prompt", "Read the system prompt, the request and the tools"),
+    "blind": ("u", "blind", "Play blind, seeing only what a model would, or in the open view"),
+    "search": ("slash", "search", "Search or filter"),
+    "copy": ("y", "copy", "Copy to the clipboard"),
+    "note": ("number_sign", "note", "Attach a note to this turn"),
+    "delete": ("delete", "delete", "Delete, after asking"),
+    "close": ("escape", "back", "Leave this form or screen"),
+}
+
+
+def bind(*actions: str, show: bool = True, **labels: str) -> list[BindingType]:
+    """Bindings for `actions`; a keyword gives an action, and a label that suits one screen better."""
+    labelled = {action: ACTIONS[action][1] for action in actions} | labels
+    return [
+        Binding(ACTIONS[action][0], action, label, show=show, tooltip=ACTIONS[action][2], id=action)
+        for action, label in labelled.items()
+    ]
+
+
+def tabs(*names: str) -> list[BindingType]:
+    return [
+        Binding(str(number), f"tab({name.lower()!r})", name, show=False, tooltip=f"Go to {name}")
+        for number, name in enumerate(names, 1)
+    ]

@@ -1,0 +1,1 @@
+"""The play screen, which is also the debugger."""

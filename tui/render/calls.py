@@ -1,0 +1,109 @@
+"""Calls, their results and the turns around them."""
+
+import json
+from dataclasses import dataclass
+
+from textual.content import Content
+
+from banco.envs.call import Call
+from banco.sessions.log import Attempt, Event, Step
+from banco.tui import words
+from banco.tui.render import ACCENT, DIM, KO, OK, WARN, dotted, hanging, lines, state, styled, tables
+from banco.tui.text import cell, line
+
+_EVENTS = {
+    "edit": "edited a call to",
+    "drop": "dropped a call to",
+    "retry": "asked for the turn again",
+    "message": "message:",
+    "take-over": "taken over by",
+    "hand-back": "handed back to",
+    "switch": "switched to",
+    "note": "note:",
+}
+
+
+@dataclass(frozen=True)
+class View:
+    """What a transcript shows. The default is all that a player is given, and no more."""
+
+    width: int = 80
+    raw: bool = False
+    withheld: bool = False
+    judged: bool = False
+    changes: bool = False
+
+
+def call(made: Call) -> Content:
+    values = list(made.args.values())[:12] if isinstance(made.args, dict) else [made.args]
+    shown = ", ".join('""' if value == "" else cell(value, 80) for value in values)
+    return Content.assemble((line(made.tool, 64), "bold"), " ", (shown, ACCENT))
+
+
+def mark(step: Step) -> Content:
+    return styled("✓ ok", f"bold {OK}") if step.ok else styled("✗ ko", f"bold {KO}")
+
+
+def headline(number: int, step: Step, judged: bool) -> Content:
+    wrong = styled(" ◂ wrong", KO) if judged and step.wrong else ""
+    return Content.assemble((f"{number} ", DIM), mark(step), " ", call(step.call), wrong)
+
+
+def feedback(step: Step, view: View) -> Content:
+    """What stands under a call's headline."""
+    width, parts = view.width - 2, []
+    if view.raw:
+        parts.append(styled(json.dumps(step.call.args, ensure_ascii=False), ACCENT))
+        parts.append(styled(json.dumps(step.result, ensure_ascii=False)))
+    elif step.ok:
+        parts.append(tables.result(step.result, width))
+    elif "errore" in step.result:
+        parts.append(styled(step.result["errore"], KO))
+    if view.withheld and step.withheld:
+        parts.append(styled(f"withheld: {step.withheld}", f"italic {DIM}"))
+    if view.changes and step.changes:
+        parts.append(state.changes(step.changes, width))
+    return lines(hanging(part, view.width) for part in parts if part)
+
+
+def step(number: int, made: Step, view: View, proposed: Call | None = None) -> Content:
+    parts = [hanging(headline(number, made, view.judged), view.width, "", "  "), _first_proposed(proposed, view)]
+    return lines(part for part in [*parts, feedback(made, view)] if part)
+
+
+def pending(would: Step, view: View, proposed: Call | None, explanation: str) -> Content:
+    """A call that has not run, with what it would give."""
+    parts = [
+        hanging(Content.assemble(("▸ pending ", f"bold {WARN}"), call(would.call)), view.width, "", "  "),
+        _first_proposed(proposed, view),
+        Content.assemble(("  would be ", DIM), mark(would)),
+        feedback(would, view),
+        hanging(styled(f"would be wrong: {explanation}", KO), view.width) if explanation else None,
+    ]
+    return lines(part for part in parts if part)
+
+
+def turn(attempt: Attempt, view: View) -> Content:
+    """Who made a turn, and what they thought and said."""
+    reply, played = attempt.reply, attempt.status == "played"
+    facts = [words.player(attempt.actor), *words.usage(reply.usage), "copied" * attempt.copied]
+    title = dotted(f"turn {attempt.turn}", "" if played else styled(attempt.status, WARN), *facts)
+    parts = [title.stylize_before(DIM).truncate(max(view.width, 1), ellipsis=True)]
+    if reply.reasoning:
+        parts.append(hanging(styled(reply.reasoning.strip(), f"italic {DIM}", 600), view.width, "┆ ", "┆ "))
+    if reply.text:
+        parts.append(hanging(styled(reply.text.strip(), "" if played else DIM, 1200), view.width, "│ ", "│ "))
+    if attempt.error:
+        parts.append(hanging(styled(attempt.error, WARN), view.width))
+    unplayed = [c for i, c in enumerate(reply.calls) if not played or attempt.edits.get(i, c) is None]
+    parts += [hanging(Content.assemble(("not run: ", DIM), call(made)), view.width) for made in unplayed[:8]]
+    return lines(parts)
+
+
+def event(happened: Event, view: View) -> Content:
+    what = Content.assemble((f"✎ {_EVENTS[happened.kind]} ", WARN), styled(happened.text, limit=1200))
+    return hanging(what, view.width, "", "  ")
+
+
+def _first_proposed(proposed: Call | None, view: View) -> Content | None:
+    return hanging(Content.assemble(("✎ edited from ", WARN), call(proposed)), view.width) if proposed else None

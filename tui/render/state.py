@@ -1,0 +1,93 @@
+"""State diffs, whole states and verdicts."""
+
+from collections.abc import Collection, Sequence
+
+from textual.content import Content
+
+from banco.envs.state import State, plain
+from banco.envs.tasks import Evidence
+from banco.envs.world import World
+from banco.graders.diff import Change, combine
+from banco.sessions.log import Log, Step
+from banco.tui import words
+from banco.tui.render import DIM, HEADING, KO, OK, WARN, flowed, hanging, lines, outcome_style, styled, tables
+from banco.tui.text import cell, line
+
+
+def changes(found: Sequence[Change], width: int, nothing: str = "no change") -> Content:
+    out = []
+    for table in dict.fromkeys(change["table"] for change in found):
+        out.append(styled(line(table), DIM))
+        out += [_change(change, width) for change in found[: tables.MAX_ROWS] if change["table"] == table]
+    return lines(out) if out else styled(nothing, DIM)
+
+
+def _change(change: Change, width: int) -> Content:
+    key, before, after = line(change["key"]), change["before"], change["after"]
+    if before is not None and after is not None:
+        moves = (
+            Content.assemble((line(name), DIM), f" {cell(before.get(name))} → ", (cell(value), f"bold {WARN}"))
+            for name, value in after.items()
+        )
+        return Content.assemble(
+            ("~", WARN), hanging(flowed([styled(key, "bold"), *moves], width - 2, " "), width - 1, " ", "  ")
+        )
+    sign, style, record = ("+", OK, after) if after is not None else ("-", KO, before)
+    values = ", ".join(cell(value) for name, value in (record or {}).items() if name != "id")
+    return Content.assemble((sign, style), hanging(Content.assemble((key, style), " ", values), width - 1, " ", "  "))
+
+
+def since_start(steps: Sequence[Step], width: int) -> Content:
+    return changes(combine(change for step in steps for change in step.changes), width)
+
+
+def standing(steps: Sequence[Step]) -> Content:
+    """Where the session stands after `steps`, and since which call."""
+    now = steps[-1].standing if steps else "on-track"
+    if now == "on-track":
+        return styled(f"✓ {words.STANDINGS[now]}", OK)
+    since = max((number for number, step in enumerate(steps, 1) if step.standing != now), default=0) + 1
+    text = f"{words.STANDINGS.get(now, now)} {'at' if now == 'lost' else 'since'} call {since}"
+    return styled(f"✗ {text}", f"bold {KO}") if now == "lost" else styled(f"! {text}", WARN)
+
+
+def whole(world: World, state: State, width: int) -> Content:
+    if world.grid:
+        picture = world.grid(state)
+        return tables.grid(picture.columns, picture.rows, width)
+    return Content("\n\n").join(records(state, table, width) for table in state)
+
+
+def records(
+    state: State, table: str, width: int, keys: Sequence[str] | None = None, picked: Collection[Evidence] = ()
+) -> Content:
+    keys = list(state[table]) if keys is None else keys
+    marked = [index for index, key in enumerate(keys) if (table, key) in picked]
+    body = tables.table([plain(state[table][key]) for key in keys], width, marked) if keys else styled("none", DIM)
+    return lines([styled(table, HEADING), body])
+
+
+def outcome(log: Log) -> Content:
+    return styled(words.outcome_of(log), f"bold {outcome_style(log.verdict.passed if log.verdict else None)}")
+
+
+def diagnosis(log: Log, width: int) -> Content:
+    """Why a session ended as it did."""
+    verdict = log.verdict
+    if verdict is None:
+        return styled(log.error[1] if log.error else "No grade: the session has not reached its end.")
+    told: list[tuple[str, Content]] = []
+    if verdict.explanation:
+        first = f"call {verdict.first_wrong_call}" if verdict.first_wrong_call else "why"
+        told.append((first, styled(verdict.explanation, "bold")))
+    told += [
+        (name, styled("; ".join(items)))
+        for name, items in (("missing", verdict.missing), ("extra", verdict.extra))
+        if items
+    ]
+    told += [
+        ("label", Content.assemble((line(name), WARN), " ", styled(why, DIM))) for name, why in verdict.evidence.items()
+    ]
+    if verdict.passed:
+        told.insert(0, ("state", styled("Nothing is missing and nothing is extra.")))
+    return lines(hanging(text, width, f"{name:<8} ").stylize(DIM, 0, 8) for name, text in told)

@@ -1,0 +1,71 @@
+"""Records as a table that fits its panel, and a result as its tables."""
+
+from collections.abc import Collection, Mapping, Sequence
+from itertools import zip_longest
+from typing import Any
+
+from rich.cells import cell_len
+from textual.content import Content
+
+from banco.tui.render import DIM, WARN, flowed, hanging, lines, styled
+from banco.tui.text import cell, line
+
+MAX_ROWS = 200
+
+
+def table(rows: Sequence[Mapping[str, Any]], width: int, picked: Collection[int] = ()) -> Content:
+    """Headers fold at an underscore when room is short; columns that still do not fit go under their row."""
+    names = list(dict.fromkeys(name for row in rows[:MAX_ROWS] for name in row))
+    texts = [[cell(row[name], 80) if name in row else "" for name in names] for row in rows[:MAX_ROWS]]
+    for gap, folds in ((2, 0), (2, 1), (1, 1)):
+        headers = [line(name, 40).split("_", folds) for name in names]
+        widths = [max(map(cell_len, [*header, *(row[i] for row in texts)])) for i, header in enumerate(headers)]
+        if sum(widths) + gap * (len(names) - 1) <= width:
+            break
+    else:
+        gap = 2
+    shown = max(1, sum(sum(widths[:n]) + gap * (n - 1) <= width for n in range(1, len(names) + 1)))
+    numeric = [all(isinstance(row.get(name, 0), int | float) for row in rows[:MAX_ROWS]) for name in names]
+
+    def across(cells: Sequence[str]) -> str:
+        pads = (" " * (widths[i] - cell_len(text)) for i, text in enumerate(cells))
+        padded = (
+            pad + text if numeric[i] else text + pad for i, (text, pad) in enumerate(zip(cells, pads, strict=True))
+        )
+        return (" " * gap).join(padded).rstrip()
+
+    out = [styled(across(parts), DIM) for parts in zip_longest(*headers[:shown], fillvalue="")]
+    for index, row in enumerate(texts):
+        style = f"bold {WARN}" if index in picked else ""
+        out.append(styled(across(row[:shown]), style))
+        if rest := {name: text for name, text in zip(names[shown:], row[shown:], strict=True) if text}:
+            out.append(hanging(fields(rest, width - 2).stylize(style), width))
+    return lines([*out, *([styled(f"… {len(rows) - MAX_ROWS:,} more", DIM)] if len(rows) > MAX_ROWS else [])])
+
+
+def fields(record: Mapping[str, Any], width: int) -> Content:
+    pairs = list(record.items())[:40]
+    return flowed((Content.assemble((line(name, 40), DIM), " ", cell(value)) for name, value in pairs), width)
+
+
+def result(given: Mapping[str, Any], width: int) -> Content:
+    """An ok result: its plain fields on a line, then a table for each list of records."""
+    listed = {
+        name: value
+        for name, value in given.items()
+        if isinstance(value, list) and value and all(isinstance(item, dict) and item for item in value)
+    }
+    rest = {name: value for name, value in given.items() if name != "esito" and name not in listed}
+    return lines([*([fields(rest, width)] if rest else []), *(table(rows, width) for rows in listed.values())])
+
+
+def grid(columns: Sequence[str], rows: Sequence[Sequence[str]], width: int) -> Content:
+    """A first column of labels, then equal columns."""
+    first = max(cell_len(row[0]) for row in rows) + 1
+    each = max((width - first) // (len(columns) - 1), 3)
+
+    def across(cells: Sequence[str], style: str) -> Content:
+        rest = (styled(line(text), style).truncate(each - 1, ellipsis=True, pad=True) for text in cells[1:])
+        return Content(" ").join([styled(line(cells[0]).ljust(first - 1), DIM), *rest])
+
+    return lines([across(columns, "bold"), *(across(row, "") for row in rows)])

@@ -1,0 +1,35 @@
+"""What every full screen has in common."""
+
+from typing import TYPE_CHECKING, ClassVar, cast
+
+from textual import on
+from textual.binding import BindingType
+from textual.screen import Screen
+from textual.widgets import Button
+
+from banco.tui.keys import bind
+
+if TYPE_CHECKING:
+    from banco.tui.app import Banco
+
+
+class Page(Screen[None]):
+    HELP: ClassVar[str] = ""
+    """A few sentences for `?`, above the list of keys."""
+    BINDINGS: ClassVar[list[BindingType]] = bind("close", show=False)
+
+    @property
+    def banco(self) -> "Banco":
+        return cast("Banco", self.app)
+
+    def action_close(self) -> None:
+        self.banco.go_back()
+
+    @on(Button.Pressed, ".action")
+    async def _run_action_of_button(self, event: Button.Pressed) -> None:
+        await self.app.run_action(event.button.name or "", self)
+
+
+def action_button(label: str, action: str, primary: bool = False) -> Button:
+    """A button that does what a key of its screen does."""
+    return Button(label, "primary" if primary else "default", name=action, classes="action", compact=True)

@@ -1,0 +1,43 @@
+"""A stored session as one line of a list."""
+
+import json
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from banco.tui import words
+from banco.tui.render import ACCENT, DIM, WARN, fitted, outcome_style, styled
+from banco.tui.text import line
+
+if TYPE_CHECKING:
+    from banco.sessions.store.listing import Summary
+
+_HEADINGS = ("id", "started", "task", "twin", "player", "verdict", "turns", "notes")
+
+
+def session_line(summary: "Summary", width: int) -> Content:
+    notes = [*["assisted"] * summary.assisted, *[summary.origin] * (summary.origin not in ("play", "run"))]
+    mute = summary.env != summary.world
+    cells = (
+        styled(line(summary.id[:6]), DIM),
+        styled(f"{datetime.fromisoformat(summary.started).astimezone():%m-%d %H:%M}", DIM),
+        styled(line(summary.task) + f"#{summary.seed}" * bool(summary.seed), "bold"),
+        styled("muto", WARN) if mute else styled("base", ACCENT),
+        styled(words.player(summary.player)),
+        styled(words.outcome(summary.ending, summary.passed), outcome_style(summary.passed)),
+        styled(summary.turns),
+        styled(line(", ".join([*notes, *json.loads(summary.labels)])), DIM),
+    )
+    return _across(cells, width)
+
+
+def session_headings(width: int) -> Content:
+    return _across(tuple(styled(heading, DIM) for heading in _HEADINGS), width)
+
+
+def _across(cells: tuple[Content, ...], width: int) -> Content:
+    wide = width >= 100
+    widths = (6, 11 * wide, 7, 4, 32 if wide else 22, 13, 5 * wide)
+    fixed = [fitted(cell, size) for cell, size in zip(cells, widths, strict=False) if size]
+    return fitted(Content("  " if wide else " ").join([*fixed, cells[-1]]), width)
