@@ -66,7 +66,8 @@ def _player(name: str, table: dict[str, Any]) -> PlayerSpec:
         entry = _Entry.model_validate(table)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
-        raise UsageError(f"{first['loc'][0]}: {first['msg']}.") from None
+        hint = ", with no quotes" * (first["type"] in ("int_type", "float_type"))
+        raise UsageError(f"{first['loc'][0]}: {first['msg']}{hint}.") from None
     if entry.key_env is not None and not _VARIABLE.fullmatch(entry.key_env):
         raise UsageError(f"key_env is not a variable's name in capitals: {_NO_KEYS}.")
     if entry.effort is not None and entry.effort not in EFFORTS:
@@ -97,8 +98,8 @@ def _price(value: Any) -> Price | None:
 
 
 def _only(table: dict[str, Any], known: list[str]) -> None:
-    for name in table:
-        if _SECRET_NAME.fullmatch(name):
+    for name, value in table.items():
+        if isinstance(value, str) and _SECRET_NAME.fullmatch(name):
             raise UsageError(f"{name[:30]} has no place here: {_NO_KEYS}.")
         if name not in known:
             shown = repr(name) if len(name) <= 20 else "with a long name"

@@ -72,8 +72,10 @@ def parse(data: bytes) -> Played:
         raise BancoError(f"{place.removeprefix('.')}: {why}.") from None
     for index, turn in enumerate(value["turns"]):
         # Read as a final reply, a turn in another tool's format would silently pass the tasks solved by doing nothing.
-        if turn and not turn.keys() & {"calls", "text"}:
-            raise BancoError(f'turns[{index}] has neither "calls" nor "text": put its calls in a list under "calls".')
+        if turn and "calls" not in turn and ("text" not in turn or any("call" in key.lower() for key in turn)):
+            raise BancoError(
+                f'turns[{index}] has no "calls": list its calls under that name, or give it only a "text".'
+            )
     return played
 
 

@@ -22,7 +22,7 @@ def main(context: click.Context) -> None:
 
 
 for command in (
-    *(screens.play, screens.open_session, screens.replay),
+    *(screens.play, screens.open_session, screens.replay, screens.fork),
     *(tasks.tasks, run.run, grade.grade),
     *(stored.sessions, stored.show),
 ):

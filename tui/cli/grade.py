@@ -24,7 +24,7 @@ def grade(file: str) -> None:
     from banco.sessions.record.grading import regrade
     from banco.sessions.record.reader import lines, parse
 
-    failed = False
+    failed, number = False, 0
     with click.open_file(file, "rb") as stream:
         for number, data in lines(cast(BinaryIO, stream)):
             try:
@@ -32,5 +32,7 @@ def grade(file: str) -> None:
             except BancoError as error:
                 complain(f"line {number}: {error}")
                 failed = True
+    if not number:
+        complain("The input holds no record, so nothing was graded.")
     if failed:
         raise click.exceptions.Exit(1)

@@ -86,3 +86,33 @@ def replay(first: str, second: str | None) -> None:
     from banco.tui import launch
 
     launch.replay(options.db(), named, [first] if second is None else [first, second])
+
+
+@click.command(short_help="Go on from a turn of a session, as a new one.")
+@click.argument("session_id", metavar="ID")
+@click.option("--at", type=click.IntRange(0), metavar="TURN", required=True, help="How many turns to keep.")
+@click.option("--player", "-p", metavar="PLAYER", help="Who goes on. Default: the session's own player.")
+@click.option("--twin", is_flag=True, help="Replay the kept turns in the other twin, and go on there.")
+@click.option("--json", "as_json", is_flag=True, help="Let a model or a bot go on with no screen; print the record.")
+@options.settings
+@options.files
+def fork(session_id: str, at: int, player: str | None, twin: bool, as_json: bool, **flags: Any) -> None:
+    """Keep the first TURN turns of session ID and go on from there. The original never changes."""
+    from banco.sessions import forks
+    from banco.sessions.players.config import player_of, resolve
+    from banco.sessions.store import Store
+
+    named = options.named()
+    with Store(options.db()) as store:
+        parent = store.load(session_id)
+    spec = options.ready(player_of(parent) if player is None else resolve(player, named), flags)
+    session = forks.fork(parent, at, player=spec.name, settings=spec.settings, twin=twin)
+    if as_json:
+        from banco.tui.cli.headless import play_session
+
+        play_session(session, spec)
+        return
+    _need_terminal(f"fork ID --at {at} --json")
+    from banco.tui import launch
+
+    launch.go_on(options.db(), named, session, spec)
