@@ -98,6 +98,9 @@ class Banco(App[None]):
         from banco.tui.play.screen import PlayScreen
 
         debugger = Debugger(session, spec, lambda: self.store, stored)
+        if session.log.attempts and not stored:  # a fork is stored before it is shown
+            session.save(session.log)
+            self.warn_of_lost_reasoning(spec, session.log)
         if not session.log.blind:
             debugger.breakpoints = self.breakpoints
         (self.switch_screen if instead else self.push_screen)(PlayScreen(debugger))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from banco.envs.catalog import Scenario
 from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.session import Session
 from banco.tui.app import Banco, Opening
 
 Named = Mapping[str, PlayerSpec]
@@ -30,3 +31,7 @@ def open_session(db: str | None, named: Named, session_id: str, spec: PlayerSpec
 
 def replay(db: str | None, named: Named, ids: Sequence[str]) -> None:
     run(lambda app: app.replay(*map(app.store.load, ids)), db, named)
+
+
+def go_on(db: str | None, named: Named, session: Session, spec: PlayerSpec) -> None:
+    run(lambda app: app.debug_session(session, spec), db, named)

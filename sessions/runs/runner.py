@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from banco.sessions.driver import Watcher, play_out
 from banco.sessions.log import Log
+from banco.sessions.players.config import player_of
 from banco.sessions.players.contract import Fault, Player
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
@@ -71,12 +72,15 @@ async def carry_on(log: Log, spec: PlayerSpec, store: Store, observer: Observer)
     """Plays an ungraded session to its end. No stored turn is requested again."""
     require_unattended(spec)
     scenario = scenario_of(log)
+    session = Session(store.claim(log.id), store.save, scenario)
+    if spec.name != player_of(log).name:
+        session.intervene("switch", spec.name)
+    await play_alone(session, spec, observer)
+
+
+async def play_alone(session: Session, spec: PlayerSpec, observer: Observer) -> None:
     async with Roster() as roster:
-        player = await roster.player(spec, scenario)
-        session = Session(store.claim(log.id), store.save, scenario)
-        attempts = session.log.attempts
-        if spec.name != (attempts[-1].actor if attempts else log.player):
-            session.intervene("switch", spec.name)
+        player = await roster.player(spec, session.scenario)
         try:
             await _play(session, spec, player, observer)
         except Fault as fault:

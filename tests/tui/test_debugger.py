@@ -110,7 +110,7 @@ async def test_the_inspector_shows_the_exact_request_without_the_key(store, monk
             assert "planted" in str(server.requests[1].headers) and "planted" not in ui.app.clipboard
             await ui.press("slash")
             await ui.type("tool_call_id")
-            assert "match 1 of 1" in ui.text
+            await ui.sees("match 1 of 1")
             await ui.sees('"tool_call_id"')
             await ui.press("enter", "left", "3")
             assert "Uno solo." in ui.text and "stop: tool_calls" in ui.text

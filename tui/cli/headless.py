@@ -11,9 +11,10 @@ from banco.sessions.players.config import player_of
 from banco.sessions.players.contract import Fault
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.record import to_record
-from banco.sessions.runs.plan import Run
-from banco.sessions.runs.runner import Observer, carry_on, play
+from banco.sessions.runs.plan import Run, require_unattended
+from banco.sessions.runs.runner import Observer, carry_on, play, play_alone
 from banco.sessions.runs.tally import Tally
+from banco.sessions.session import Session
 from banco.sessions.store import Store
 from banco.tui import words
 from banco.tui.cli import options
@@ -91,5 +92,17 @@ def continue_session(session_id: str, spec: PlayerSpec | None, flags: dict[str, 
             printer.ended(log)
         else:
             asyncio.run(carry_on(log, options.ready(spec or player_of(log), flags), store, printer))
+    if printer.failed:
+        raise click.exceptions.Exit(1)
+
+
+def play_session(session: Session, spec: PlayerSpec) -> None:
+    """Stores a new session, plays it to its end and prints its record."""
+    require_unattended(spec)
+    printer = Printer(as_json=True)
+    with Store(options.db()) as store:
+        session.save = store.save
+        store.save(session.log)
+        asyncio.run(play_alone(session, spec, printer))
     if printer.failed:
         raise click.exceptions.Exit(1)

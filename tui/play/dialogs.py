@@ -57,8 +57,6 @@ def ask_fork(app: "Banco", log: Log, turns: int, spec: PlayerSpec) -> None:
             player.require_key()
             session = fork(log, at, player=player.name, settings=player.settings, twin=twin, blind=False)
             app.debug_session(session, player)
-            session.save(session.log)
-            app.warn_of_lost_reasoning(player, session.log)
 
     def chosen(choice: tuple[bool, bool] | None) -> None:
         if choice:

@@ -38,7 +38,7 @@ class Wording:
 class ToolPanel(Vertical):
     """It never refuses a value: what is wrong is for the world to say."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [*bind("queue"), *bind("drop", "close", show=False)]
+    BINDINGS: ClassVar[list[BindingType]] = bind("queue", "close", drop="unqueue")
 
     @dataclass
     class Sent(Message):
@@ -57,7 +57,7 @@ class ToolPanel(Vertical):
         self.border_title = wording.title
         self._tools, self._wording = tools, wording
         self._queue: list[Call] = []
-        self._gloss = self._editing = False
+        self._gloss = self.editing = False
         self._playable = True
         names = [Content.assemble(line(t.name), (" ✎" * (t.writes and mark_writes), WARN)) for t in tools]
         self.list = OptionList(*names, styled(f"■ {wording.finish}", "bold"), compact=True)
@@ -106,7 +106,7 @@ class ToolPanel(Vertical):
 
     def edit(self, call: Call) -> None:
         """Opens the form on a pending call."""
-        self._editing = True
+        self.editing = True
         with self.list.prevent(OptionList.OptionHighlighted):
             self.list.highlighted = next((i for i, tool in enumerate(self._tools) if tool.name == call.tool), 0)
         self._lay_out()
@@ -123,8 +123,8 @@ class ToolPanel(Vertical):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "queue":
-            return self._playable and not self._editing and self._tool is not None
-        return bool(self._queue) if action == "drop" else action != "close" or self._editing or self._in_form
+            return self._playable and not self.editing and self._tool is not None
+        return bool(self._queue) if action == "drop" else action != "close" or self.editing or self._in_form
 
     @on(Button.Pressed, "#queue")
     def action_queue(self) -> None:
@@ -137,7 +137,7 @@ class ToolPanel(Vertical):
         self._lay_out()
 
     def action_close(self) -> None:
-        if self._editing:
+        if self.editing:
             self.post_message(self.Edited(None))
         self._reset()
 
@@ -151,7 +151,7 @@ class ToolPanel(Vertical):
         event.stop()
         if self._inputs[0].display:
             self._inputs[0].focus()
-        elif self._playable or self._editing:
+        elif self._playable or self.editing:
             self._submit()
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
@@ -165,7 +165,7 @@ class ToolPanel(Vertical):
     @on(Button.Pressed, "#send")
     def _submit(self) -> None:
         tool = self._tool
-        if self._editing:
+        if self.editing:
             self.post_message(self.Edited(self._typed(tool) if tool else None))
         elif tool:
             self.post_message(self.Sent([*self._queue, self._typed(tool)]))
@@ -180,14 +180,14 @@ class ToolPanel(Vertical):
         return Call(tool.name, {p.name: _value(p, text) for p, text in filled if text or p.required})
 
     def _reset(self) -> None:
-        self._editing = False
+        self.editing = False
         for field in self._inputs:
             field.value = ""
         self.list.focus()
         self._lay_out()
 
     def _lay_out(self) -> None:
-        tool, words, usable = self._tool, self._wording, self._playable or self._editing
+        tool, words, usable = self._tool, self._wording, self._playable or self.editing
         about = [styled(tool.description if tool else words.finish_help, DIM)]
         about += [styled(tool.gloss, "italic")] if tool and tool.gloss and self._gloss else []
         self._about.update(lines([styled(line(tool.name if tool else words.finish), "bold"), *about]))
@@ -198,7 +198,7 @@ class ToolPanel(Vertical):
             if index < len(fields):
                 name, required, field.placeholder = fields[index]
                 label.update(Content.assemble(line(name), ("" if required else f" ({words.optional})", DIM)))
-        self._send.label = words.apply if self._editing else words.send
+        self._send.label = words.apply if self.editing else words.send
         self._send.display, self._keep.display = usable, self.check_action("queue", ())
         self._queued.display = bool(self._queue)
         self._queued.update(lines([styled(words.queued, WARN), *map(calls.call, self._queue)]))

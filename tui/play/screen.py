@@ -28,8 +28,9 @@ class PlayScreen(Board):
         of the feedback panel rewinds: the state panel, forks and the inspector follow it. Any intervention marks
         the session as assisted."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        *bind("step", "run", "pause", "finish", "edit", "drop", "again", "breakpoints", "take_over", "hand_back"),
-        *bind("fork", "inspect", "gloss", "brief"),
+        *bind("step", "run", "pause", "finish", "edit", "breakpoints", "take_over", "hand_back"),
+        *bind("fork", "inspect", "gloss"),
+        *bind("drop", "again", "brief", show=False),
         *bind("message", "player", "how_often", "lineage", "compare", "twin", "next", show=False),
     ]
     _worker: Worker[None] | None = None
@@ -50,7 +51,7 @@ class PlayScreen(Board):
         if self.blind and action in (*_DEBUGGING, *_LOOKING_BACK, "twin"):
             return False
         automatic = debugger.can_act and not debugger.by_hand
-        idle = automatic and not self.running
+        idle = automatic and not self.running and not self.tools.editing
         allowed = {
             "step": idle,
             "run": idle,
@@ -63,7 +64,7 @@ class PlayScreen(Board):
             "message": idle,
             "take_over": idle,
             "hand_back": debugger.can_act and debugger.by_hand and not debugger.spec.is_person,
-            "player": debugger.can_act and not self.running,
+            "player": debugger.can_act and not self.running and not self.tools.editing,
             "twin": session.over or not session.log.attempts,
             "next": session.over or not session.log.attempts,
             **dict.fromkeys(_LOOKING_BACK, bool(session.log.attempts)),

@@ -13,6 +13,9 @@ from banco.sessions.session import Session
 from banco.tui.render import DIM, WARN, calls, lines, styled
 from banco.tui.render.calls import View
 
+_FINAL = "▸ pending: this reply ends the session"
+_FINAL_KEYS = "  space end it · a ask again · s say · t take over"
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -105,7 +108,7 @@ def _bodies(session: Session, attempt: Attempt, before: int, playing: bool, prev
     if not playing or not preview:
         return
     if not attempt.pending:
-        yield "final", False, lambda _: styled("▸ pending: this reply ends the session", f"bold {WARN}")
+        yield "final", False, lambda _: lines([styled(_FINAL, f"bold {WARN}"), styled(_FINAL_KEYS, WARN)])
         return
     position, (first, *rest) = len(attempt.steps), attempt.pending
     would, proposed = session.preview(), attempt.proposed(position)
@@ -113,7 +116,8 @@ def _bodies(session: Session, attempt: Attempt, before: int, playing: bool, prev
 
     def draw(view: View) -> Content:
         later = (Content.assemble(("  then ", DIM), calls.call(call)) for call in rest[:8])
-        return lines([calls.pending(would, view, proposed, why), *later])
+        keys = styled("  space run it · e edit · d drop · a ask again", WARN)
+        return lines([calls.pending(would, view, proposed, why), *later, keys])
 
     yield ("pending", repr(attempt.pending)), False, draw
 

@@ -136,8 +136,6 @@ class ReplayScreen(Stepper):
             at = min(log.first_ko_turn or 0, whole_turns(log))
             session = fork(log, at, player=spec.name, settings=spec.settings, twin=True)
             self.banco.debug_session(session, spec, instead=True)
-            if at:
-                session.save(session.log)
 
     def action_other(self) -> None:
         store, kept = self.banco.store, self._played_alone or self.comparison.logs[0]
