@@ -60,6 +60,8 @@ class World:
     repair: Callable[[State, State], Sequence[Call] | None] | None = None
     """`repair(state, goal)`: the calls that lead from a wrong state to the goal, or None when none can."""
     grid: Callable[[State], Grid] | None = None
+    featured: Sequence[str] = ()
+    """The tasks whose demos are listed first."""
 
     @property
     def mute_id(self) -> str:

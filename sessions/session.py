@@ -131,7 +131,7 @@ class Session:
         if call is None and len(attempt.planned) == 1:
             self.discard("drop", old.tool)
             return
-        attempt.edits = {**attempt.edits, index: call and _sound(replace(call, id=old.id))}
+        attempt.edits = {**attempt.edits, index: call and sound(replace(call, id=old.id))}
         self._event("drop" if call is None else "edit", old.tool, attempt.turn)
         self._end_at_limit(attempt)
         self.save(self.log)
@@ -160,7 +160,7 @@ class Session:
             raise BancoError("This session is over." if self.over else "The last turn has calls still to run.")
         reply = Reply(
             storable(reply.text),
-            [_sound(call) for call in reply.calls],
+            [sound(call) for call in reply.calls],
             storable(reply.reasoning),
             reply.stop_reason and storable(reply.stop_reason),
             reply.usage,
@@ -204,7 +204,7 @@ class Session:
         return Step(move.call, result, withheld, move.code, move.changes, move.standing, move.number in move.blamed)
 
 
-def _sound(call: Call) -> Call:
+def sound(call: Call) -> Call:
     """A call that can be stored. Arguments that are not strict JSON become text, which the world refuses."""
     args = call.args
     if not is_plain(args):

@@ -16,7 +16,4 @@ def played(task, *calls, store=None, player="human:ada", mute=False, text="Fatto
 
 def played_by(bot, task, store=None, mute=False, **fields):
     session = Session.start(scenario(task, mute=mute), f"bot:{bot}", store.save if store else unsaved, **fields)
-    while not session.over:
-        session.propose(Bot(STRATEGIES[bot], session.scenario.problem).next_reply(session.log.conversation()))
-        session.finish_turn()
-    return session.log
+    return Bot(STRATEGIES[bot], session.scenario.problem).play_out(session)

@@ -69,9 +69,6 @@ class Banco(App[None]):
     def on_mount(self) -> None:
         self._opening(self)
 
-    def on_ready(self) -> None:
-        self.run_worker(self.open_store())
-
     async def on_unmount(self) -> None:
         await self.roster.aclose()
         if "store" in self.__dict__:
@@ -122,6 +119,11 @@ class Banco(App[None]):
         from banco.tui.replay.screen import ReplayScreen
 
         self.push_screen(ReplayScreen.of(self.store, log, other))
+
+    def demo(self, scenario: Scenario) -> None:
+        from banco.tui.demo.screen import DemoScreen
+
+        self.push_screen(DemoScreen(scenario))
 
     def go_back(self) -> None:
         """From a screen that a command opened directly, back is home."""

@@ -39,6 +39,7 @@ ACTIONS = {
     "search": ("slash", "search", "Search or filter"),
     "copy": ("y", "copy", "Copy to the clipboard"),
     "note": ("number_sign", "note", "Attach a note to this turn"),
+    "samples": ("S", "samples", "Load a few sessions that a small local model played"),
     "delete": ("delete", "delete", "Delete, after asking"),
     "close": ("escape", "back", "Leave this form or screen"),
 }

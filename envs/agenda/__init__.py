@@ -24,4 +24,5 @@ WORLD = World(
     describe=describe,
     repair=repair,
     grid=week,
+    featured=("G8",),
 )

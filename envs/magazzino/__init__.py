@@ -20,4 +20,5 @@ WORLD = World(
     max_turns=DATA["max_turns"],
     describe=describe,
     repair=irreparable,
+    featured=("M8", "M2"),
 )

@@ -8,7 +8,9 @@ from banco.envs.call import Call
 from banco.envs.problem import Problem
 from banco.envs.tasks import Plan, Script
 from banco.graders.trace import Trace
+from banco.sessions.log import Log
 from banco.sessions.players.contract import Conversation, Exchange, Reply, Stream
+from banco.sessions.session import Session
 
 Strategy = Callable[[Problem, Sequence[Exchange]], Sequence[Call]]
 
@@ -67,6 +69,13 @@ class Bot:
     def next_reply(self, conversation: Conversation) -> Reply:
         calls = self.strategy(self.problem, [turn for turn in conversation.history if isinstance(turn, Exchange)])
         return Reply("" if calls else "Ho finito.", calls)
+
+    def play_out(self, session: Session) -> Log:
+        """A bot never waits, so it needs no event loop."""
+        while not session.over:
+            session.propose(self.next_reply(session.log.conversation()))
+            session.finish_turn()
+        return session.log
 
     async def reply(self, conversation: Conversation, stream: Stream) -> Reply:
         return self.next_reply(conversation)

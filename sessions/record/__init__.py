@@ -9,7 +9,7 @@ from banco.sessions.log import Attempt, Log, Step
 FORMAT = 1
 _CONTEXT = (
     *("world", "fingerprint", "max_turns", "settings", "origin", "run", "repetition", "forked_at"),
-    *("assisted", "blind", "imported"),
+    *("assisted", "blind"),
 )
 
 

@@ -2,34 +2,40 @@
 
 import hashlib
 import json
+from typing import Any
 
 from banco.envs.call import Call
 from banco.envs.catalog import locate
-from banco.sessions.log import GRADED, Log, storable
-from banco.sessions.record.reader import Failure, Played
+from banco.sessions.log import GRADED, End, Log, storable
+from banco.sessions.record.reader import Failure, Gradable, Played
 from banco.sessions.session import Session
 
 
-def regrade(played: Played) -> Log:
+def grade(played: Gradable) -> Log:
     scenario = locate(played.env, played.task, played.seed or 0)
-    session = Session.start(scenario, played.player or "unknown", id=_id(played), origin="graded", started="")
+    session = Session.start(scenario, played.player or "unknown", id=identity(played), origin="graded", started="")
     log = session.log
     for turn in played.turns:
         if session.over:
             break
         session.play([Call(call.tool, call.args) for call in turn.calls or ()], turn.text or "")
         log.attempts[-1].at = ""
+    conclude(session, played, in_play=None)
+    return log
+
+
+def conclude(session: Session, played: Played[Any], in_play: End | None) -> None:
+    """Ends a replayed session as its record says. One that was still in play gets the end `in_play`."""
     if played.end is None:
-        log.end = log.verdict = None
+        session.log.end, session.log.verdict = in_play, None
     elif played.end not in GRADED:
         failure = played.error or Failure()
         session.stop(played.end, (failure.kind, failure.message) if played.end == "error" else None)
     elif not session.over:
         session.stop("finished")
-    return log
 
 
-def _id(played: Played) -> str:
+def identity(played: Played[Any]) -> str:
     if played.id not in (None, ""):
         return storable(str(played.id))
     turns = [[turn.text or "", [[call.tool, call.args] for call in turn.calls or ()]] for turn in played.turns]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -16,35 +16,45 @@ MAX_NESTING = 100
 MAX_CALLS_IN_A_TURN = 1_000
 
 
-class _Shape(BaseModel):
+class Shape(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class PlayedCall(_Shape):
+class PlayedCall(Shape):
     tool: str
     args: Any = Field(default_factory=dict)
     """Left out, it means no arguments. Anything but an object is the player's mistake, and gets a ko."""
 
 
-class PlayedTurn(_Shape):
+C = TypeVar("C", bound=PlayedCall)
+
+
+class PlayedTurn(Shape, Generic[C]):
     text: str | None = None
-    calls: list[PlayedCall] | None = Field(None, max_length=MAX_CALLS_IN_A_TURN, fail_fast=True)
+    calls: list[C] | None = Field(None, max_length=MAX_CALLS_IN_A_TURN, fail_fast=True)
 
 
-class Failure(_Shape):
+class Failure(Shape):
     kind: FaultKind = "provider"
     message: str = ""
 
 
-class Played(_Shape):
+T = TypeVar("T", bound=PlayedTurn[Any])
+
+
+class Played(Shape, Generic[T]):
     env: str
     task: str
-    turns: list[PlayedTurn] = Field(fail_fast=True)
+    turns: list[T] = Field(fail_fast=True)
     seed: int | None = Field(None, ge=0, lt=2**63)
     end: End | None = "finished"
     error: Failure | None = None
     id: str | int | None = None
     player: str | None = None
+
+
+Gradable = Played[PlayedTurn[PlayedCall]]
+P = TypeVar("P", bound=Played[Any])
 
 
 def lines(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
@@ -57,14 +67,17 @@ def lines(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
             data = next(pieces, b"")
 
 
-def parse(data: bytes) -> Played:
-    value = _json(data)
+def parse(data: bytes, shape: type[P]) -> P:
+    return validate(_json(data), shape)
+
+
+def validate(value: Any, shape: type[P]) -> P:
     if not isinstance(value, dict):
         raise BancoError("A record is a JSON object with env, task and turns: write one on each line.")
     if isinstance(version := value.get("format"), int) and version > FORMAT:
         raise BancoError(f"This record comes from a newer Banco (this one reads format {FORMAT}): upgrade.")
     try:
-        played = Played.model_validate(value)
+        played = shape.model_validate(value)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"])

@@ -2,7 +2,7 @@
 
 import click
 
-from banco.tui.cli import grade, options, run, screens, stored, tasks
+from banco.tui.cli import demo, grade, options, run, screens, stored, tasks
 from banco.tui.cli.group import Banco
 
 
@@ -22,7 +22,7 @@ def main(context: click.Context) -> None:
 
 
 for command in (
-    *(screens.play, screens.open_session, screens.replay, screens.fork),
+    *(screens.play, screens.open_session, screens.replay, screens.fork, demo.demo),
     *(tasks.tasks, run.run, grade.grade),
     *(stored.sessions, stored.show),
 ):

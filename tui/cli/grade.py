@@ -21,14 +21,14 @@ def grade(file: str) -> None:
     """
     from banco.envs.errors import BancoError
     from banco.sessions.record import to_record
-    from banco.sessions.record.grading import regrade
-    from banco.sessions.record.reader import lines, parse
+    from banco.sessions.record.grading import grade as graded
+    from banco.sessions.record.reader import Gradable, lines, parse
 
     failed, number = False, 0
     with click.open_file(file, "rb") as stream:
         for number, data in lines(cast(BinaryIO, stream)):
             try:
-                emit(to_record(regrade(parse(data))))
+                emit(to_record(graded(parse(data, Gradable))))
             except BancoError as error:
                 complain(f"line {number}: {error}")
                 failed = True

@@ -44,9 +44,12 @@ files = _together(
     _file("--db", "The database. Default: BANCO_DB, else banco.db in your data directory."),
     _file("--config", "Named players. Default: BANCO_CONFIG, else config.toml in your config directory."),
 )
+seed = click.option(
+    "--seed", type=click.IntRange(0, LARGEST), metavar="N", default=0, help="0 is the world as written."
+)
 variant = _together(
     click.option("--muto", is_flag=True, help="Play the mute twin, where a ko explains nothing."),
-    click.option("--seed", type=click.IntRange(0, LARGEST), metavar="N", default=0, help="0 is the world as written."),
+    seed,
 )
 settings = _together(
     click.option("--base-url", metavar="URL", help="A model's endpoint. Its key is sent there."),

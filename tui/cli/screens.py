@@ -8,7 +8,7 @@ import click
 from banco.tui.cli import options
 
 
-def _need_terminal(instead: str) -> None:
+def need_terminal(instead: str) -> None:
     from banco.envs.errors import BancoError
 
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout and sys.stdout.isatty()):
@@ -17,7 +17,7 @@ def _need_terminal(instead: str) -> None:
 
 def home() -> None:
     named = options.named()
-    _need_terminal("--help")
+    need_terminal("--help")
     from banco.tui import launch
 
     launch.home(options.db(), named)
@@ -40,7 +40,7 @@ def play(task: str, muto: bool, seed: int, player: str | None, blind: bool, **fl
     if player is None and options.given(flags):
         raise click.UsageError("Model settings need a model: name one with --player.")
     spec = None if player is None else options.ready(resolve(player, named), flags)
-    _need_terminal(f"run {scenario.task.id} --player PLAYER")
+    need_terminal(f"run {scenario.task.id} --player PLAYER")
     from banco.tui import launch
 
     launch.play(options.db(), named, scenario, spec, blind)
@@ -69,7 +69,7 @@ def open_session(session_id: str, player: str | None, as_json: bool, **flags: An
         with Store(options.db()) as store:
             spec = player_of(store.load(session_id))
     spec = spec and options.ready(spec, flags)
-    _need_terminal("open ID --json")
+    need_terminal("open ID --json")
     from banco.tui import launch
 
     launch.open_session(options.db(), named, session_id, spec)
@@ -82,7 +82,7 @@ def open_session(session_id: str, player: str | None, as_json: bool, **flags: An
 def replay(first: str, second: str | None) -> None:
     """Replay two sessions of a task side by side. One alone is set beside its twin."""
     named = options.named()
-    _need_terminal("show ID")
+    need_terminal("show ID")
     from banco.tui import launch
 
     launch.replay(options.db(), named, [first] if second is None else [first, second])
@@ -112,7 +112,7 @@ def fork(session_id: str, at: int, player: str | None, twin: bool, as_json: bool
 
         play_session(session, spec)
         return
-    _need_terminal(f"fork ID --at {at} --json")
+    need_terminal(f"fork ID --at {at} --json")
     from banco.tui import launch
 
     launch.go_on(options.db(), named, session, spec)

@@ -1,6 +1,6 @@
 """What the home screen asks of a tab."""
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual.containers import Vertical
 from textual.widgets import OptionList
@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 
 class Pane(Vertical):
+    NEEDS_STORE: ClassVar[bool] = True
+
     @property
     def banco(self) -> "Banco":
         return cast("Banco", self.app)

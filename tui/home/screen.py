@@ -9,14 +9,15 @@ from textual.containers import Container, Horizontal
 from textual.widgets import Footer, Static
 
 from banco.tui.home.pane import Pane
-from banco.tui.keys import tabs
-from banco.tui.render import ACCENT, styled
-from banco.tui.widgets.page import Page
+from banco.tui.keys import bind, tabs
+from banco.tui.render import ACCENT, DIM, styled
+from banco.tui.widgets.page import Page, action_button
 from banco.tui.widgets.tab_bar import TabBar
 
 TABS = {
     "Tasks": "banco.tui.home.tasks:TasksPane",
     "Sessions": "banco.tui.home.sessions:SessionsPane",
+    "Demos": "banco.tui.home.demos:DemosPane",
 }
 
 
@@ -24,8 +25,8 @@ class HomeScreen(Page):
     HELP = """Banco is a test bench for agentic tasks in Italian. Pick a task and play it through its tools, or let
         a model or a scripted bot play. Each world has a mute twin, muto, whose errors explain nothing. Every session
         is stored as it goes, and can be opened, continued, forked and replayed beside another."""
-    BINDINGS: ClassVar[list[BindingType]] = tabs(*TABS)
-    AUTO_FOCUS = None
+    BINDINGS: ClassVar[list[BindingType]] = [*bind("samples", show=False), *tabs(*TABS)]
+    AUTO_FOCUS = ""
 
     def __init__(self, tab: str) -> None:
         super().__init__()
@@ -35,6 +36,9 @@ class HomeScreen(Page):
     def compose(self) -> ComposeResult:
         yield Horizontal(Static(styled("Banco", f"bold {ACCENT}"), id="brand"), TabBar(list(TABS)), classes="bar")
         yield Container(*self._panes.values(), id="panes")
+        with Horizontal(id="offer", classes="buttons"):
+            yield action_button("S Load sample sessions", "samples", primary=True)
+            yield Static(styled("played by a small local model, in both twins", DIM))
         yield Footer(compact=True)
 
     async def on_mount(self) -> None:
@@ -44,7 +48,13 @@ class HomeScreen(Page):
         self.call_after_refresh(self.run_worker, self._reload, exclusive=True)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "close"
+        return self.has_class("-empty") if action == "samples" else action != "close"
+
+    async def action_samples(self) -> None:
+        from banco.sessions.transfer import load_samples
+
+        load_samples(self.banco.store)
+        await self.action_tab("sessions")
 
     async def action_tab(self, name: str) -> None:
         self._tab = name
@@ -58,8 +68,11 @@ class HomeScreen(Page):
         self.on_screen_resume()
 
     async def _reload(self) -> None:
-        await self.banco.open_store()
-        self._panes[self._tab].reload()
+        pane = self._panes[self._tab]
+        if pane.NEEDS_STORE:
+            await self.banco.open_store()
+            self.set_class(not self.banco.store.query("SELECT 1 FROM sessions LIMIT 1"), "-empty")
+        pane.reload()
 
 
 def _pane(tab: str) -> Pane:

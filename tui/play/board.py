@@ -32,7 +32,7 @@ class Board(Page):
         *bind("back", "forward", "raw", "world", "reveal", show=False),
         *tabs(*PANELS),
     ]
-    AUTO_FOCUS = None
+    AUTO_FOCUS = ""
 
     def __init__(self, debugger: Debugger) -> None:
         super().__init__()

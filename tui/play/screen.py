@@ -36,6 +36,7 @@ class PlayScreen(Board):
     _worker: Worker[None] | None = None
 
     def on_mount(self) -> None:
+        self.call_after_refresh(self.run_worker, self.banco.open_store)  # a bad file is refused before any play
         if self.debugger.elsewhere:
             self.set_interval(_FOLLOW_SECONDS, self._follow)
 

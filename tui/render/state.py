@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from textual.content import Content
 
 from banco.envs.state import State, plain
-from banco.envs.tasks import Evidence
 from banco.envs.world import World
 from banco.graders.diff import Change, combine
 from banco.sessions.log import Log, Step
@@ -33,8 +32,8 @@ def _change(change: Change, width: int) -> Content:
             ("~", WARN), hanging(flowed([styled(key, "bold"), *moves], width - 2, " "), width - 1, " ", "  ")
         )
     sign, style, record = ("+", OK, after) if after is not None else ("-", KO, before)
-    values = ", ".join(cell(value) for name, value in (record or {}).items() if name != "id")
-    return Content.assemble((sign, style), hanging(Content.assemble((key, style), " ", values), width - 1, " ", "  "))
+    content = tables.fields({name: value for name, value in (record or {}).items() if name != "id"}, width - 2)
+    return lines([styled(f"{sign} {key}", f"bold {style}"), hanging(content, width)])
 
 
 def since_start(steps: Sequence[Step], width: int) -> Content:
@@ -58,12 +57,8 @@ def whole(world: World, state: State, width: int) -> Content:
     return Content("\n\n").join(records(state, table, width) for table in state)
 
 
-def records(
-    state: State, table: str, width: int, keys: Sequence[str] | None = None, picked: Collection[Evidence] = ()
-) -> Content:
-    keys = list(state[table]) if keys is None else keys
-    marked = [index for index, key in enumerate(keys) if (table, key) in picked]
-    body = tables.table([plain(state[table][key]) for key in keys], width, marked) if keys else styled("none", DIM)
+def records(state: State, table: str, width: int, picked: Collection[int] = ()) -> Content:
+    body = tables.table(plain(state.rows(table)), width, picked) if state[table] else styled("none", DIM)
     return lines([styled(table, HEADING), body])
 
 

@@ -36,7 +36,7 @@ def table(rows: Sequence[Mapping[str, Any]], width: int, picked: Collection[int]
 
     out = [styled(across(parts), DIM) for parts in zip_longest(*headers[:shown], fillvalue="")]
     for index, row in enumerate(texts):
-        style = f"bold {WARN}" if index in picked else ""
+        style = f"bold {WARN} on $warning 12%" if index in picked else ""
         out.append(styled(across(row[:shown]), style))
         if rest := {name: text for name, text in zip(names[shown:], row[shown:], strict=True) if text}:
             out.append(hanging(fields(rest, width - 2).stylize(style), width))
@@ -48,7 +48,7 @@ def fields(record: Mapping[str, Any], width: int) -> Content:
     return flowed((Content.assemble((line(name, 40), DIM), " ", cell(value)) for name, value in pairs), width)
 
 
-def result(given: Mapping[str, Any], width: int) -> Content:
+def result(given: Mapping[str, Any], width: int, picked: Collection[int] = ()) -> Content:
     """An ok result: its plain fields on a line, then a table for each list of records."""
     listed = {
         name: value
@@ -56,7 +56,7 @@ def result(given: Mapping[str, Any], width: int) -> Content:
         if isinstance(value, list) and value and all(isinstance(item, dict) and item for item in value)
     }
     rest = {name: value for name, value in given.items() if name != "esito" and name not in listed}
-    return lines([*([fields(rest, width)] if rest else []), *(table(rows, width) for rows in listed.values())])
+    return lines([*([fields(rest, width)] if rest else []), *(table(rows, width, picked) for rows in listed.values())])
 
 
 def grid(columns: Sequence[str], rows: Sequence[Sequence[str]], width: int) -> Content:

@@ -1,0 +1,34 @@
+"""`banco demo`."""
+
+import click
+
+from banco.tui.cli import options
+from banco.tui.cli.output import emit, say, table
+from banco.tui.cli.screens import need_terminal
+from banco.tui.text import line
+
+
+@click.command(short_help="Take the guided tour of a task's trap. Needs no key.")
+@click.argument("task", required=False)
+@options.seed
+@options.as_json
+@options.files
+def demo(task: str | None, seed: int, as_json: bool) -> None:
+    """Show the tempting route of TASK beside the right one. With no TASK, list the demos. Nothing is stored."""
+    from banco.envs.catalog import scenario
+    from banco.sessions.demo import listed, traps_of
+
+    chosen = listed() if task is None else [scenario(task, seed=seed)]
+    rows = [(one.task.id, one.task.slug, [trap.label for trap in traps_of(one)]) for one in chosen]
+    if as_json:
+        for row in rows:
+            emit(dict(zip(("task", "slug", "traps"), row, strict=True)))
+    elif task is None:
+        table([(line(name), line(slug), line(", ".join(traps))) for name, slug, traps in rows])
+        say(f"Start with: banco demo {rows[0][0]}")
+    else:
+        named = options.named()
+        need_terminal("demo --json")
+        from banco.tui import launch
+
+        launch.run(lambda app: app.demo(chosen[0]), options.db(), named)
