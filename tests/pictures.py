@@ -6,6 +6,7 @@ import re
 import tempfile
 from pathlib import Path
 
+from banco.envs import scenario
 from banco.sessions.breakpoints import Breakpoints
 from banco.sessions.store import Store
 from tests.playing import played_by
@@ -39,7 +40,13 @@ async def debug():
         return ui.app.export_screenshot()
 
 
-PICTURES = [play, replay, debug]
+async def demo():
+    async with running(lambda app: app.demo(scenario("M8")), (110, 30)) as ui:
+        await ui.press("space", "space", "space")
+        return ui.app.export_screenshot()
+
+
+PICTURES = [play, replay, debug, demo]
 
 
 def self_contained(svg):

@@ -3,6 +3,8 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+from textual.keys import _character_to_key
+
 from banco.envs import scenario
 from banco.sessions.players.spec import PlayerSpec
 from banco.tui.app import Banco
@@ -28,21 +30,38 @@ class Driver:
         return [notice.message for notice in self.app._notifications]
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
-        await self.pilot.pause()
+        for key in keys:
+            self.app.simulate_key(key if len(key) > 1 else _character_to_key(key))
+            await self.settle()
+
+    async def settle(self):
+        """Waits until nothing is left to handle or draw. The pilot's own guess, from CPU time, fails on a busy machine."""
+        quiet = 0
+        async with asyncio.timeout(60):
+            while quiet < 2 and self.app.is_running and not self.app._exit:
+                await self.pilot.pause(0)
+                screen = self.app.screen
+                nodes = [
+                    self.app,
+                    *(node for known in self.app.screen_stack for node in known.walk_children(with_self=True)),
+                ]
+                busy = any(node.message_queue_size or node._next_callbacks for node in nodes)
+                quiet = (
+                    0 if busy or screen._callbacks or screen._layout_required or not screen.is_mounted else quiet + 1
+                )
 
     async def type(self, text):
         """As a paste, which is one event instead of one for each letter."""
         self.app.focused.value = text
-        await self.pilot.pause()
+        await self.settle()
 
     async def call(self, tool, *values, key="enter"):
         """Chooses a tool in the list, fills in its form and sends it."""
         tools = self.app.screen.tools
         tools.list.highlighted = [known.name for known in tools._tools].index(tool)
-        await self.pilot.pause()
+        await self.settle()
         for index, value in enumerate(values):
-            await self.pilot.press("enter")
+            await self.press("enter")
             self.app.focused.value = value
             assert self.app.focused is tools._inputs[index]
         await self.press(key)
@@ -52,7 +71,7 @@ class Driver:
         async with asyncio.timeout(30):
             while not condition():
                 await self.pilot.pause()
-        await self.pilot.pause()
+        await self.settle()
 
     async def sees(self, text):
         try:
@@ -70,8 +89,9 @@ class Driver:
 async def running(opening=Banco.home, size=WIDE, **options):
     app = Banco(opening, **options)
     async with app.run_test(size=size, notifications=True) as pilot:
-        await pilot.pause()
-        yield Driver(pilot)
+        driver = Driver(pilot)
+        await driver.settle()
+        yield driver
 
 
 def playing(task, player=None, *, mute=False, blind=False, seed=0, size=WIDE):

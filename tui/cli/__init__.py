@@ -2,7 +2,7 @@
 
 import click
 
-from banco.tui.cli import demo, grade, options, run, screens, stored, tasks
+from banco.tui.cli import demo, grade, options, run, screens, stored, tasks, transfer
 from banco.tui.cli.group import Banco
 
 
@@ -25,5 +25,6 @@ for command in (
     *(screens.play, screens.open_session, screens.replay, screens.fork, demo.demo),
     *(tasks.tasks, run.run, grade.grade),
     *(stored.sessions, stored.show),
+    *(transfer.export, transfer.import_, transfer.regrade, transfer.delete),
 ):
     main.add_command(command)

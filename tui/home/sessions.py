@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.events import Click
 from textual.widgets import Button, Static
 
 from banco.sessions.store import listing
@@ -27,8 +26,8 @@ _REFRESH_SECONDS = 2.0
 
 class SessionsPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "open", tooltip="Open, continue or watch this session", priority=True, id="open"),
-        *bind("compare", "lineage", search="filter"),
+        Binding("enter", "open", "open", tooltip="Open, continue or watch this session", id="open"),
+        *bind("compare", "lineage", "delete", search="filter"),
     ]
 
     def __init__(self) -> None:
@@ -60,10 +59,6 @@ class SessionsPane(Pane):
             return self._list.chosen is not None and self._list.has_focus
         return True
 
-    def on_click(self, event: Click) -> None:
-        if event.widget is self._list and event.chain == 2:
-            self.call_later(self.app.run_action, "open", self)
-
     def action_open(self) -> None:
         self.banco.open_session(self._chosen_id)
 
@@ -74,6 +69,18 @@ class SessionsPane(Pane):
         from banco.tui.play.lineage import LineageScreen
 
         self.app.push_screen(LineageScreen(self._chosen_id))
+
+    def action_delete(self) -> None:
+        from banco.sessions.transfer import delete
+
+        def confirmed(session_id: str | None) -> None:
+            if session_id:
+                with self.banco.reporting():
+                    delete(self.banco.store, session_id)
+                self.reload()
+
+        options = [(Content("Keep it"), ""), (Content("Delete it for good"), self._chosen_id)]
+        self.app.push_screen(Choose(f"Delete {self._chosen_id}?", options, "Its forks stay whole."), confirmed)
 
     def action_search(self) -> None:
         options = [(Content(f"by {label}"), name) for name, label in _FILTERS.items()]
@@ -111,6 +118,7 @@ class SessionsPane(Pane):
         for button in self.query(".filter").results(Button):
             name = button.name or ""
             button.label = Content(f"{_FILTERS[name]}: {line(self._wanted.get(name) or 'all', 30)} ▾")
+            button.refresh(layout=True)  # a new label does not resize a button
         empty = "No session matches." if any(self._wanted.values()) else "No sessions yet. Press 1 and play a task."
         headings = session_headings(self._list.line_width) if self._list.summaries else styled(empty, DIM)
         self.query_one("#headings", Static).update(headings)

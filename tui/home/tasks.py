@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical
 from textual.content import Content
-from textual.events import Click
 from textual.widgets import Button, OptionList
 from textual.widgets.option_list import Option
 
@@ -21,13 +20,14 @@ from banco.tui.keys import bind
 from banco.tui.render import DIM, HEADING, WARN, fitted, lines, outcome_style, styled
 from banco.tui.text import line
 from banco.tui.widgets.drawn import Drawn
+from banco.tui.widgets.lists import Browser
 
 _SCORES = 16
 
 
 class TasksPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "play", "play", tooltip="Play this task", priority=True, id="play"),
+        Binding("enter", "play", "play", tooltip="Play this task", id="play"),
         *bind("twin", "player", "blind", "gloss", "reveal"),
     ]
 
@@ -37,7 +37,7 @@ class TasksPane(Pane):
         self._spec = PlayerSpec.parse(me())
         self._mute = self._blind = self._reveal = False
         self._tally: dict[tuple[str, str], tuple[int, int]] = {}
-        self._list = OptionList(classes="panel main")
+        self._list = Browser(classes="panel main")
         self._list.border_title = "Tasks"
         self._detail = Drawn()
 
@@ -66,17 +66,10 @@ class TasksPane(Pane):
         found = self._scenarios[option.id] if option and option.id else next(iter(self._scenarios.values()))
         return replace(found, mute=self._mute)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "play" or not isinstance(self.screen.focused, Button) or self.screen.focused.name == "play"
-
     @on(Button.Pressed)
     async def _press(self, event: Button.Pressed) -> None:
         self._list.focus()
         self.call_later(self.app.run_action, event.button.name or "", self)
-
-    def on_click(self, event: Click) -> None:
-        if event.widget is self._list and event.chain == 2:
-            self.call_later(self.app.run_action, "play", self)
 
     def action_play(self) -> None:
         self.banco.play(self._chosen, self._spec, self._blind)

@@ -26,13 +26,16 @@ if TYPE_CHECKING:
     from banco.tui.app import Banco
 
 
+class _Ticks(SelectionList[tuple[bool, str]]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "screen.confirm")]
+
+
 class BreakpointDialog(Dialog[Breakpoints]):
     HINT = "space toggle · enter confirm · esc cancel"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "confirm", priority=True)]
 
     def __init__(self, current: Breakpoints, tools: Sequence[Tool]) -> None:
         super().__init__("Stop…")
-        self._list = SelectionList[tuple[bool, str]](
+        self._list = _Ticks(
             *((Content(text), (False, name), name in current.conditions) for name, text in CONDITIONS.items()),
             *((styled(f"before {tool.name}"), (True, tool.name), tool.name in current.tools) for tool in tools),
             compact=True,

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from textual.widgets import OptionList
 
+from banco.tui.widgets.lists import Browser
 from banco.tui.widgets.session_lines import session_line
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ Pages = Callable[[int, int | None], list["Summary"]]
 """Given a size and the number of the last session shown, the next ones."""
 
 
-class SessionList(OptionList):
+class SessionList(Browser):
     def __init__(self) -> None:
         super().__init__(classes="main", compact=True)
         self.summaries: list[Summary] = []

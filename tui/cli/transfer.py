@@ -1,0 +1,115 @@
+"""The commands that move sessions in and out of a database, and check them."""
+
+import sys
+from io import BufferedReader
+from typing import cast
+
+import click
+
+from banco.tui.cli import options
+from banco.tui.cli.output import complain, emit, say
+from banco.tui.text import cell, line
+
+
+@click.command(short_help="Print sessions as JSON Lines.")
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("--format", "form", type=click.Choice(["jsonl"]), default="jsonl", help="Default: jsonl.")
+@click.option("--run", metavar="NAME", help="Only this run.")
+@click.option("--json", is_flag=True, expose_value=False, help="The output is always JSON, one session a line.")
+@options.files
+def export(ids: tuple[str, ...], form: str, run: str | None) -> None:
+    """Print the sessions with these IDs, or all of them, oldest first."""
+    from banco.sessions.record import to_record
+    from banco.sessions.store import Store
+    from banco.sessions.store.listing import Filter
+
+    if ids and run:
+        raise click.UsageError("Give either session ids or --run.")
+    with Store(options.db()) as store:
+        written = 0
+        for log in [store.load(prefix) for prefix in ids] or store.logs(*Filter(run=run).sql()):
+            emit(to_record(log))
+            written += 1
+        if not written:
+            say(f"No session in {store.path} matches.")
+
+
+@click.command("import", short_help="Add sessions from records or from another database.")
+@click.argument("file")
+@options.as_json
+@options.files
+def import_(file: str, as_json: bool) -> None:
+    """Add the sessions in FILE: JSON Lines records (- is stdin), or another Banco database.
+
+    Each is played again and graded afresh. One that is already here is not added twice.
+    """
+    from dataclasses import asdict
+
+    from banco.sessions.store import Store
+    from banco.sessions.transfer import import_file
+
+    with click.open_file(file, "rb") as opened, Store(options.db()) as store:
+        stream = opened if hasattr(opened, "peek") else BufferedReader(opened)  # type: ignore[type-var]
+        done = import_file(store, cast(BufferedReader, stream), complain)
+    if as_json:
+        emit(asdict(done))
+    else:
+        click.echo(f"{done.added:,} added, {done.known:,} already here, {done.refused:,} refused.")
+    if done.refused:
+        raise click.exceptions.Exit(1)
+
+
+@click.command(short_help="Replay every stored session and report what differs.")
+@options.as_json
+@options.files
+def regrade(as_json: bool) -> None:
+    """Replay every stored session, and print each result or verdict that differs. Nothing is changed."""
+    from banco.envs.errors import BancoError
+    from banco.sessions.audit import differences
+    from banco.sessions.store import Store
+
+    checked = differing = 0
+    skipped: dict[str, int] = {}
+    with Store(options.db()) as store:
+        for log in store.logs():
+            try:
+                found = list(differences(log))
+            except BancoError as error:
+                skipped[str(error)] = skipped.get(str(error), 0) + 1
+                continue
+            checked, differing = checked + 1, differing + bool(found)
+            for one in found:
+                if as_json:
+                    emit({"id": log.id, "env": log.env, "task": log.task, **one})
+                else:
+                    named = line(f"{log.id} {log.task} {one['what']}")
+                    click.echo(f"{named}: stored {cell(one['stored'], 300)}, now {cell(one['now'], 300)}")
+    for why, count in skipped.items():
+        complain(f"{count:,} not replayed: {why}")
+    say(f"{checked:,} replayed, {differing:,} with a difference.")
+    if skipped:
+        raise click.exceptions.Exit(1)
+
+
+@click.command(short_help="Delete sessions for good. Their forks stay whole.")
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@click.option("--yes", is_flag=True, help="Do not ask.")
+@options.files
+def delete(ids: tuple[str, ...], yes: bool) -> None:
+    """Delete the sessions with these IDs, after asking."""
+    from banco.sessions import transfer
+    from banco.sessions.store import Store
+    from banco.tui import words
+
+    with Store(options.db()) as store:
+        logs = list({log.id: log for log in map(store.load, ids)}.values())
+        if not yes:
+            if not sys.stdin.isatty():
+                raise click.UsageError("Deleting cannot be undone: add --yes to do it without being asked.")
+            for log in logs:
+                say(f"{log.id}  {log.task}  {log.env}  {words.player(log.player)}  {words.outcome_of(log)}")
+            click.confirm(f"Delete {words.count(len(logs), 'session')} for good?", abort=True, err=True)
+        with store.writing():
+            for log in logs:
+                transfer.delete(store, log.id)
+    say(f"Deleted {words.count(len(logs), 'session')}.")
