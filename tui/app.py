@@ -2,12 +2,11 @@
 
 import asyncio
 import importlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from functools import cached_property, partial
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
 
@@ -21,7 +20,7 @@ from banco.sessions.players.config import player_of
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.session import Session
-from banco.tui.text import safe
+from banco.tui.shell import Shell
 from banco.tui.themes import DARK, LIGHT
 
 if TYPE_CHECKING:
@@ -30,13 +29,9 @@ if TYPE_CHECKING:
 Opening = Callable[["Banco"], object]
 
 
-class Banco(App[None]):
+class Banco(Shell):
     """`opening` shows the first screen."""
 
-    TITLE = "Banco"
-    CSS_PATH = "banco.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (72, "-narrow"), (110, "-wide")]
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("question_mark,f1", "help", "help", tooltip="Show this help", key_display="?"),
         Binding("ctrl+t", "toggle_dark", "theme", show=False, tooltip="Switch between light and dark"),
@@ -44,22 +39,12 @@ class Banco(App[None]):
     ]
 
     def __init__(self, opening: Opening, db: str | None = None, named: Mapping[str, PlayerSpec] | None = None) -> None:
-        super().__init__()
-        self._opening, self._db = opening, db
+        super().__init__(db)
+        self._opening = opening
         self.named = dict(named or {})
         self.roster = Roster()
         self.breakpoints = Breakpoints()
         self.gloss = False
-        self.crash: BaseException | None = None
-        self.register_theme(DARK)
-        self.register_theme(LIGHT)
-        self.theme = DARK.name
-
-    @cached_property
-    def store(self) -> "Store":
-        from banco.sessions.store import Store
-
-        return Store(self._db)
 
     async def open_store(self) -> "Store":
         """sqlite-utils takes as long to import as the first frame takes to draw, so it comes after it."""
@@ -71,8 +56,6 @@ class Banco(App[None]):
 
     async def on_unmount(self) -> None:
         await self.roster.aclose()
-        if "store" in self.__dict__:
-            self.store.close()
 
     def home(self, tab: str = "tasks") -> None:
         from banco.tui.home.screen import HomeScreen
@@ -137,19 +120,6 @@ class Banco(App[None]):
         if spec.is_model and not keeps_reasoning(spec, log.conversation()):
             self.notify("Earlier reasoning does not carry over to this player.", severity="warning")
 
-    @contextmanager
-    def reporting(self) -> Iterator[None]:
-        """Shows an error that is fit to show, and carries on."""
-        try:
-            yield
-        except BancoError as error:
-            self.notify(safe(error), severity="error", markup=False)
-
-    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
-        with self.reporting():
-            return await super().run_action(*args, **kwargs)
-        return True
-
     def action_help(self) -> None:
         from banco.tui.widgets.help import help_page
 
@@ -165,11 +135,6 @@ class Banco(App[None]):
                 run = partial(self.run_action, binding.action, node)
                 yield SystemCommand(binding.tooltip, f"key: {self.get_key_display(binding)}", run)
         yield SystemCommand("Choose a theme", "any of Textual's", self.action_change_theme)
-
-    def _fatal_error(self) -> None:
-        """Textual's own report prints local variables, which could hold a key. `launch` raises this instead."""
-        self.crash = self.crash or getattr(self._exception, "error", self._exception)
-        self._close_messages_no_wait()
 
 
 def _bindings(screen: Screen[Any]) -> list[Binding]:

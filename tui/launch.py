@@ -11,10 +11,7 @@ Named = Mapping[str, PlayerSpec]
 
 
 def run(opening: Opening, db: str | None, named: Named) -> None:
-    app = Banco(opening, db, named)
-    app.run()
-    if app.crash:
-        raise app.crash
+    Banco(opening, db, named).launch()
 
 
 def home(db: str | None, named: Named) -> None:

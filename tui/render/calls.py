@@ -32,6 +32,8 @@ class View:
     withheld: bool = False
     judged: bool = False
     changes: bool = False
+    turn_title: str = ""
+    """Replaces the line that names a turn and its maker; `{}` is the turn's number."""
 
 
 def call(made: Call) -> Content:
@@ -89,6 +91,7 @@ def turn(attempt: Attempt, view: View) -> Content:
     facts = [words.player(attempt.actor), "copied" * attempt.copied]
     facts += words.usage(reply.usage) if view.width >= 70 else []
     title = dotted(f"turn {attempt.turn}", "" if played else styled(attempt.status, WARN), *facts)
+    title = Content(view.turn_title.format(attempt.turn)) if view.turn_title else title
     parts = [title.stylize_before(DIM).truncate(max(view.width, 1), ellipsis=True)]
     if reply.reasoning:
         parts.append(hanging(styled(reply.reasoning.strip(), f"italic {DIM}", 600), view.width, "┆ ", "┆ "))

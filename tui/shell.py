@@ -1,0 +1,65 @@
+"""What Banco's apps share: the look, the database, and how errors and crashes are told."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textual.app import App
+
+from banco.envs.errors import BancoError
+from banco.tui.text import safe
+from banco.tui.themes import DARK, LIGHT
+
+if TYPE_CHECKING:
+    from banco.sessions.store import Store
+
+
+class Shell(App[None]):
+    TITLE = "Banco"
+    CSS_PATH = Path(__file__).with_name("banco.tcss")
+    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (72, "-narrow"), (110, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]
+
+    def __init__(self, db: str | None = None) -> None:
+        super().__init__()
+        self._db = db
+        self.crash: BaseException | None = None
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.theme = DARK.name
+
+    @cached_property
+    def store(self) -> "Store":
+        from banco.sessions.store import Store
+
+        return Store(self._db)
+
+    def on_unmount(self) -> None:
+        if "store" in self.__dict__:
+            self.store.close()
+
+    def launch(self) -> None:
+        """Runs the app, and raises what crashed it once the terminal is back to normal."""
+        self.run()
+        if self.crash:
+            raise self.crash
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Shows an error that is fit to show, and carries on."""
+        try:
+            yield
+        except BancoError as error:
+            self.notify(safe(error), severity="error", markup=False)
+
+    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
+        with self.reporting():
+            return await super().run_action(*args, **kwargs)
+        return True
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, which could hold a key. `launch` raises this instead."""
+        self.crash = self.crash or getattr(self._exception, "error", self._exception)
+        self._close_messages_no_wait()
