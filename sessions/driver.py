@@ -3,6 +3,7 @@
 import asyncio
 import random
 import time
+from contextlib import AbstractAsyncContextManager, nullcontext
 
 from banco.sessions.players.contract import Fault, Player, Reply
 from banco.sessions.players.spec import PlayerSpec
@@ -13,6 +14,10 @@ MAX_WAIT = 120.0
 
 class Watcher:
     """Follows a turn while it is being made. This one ignores everything."""
+
+    def request(self) -> AbstractAsyncContextManager[None]:
+        """Surrounds each request, and may hold it back."""
+        return nullcontext()
 
     def stream(self, kind: str, piece: str) -> None:
         pass
@@ -25,21 +30,27 @@ async def take_turn(session: Session, spec: PlayerSpec, player: Player, watcher:
     """Leaves a proposed turn in the session or, having ended it as an error, raises the Fault."""
     watcher, settings = watcher or Watcher(), spec.settings
     for retry in range(spec.retries + 1):
-        began = time.perf_counter()
         try:
-            reply = await _reply(session, player, watcher, spec)
+            async with watcher.request():
+                began = time.perf_counter()
+                reply = await _reply(session, player, watcher, spec)
         except Fault as fault:
             session.record_failure(fault, spec.name, settings, time.perf_counter() - began)
             if not fault.retryable or retry == spec.retries:
                 session.stop("error", (fault.kind, fault.message))
                 raise
-            backoff = spec.retry_delay * 2**retry * random.uniform(0.75, 1.25)
-            wait = min(backoff if fault.retry_after is None else fault.retry_after, MAX_WAIT)
+            wait = wait_after(fault, spec, retry)
             watcher.retrying(fault, retry + 1, wait)
             await asyncio.sleep(wait)
         else:
             session.propose(reply, spec.name, settings, time.perf_counter() - began)
             return
+
+
+def wait_after(fault: Fault, spec: PlayerSpec, earlier: int) -> float:
+    """What the provider asked for, else a delay that doubles with each `earlier` fault in a row."""
+    backoff = spec.retry_delay * 2.0**earlier * random.uniform(0.75, 1.25)
+    return min(backoff if fault.retry_after is None else fault.retry_after, MAX_WAIT)
 
 
 async def _reply(session: Session, player: Player, watcher: Watcher, spec: PlayerSpec) -> Reply:

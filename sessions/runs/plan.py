@@ -1,16 +1,20 @@
 """What a run holds: players × scenarios × repetitions, under one name."""
 
+import math
 import secrets
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import product
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from banco.envs.catalog import Scenario
 from banco.envs.errors import UsageError
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.store import Store
+
+Twins = Literal["as selected", "both", "paired"]
+CONCURRENCY = 4
+MAX_CONCURRENCY = 1_000
+MAX_REPS = 100_000
 
 
 class Cell(NamedTuple):
@@ -27,33 +31,81 @@ class Run:
     players: Sequence[PlayerSpec]
     scenarios: Sequence[Scenario]
     reps: int = 1
+    seeds: range | None = None
+    """Each scenario is played at all of these, in place of its own seed."""
+    paired: bool = False
+    """Every scenario is followed by its mute twin, which is split from it at the first ko."""
+    concurrency: int = CONCURRENCY
+    """For each provider."""
+    max_cost: float | None = None
 
     @classmethod
     def of(
-        cls, players: Sequence[PlayerSpec], scenarios: Sequence[Scenario], reps: int = 1, name: str | None = None
+        cls,
+        players: Sequence[PlayerSpec],
+        scenarios: Sequence[Scenario],
+        reps: int = 1,
+        name: str | None = None,
+        twins: Twins = "as selected",
+        **fields: Any,
     ) -> "Run":
         """Refuses what could not be played, before anything is stored or paid for."""
         if name is None:
             name = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
         if not (name.strip() and name.isprintable() and len(name) <= 100):
             raise UsageError("A run's name is 1 to 100 printable characters.")
+        if not (players and scenarios):
+            raise UsageError("A run needs at least one player and one task.")
         for spec in players:
             require_unattended(spec)
-        for scenario in scenarios:
-            _ = scenario.problem  # refuses an unknown seed
-        return cls(name.strip(), list({spec.name: spec for spec in players}.values()), scenarios, reps)
+        seeds = fields.get("seeds")
+        if seeds:
+            scenarios = [replace(scenario, seed=seeds[-1]) for scenario in scenarios]
+        for scenario in {scenario.world.id: scenario for scenario in scenarios if scenario.seed}.values():
+            _ = scenario.problem  # refuses a world that has no variants; the rest are made as they are played
+        if twins != "as selected":
+            scenarios = [replace(scenario, mute=mute) for scenario in scenarios for mute in (False, True)]
+        players = list({spec.name: spec for spec in players}.values())
+        run = cls(name.strip(), players, list(dict.fromkeys(scenarios)), reps, paired=twins == "paired", **fields)
+        return run.limited()
+
+    def limited(self, concurrency: int | None = None, max_cost: float | None = None) -> "Run":
+        """With the limits that are given in place of its own. A cap needs every model's price."""
+        max_cost = self.max_cost if max_cost is None else max_cost
+        if max_cost is not None:
+            if not (math.isfinite(max_cost) and max_cost >= 0):
+                raise UsageError("A spending cap is a number of dollars, such as 2.50.")
+            if unpriced := ", ".join(spec.name for spec in self.players if not is_priced(spec)):
+                fix = "start the run with --price IN,OUT or a price in the config file, or leave out --max-cost"
+                raise UsageError(f"The price of {unpriced} is unknown, so a cap cannot be kept: {fix}.")
+        return replace(self, concurrency=concurrency or self.concurrency, max_cost=max_cost)
 
     @property
     def size(self) -> int:
-        return len(self.players) * len(self.scenarios) * self.reps
+        return len(self.players) * len(self.scenarios) * len(self.seeds or [0]) * self.reps
 
     def cells(self) -> Iterator[Cell]:
         """Players vary fastest, so that a run cut short still compares them on the same tasks."""
-        return map(Cell._make, product(range(1, self.reps + 1), self.scenarios, self.players))
+        for repetition in range(1, self.reps + 1):
+            for seed in self.seeds or [None]:
+                for scenario in self.scenarios:
+                    seeded = scenario if seed is None else replace(scenario, seed=seed)
+                    yield from (Cell(repetition, seeded, spec) for spec in self.players)
 
-    def require_new_name(self, store: Store) -> None:
-        if store.query("SELECT 1 FROM sessions WHERE run = ? AND NOT imported LIMIT 1", [self.name]):
-            raise UsageError(f"{store.path} already has a run named {self.name!r}: choose another --name.")
+    def by_provider(self) -> "list[Run]":
+        """Two servers of one kind share no limit, so a provider is an endpoint."""
+        groups: dict[str, list[PlayerSpec]] = {}
+        for spec in self.players:
+            groups.setdefault(spec.endpoint.rstrip("/") if spec.is_model else "", []).append(spec)
+        return [replace(self, players=players) for players in groups.values()]
+
+
+def is_priced(spec: PlayerSpec) -> bool:
+    if not spec.is_model:
+        return True
+    from banco.sessions.providers import has_price
+
+    return has_price(spec)
 
 
 def require_unattended(spec: PlayerSpec) -> None:

@@ -1,96 +1,144 @@
-"""Plays sessions concurrently on one thread, storing each turn as it is made."""
+"""Plays what is left of a run, concurrently on one thread, storing each turn as it is made."""
 
 import asyncio
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from banco.sessions.driver import Watcher, play_out
+from banco.sessions.driver import play_out
 from banco.sessions.log import Log
-from banco.sessions.players.config import player_of
 from banco.sessions.players.contract import Fault, Player
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.runs.plan import Run, require_unattended
-from banco.sessions.session import Session, scenario_of
+from banco.sessions.runs import cells
+from banco.sessions.runs.limits import Budget, Throttle
+from banco.sessions.runs.observer import Observer, Retries
+from banco.sessions.runs.plan import Cell, Run
+from banco.sessions.session import Session
 from banco.sessions.store import Store
 
 
-class Observer:
-    """Is told how play goes. This one ignores everything."""
-
-    def retrying(self, log: Log, spec: PlayerSpec, fault: Fault, number: int, wait: float) -> None:
-        pass
-
-    def ended(self, log: Log) -> None:
-        """The session is stored, however it ended."""
-
-    def faulted(self, log: Log | None, fault: Fault) -> None:
-        """A fault ended a session, or kept one from starting. A fatal one is told once for each player."""
-
-
-@dataclass
-class _Retries(Watcher):
-    observer: Observer
-    log: Log
-    spec: PlayerSpec
-
-    def retrying(self, fault: Fault, number: int, wait: float) -> None:
-        self.observer.retrying(self.log, self.spec, fault, number, wait)
-
-
-async def play(run: Run, store: Store, concurrency: int, observer: Observer) -> None:
-    """A fatal fault stops its player and the others go on. Cancelled, it leaves open sessions `interrupted`."""
-    cells, stopped = run.cells(), set[str]()
-
-    async def work(roster: Roster) -> None:
-        for repetition, scenario, spec in cells:
-            await asyncio.sleep(0)  # a bot never waits, and Ctrl-C can land only where something does
-            if spec.name in stopped:
-                continue
-            fields = {"settings": spec.settings, "origin": "run", "run": run.name, "repetition": repetition}
-            log = None
-            try:
-                player = await roster.player(spec, scenario)
-                session = Session.start(scenario, spec.name, store.save, **fields)
-                log = session.log
-                await _play(session, spec, player, observer)
-            except Fault as fault:
-                if not (fault.fatal and spec.name in stopped):
-                    observer.faulted(log, fault)
-                if fault.fatal:
-                    stopped.add(spec.name)
-
+async def play(run: Run, store: Store, observer: Observer) -> None:
+    """Starting and resuming are the same thing. Cancelled, it leaves open sessions `interrupted`."""
     async with Roster() as roster:
+        sitting = _Sitting(run, store, observer, roster)
         try:
             async with asyncio.TaskGroup() as workers:
-                for _ in range(min(concurrency, run.size)):
-                    workers.create_task(work(roster))
+                for part in run.by_provider():
+                    queue, throttle = part.cells(), Throttle(run.concurrency)
+                    for _ in range(min(run.concurrency, part.size)):
+                        workers.create_task(sitting.work(part, queue, throttle))
         except ExceptionGroup as group:
             raise group.exceptions[0] from None  # the first stopped the rest: a full disk, a closed pipe
 
 
-async def carry_on(log: Log, spec: PlayerSpec, store: Store, observer: Observer) -> None:
-    """Plays an ungraded session to its end. No stored turn is requested again."""
-    require_unattended(spec)
-    scenario = scenario_of(log)
-    session = Session(store.claim(log.id), store.save, scenario)
-    if spec.name != player_of(log).name:
-        session.intervene("switch", spec.name)
-    await play_alone(session, spec, observer)
+class _Halted(Exception):
+    """The session may make no more requests in this sitting."""
 
 
-async def play_alone(session: Session, spec: PlayerSpec, observer: Observer) -> None:
-    async with Roster() as roster:
-        player = await roster.player(spec, session.scenario)
+@dataclass
+class _Gate(Retries):
+    throttle: Throttle
+    may_ask: Callable[[], bool]
+
+    @asynccontextmanager
+    async def request(self) -> AsyncIterator[None]:
+        async with self.throttle.slot(self.spec):
+            if not self.may_ask():
+                raise _Halted
+            yield
+
+
+class _Sitting:
+    def __init__(self, run: Run, store: Store, observer: Observer, roster: Roster) -> None:
+        self._run, self._store, self._observer, self._roster = run, store, observer, roster
+        self._budget = Budget(store, run.name, run.max_cost)
+        self._stopped: set[str] = set()
+        self._capped = False
+
+    async def work(self, part: Run, queue: Iterator[Cell], throttle: Throttle) -> None:
+        for cell in queue:
+            if self._run.paired and cell.scenario.mute:
+                continue  # it goes with its base
+            await asyncio.sleep(0)  # a bot never waits, and Ctrl-C can land only where something does
+            await self._fill(cell, throttle)
+            if self._run.paired:
+                await self._fill(cell._replace(scenario=cell.scenario.twin), throttle)
+            if all(spec.name in self._stopped or (spec.is_model and self._capped) for spec in part.players):
+                return
+
+    async def _fill(self, cell: Cell, throttle: Throttle) -> None:
+        store, run = self._store, self._run
+        found, session = cells.find(store, run, cell), None
+        if found and found.settled:
+            return
+        if not found and run.paired and cell.scenario.mute:
+            session = cells.split(store, run, cell)
+            if session is None:
+                return
+            if session.over:  # nothing to ask for, so no limit applies
+                if cells.create(store, session):
+                    self._observer.ended(session.log)
+                return
+        player = await self._player(cell)
+        if player is None:
+            return
+        if found:
+            session = cells.claim(store, run, cell)
+        elif not cells.create(store, session := session or cells.begin(run, cell)):
+            return
+        if session:
+            await self._play(session, cell.player, player, throttle)
+
+    async def _player(self, cell: Cell) -> Player | None:
         try:
-            await _play(session, spec, player, observer)
+            if self._may_ask(cell.player):
+                return await self._roster.player(cell.player, cell.scenario)
         except Fault as fault:
-            observer.faulted(session.log, fault)
+            self._stop(cell.player, fault)
+        return None
 
+    async def _play(self, session: Session, spec: PlayerSpec, player: Player, throttle: Throttle) -> None:
+        log, stored = session.log, len(session.log.attempts)
 
-async def _play(session: Session, spec: PlayerSpec, player: Player, observer: Observer) -> None:
-    try:
-        await play_out(session, spec, player, _Retries(observer, session.log, spec))
-    except (Fault, asyncio.CancelledError):
-        observer.ended(session.log)
-        raise
-    observer.ended(session.log)
+        def may_ask() -> bool:
+            self._require_cost(spec, log, stored)
+            return self._may_ask(spec)
+
+        try:
+            await play_out(session, spec, player, _Gate(self._observer, log, spec, throttle, may_ask))
+            self._require_cost(spec, log, stored)
+        except _Halted:
+            session.stop("interrupted")
+        except Fault as fault:
+            if fault.fatal:
+                self._stop(spec, fault)
+            else:
+                self._observer.faulted(log, fault)
+        except asyncio.CancelledError:
+            self._observer.ended(log)
+            raise
+        self._observer.ended(log)
+
+    def _may_ask(self, spec: PlayerSpec) -> bool:
+        if spec.name in self._stopped:
+            return False
+        if not (spec.is_model and self._budget.used_up):
+            return True
+        if not self._capped:
+            self._capped = True
+            self._observer.capped()
+        return False
+
+    def _require_cost(self, spec: PlayerSpec, log: Log, stored: int) -> None:
+        """A price is no use when the server does not count its tokens."""
+        if self._run.max_cost is None or not spec.is_model:
+            return
+        if any(new.status == "played" and new.reply.usage.cost_usd is None for new in log.attempts[stored:]):
+            message = f"{spec.name} did not report its usage, so the cap cannot be kept: run it without --max-cost."
+            self._stop(spec, Fault(message, fatal=True))
+
+    def _stop(self, spec: PlayerSpec, fault: Fault) -> None:
+        if spec.name not in self._stopped:
+            self._stopped.add(spec.name)
+            self._observer.stopped(spec, fault)

@@ -105,6 +105,39 @@ CREATE TABLE events (
     text TEXT NOT NULL,
     at TEXT NOT NULL
 );
+CREATE TABLE studies (
+    name TEXT PRIMARY KEY,
+    created TEXT NOT NULL,
+    design TEXT NOT NULL           -- JSON
+);
+CREATE TABLE participants (
+    study TEXT NOT NULL REFERENCES studies(name),
+    code TEXT NOT NULL,
+    link TEXT NOT NULL UNIQUE,     -- the secret in the participant's web address
+    consented TEXT,
+    practised INTEGER NOT NULL DEFAULT 0,
+    withdrawn TEXT,
+    PRIMARY KEY (study, code)
+);
+CREATE TABLE assignments (
+    study TEXT NOT NULL REFERENCES studies(name),
+    code TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    env TEXT NOT NULL,
+    task TEXT NOT NULL,
+    seed INTEGER NOT NULL,
+    thinking REAL NOT NULL DEFAULT 0,  -- seconds spent on a turn that has not been sent yet
+    PRIMARY KEY (study, code, position),
+    UNIQUE (study, code, task)
+);
+CREATE TABLE runs (
+    name TEXT PRIMARY KEY,
+    created TEXT NOT NULL,
+    size INTEGER NOT NULL,         -- the sessions it holds when complete
+    plan TEXT NOT NULL,            -- JSON: players with their settings, scenarios, seeds, reps, paired, fingerprints
+    concurrency INTEGER NOT NULL,  -- for each provider
+    max_cost REAL
+);
 CREATE VIEW turns AS SELECT * FROM attempts WHERE status = 'played';
 CREATE UNIQUE INDEX one_attempt_is_played ON attempts (session, turn) WHERE status = 'played';
 CREATE UNIQUE INDEX one_session_a_cell ON sessions (run, player, env, task, seed, repetition)

@@ -5,8 +5,9 @@ import pytest
 
 from banco.envs import select
 from banco.sessions.players.spec import PlayerSpec, Price
+from banco.sessions.runs.observer import Observer
 from banco.sessions.runs.plan import Run
-from banco.sessions.runs.runner import Observer, play
+from banco.sessions.runs.runner import play
 from banco.sessions.store import Store
 from tests.mock_provider import Say
 from tests.sessions.helpers import LOOK, SHIP, wire
@@ -22,10 +23,12 @@ class Heard(Observer):
     def faulted(self, log, fault):
         self.faults.append(fault)
 
+    stopped = faulted
+
 
 async def run(store, players, tasks, concurrency=1):
     heard = Heard()
-    await play(Run.of(players, select(tasks)), store, concurrency, heard)
+    await play(Run.of(players, select(tasks), concurrency=concurrency), store, heard)
     return heard, list(store.logs())
 
 

@@ -1,5 +1,6 @@
 """Options that several commands share, and what their values become."""
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -36,6 +37,15 @@ def _price(context: click.Context, option: click.Parameter, value: str | None) -
     return Price.parse(value)
 
 
+def _seeds(context: click.Context, option: click.Parameter, value: str | None) -> range | None:
+    if value is None:
+        return None
+    ends = re.fullmatch(r"\s*([0-9]{1,10})(?:\s*[-–]\s*([0-9]{1,10}))?\s*", value)
+    if not ends or not int(ends[1]) <= int(ends[2] or ends[1]) <= LARGEST:
+        raise click.BadParameter("give the first and the last seed, such as 1-20.")
+    return range(int(ends[1]), int(ends[2] or ends[1]) + 1)
+
+
 def _file(name: str, about: str) -> Callable[[F], F]:
     return click.option(name, metavar="FILE", expose_value=False, callback=_remember, help=about)
 
@@ -47,6 +57,7 @@ files = _together(
 seed = click.option(
     "--seed", type=click.IntRange(0, LARGEST), metavar="N", default=0, help="0 is the world as written."
 )
+seeds = click.option("--seeds", metavar="A-B", callback=_seeds, help="Every variant from seed A to seed B.")
 variant = _together(
     click.option("--muto", is_flag=True, help="Play the mute twin, where a ko explains nothing."),
     seed,
@@ -79,10 +90,16 @@ def given(flags: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value is not None}
 
 
-def ready(spec: "PlayerSpec", flags: dict[str, Any]) -> "PlayerSpec":
-    """The player with the settings flags applied, once it is known to have its key."""
+def tuned(spec: "PlayerSpec", flags: dict[str, Any]) -> "PlayerSpec":
+    """The player with the settings flags applied."""
     from dataclasses import replace
 
-    tuned = replace(spec, **given(flags))  # checks the values even when a bot has no use for them
-    tuned.require_key()
-    return tuned if spec.is_model else spec
+    changed = replace(spec, **given(flags))  # checks the values even when a bot has no use for them
+    return changed if spec.is_model else spec
+
+
+def ready(spec: "PlayerSpec", flags: dict[str, Any]) -> "PlayerSpec":
+    """`tuned`, once the player is known to have its key."""
+    spec = tuned(spec, flags)
+    spec.require_key()
+    return spec

@@ -1,44 +1,98 @@
 """`banco run`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from banco.tui.cli import options
+
+if TYPE_CHECKING:
+    from banco.sessions.runs.plan import Run
+
+_WITH_RESUME = ("resume", "concurrency", "max_cost", "dry_run", "as_json", "db", "config")
+_EXCLUSIVE = (("seed", "seeds"), ("muto", "twins"), ("muto", "paired"))
 
 
 @click.command(short_help="Play tasks with no screen, and store every session.")
 @click.argument("selectors", metavar="[SELECTOR]...", nargs=-1)
-@click.option(
-    "--player", "-p", "players", metavar="PLAYER", multiple=True, required=True, help=f"Repeatable. {options.PLAYERS}"
-)
+@click.option("--player", "-p", "players", metavar="PLAYER", multiple=True, help=f"Repeatable. {options.PLAYERS}")
 @options.variant
+@options.seeds
+@click.option("--twins", is_flag=True, help="Play both twins, base and muto.")
+@click.option("--paired", is_flag=True, help="Both twins, sharing their turns up to the first ko.")
 @click.option("--reps", type=click.IntRange(1, 100_000), metavar="N", default=1, help="Sessions for each task.")
-@click.option("--concurrency", type=click.IntRange(1, 1_000), metavar="N", default=4, help="At once. Default: 4.")
+@click.option("--concurrency", type=click.IntRange(1, 1_000), metavar="N", help="For each provider. Default: 4.")
+@click.option("--max-cost", type=float, metavar="USD", help="Make no more requests once the run has spent this.")
 @click.option("--name", metavar="NAME", help="What to file the run under. Default: its date and time.")
+@click.option("--resume", metavar="NAME", help="Finish this run, with the players and tasks that it began with.")
+@click.option("--dry-run", is_flag=True, help="Say what would be played, and play nothing.")
 @options.as_json
 @options.settings
 @options.files
 def run(
-    selectors: tuple[str, ...],
-    players: tuple[str, ...],
-    muto: bool,
-    seed: int,
-    reps: int,
-    concurrency: int,
-    name: str | None,
-    as_json: bool,
-    **flags: Any,
+    resume: str | None, concurrency: int | None, max_cost: float | None, dry_run: bool, as_json: bool, **plan: Any
 ) -> None:
     """Play tasks with no screen, and store every session.
 
     A SELECTOR is a task (M8) or an environment (agenda-muto-it). None means the 24 base tasks.
     """
+    _check_flags(resume is not None)
+    from banco.sessions.runs import saved
+    from banco.sessions.store import Store
+    from banco.tui.cli.running import describe, play_run
+
+    if resume is None:
+        planned = _planned(**plan).limited(concurrency, max_cost)
+        if dry_run:
+            describe(planned, None, as_json)
+            return
+        for spec in planned.players:
+            spec.require_key()
+    with Store(options.db()) as store:
+        if resume is None:
+            saved.create(store, planned)
+        else:
+            planned = saved.load(store, resume).limited(concurrency, max_cost)
+            if dry_run:
+                describe(planned, store, as_json)
+                return
+            saved.keep_limits(store, planned)
+        play_run(planned, store, as_json)
+
+
+def _check_flags(resuming: bool) -> None:
+    context = click.get_current_context()
+    given = {
+        param.name: param.opts[0] if isinstance(param, click.Option) else "a selector"
+        for param in context.command.params
+        if context.get_parameter_source(param.name or "") is ParameterSource.COMMANDLINE
+    }
+    if resuming and (extra := [flag for name, flag in given.items() if name not in _WITH_RESUME]):
+        raise click.UsageError(f"--resume plays the plan that the run began with: leave out {', '.join(extra)}.")
+    if not resuming and "players" not in given:
+        raise click.UsageError("Name who plays with --player, or a run to finish with --resume.")
+    for one, other in _EXCLUSIVE:
+        if one in given and other in given:
+            raise click.UsageError(f"Choose either {given[one]} or {given[other]}.")
+
+
+def _planned(
+    selectors: tuple[str, ...],
+    players: tuple[str, ...],
+    muto: bool,
+    seed: int,
+    seeds: range | None,
+    twins: bool,
+    paired: bool,
+    reps: int,
+    name: str | None,
+    **flags: Any,
+) -> "Run":
     from banco.envs.catalog import select
     from banco.sessions.players.config import resolve
     from banco.sessions.runs.plan import Run
-    from banco.tui.cli.headless import play_run
 
     scenarios, named = select(selectors, mute=muto, seed=seed), options.named()
-    specs = [resolve(player, named) for player in players]
-    play_run(Run.of([options.ready(spec, flags) for spec in specs], scenarios, reps, name), concurrency, as_json)
+    specs = [options.tuned(resolve(player, named), flags) for player in players]
+    return Run.of(specs, scenarios, reps, name, "paired" if paired else "both" if twins else "as selected", seeds=seeds)

@@ -1,0 +1,34 @@
+"""One session with no screen, outside any run's limits."""
+
+from banco.sessions.driver import play_out
+from banco.sessions.log import Log
+from banco.sessions.players.config import player_of
+from banco.sessions.players.contract import Fault
+from banco.sessions.players.roster import Roster
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.runs.observer import Observer, Retries
+from banco.sessions.runs.plan import require_unattended
+from banco.sessions.session import Session, scenario_of
+from banco.sessions.store import Store
+
+
+async def carry_on(log: Log, spec: PlayerSpec, store: Store, observer: Observer) -> None:
+    """Plays an ungraded session to its end. No stored turn is requested again."""
+    require_unattended(spec)
+    scenario = scenario_of(log)
+    session = Session(store.claim(log.id), store.save, scenario)
+    if spec.name != player_of(log).name:
+        session.intervene("switch", spec.name)
+    await play_alone(session, spec, observer)
+
+
+async def play_alone(session: Session, spec: PlayerSpec, observer: Observer) -> None:
+    async with Roster() as roster:
+        player = await roster.player(spec, session.scenario)
+        try:
+            await play_out(session, spec, player, Retries(observer, session.log, spec))
+        except Fault as fault:
+            observer.faulted(session.log, fault)
+        finally:
+            if session.over:
+                observer.ended(session.log)

@@ -1,0 +1,131 @@
+"""A run in the shell: what it would play, its sessions as they end, and how it went."""
+
+import asyncio
+import os
+import shlex
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from banco.envs.errors import BancoError
+from banco.sessions.players.contract import Fault
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.runs.cells import unsettled
+from banco.sessions.runs.plan import Run
+from banco.sessions.runs.progress import Pace, Progress, progress
+from banco.sessions.runs.runner import play
+from banco.sessions.store import Store
+from banco.tui import words
+from banco.tui.cli import options
+from banco.tui.cli.headless import Printer
+from banco.tui.cli.output import complain, emit, say, table
+from banco.tui.runs import wording
+from banco.tui.text import line
+
+_REDRAW_SECONDS = 0.25
+_PLAIN_SECONDS = 10.0
+
+
+def describe(run: Run, store: Store | None, as_json: bool) -> None:
+    """`store` holds a run that has begun, of which only the rest would be played."""
+    if as_json:
+        for repetition, scenario, spec in unsettled(store, run) if store else run.cells():
+            place = {"env": scenario.env, "task": scenario.task.id, "seed": scenario.seed}
+            emit({"player": spec.name, **place, "repetition": repetition})
+        return
+    click.echo("\n".join(wording.plan(run)))
+    table([(f"  {words.player(spec.name)}", wording.readiness(spec)) for spec in run.players])
+    if store:
+        now = progress(store, run.name)
+        click.echo(f"{wording.status(now)} · {now.total.planned - now.total.done:,} to play")
+
+
+def play_run(run: Run, store: Store, as_json: bool) -> None:
+    start = progress(store, run.name)
+    done = f", {start.total.done:,} already done" * bool(start.total.stored)
+    say(f"Run {run.name}: {words.count(run.size, 'session')}{done}, stored in {store.path}")
+    reporter = _Reporter(run, store, Pace(start), as_json)
+    try:
+        asyncio.run(reporter.play())
+    except KeyboardInterrupt:
+        _summarise(progress(store, run.name), as_json)
+        raise BancoError(f"Interrupted. Every stored turn is safe: `{_resume(run)}` goes on.") from None
+    now = progress(store, run.name)
+    _summarise(now, as_json)
+    left = words.count(now.total.planned - now.total.done, "session")
+    if reporter.at_cap:
+        say(f"Stopped at the cap, {wording.spending(now)}, with {left} to go: `{_resume(run)} --max-cost USD` goes on.")
+    elif now.total.playing:
+        say(f"Another process is still playing this run, with {left} to go.")
+    elif now.total.done < now.total.planned:
+        say(f"{left} to go: `{_resume(run)}` goes on.")
+    if reporter.failed:
+        raise click.exceptions.Exit(1)
+
+
+class _Reporter(Printer):
+    def __init__(self, run: Run, store: Store, pace: Pace, as_json: bool) -> None:
+        widest_env = max(len(scenario.env) for scenario in run.scenarios)
+        widest_player = max(len(words.player(spec.name)) for spec in run.players)
+        super().__init__(as_json, (0, 0, widest_env, widest_player, len("✓ passed"), 0))
+        self._run, self._store, self._pace = run, store, pace
+        self._stopped: set[str] = set()
+        self._meter = None
+        self.at_cap = False
+        if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+            from banco.tui.cli.meter import Meter
+
+            self._meter = Meter()
+
+    def write(self, how: Callable[[Any], None], what: Any) -> None:
+        (self._meter or super()).write(how, what)
+
+    def stopped(self, spec: PlayerSpec, fault: Fault) -> None:
+        self.failed = True
+        self._stopped.add(spec.name)
+        self.write(complain, str(fault) if spec.name in str(fault) else f"{spec.name} stops. {fault}")
+
+    def capped(self) -> None:
+        self.at_cap = True
+
+    async def play(self) -> None:
+        playing = asyncio.create_task(play(self._run, self._store, self))
+        try:
+            wait = 0.0 if self._meter else _PLAIN_SECONDS
+            while not (await asyncio.wait([playing], timeout=wait))[0]:
+                began = time.perf_counter()
+                self._show()
+                # Counting a huge run takes a while, and must not slow the run itself.
+                wait = max(_REDRAW_SECONDS if self._meter else _PLAIN_SECONDS, 20 * (time.perf_counter() - began))
+        finally:
+            playing.cancel()
+            try:
+                await playing
+            finally:
+                if self._meter:
+                    self._meter.close()
+
+    def _show(self) -> None:
+        now = progress(self._store, self._run.name)
+        status = wording.status(now, self._pace.seconds_left(now, self._stopped))
+        if self._meter:
+            self._meter.draw(now, status, self._stopped)
+        else:
+            say(status)
+
+
+def _summarise(now: Progress, as_json: bool) -> None:
+    rows = []
+    for player, whole in now.players.items():
+        tallies = {**now.tallies[player], **({"all": whole} if len(now.tallies[player]) > 1 else {})}
+        rows += [(words.player(player), line(env), wording.score(tally)) for env, tally in tallies.items()]
+    click.echo(err=as_json)
+    table(rows, err=as_json)
+
+
+def _resume(run: Run) -> str:
+    db = options.db()
+    return shlex.join(["banco", "run", "--resume", run.name, *(["--db", db] if db else [])])
