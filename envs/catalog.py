@@ -9,6 +9,7 @@ from banco.envs import agenda, magazzino, viaggi
 from banco.envs.errors import UsageError, nearest
 from banco.envs.problem import Problem
 from banco.envs.tasks import Task
+from banco.envs.variants import make
 from banco.envs.world import World
 
 SUITE = (magazzino.WORLD, agenda.WORLD, viaggi.WORLD)
@@ -39,11 +40,7 @@ class Scenario:
         return _problem(self.world, self.task, self.seed)
 
 
-@lru_cache(maxsize=512)
-def _problem(world: World, task: Task, seed: int) -> Problem:
-    if seed:
-        raise UsageError(f"{world.id} has no variants: its only seed is 0.")
-    return Problem(world, task, world.start, task.params)
+_problem = lru_cache(maxsize=256)(make)
 
 
 def worlds() -> list[World]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from banco.envs.call import Call
+from banco.envs.dice import Dice, Variant
 from banco.envs.ko import Ko, echo
 from banco.envs.state import Record, State, plain
 from banco.envs.tasks import Task
@@ -60,6 +61,8 @@ class World:
     repair: Callable[[State, State], Sequence[Call] | None] | None = None
     """`repair(state, goal)`: the calls that lead from a wrong state to the goal, or None when none can."""
     grid: Callable[[State], Grid] | None = None
+    generate: Callable[[str, Dice], Variant] | None = None
+    """`generate(task_id, dice)`: another state of the same shape, with the task's parameters for it."""
     featured: Sequence[str] = ()
     """The tasks whose demos are listed first."""
 

@@ -71,6 +71,12 @@ def when(day: str, start: str) -> str:
     return f"{spell(date.fromisoformat(day), 'day')} {start}"
 
 
+def span_of_week(state: State, day: str, to: str, month: str) -> str:
+    """Such as "lunedì 6 a venerdì 10 luglio 2026", in the words of `spell`."""
+    first, *_, last = map(date.fromisoformat, state["giorni"])
+    return f"{spell(first, day)} {to} {spell(last, f'{day} {month}')}"
+
+
 def describe(table: str, record: Record) -> str:
     return f"a {record['servizio']} for {record['cliente']} on {when(record['data'], record['ora'])}"
 

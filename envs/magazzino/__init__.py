@@ -3,6 +3,7 @@
 from banco.envs.magazzino.state import DATA, build, describe
 from banco.envs.magazzino.tasks import TASKS
 from banco.envs.magazzino.tools import TOOLS
+from banco.envs.magazzino.variants import generate
 from banco.envs.world import World, irreparable
 
 WORLD = World(
@@ -19,6 +20,7 @@ WORLD = World(
     tasks=TASKS,
     max_turns=DATA["max_turns"],
     describe=describe,
+    generate=generate,
     repair=irreparable,
     featured=("M8", "M2"),
 )

@@ -3,6 +3,7 @@
 from banco.envs.viaggi.state import DATA, build, describe
 from banco.envs.viaggi.tasks import TASKS
 from banco.envs.viaggi.tools import TOOLS
+from banco.envs.viaggi.variants import generate
 from banco.envs.world import World, irreparable
 
 WORLD = World(
@@ -20,5 +21,6 @@ WORLD = World(
     max_turns=DATA["max_turns"],
     people=("passeggero", "ospite"),
     describe=describe,
+    generate=generate,
     repair=irreparable,
 )
