@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from textual import on
 from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
+from textual.events import Unmount
 from textual.screen import ModalScreen, Screen
 
 from banco.envs.catalog import Scenario
@@ -32,6 +34,7 @@ Opening = Callable[["Banco"], object]
 class Banco(Shell):
     """`opening` shows the first screen."""
 
+    CAN_PLAY: ClassVar[bool] = True
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("question_mark,f1", "help", "help", tooltip="Show this help", key_display="?"),
         Binding("ctrl+t", "toggle_dark", "theme", show=False, tooltip="Switch between light and dark"),
@@ -54,7 +57,8 @@ class Banco(Shell):
     def on_mount(self) -> None:
         self._opening(self)
 
-    async def on_unmount(self) -> None:
+    @on(Unmount)
+    async def _disconnect(self) -> None:
         await self.roster.aclose()
 
     def home(self, tab: str = "tasks") -> None:

@@ -35,7 +35,7 @@ class Driver:
             await self.settle()
 
     async def settle(self):
-        """Waits until nothing is left to handle or draw. The pilot's own guess, from CPU time, fails on a busy machine."""
+        """Waits until nothing is left to handle or draw. The pilot's guess, from CPU time, fails on a busy machine."""
         quiet = 0
         async with asyncio.timeout(60):
             while quiet < 2 and self.app.is_running and not self.app._exit:
@@ -64,7 +64,7 @@ class Driver:
             await self.press("enter")
             self.app.focused.value = value
             assert self.app.focused is tools._inputs[index]
-        await self.press(key)
+        await self.press(*["enter"] * (not values), key)
 
     async def until(self, condition):
         """Waits for something that a worker or a timer brings about."""

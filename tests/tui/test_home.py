@@ -1,6 +1,7 @@
 import pytest
 
 from banco.envs import BancoError
+from banco.sessions.session import Session
 from banco.tui.app import Banco
 from tests.mock_provider import MockProvider, Say
 from tests.playing import played, played_by
@@ -66,3 +67,26 @@ async def test_a_foreign_database_closes_the_app_with_its_sentence(tmp_path):
         async with app.run_test():
             await app._exception_event.wait()
     assert isinstance(app.crash, BancoError)
+
+
+async def test_deleting_a_session_asks_first(store):
+    played("M7", store=store)
+    async with running(lambda app: app.home("sessions")) as ui:
+        await ui.sees("human:ada")
+        await ui.press("delete", "enter")
+        assert len(list(store.logs())) == 1
+        await ui.press("delete", "down", "enter")
+        assert "No sessions yet" in ui.text and not list(store.logs())
+
+
+async def test_an_empty_home_offers_the_recorded_samples(store):
+    async with running() as ui:
+        await ui.sees("Load sample sessions")
+        await ui.press("S")
+        await ui.sees("local:SmolLM2-1.7B-Instruct")
+        assert "Load sample sessions" not in ui.text
+        await ui.press("c")
+        assert "only replayed" not in ui.text and "first difference" in ui.text
+    logs = list(store.logs())
+    assert {log.mute for log in logs} == {False, True} and all(log.attempts[0].reply.raw for log in logs)
+    assert all(Session(log).scenario.task.id == log.task for log in logs), "record them again: a world has changed"

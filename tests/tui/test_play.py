@@ -47,7 +47,7 @@ async def test_queued_calls_make_one_turn_and_finishing_keeps_them():
 
 async def test_a_person_has_the_same_turn_limit():
     async with playing("G7") as ui:
-        await ui.press(*["enter"] * 13)
+        await ui.press(*["enter"] * 25)
         await ui.sees("turn 12/12")
         assert (ui.log.end, len(ui.log.steps)) == ("turn_limit", 12)
 

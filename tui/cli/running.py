@@ -81,7 +81,7 @@ class _Reporter(Printer):
             self._meter = Meter()
 
     def write(self, how: Callable[[Any], None], what: Any) -> None:
-        (self._meter or super()).write(how, what)
+        (self._meter.write if self._meter else super().write)(how, what)
 
     def stopped(self, spec: PlayerSpec, fault: Fault) -> None:
         self.failed = True

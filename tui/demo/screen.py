@@ -47,8 +47,9 @@ class DemoScreen(Stepper):
         with Horizontal(id="offer", classes="buttons"):
             yield action_button("← Back", "back")
             yield action_button("Next →", "step", primary=True)
-            yield action_button("t Try it yourself", "take_over")
-            yield action_button("p Let a model try", "player")
+            if self.banco.CAN_PLAY:
+                yield action_button("t Try it yourself", "take_over")
+                yield action_button("p Let a model try", "player")
         yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
@@ -89,6 +90,8 @@ class DemoScreen(Stepper):
             panel.draw(partial(stage.verdict if slide.kind == "verdicts" else stage.route, route))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("take_over", "player"):
+            return self.banco.CAN_PLAY
         return len(self._traps) > 1 if action == "next" else super().check_action(action, parameters)
 
     def action_next(self) -> None:

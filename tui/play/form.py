@@ -67,6 +67,7 @@ class ToolPanel(Vertical):
         self._about, self._queued = Static(id="about"), Static(id="queued")
         self._send = Button(wording.send, "primary", id="send", compact=True)
         self._keep = Button(wording.queue, id="queue", compact=True)
+        self._send.active_effect_duration = self._keep.active_effect_duration = 0  # presses are ignored during it
 
     def compose(self) -> ComposeResult:
         yield self.list
@@ -151,8 +152,8 @@ class ToolPanel(Vertical):
         event.stop()
         if self._inputs[0].display:
             self._inputs[0].focus()
-        elif self._playable or self.editing:
-            self._submit()
+        elif self._send.display:  # choosing a tool never spends a turn, even one with nothing to fill in
+            self._send.focus()
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()

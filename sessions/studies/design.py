@@ -1,0 +1,83 @@
+"""Assigns tasks, order, twins and seeds to participants, before anyone plays."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import gcd
+
+from banco.envs.catalog import Scenario, select
+from banco.envs.dice import Dice
+from banco.envs.errors import UsageError
+
+MAX_PARTICIPANTS = 1_000
+USUAL_LOAD = 8
+
+
+@dataclass(frozen=True)
+class Design:
+    name: str
+    participants: int
+    tasks: Sequence[str] = ()
+    per_person: int | None = None
+    twins: bool = True
+    variants: bool = True
+    seed: int = 0
+    contact: str = ""
+    consent: str = ""
+    """Added to the consent page, such as an ethics approval or a payment."""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"\w[\w.-]{0,39}", self.name):
+            raise UsageError("A study's name is up to 40 letters, digits and the signs . - _ with no spaces.")
+        if not 1 <= self.participants <= MAX_PARTICIPANTS:
+            raise UsageError(f"participants is a number from 1 to {MAX_PARTICIPANTS:,}.")
+
+
+def assign(design: Design) -> list[list[Scenario]]:
+    """Each participant's tasks, in order.
+
+    Participants come in pairs that get the same tasks, order and seeds in opposite twins, which balances the twins
+    within each task. Pairs take successive blocks of the task list, so that tasks are played equally often, and each
+    time a block comes round it takes the next row of a Williams square, which balances position and what came before.
+    """
+    chosen = select(design.tasks)
+    if design.twins and any(one.mute for one in chosen):
+        raise UsageError("A study with twins assigns them itself: select base tasks, or turn twins off.")
+    if len({one.task for one in chosen}) < len(chosen):
+        raise UsageError("A task is selected in both twins, but nobody may meet a task twice.")
+    load = min(USUAL_LOAD, len(chosen)) if design.per_person is None else design.per_person
+    if not 1 <= load <= len(chosen):
+        raise UsageError(f"per_person is a number from 1 to {len(chosen)}, the tasks selected: nobody meets one twice.")
+    dice = Dice(f"study {design.name} {design.seed}")
+    tasks, blocks = _interleaved(chosen, dice), len(chosen) // gcd(len(chosen), load)
+    people: list[list[Scenario]] = []
+    for group in range(design.participants):
+        block = [tasks[(group * load + slot) % len(tasks)] for slot in range(load)]
+        order = _williams(load, group // blocks + group % blocks)
+        items = [replace(block[slot], seed=dice.between(1, 999_999) * design.variants) for slot in order]
+        for side in range(1 + design.twins):
+            # Base, muto, muto, base: neither twin comes earlier on average.
+            flips = [(position + 1) // 2 % 2 != side for position in range(load)]
+            people.append(
+                [item.twin if design.twins and flip else item for item, flip in zip(items, flips, strict=True)]
+            )
+        if len(people) >= design.participants:
+            break
+    return people[: design.participants]
+
+
+def _interleaved(chosen: Sequence[Scenario], dice: Dice) -> list[Scenario]:
+    """Shuffled, with the worlds taking turns, so that every block holds some of each."""
+    worlds = list(dict.fromkeys(one.world for one in chosen))
+    ranked = [
+        (rank, index, one)
+        for index, world in enumerate(worlds)
+        for rank, one in enumerate(dice.shuffled(one for one in chosen if one.world is world))
+    ]
+    return [one for *_, one in sorted(ranked, key=lambda entry: entry[:2])]
+
+
+def _williams(size: int, row: int) -> list[int]:
+    """0, 1, n-1, 2, n-2, … shifted by the row. An odd size needs the mirrored square as well."""
+    order = [(row + ((n + 1) // 2 if n % 2 else -(n // 2))) % size for n in range(size)]
+    return order[::-1] if size % 2 and row // size % 2 else order

@@ -1,0 +1,32 @@
+"""A browser tab's side of the protocol, without the browser."""
+
+import asyncio
+import re
+
+ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+
+
+def readable(frames):
+    return ESCAPES.sub("", b"".join(frames).decode(errors="replace"))
+
+
+class Visit:
+    def __init__(self, socket):
+        self.socket = socket
+
+    @classmethod
+    async def of(cls, client, link):
+        return cls(
+            await client.ws_connect(f"/{link}/ws?width=120&height=36", origin=str(client.make_url("/").origin()))
+        )
+
+    async def sees(self, text):
+        frames = []
+        async with asyncio.timeout(120):
+            while text not in readable(frames):
+                frames.append(await self.socket.receive_bytes())
+        return readable(frames)
+
+    async def press(self, keys, then):
+        await self.socket.send_json(["stdin", keys])
+        return await self.sees(then)

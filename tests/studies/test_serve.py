@@ -1,0 +1,91 @@
+import asyncio
+import re
+from pathlib import Path
+
+import pytest
+from aiohttp import WSServerHandshakeError
+from aiohttp.test_utils import TestClient, TestServer
+
+from banco.sessions.studies import registry
+from banco.sessions.studies.design import Design
+from banco.tui.web import tab
+from banco.tui.web.server import Site, application
+from banco.tui.web.visitor import Kiosk
+from tests.studies.browsing import Visit
+from tests.studies.test_sitting import ready
+from tests.tui.driving import Driver
+
+
+def serving(store, people, **options):
+    registry.create(store, Design("pilota", people, ["M1"]))
+    everyone = registry.participants(store, "pilota")
+    links = {
+        person.link: ["study", str(store.path), "pilota", ready(store, person.code).person.code] for person in everyone
+    }
+    return TestClient(TestServer(application(Site(links, personal=True, **options)))), list(links)
+
+
+async def test_only_a_right_link_from_its_own_origin_gets_in(store):
+    client, (link, other) = serving(store, 2)
+    async with client:
+        page = await (await client.get(f"/{link}")).text()
+        assert not re.search(r"https?://", page) and other not in page and len(link) >= 22
+        for asset in re.findall(r'(?:src|href)="(static[^"]+)"', page):
+            assert (await client.get(f"/{asset}")).status == 200
+        for path in ("/", f"/{link[:-1]}", "/P01", "/static/", "/static/../server.py", "/download/x"):
+            assert (await client.get(path)).status in (403, 404)
+        assert (await client.get(f"/{link}", headers={"Host": "rebound.example"})).status == 403
+        for origin in ("https://other.example", None):
+            with pytest.raises(WSServerHandshakeError, match="403"):
+                await client.ws_connect(f"/{link}/ws", origin=origin)
+
+
+async def test_a_closed_tab_continues_the_cap_refuses_clearly_and_no_key_gets_in(store, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-planted")
+    environments, spawn = [], asyncio.create_subprocess_exec
+    monkeypatch.setattr(
+        tab.asyncio, "create_subprocess_exec", lambda *a, **k: environments.append(k["env"]) or spawn(*a, **k)
+    )
+    client, (link, other) = serving(store, 2, max_connections=1)
+    async with client:
+        first = await Visit.of(client, link)
+        await first.sees("Inizia")
+        await first.press("\r", "turno 1")
+        await first.press("\r", "cliente")
+        await first.press("\r", "turno 2")
+        refusal = await client.get(f"/{other}")
+        assert refusal.status == 503 and "troppe persone" in await refusal.text()
+        second = await Visit.of(client, link)
+        await second.sees("Inizia")
+        await second.press("\r", "turno 2")
+        await second.socket.close()
+    assert "sk-planted" not in str(environments) and len(environments) == 2
+    assert [(log.player, len(log.turns), log.end) for log in store.logs()] == [("human:pilota/P01", 1, "interrupted")]
+
+
+@pytest.mark.slow
+async def test_ten_participants_at_once_lose_nothing(store):
+    async def take_part(link):
+        visit = await Visit.of(client, link)
+        await visit.sees("Inizia")
+        await visit.press("\r", "turno 1")
+        await visit.press("\r", "cliente")
+        await visit.press("\r", "turno 2")
+        await visit.press("\x1b[F", "riepilogo ")
+        await visit.press("\r", "riepilogo")
+        await visit.press("\r", "Grazie")
+        await visit.socket.close()
+
+    client, links = serving(store, 10)
+    async with client:
+        await asyncio.gather(*map(take_part, links))
+    assert [(len(log.turns), log.end) for log in store.logs()] == [(2, "finished")] * 10
+
+
+async def test_the_demos_reach_no_player_and_no_database(tmp_path):
+    async with Kiosk().run_test(size=(120, 36)) as pilot:
+        ui = Driver(pilot)
+        await ui.sees("priorità")
+        await ui.press("1", "2", "escape", "ctrl+p", "enter", "t", "p", "space")
+        assert "Where the trap hides" in ui.text and "Let a model try" not in ui.text
+    assert not list(Path(tmp_path).iterdir())

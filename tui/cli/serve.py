@@ -1,0 +1,45 @@
+"""`banco serve`."""
+
+import click
+
+from banco.tui.cli import extras, options
+from banco.tui.cli.output import emit, say
+
+
+@click.command(short_help="Put a study, or the demos, on a web page.")
+@click.argument("study", required=False)
+@click.option("--host", metavar="ADDRESS", default="127.0.0.1", help="Where to listen. Default: this machine only.")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", default=8000, help="Default: 8000; 0 is any.")
+@click.option("--public-url", metavar="URL", help="The address that visitors use, when a proxy stands in front.")
+@click.option("--max-connections", type=click.IntRange(1, 500), metavar="N", default=20, help="Default: 20.")
+@options.as_json
+@options.files
+def serve(study: str | None, host: str, port: int, public_url: str | None, max_connections: int, as_json: bool) -> None:
+    """Print one secret link for each participant of STUDY, and serve them. With no STUDY, serve the demos."""
+    extras.require("textual_serve", "serve")
+    import asyncio
+    import secrets
+    from contextlib import suppress
+
+    from banco.sessions.store import Store
+    from banco.sessions.studies import registry
+    from banco.tui.web import server
+
+    if public_url and not public_url.startswith(("http://", "https://")):
+        raise click.UsageError("--public-url looks like https://example.org.")
+    links = {secrets.token_urlsafe(18): ["demos"]}
+    if study:
+        with Store(options.db()) as store:
+            people = registry.participants(store, study)
+        links = {person.link: ["study", str(store.path), study, person.code] for person in people}
+
+    def ready(bound: int) -> None:
+        root = (public_url or f"http://{f'[{host}]' if ':' in host else host}:{bound}").rstrip("/")
+        for link, (*_, code) in links.items():
+            emit({"code": code, "url": f"{root}/{link}"}) if as_json else click.echo(f"{code}  {root}/{link}")
+        if host not in server.LOOPBACK:
+            say("Other machines can connect, over plain HTTP: put an HTTPS proxy in front, and give --public-url.")
+        say("Serving. Ctrl-C stops; whatever was sent is already stored.")
+
+    with suppress(KeyboardInterrupt):
+        asyncio.run(server.serve(server.Site(links, bool(study), host, public_url, max_connections), port, ready))

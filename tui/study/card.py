@@ -1,0 +1,47 @@
+"""A page of text with a few buttons."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Button
+
+from banco.tui.render import styled
+from banco.tui.widgets.drawn import Drawing, Drawn
+
+
+class Card(Screen[str]):
+    """Closes with the key of the button pressed. The first button is the usual way on."""
+
+    AUTO_FOCUS = "Button"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left", "app.focus_previous"),
+        Binding("right", "app.focus_next"),
+        Binding("up", "read(-3)"),
+        Binding("down", "read(3)"),
+    ]
+
+    def __init__(self, title: str, text: str | Drawing, buttons: Mapping[str, str]) -> None:
+        super().__init__()
+        self._heading, self._buttons = title, buttons
+        self._text = Drawn((lambda _: styled(text, limit=70_000)) if isinstance(text, str) else text)
+        self._text.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="panel") as box:
+            box.border_title = Content(self._heading)
+            yield self._text
+            with Horizontal():
+                for index, (key, label) in enumerate(self._buttons.items()):
+                    yield Button(label, "default" if index else "primary", id=key)
+
+    def action_read(self, lines: int) -> None:
+        self._text.scroll_relative(y=lines, animate=False)
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        if self.is_active:
+            self.dismiss(event.button.id)

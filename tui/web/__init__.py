@@ -1,0 +1,1 @@
+"""A study, or the demos, in a browser. Needs the `serve` extra."""

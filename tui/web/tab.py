@@ -1,0 +1,84 @@
+"""One browser tab, joined to its own app process by textual-serve."""
+
+import asyncio
+import os
+import sys
+from asyncio.subprocess import PIPE, Process
+from collections.abc import Sequence
+from contextlib import suppress
+
+from aiohttp import WSMsgType, web
+from textual_serve.app_service import AppService
+from textual_serve.download_manager import DownloadManager
+
+_INHERITED = ("PATH", "PYTHONPATH", "LANG", "LC_ALL", "SYSTEMROOT", "TZ")
+_SECONDS_TO_QUIT = 10
+
+
+class Tab(AppService):
+    def __init__(self, arguments: Sequence[str], socket: web.WebSocketResponse) -> None:
+        async def close() -> None:
+            await socket.close()
+
+        async def write(data: bytes) -> None:
+            with suppress(ConnectionError):  # the app's last frames must still be read, or it could not quit
+                await socket.send_bytes(data)
+
+        super().__init__(
+            "", write_bytes=write, write_str=socket.send_str, close=close, download_manager=DownloadManager()
+        )
+        self._arguments, self.socket = arguments, socket
+        self.gone = asyncio.Event()
+
+    async def _open_app_process(self, width: int = 80, height: int = 24) -> Process:
+        """With no shell, and with none of this process's variables but the harmless ones: keys stay behind."""
+        ours = self._build_environment(width, height)
+        env = {name: value for name, value in ours.items() if name in _INHERITED or os.environ.get(name) != value}
+        env |= {name: ours[name] for name in ("TEXTUAL_DRIVER", "COLUMNS", "ROWS")}
+        command = [sys.executable, "-P", "-m", "banco.tui.web.visitor", *self._arguments]
+        self._process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=env)
+        self._stdin = self._process.stdin
+        return self._process
+
+    async def run(self) -> None:
+        await super().run()
+        await self.remote_close()  # also when the app crashed, so that the page says so
+
+    async def attend(self, width: object, height: object) -> None:
+        """Until the tab or the app closes. The process has ended by the time this returns."""
+        await self.start(*_size(width, height))
+        try:
+            async for message in self.socket:
+                if message.type is WSMsgType.TEXT:
+                    await self._handle(message.json())
+        except (ValueError, RecursionError):
+            pass  # not the page's own messages
+        finally:
+            await asyncio.shield(self._end())
+
+    async def _handle(self, message: object) -> None:
+        match message:
+            case ["stdin", str(keys)]:
+                await self.send_bytes(keys.encode("utf-8", "replace"))
+            case ["resize", {"width": width, "height": height}]:
+                await self.set_terminal_size(*_size(width, height))
+            case ["focus"]:
+                await self.focus()
+            case ["blur"]:
+                await self.blur()
+
+    async def _end(self) -> None:
+        assert self._process is not None
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.stop(), _SECONDS_TO_QUIT)
+        with suppress(ProcessLookupError):
+            self._process.kill()
+        await self._process.wait()
+
+
+def _size(width: object, height: object) -> tuple[int, int]:
+    def within(value: object, usual: int, most: int) -> int:
+        text = str(value)
+        return min(max(int(text), 10), most) if text.isascii() and text.isdigit() and len(text) < 6 else usual
+
+    return within(width, 80, 400), within(height, 24, 150)

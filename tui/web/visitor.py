@@ -1,0 +1,42 @@
+"""The process behind one browser tab: `demos`, or `study DATABASE NAME CODE`."""
+
+import sys
+from typing import ClassVar, NoReturn
+
+from textual.app import ComposeResult
+from textual.widgets import Footer
+
+from banco.envs.errors import BancoError
+from banco.tui.app import Banco
+from banco.tui.home.demos import DemosPane
+from banco.tui.study.app import StudyApp
+from banco.tui.widgets.page import Page
+
+
+class DemoList(Page):
+    HELP = "Each demo is a short tour of one task's trap. Choose one with the arrows and enter, or with a click."
+
+    def compose(self) -> ComposeResult:
+        yield DemosPane()
+        yield Footer(compact=True, show_command_palette=False)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "close"
+
+
+class Kiosk(Banco):
+    """The demos alone: no database, no player, and no palette."""
+
+    ENABLE_COMMAND_PALETTE = False
+    CAN_PLAY: ClassVar[bool] = False
+
+    def __init__(self) -> None:
+        super().__init__(lambda app: app.push_screen(DemoList()))
+
+    @property
+    def store(self) -> NoReturn:
+        raise BancoError("Nothing is stored here.")
+
+
+if __name__ == "__main__":
+    (StudyApp(*sys.argv[2:]) if sys.argv[1] == "study" else Kiosk()).launch()
