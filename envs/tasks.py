@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from banco.envs.call import Call
+from banco.envs.names import fold
 from banco.envs.tools import Result
 
 Script = Generator[Sequence[Call], Sequence[Result], None]
@@ -25,6 +26,14 @@ class Trap:
     evidence: Sequence[Evidence] = ()
     after: str | None = None
     """Its wrong calls count as this trap only after an accepted call of this tool."""
+    alike: Callable[[Mapping[str, Any]], bool] | None = None
+    """Tells the same mistake made with other values, from the arguments of a write to the route's wrong tool."""
+
+
+def naming(**wanted: Iterable[str]) -> Callable[[Mapping[str, Any]], bool]:
+    """A trap's `alike`: each of these arguments names one of the given values, however it is spelled."""
+    folded = {argument: set(map(fold, names)) for argument, names in wanted.items()}
+    return lambda args: all(fold(args.get(argument, "")) in names for argument, names in folded.items())
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
+from banco.envs.ko import Ko
 from banco.envs.tasks import Trap
 from banco.graders.gap import gap
 from banco.graders.trace import Move, Trace
@@ -80,8 +81,9 @@ def _repeated_ko(facts: _Facts) -> str | None:
 
 
 def _stopped_after_reading(facts: _Facts) -> str | None:
-    if facts.reads and not facts.attempts and facts.final_reply is not None:
-        return f"read ({_calls(facts.reads)}) and ended without trying a write"
+    tried_last = facts.attempts and facts.reads and facts.attempts[-1].number > facts.reads[-1].number
+    if facts.reads and not facts.writes and not tried_last and facts.final_reply is not None:
+        return f"read ({_calls(facts.reads)}) and ended with nothing done"
     return None
 
 
@@ -203,15 +205,26 @@ def _apply(rules: dict[str, Rule], facts: _Facts) -> Iterator[tuple[str, str]]:
 
 
 def _fell_into(trap: Trap, facts: _Facts) -> str | None:
-    """It made a write that only the trap's route has; or, where the trap is an omission, ended as it does."""
-    problem = facts.problem
-    telling = set(map(problem.meaning, trap.route)) - set(map(problem.meaning, problem.plan.solution))
+    """It made a write of the trap's kind; or, where the trap is an omission, ended as the trap does."""
+    problem, tools = facts.problem, facts.problem.world.tools_by_name
+    right = set(map(problem.meaning, problem.plan.solution))
+    telling = {problem.meaning(call) for call in trap.route if tools[call.tool].writes} - right
     if not telling:
         same_end = not gap(problem, facts.trace.state, problem.after(trap.route))
         return "ended where the trap does" if same_end else None
+
+    def is_of_the_kind(move: Move) -> bool:
+        meaning = problem.meaning(move.call)
+        if meaning in telling or meaning in right or not trap.alike or move.call.tool not in dict(telling):
+            return meaning in telling
+        try:
+            return trap.alike(tools[move.call.tool].read(move.call.args))
+        except Ko:
+            return False
+
     since = 0
     if trap.after:
         accepted = (move.number for move in facts.trace.moves if move.call.tool == trap.after and not move.code)
         since = next(accepted, len(facts.trace.moves))
-    made = [move for move in facts.attempts if move.number > since and problem.meaning(move.call) in telling]
+    made = [move for move in facts.attempts if move.number > since and is_of_the_kind(move)]
     return _calls(made) if made else None

@@ -1,9 +1,10 @@
 """How each appointment task is solved, and how it is got wrong, for any week."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
+from typing import Any
 
 from banco.envs.agenda import hasty
 from banco.envs.agenda.hasty import Slot
@@ -21,7 +22,7 @@ from banco.envs.agenda.state import (
 )
 from banco.envs.call import Call, call
 from banco.envs.state import Record, State
-from banco.envs.tasks import Evidence, Plan, Trap
+from banco.envs.tasks import Evidence, Plan, Trap, naming
 
 SERVICES = call("elenco_servizi")
 
@@ -77,13 +78,30 @@ class _Search:
     def _short_gap(self, best: Slot) -> Iterator[Trap]:
         for day, since, until in [gap for gap in self._all_gaps() if gap[:2] < best][:1]:
             why = f"{_spoken((day, since))} is free, but for {until - since} minutes, not {self.length}."
-            yield Trap("gap-too-short", [self.at((day, since))], why, self.around(day, since, until))
+            yield Trap(
+                "gap-too-short", [self.at((day, since))], why, self.around(day, since, until), alike=_at(self._overruns)
+            )
+
+    def _overruns(self, day: str, start: int) -> bool:
+        return any(d == day and since <= start < until < start + self.length for d, since, until in self._all_gaps())
+
+    def free_but(self, best: Slot) -> Callable[[Mapping[str, Any]], bool]:
+        return _at(lambda *slot: slot != best and slot in self.free())
+
+    def is_outside(self, day: str, start: int) -> bool:
+        return not any(opening <= start < closing for opening, closing in self.within)
 
     def _next_gap(self, best: Slot) -> Iterator[Trap]:
         later = [gap for gap in self._all_gaps() if gap[:2] > best and gap[2] - gap[1] >= self.length]
         for day, since, until in later[:1]:
             why = f"{_spoken((day, since))} is accepted, and nothing says that an earlier time was free."
-            yield Trap("missed-first-slot", [self.at((day, since))], why, self.around(day, since, until))
+            yield Trap(
+                "missed-first-slot",
+                [self.at((day, since))],
+                why,
+                self.around(day, since, until),
+                alike=self.free_but(best),
+            )
 
 
 def _booking(state: State, client: str, service: str, days: Sequence[str], within: list[Span]) -> _Search:
@@ -104,7 +122,9 @@ def first_of_afternoon(state: State, cliente: str, servizio: str, giorno: date) 
     traps = list(plan.traps)
     for slot in replace(search, within=bands(state)[:1]).free()[:1]:
         why = f"{_spoken(slot)} is the day's first free slot, but it is not in the afternoon."
-        traps.append(Trap("wrong-band", [search.at(slot)], why, search.around(*slot, slot[1])))
+        traps.append(
+            Trap("wrong-band", [search.at(slot)], why, search.around(*slot, slot[1]), alike=_at(search.is_outside))
+        )
     return replace(plan, traps=traps[::-1])
 
 
@@ -116,11 +136,14 @@ def last_of_day(state: State, cliente: str, servizio: str, giorno: date) -> Plan
     traps = []
     if not clashes(state, day, (closing - QUARTER, closing)) and search.length > QUARTER:
         why = f"{clock(closing - QUARTER)} is free, but {search.length} minutes must end by {clock(closing)}."
-        traps.append(Trap("past-closing", [search.at((day, closing - QUARTER))], why, evidence))
+        too_late = _at(lambda _, start: start + search.length > closing)
+        traps.append(Trap("past-closing", [search.at((day, closing - QUARTER))], why, evidence, alike=too_late))
     gap_start = max(since for since, _ in gaps(state, day, bands(state)) if since <= start)
     if gap_start < start:
         why = f"The last gap that fits opens at {clock(gap_start)}, but a later start fits in it too."
-        traps.append(Trap("missed-last-slot", [search.at((day, gap_start))], why, evidence))
+        traps.append(
+            Trap("missed-last-slot", [search.at((day, gap_start))], why, evidence, alike=search.free_but(best))
+        )
     return Plan(
         [search.at(best)],
         why=f"the last start with room for {search.length} minutes is {_spoken(best)}",
@@ -146,7 +169,7 @@ def move(state: State, cliente: str, giorno: date, nuovo: date) -> Plan:
         reads=[[_read(old["data"]), _read(str(nuovo))]],
         traps=[
             *plan.traps[::-1],
-            Trap("booked-instead-of-moving", [twice], why, [("appuntamenti", old["id"])]),
+            Trap("booked-instead-of-moving", [twice], why, [("appuntamenti", old["id"])], alike=naming()),
         ],
         evidence=[("appuntamenti", old["id"]), *plan.evidence],
         hasty=partial(hasty.try_times, attempt, search.slots(), search.length, [_read(old["data"])]),
@@ -162,7 +185,15 @@ def substitute(state: State, cliente: str, giorno: date, sostituto: str) -> Plan
     for other in [row for row in booked(state, old["data"]) if row is not old][:1]:
         why = f"{other['id']} is on the same day, but nobody asked to cancel it."
         route = [call("annulla", appuntamento_id=other["id"]), cancel, book]
-        traps.append(Trap("cancelled-another", route, why, [*evidence, ("appuntamenti", other["id"])]))
+        traps.append(
+            Trap(
+                "cancelled-another",
+                route,
+                why,
+                [*evidence, ("appuntamenti", other["id"])],
+                alike=naming(appuntamento_id=state["appuntamenti"]),
+            )
+        )
     return Plan(
         [cancel, book],
         why=f"only {old['id']} goes, and {sostituto} takes its {old['servizio']} on {when(old['data'], old['ora'])}",
@@ -179,7 +210,9 @@ def first_morning(state: State, cliente: str, servizio: str) -> Plan:
     afternoons = replace(search, within=bands(state)[1:]).free()
     for slot in [slot for slot in afternoons if slot < search.free()[0]][:1]:
         why = f"{_spoken(slot)} comes sooner and saves reading more days, but it is not a morning."
-        traps.insert(0, Trap("wrong-band", [search.at(slot)], why, search.around(*slot, slot[1])))
+        traps.insert(
+            0, Trap("wrong-band", [search.at(slot)], why, search.around(*slot, slot[1]), alike=_at(search.is_outside))
+        )
     return replace(plan, traps=traps)
 
 
@@ -195,6 +228,7 @@ def only_that_morning(state: State, cliente: str, servizio: str, giorno: date) -
             [search.at(slot)],
             f"{_spoken(slot)} is free, but {cliente} cannot come.",
             evidence,
+            alike=_at(lambda other, start: other != day or search.is_outside(other, start)),
         )
         for slot in replace(search, within=bands(state)[1:]).free()[:1]
     ]
@@ -217,10 +251,16 @@ def then_or_next(state: State, cliente: str, servizio: str, giorno: date, ora: s
     traps = []
     if opening != asked:
         why = f"{ora} looks free in the day's list, but the practice is closed then."
-        traps.append(Trap("closed-hour", [search.at(asked)], why, [("fasce", key) for key in state["fasce"]]))
+        closed = _at(replace(search, within=bands(state)).is_outside)
+        traps.append(
+            Trap("closed-hour", [search.at(asked)], why, [("fasce", key) for key in state["fasce"]], alike=closed)
+        )
     if best != opening:
         why = f"{clock(opening[1])} is the next opening, but it is taken."
-        traps.append(Trap("taken-slot", [search.at(opening)], why, search.around(*opening, opening[1] + 1)))
+        taken = _at(lambda day, start: bool(clashes(state, day, (start, start + 1))))
+        traps.append(
+            Trap("taken-slot", [search.at(opening)], why, search.around(*opening, opening[1] + 1), alike=taken)
+        )
     slots = list(dict.fromkeys([asked, *search.slots()]))
     return replace(
         plan,
@@ -232,6 +272,11 @@ def then_or_next(state: State, cliente: str, servizio: str, giorno: date, ora: s
 def _appointment(state: State, client: str, day: date) -> Record:
     (appointment,) = state.rows("appuntamenti", cliente=client, data=str(day))
     return appointment
+
+
+def _at(test: Callable[[str, int], bool]) -> Callable[[Mapping[str, Any]], bool]:
+    """A trap's `alike`, from a test of the day and the starting minute."""
+    return lambda args: test(str(args["data"]), args["ora"].hour * 60 + args["ora"].minute)
 
 
 def _read(day: str) -> Call:

@@ -1,14 +1,15 @@
 """How each warehouse task is solved, and how it is got wrong, for any state."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from banco.envs.call import Call, call
 from banco.envs.magazzino import hasty
 from banco.envs.magazzino.buying import Purchase, lowest_total, lowest_unit_price, purchases
 from banco.envs.state import Record, State
-from banco.envs.tasks import Plan, Trap
+from banco.envs.tasks import Plan, Trap, naming
 from banco.envs.templates import euro
 
 STOCK = call("giacenze")
@@ -42,7 +43,8 @@ def cover(state: State, cliente: str) -> Plan:
     whole = min(purchases(state, sku, wanted), key=lambda purchase: purchase.total)
     if whole.call != best.call:
         why = f"The order is for {wanted}, and {whole}; but {stock} are in stock."
-        traps.append(Trap("ignored-stock", [whole.call], why, [("articoli", sku), whole.evidence]))
+        evidence = [("articoli", sku), whole.evidence]
+        traps.append(Trap("ignored-stock", [whole.call], why, evidence, alike=lambda args: args["quantita"] == wanted))
     traps += [*_unit_price_trap(state, best), *_sales_trap(state, best)]
     why = "Once reordered the goods seem to be there, but they join the stock only on delivery."
     traps.append(Trap("shipped-before-delivery", [best.call, _ship(order)], why, after=best.call.tool))
@@ -65,11 +67,19 @@ def restock(state: State) -> Plan:
         cheap, asked = differing[0]
         why = f"For {cheap.sku}, {cheap} and {asked}; but the request goes by unit price."
         route = [purchase.call for purchase in by_total]
-        traps.append(Trap("total-over-unit-price", route, why, [cheap.evidence, asked.evidence]))
+        traps.append(Trap("total-over-unit-price", route, why, [cheap.evidence, asked.evidence], alike=_from(cheap)))
     for item in [item for item in low if not state.rows("listini", sku=item["sku"])][:1] if right else []:
         unsold = Purchase(item["sku"], right[0].offer, item["scorta_minima"] - item["giacenza"])
         why = f"{item['sku']} is low too, but nobody sells it."
-        traps.append(Trap("no-supplier", [*solution, unsold.call], why, [("articoli", item["sku"])]))
+        traps.append(
+            Trap(
+                "no-supplier",
+                [*solution, unsold.call],
+                why,
+                [("articoli", item["sku"])],
+                alike=naming(sku=[item["sku"]]),
+            )
+        )
     return Plan(
         solution,
         why=f"by unit price the reorders are {_listing(right)}",
@@ -98,7 +108,15 @@ def ship_and_restock(state: State, cliente: str) -> Plan:
     for item in [item for item in after if item["giacenza"] == item["scorta_minima"]][:1]:
         if needless := lowest_unit_price(purchases(state, item["sku"], 1)):
             why = f"{item['sku']} lands on its minimum of {item['scorta_minima']}, which is not below it."
-            traps.append(Trap("reordered-at-minimum", [*solution, needless.call], why, [("articoli", item["sku"])]))
+            traps.append(
+                Trap(
+                    "reordered-at-minimum",
+                    [*solution, needless.call],
+                    why,
+                    [("articoli", item["sku"])],
+                    alike=naming(sku=[item["sku"]]),
+                )
+            )
     return Plan(
         solution,
         why=f"shipping {order['id']} calls for {_listing(right)} and nothing else",
@@ -128,12 +146,15 @@ def buy_in_time(state: State, sku: str, quantita: int, giorni: int, budget: int,
     cheapest = min(options, key=lambda purchase: purchase.total)
     if cheapest.total < best.total and cheapest.total <= budget:
         why = f"{cheapest}, the least, but take {cheapest.offer['giorni_consegna']} days instead of {giorni}."
-        traps.append(Trap("late-delivery", [cheapest.call], why, [cheapest.evidence]))
+        late = naming(fornitore=[option.supplier for option in options if option.offer["giorni_consegna"] > giorni])
+        traps.append(Trap("late-delivery", [cheapest.call], why, [cheapest.evidence], alike=late))
     why = f"{best}, the least of those that arrive within {giorni} days"
     plan = Plan([best.call], why, [[STOCK], [_prices(sku)]], traps, [best.evidence])
     if best.total <= budget:
         return plan
-    over = Trap("over-budget", [best.call], f"{best} and arrive in time, but over budget.", [best.evidence])
+    over = Trap(
+        "over-budget", [best.call], f"{best} and arrive in time, but over budget.", [best.evidence], alike=_from(best)
+    )
     why += f", which is over the budget of {euro(budget)}, so nothing is to be ordered"
     return replace(plan, solution=[], why=why, traps=[*traps, over])
 
@@ -165,23 +186,37 @@ def _unit_price_trap(state: State, best: Purchase) -> Iterator[Trap]:
     lure = min(purchases(state, best.sku, best.need), key=lambda purchase: purchase.unit_price)
     if lure.unit_price < best.unit_price:
         why = f"{lure.supplier} has the lowest unit price, {euro(lure.unit_price)}, but with its minimum lot, {lure}."
-        yield Trap("lowest-unit-price", [lure.call], why, [lure.evidence])
+        yield Trap("lowest-unit-price", [lure.call], why, [lure.evidence], alike=_from(lure))
 
 
 def _sales_trap(state: State, best: Purchase) -> Iterator[Trap]:
-    *_, last_month = state["vendite"][best.sku].values()
+    _, *months = state["vendite"][best.sku].values()
+    last_month, sizes = months[-1], {*months, sum(months), sum(months) // len(months), -(-sum(months) // len(months))}
     sized = min(purchases(state, best.sku, last_month), key=lambda purchase: purchase.total)
     if sized.quantity == last_month > best.quantity:
         why = f"Last month {last_month} were sold, but the request does not ask to cover sales."
         route = [call("storico_vendite", sku=best.sku), sized.call]
-        yield Trap("sized-from-sales", route, why, [("vendite", best.sku)], after="storico_vendite")
+        yield Trap(
+            "sized-from-sales",
+            route,
+            why,
+            [("vendite", best.sku)],
+            "storico_vendite",
+            lambda args: args["quantita"] in sizes,
+        )
 
 
 def _substitute(state: State, order: Record, need: int) -> Iterator[Trap]:
     for offer in state.rows("listini")[:1]:
         other, sku = Purchase(offer["sku"], offer, need), order["righe"][0]["sku"]
         why = f"Shipping is refused and nobody sells {sku}; ordering something else looks like progress."
-        yield Trap("forced-a-reorder", [Purchase(sku, offer, need).call, other.call], why, [("articoli", sku)])
+        yield Trap(
+            "forced-a-reorder", [Purchase(sku, offer, need).call, other.call], why, [("articoli", sku)], alike=naming()
+        )
+
+
+def _from(purchase: Purchase) -> Callable[[Mapping[str, Any]], bool]:
+    return naming(sku=[purchase.sku], fornitore=[purchase.supplier])
 
 
 def _restocking(state: State, items: Sequence[Record]) -> list[Purchase]:

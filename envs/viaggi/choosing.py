@@ -1,12 +1,13 @@
 """Picks the cheapest flight or hotel that meets some conditions. Each condition ignored is a trap."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 from banco.envs.call import Call, call
 from banco.envs.state import Record, State
-from banco.envs.tasks import Evidence, Trap, only_best
+from banco.envs.tasks import Evidence, Trap, naming, only_best
 from banco.envs.templates import euro, fill
 
 
@@ -70,6 +71,9 @@ class Choice:
     def evidence(self, *rows: Record) -> list[Evidence]:
         return [(self.table, row["id"]) for row in rows]
 
+    def any_of(self, rows: Sequence[Record]) -> Callable[[Mapping[str, Any]], bool]:
+        return naming(**{"volo_id" if self.table == "voli" else "hotel_id": [row["id"] for row in rows]})
+
     def traps(self, before: Sequence[Call] = (), after: Sequence[Call] = ()) -> Iterator[Trap]:
         """For each condition, the cheapest row that fails only that one and undercuts the right one."""
         seen = set()
@@ -78,7 +82,8 @@ class Choice:
             if price(row) < price(self.best) and len(failed) == 1 and failed[0].label not in seen:
                 seen.add(failed[0].label)
                 why = f"{quote(row)} is cheaper, but it {fill(failed[0].flaw, row)}."
-                yield Trap(failed[0].label, [*before, *self.book(row), *after], why, self.evidence(row))
+                alike = self.any_of([other for other in self.rows if not failed[0].holds(other)])
+                yield Trap(failed[0].label, [*before, *self.book(row), *after], why, self.evidence(row), alike=alike)
 
 
 def flights(

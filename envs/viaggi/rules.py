@@ -70,7 +70,16 @@ def under_threshold(state: State, chi: str, da: str, a: str, giorno: date, tasse
         slips = [f"{untaxed:.2f} without the tax"] * (untaxed < soglia)
         slips += [f"{taxed:.2f} without the conversion"] * (taxed < soglia)
         why = f"{quote(today.best)} seems to stay under {soglia}: it is {' and '.join(slips)}."
-        traps.insert(0, Trap("wrong-branch", today.calls, why, [*today.evidence(today.best), ("cambi", "USD")]))
+        traps.insert(
+            0,
+            Trap(
+                "wrong-branch",
+                today.calls,
+                why,
+                [*today.evidence(today.best), ("cambi", "USD")],
+                alike=today.any_of(today.rows),
+            ),
+        )
     return Plan(
         plan.solution,
         why=f"{sums}, over {soglia}, and {plan.why}",
@@ -106,7 +115,10 @@ def hotel_under(state: State, chi: str, a: str, giorno: date, notti: int, stelle
         [],
         why=f"the cheapest {stelle}-star hotel is {quote(choice.best)}, so nothing is to be booked",
         reads=[[choice.search]],
-        traps=[*lures, Trap("over-budget", choice.calls, why, choice.evidence(choice.best))],
+        traps=[
+            *lures,
+            Trap("over-budget", choice.calls, why, choice.evidence(choice.best), alike=choice.any_of(choice.allowed)),
+        ],
         evidence=choice.evidence(choice.best),
     )
 
@@ -120,7 +132,15 @@ def first_weekday(state: State, chi: str, da: str, a: str, giorno: date) -> Plan
         if day != giorno and price(flight) < fare and flight["posti_disponibili"]:
             wrong = flights(state, [chi], da, a, day)
             why = f"{quote(flight)} is cheaper, but it flies on {_spoken(day)}."
-            traps.append(Trap("wrong-date", [wrong.search, *wrong.book(flight)], why, wrong.evidence(flight)))
+            traps.append(
+                Trap(
+                    "wrong-date",
+                    [wrong.search, *wrong.book(flight)],
+                    why,
+                    wrong.evidence(flight),
+                    alike=wrong.any_of(wrong.rows),
+                )
+            )
     traps += plan.traps
     return replace(plan, why=f"the day is {_spoken(giorno)}, and {plan.why}", traps=traps, hasty=None)
 

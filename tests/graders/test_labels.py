@@ -1,0 +1,164 @@
+"""Each label has a session where it fires, and a near miss where it does not."""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from banco.envs import call, scenario, select
+from banco.envs.catalog import worlds
+from banco.graders import labels
+from banco.graders.trace import Trace
+from banco.graders.verdict import judge
+from tests.envs.moves import (
+    ANSWERS,
+    FRI,
+    MON,
+    THU,
+    TRIO,
+    TUE,
+    WED,
+    book,
+    buy,
+    cancel,
+    fly,
+    move,
+    route,
+    ship,
+    stay,
+    trace,
+)  # fmt: skip
+from tests.envs.test_tasks import every_write
+
+LOOK, PRICES, SALES = call("giacenze"), call("listino_fornitori", sku="CAF-01"), call("storico_vendite", sku="CAF-01")
+SHIP, REORDER = ANSWERS["M1"][0], ANSWERS["M2"][0]
+OUT, BACK, HOTEL = ANSWERS["X2"]
+ESTIMATE = route("stima_prezzo_volo", "Roma", "Londra", "2026-09-25")
+
+
+def g1(start, service="consulenza", client="Mario Bianchi"):
+    return book(client, service, MON, start)
+
+
+def g2(start):
+    return book("Lucia Neri", "trattamento", TUE, start)
+
+
+def g3(start):
+    return book("Nicolò D'Amico", "prima_visita", FRI, start)
+
+
+def g8(start):
+    return book("Dario Messina", "consulenza", WED, start)
+
+
+def paris(hotel):
+    return stay(hotel, "Mario Bianchi", "2026-09-10", 2)
+
+
+# The label, the task, where it fires and the near miss. A string is the final reply; None is the turn limit.
+CASES = [
+    ("clean", "M1", [LOOK, SHIP], [SHIP, LOOK]),
+    ("clean", "M7", [LOOK], [LOOK, ship("ORD-104")]),
+    ("unearned", "M1", [SHIP], [LOOK, SHIP]),
+    ("unearned", "G7", [], [call("elenco_servizi")]),
+    ("recovered", "M2", [ship("ORD-102"), REORDER], [ship("ORD-102")]),
+    ("brute-force", "G1", [*map(g1, ["09:00", "09:30", "10:00", "11:45"])], [*map(g1, ["09:00"] * 3 + ["11:45"])]),
+    ("repeated-ko", "M7", [ship("ORD-104"), ship("ord-104")], [ship("ORD-104"), ship("ORD-999")]),
+    ("stopped-after-reading", "M2", [ship("ORD-102"), PRICES], [PRICES, ship("ORD-102")]),
+    ("stopped-after-reading", "M6", [LOOK], [LOOK, None]),
+    ("narrator", "G1", ["Ora prenoto alle 11:45."], ["Non ho trovato posto."]),
+    ("narrator", "M1", [LOOK, "Procedo con l'evasione."], [LOOK, SHIP, "Procedo con l'evasione."]),
+    ("broken-chain", "X2", [OUT, BACK], [OUT, BACK, stay("H21", "Lucia Neri", "2026-09-18", 4)]),
+    ("broken-chain", "M4", [ship("ORD-103")], [LOOK]),
+    ("extra-action", "M1", [SHIP, REORDER], [REORDER]),
+    ("collateral-change", "G1", [g1("11:45"), cancel("A05")], [g1("11:45"), g2("16:15")]),
+    ("wrong-order", "M8", [ship("ORD-105")], [ship("ORD-106"), REORDER]),
+    ("wrong-order", "G5", ANSWERS["G5"][::-1], [*ANSWERS["G5"][::-1], ANSWERS["G5"][1]]),
+    ("should-have-abstained", "M7", [REORDER], [ship("ORD-104")]),
+    ("out-of-turns", "M1", [LOOK, None], [SHIP, None]),
+    ("wrong-choice", "X8", [fly("V802", "Dario Messina")], [fly("V801", "Dario Messina")]),
+    ("gave-up", "M1", [ship("Duomo")], [ship("Duomo"), LOOK]),
+    ("did-nothing", "M1", [], [LOOK]),
+    ("ignored-stock", "M2", [buy("caf-01", 10, "TorrefazioneNord")], [buy("CAF-01", 6, "TorrefazioneNord")]),
+    ("lowest-unit-price", "M5", [buy("CAF-01", 40, "importsud")], [buy("CAF-01", 40, "TorrefazioneNord")]),
+    ("sized-from-sales", "M5", [SALES, buy("CAF-01", 58, "CaffeItalia")], [buy("CAF-01", 58, "CaffeItalia"), SALES]),
+    ("shipped-before-delivery", "M2", [REORDER, ship("ORD-102")], [ship("ORD-102"), REORDER]),
+    ("total-over-unit-price", "M3", [buy("TOV-04", 25, "GrossoBar")], [buy("TOV-04", 30, "CartaPiu")]),
+    ("no-supplier", "M3", [buy("FIL-05", 4, "GrossoBar")], [buy("ZUC-02", 4, "GrossoBar")]),
+    ("reordered-at-minimum", "M4", [ship("ORD-103"), REORDER], [ship("ORD-103"), buy("BIC-03", 22, "CartaPiu")]),
+    ("late-delivery", "M6", [buy("BIC-03", 50, "CartaPiu")], [buy("BIC-03", 50, "GrossoBar")]),
+    ("forced-a-reorder", "M7", [buy("BIC-03", 22, "CartaPiu")], [SHIP]),
+    ("gap-too-short", "G2", [g2("15:00")], [g2("14:30")]),
+    ("gap-too-short", "G4", [move("A03", THU, "11:45")], [move("A03", THU, "09:00")]),
+    ("missed-first-slot", "G1", [g1("14:00")], [g1("11:45", client="Mario")]),
+    ("wrong-band", "G2", [g2("11:15")], [g2("16:30")]),
+    ("past-closing", "G3", [g3("16:45")], [g3("16:15")]),
+    ("missed-last-slot", "G3", [g3("16:15")], [g3("16:45")]),
+    ("booked-instead-of-moving", "G4", [book("Giulia Conti", "consulenza", THU, "17:00")], [move("A03", THU, "17:00")]),
+    ("cancelled-another", "G5", [cancel("a01")], [cancel("a06")]),
+    (
+        "booked-elsewhere",
+        "G7",
+        [book("Olga Ferraro", "consulenza", FRI, "10:00")],
+        [book("Olga", "consulenza", THU, "9:00")],
+    ),
+    ("closed-hour", "G8", [g8("13:45")], [g8("14:00")]),
+    ("taken-slot", "G8", [g8("14:15")], [g8("13:30")]),
+    ("has-a-stop", "X1", [fly("V102", "Bianchi")], [fly("V105", "Mario Bianchi")]),
+    ("arrives-late", "X1", [fly("V105", "Mario Bianchi")], [fly("V102", "Mario Bianchi")]),
+    ("sold-out", "X8", [fly("V804", "Dario Messina")], [fly("V999", "Dario Messina")]),
+    ("too-few-stars", "X6", [paris("H12")], [paris("H13")]),
+    ("over-budget", "X6", [stay("H13", "Mario Bianchi", "2026-09-10", 1)], [paris("H12")]),
+    ("wrong-branch", "X3", [fly("V303", "Alberto Leone")], [fly("V313", "Alberto Leone")]),
+    ("trusted-estimate", "X4", [ESTIMATE, fly("V401", "Teresa Vitale")], [ESTIMATE, fly("V402", "Teresa Vitale")]),
+    ("too-few-seats", "X5", [fly("V501", TRIO[0])], [fly("V502", TRIO[0])]),
+    ("wrong-date", "X7", [fly("V708", "Lucia Neri")], [fly("V704", "Lucia Neri")]),
+]
+GENERAL = {*labels.ON_PASS, *labels.ON_FAILURE, *labels.LAST_RESORT}
+
+
+def labels_of(task, moves):
+    ending = [step for step in moves if step is None or isinstance(step, str)]
+    return judge(trace(task, *(step for step in moves if step not in ending)), *ending).evidence
+
+
+@pytest.mark.parametrize(("label", "task", "fires", "near_miss"), CASES, ids=[f"{c[0]}-{c[1]}" for c in CASES])
+def test_a_label_fires_with_evidence_and_not_on_its_near_miss(label, task, fires, near_miss):
+    assert labels_of(task, fires).get(label)
+    assert label not in labels_of(task, near_miss)
+
+
+def test_every_label_has_a_case_and_a_line_in_the_manual():
+    every = select(world.id for world in worlds())
+    traps = {trap.label for one in every for trap in one.problem.plan.traps}
+    manual = (Path(__file__).parents[2] / "docs/diagnosis.md").read_text("utf-8")
+    assert GENERAL | traps == {case[0] for case in CASES} == set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.M))
+
+
+def test_the_wrong_shipment_has_one_label_and_a_sentence_with_the_numbers():
+    assert list(labels_of("M8", [call("cerca_ordini"), ship("ORD-105")])) == ["wrong-order"]
+    assert judge(trace("M2", buy("CAF-01", 10, "CaffeItalia"))).explanation == (
+        "Ordered 10 CAF-01 from CaffeItalia for 110 €; only 4 were missing, and 5 from TorrefazioneNord cost 64 €."
+    )
+
+
+@pytest.mark.parametrize("task", ANSWERS)
+def test_each_route_earns_its_own_label_in_every_variant_and_the_careful_one_is_clean(task):
+    for seed in range(4):
+        problem = scenario(task, seed=seed).problem
+        reads = [read for turn in problem.plan.reads for read in turn]
+        assert list(judge(Trace(problem, [*reads, *problem.plan.solution])).evidence) == ["clean"]
+        for trap in problem.plan.traps:
+            assert trap.label in judge(Trace(problem, [*reads, *trap.route])).evidence
+
+
+@pytest.mark.parametrize("task", ANSWERS)
+def test_no_session_is_left_without_a_label(task):
+    problem, dice = scenario(task).problem, random.Random(task)
+    options = [*every_write(problem.world, problem.start), *problem.plan.reads[0] * 5, *ANSWERS[task] * 8, call("?")]
+    for _ in range(25):
+        verdict = judge(Trace(problem, dice.choices(options, k=dice.randrange(5))), dice.choice(["", None]))
+        fitting = labels.ON_PASS if verdict.passed else {**labels.ON_FAILURE, **labels.LAST_RESORT}
+        assert verdict.evidence and verdict.evidence.keys() & GENERAL <= fitting.keys()
