@@ -1,5 +1,6 @@
 """Finds worlds, environments and tasks by name."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -74,6 +75,14 @@ def locate(env: str, task: str, seed: int = 0) -> Scenario:
     envs = {name: (world, name != world.id) for world in _worlds for name in (world.id, world.mute_id)}
     world, mute = _pick("environment", env, envs)
     return Scenario(world, _pick(f"{world.id} task", task, {t.id: t for t in world.tasks}), mute, seed)
+
+
+def seed_range(text: str) -> range:
+    """The seeds that "7" or "1-20" names."""
+    ends = re.fullmatch(r"\s*([0-9]{1,10})(?:\s*[-–]\s*([0-9]{1,10}))?\s*", text)
+    if not ends or not int(ends[1]) <= int(ends[2] or ends[1]) < 2**31:
+        raise UsageError("Seeds are given as the first and the last, such as 1-20.")
+    return range(int(ends[1]), int(ends[2] or ends[1]) + 1)
 
 
 def _names(world: World) -> list[str]:

@@ -118,6 +118,8 @@ class Log:
     forked_at: int | None = None
     blind: bool = False
     imported: bool = False
+    nothing_to_do: bool = False
+    """Whether doing nothing passes, which a report needs even when the world is gone."""
     started: str = field(default_factory=now)
     end: End | None = None
     error: tuple[FaultKind, str] | None = None

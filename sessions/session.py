@@ -25,7 +25,7 @@ def unsaved(log: Log) -> None:
 def new_log(scenario: Scenario, player: str, **fields: Any) -> Log:
     world, problem = scenario.world, scenario.problem
     brief = Brief(problem.system, problem.prompt, world.schemas)
-    fields = {"max_turns": world.max_turns, "seed": scenario.seed, **fields}
+    fields = {"max_turns": world.max_turns, "seed": scenario.seed, "nothing_to_do": not problem.plan.solution, **fields}
     return Log(scenario.env, scenario.task.id, storable(player), world.id, world.fingerprint, brief, **fields)
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import importlib
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import on
@@ -27,6 +27,7 @@ from banco.tui.themes import DARK, LIGHT
 
 if TYPE_CHECKING:
     from banco.sessions.store import Store
+    from banco.tui.runs.background import Background
 
 Opening = Callable[["Banco"], object]
 
@@ -48,6 +49,12 @@ class Banco(Shell):
         self.roster = Roster()
         self.breakpoints = Breakpoints()
         self.gloss = False
+
+    @cached_property
+    def runs(self) -> "Background":
+        from banco.tui.runs.background import Background
+
+        return Background(self)
 
     async def open_store(self) -> "Store":
         """sqlite-utils takes as long to import as the first frame takes to draw, so it comes after it."""

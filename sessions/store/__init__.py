@@ -51,6 +51,16 @@ class Store:
         with explained(self.path):
             return self._db.execute(sql, params).fetchall()
 
+    @property
+    def revision(self) -> tuple[int, int]:
+        """Changes whenever any connection has written."""
+        return self.query("PRAGMA data_version")[0][0], self._db.conn.total_changes
+
+    def rows(self, sql: str, params: Sequence[Any] = ()) -> Iterator[sqlite3.Row]:
+        """`query`, a row at a time."""
+        with explained(self.path):
+            yield from self._db.execute(sql, params)
+
     def save(self, log: Log) -> None:
         """Commits what is new in a log. Until it ends, the session belongs to this store."""
         mark = self._playing.get(log.id)

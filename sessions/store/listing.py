@@ -1,8 +1,11 @@
 """Questions about many sessions, answered from the `sessions` table alone and a page at a time."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
+from banco.envs.errors import BancoError, nearest
 from banco.sessions.log import End, Log, storable
 from banco.sessions.store import Store
 
@@ -44,13 +47,17 @@ class Filter:
     outcome: Outcome | None = None
     env: str | None = None
     run: str | None = None
+    ids: Sequence[str] | None = None
 
     def sql(self) -> tuple[str, list[Any]]:
         named = {"task": self.task, "player": self.player, "env": self.env, "run": self.run}
         wanted: dict[str, Any] = {column: storable(value) for column, value in named.items() if value is not None}
         if self.outcome:
             wanted["passed"] = _PASSED[self.outcome]
-        return " AND ".join(f"{column} IS ?" for column in wanted) or "1", list(wanted.values())
+        tests = {f"{column} IS ?": value for column, value in wanted.items()}
+        if self.ids is not None:
+            tests["id IN (SELECT value FROM json_each(?))"] = json.dumps(self.ids)
+        return " AND ".join(tests) or "1", list(tests.values())
 
 
 def summaries(store: Store, where: str, params: list[Any], order: str = "number", limit: int = -1) -> list[Summary]:
@@ -67,7 +74,7 @@ def page(store: Store, wanted: Filter, size: int, before: int | None = None) -> 
     return summaries(store, f"{where} AND number < ?", [*params, before or 2**62], "number DESC", size)
 
 
-def distinct(store: Store, column: Literal["player", "task"]) -> list[str]:
+def distinct(store: Store, column: Literal["player", "task", "run"]) -> list[str]:
     """Hops along the index, so the cost follows the number of values, not of sessions."""
     sql = f"""
         WITH RECURSIVE found(value) AS (
@@ -76,6 +83,14 @@ def distinct(store: Store, column: Literal["player", "task"]) -> list[str]:
             WHERE value IS NOT NULL
         ) SELECT value FROM found WHERE value IS NOT NULL"""
     return [value for (value,) in store.query(sql)]
+
+
+def require_run(store: Store, name: str) -> str:
+    """The name of a run that was started here or that an imported session belongs to."""
+    known = [*(run for (run,) in store.query("SELECT name FROM runs")), *distinct(store, "run")]
+    if (wanted := storable(name.strip())) not in known:
+        raise BancoError(f"{store.path} has no run named {name[:100]!r}. {nearest(name, known)}")
+    return wanted
 
 
 def tally(store: Store, player: str) -> dict[tuple[str, str], tuple[int, int]]:

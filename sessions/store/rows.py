@@ -15,6 +15,7 @@ _SAME_NAME = (
     *("id", "started", "world", "env", "task", "seed", "player", "origin", "run", "repetition"),
     *("parent", "forked_at", "max_turns", "fingerprint"),
 )
+_FLAGS = ("blind", "imported", "nothing_to_do")
 
 
 def dump(value: Any) -> str:
@@ -24,7 +25,7 @@ def dump(value: Any) -> str:
 def identity_row(log: Log) -> dict[str, Any]:
     """The columns of `sessions` that never change."""
     same = {name: getattr(log, name) for name in _SAME_NAME}
-    return {**same, "settings": dump(log.settings), "blind": log.blind, "imported": log.imported}
+    return {**same, **{name: getattr(log, name) for name in _FLAGS}, "settings": dump(log.settings)}
 
 
 def progress_row(log: Log) -> dict[str, Any]:
@@ -118,9 +119,10 @@ def to_log(session: Row, brief: Brief, attempts: Iterable[Row], calls: Iterable[
     log = Log(
         **{name: session[name] for name in _SAME_NAME},
         brief=brief,
-        settings=json.loads(session["settings"]),
         blind=bool(session["blind"]),
         imported=bool(session["imported"]),
+        nothing_to_do=bool(session["nothing_to_do"]),
+        settings=json.loads(session["settings"]),
         end=session["ending"],
         error=session["error_kind"] and (session["error_kind"], session["error_message"]),
         attempts=[_to_attempt(row) for row in attempts],

@@ -53,6 +53,7 @@ CREATE TABLE sessions (
     assisted INTEGER NOT NULL,
     blind INTEGER NOT NULL,
     imported INTEGER NOT NULL,
+    nothing_to_do INTEGER NOT NULL,  -- doing nothing passes this task at this seed
     max_turns INTEGER NOT NULL,
     fingerprint TEXT NOT NULL REFERENCES worlds(fingerprint),
     prompt INTEGER NOT NULL REFERENCES prompts(id),
@@ -144,6 +145,7 @@ CREATE UNIQUE INDEX one_session_a_cell ON sessions (run, player, env, task, seed
     WHERE run IS NOT NULL AND NOT imported;
 CREATE INDEX sessions_by_task ON sessions (task);
 CREATE INDEX sessions_by_player ON sessions (player);
+CREATE INDEX sessions_by_run ON sessions (run);
 CREATE INDEX sessions_by_verdict ON sessions (passed);
 CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent IS NOT NULL;
 CREATE INDEX sessions_in_play ON sessions (owner) WHERE owner IS NOT NULL;

@@ -96,12 +96,16 @@ class Handler(BaseHTTPRequestHandler):
 
     def handle(self):
         self.server.connections.add(self.connection)
-        with suppress(ConnectionError):
-            super().handle()
-        self.server.connections.discard(self.connection)
+        try:
+            with suppress(ConnectionError):
+                super().handle()
+        finally:
+            self.server.connections.discard(self.connection)
 
     def do_POST(self):
         data = self.rfile.read(int(self.headers["content-length"]))
+        if len(data) < int(self.headers["content-length"]):  # the client was killed while it sent
+            raise ConnectionAbortedError
         provider = self.path.split("/")[1]
         api = APIS.get(provider)
         if api is None or self.path != f"/{provider}{api.PATH}":

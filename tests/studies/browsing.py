@@ -22,7 +22,7 @@ class Visit:
 
     async def sees(self, text):
         frames = []
-        async with asyncio.timeout(120):
+        async with asyncio.timeout(60):
             while text not in readable(frames):
                 frames.append(await self.socket.receive_bytes())
         return readable(frames)

@@ -1,6 +1,5 @@
 """Options that several commands share, and what their values become."""
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,7 +13,7 @@ LARGEST = 2**31 - 1
 """Keeps every whole number well inside what SQLite stores."""
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     def decorate(command: F) -> F:
         for option in reversed(options):
             command = option(command)
@@ -37,32 +36,31 @@ def _price(context: click.Context, option: click.Parameter, value: str | None) -
     return Price.parse(value)
 
 
-def _seeds(context: click.Context, option: click.Parameter, value: str | None) -> range | None:
+def seed_range(context: click.Context, option: click.Parameter, value: str | None) -> range | None:
     if value is None:
         return None
-    ends = re.fullmatch(r"\s*([0-9]{1,10})(?:\s*[-–]\s*([0-9]{1,10}))?\s*", value)
-    if not ends or not int(ends[1]) <= int(ends[2] or ends[1]) <= LARGEST:
-        raise click.BadParameter("give the first and the last seed, such as 1-20.")
-    return range(int(ends[1]), int(ends[2] or ends[1]) + 1)
+    from banco.envs import catalog
+
+    return catalog.seed_range(value)
 
 
 def _file(name: str, about: str) -> Callable[[F], F]:
     return click.option(name, metavar="FILE", expose_value=False, callback=_remember, help=about)
 
 
-files = _together(
+files = together(
     _file("--db", "The database. Default: BANCO_DB, else banco.db in your data directory."),
     _file("--config", "Named players. Default: BANCO_CONFIG, else config.toml in your config directory."),
 )
 seed = click.option(
     "--seed", type=click.IntRange(0, LARGEST), metavar="N", default=0, help="0 is the world as written."
 )
-seeds = click.option("--seeds", metavar="A-B", callback=_seeds, help="Every variant from seed A to seed B.")
-variant = _together(
+seeds = click.option("--seeds", metavar="A-B", callback=seed_range, help="Every variant from seed A to seed B.")
+variant = together(
     click.option("--muto", is_flag=True, help="Play the mute twin, where a ko explains nothing."),
     seed,
 )
-settings = _together(
+settings = together(
     click.option("--base-url", metavar="URL", help="A model's endpoint. Its key is sent there."),
     click.option("--max-tokens", type=click.IntRange(1, LARGEST), metavar="N", help="Output cap for a turn."),
     click.option("--effort", metavar="LEVEL", help="Reasoning: none, minimal, low, medium, high, xhigh or max."),

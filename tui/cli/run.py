@@ -11,7 +11,12 @@ if TYPE_CHECKING:
     from banco.sessions.runs.plan import Run
 
 _WITH_RESUME = ("resume", "concurrency", "max_cost", "dry_run", "as_json", "db", "config")
-_EXCLUSIVE = (("seed", "seeds"), ("muto", "twins"), ("muto", "paired"))
+_EXCLUSIVE = (
+    ("seed", "seeds"),
+    ("muto", "twins"),
+    ("muto", "paired"),
+    *(("study", other) for other in ("selectors", "muto", "seed", "seeds", "twins")),
+)
 
 
 @click.command(short_help="Play tasks with no screen, and store every session.")
@@ -19,6 +24,7 @@ _EXCLUSIVE = (("seed", "seeds"), ("muto", "twins"), ("muto", "paired"))
 @click.option("--player", "-p", "players", metavar="PLAYER", multiple=True, help=f"Repeatable. {options.PLAYERS}")
 @options.variant
 @options.seeds
+@click.option("--study", metavar="NAME", help="Play exactly the tasks, twins and seeds that this study assigns.")
 @click.option("--twins", is_flag=True, help="Play both twins, base and muto.")
 @click.option("--paired", is_flag=True, help="Both twins, sharing their turns up to the first ko.")
 @click.option("--reps", type=click.IntRange(1, 100_000), metavar="N", default=1, help="Sessions for each task.")
@@ -83,6 +89,7 @@ def _planned(
     muto: bool,
     seed: int,
     seeds: range | None,
+    study: str | None,
     twins: bool,
     paired: bool,
     reps: int,
@@ -94,5 +101,11 @@ def _planned(
     from banco.sessions.runs.plan import Run
 
     scenarios, named = select(selectors, mute=muto, seed=seed), options.named()
+    if study is not None:
+        from banco.sessions.store import Store
+        from banco.sessions.studies import registry
+
+        with Store(options.db()) as store:
+            scenarios = registry.items(store, study)
     specs = [options.tuned(resolve(player, named), flags) for player in players]
     return Run.of(specs, scenarios, reps, name, "paired" if paired else "both" if twins else "as selected", seeds=seeds)

@@ -6,12 +6,13 @@ from typing import Any
 import click
 
 from banco.tui.cli import options
+from banco.tui.cli import report as reporting
 from banco.tui.cli.output import emit, say, table
 from banco.tui.cli.screens import need_terminal
 from banco.tui.text import line
 
 
-@click.group(short_help="Collect a human baseline: new, play, status, run, report.")
+@click.group(short_help="Collect a human baseline: new, play, status, report.")
 @options.files
 def study() -> None:
     """Collect a human baseline: design a study, let its participants play, and report on it."""
@@ -70,6 +71,21 @@ def play(name: str, code: str) -> None:
 def status(name: str | None, as_json: bool) -> None:
     """Show how far each participant has got, in the study NAME or in all. It shows no result."""
     _status(name, as_json)
+
+
+@study.command()
+@click.argument("name")
+@reporting.formats
+@options.files
+def report(name: str, **how: Any) -> None:
+    """Report the people's results, drop-outs and methods, beside any model that played the same items."""
+    from banco.sessions.store import Store
+    from banco.sessions.studies.findings import findings
+    from banco.tui.report.document import Document
+
+    with Store(options.db()) as store:
+        found = findings(store, name)
+    reporting.write(Document(found.report, found), **how)
 
 
 @study.command()

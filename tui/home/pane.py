@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual.containers import Vertical
-from textual.widgets import OptionList
 
 if TYPE_CHECKING:
     from banco.tui.app import Banco
@@ -20,4 +19,4 @@ class Pane(Vertical):
         """Called, with the store open, whenever the tab comes into view."""
 
     def take_focus(self) -> None:
-        self.query_one(".main", OptionList).focus()
+        self.query_one(".main").focus()

@@ -18,6 +18,8 @@ TABS = {
     "Tasks": "banco.tui.home.tasks:TasksPane",
     "Sessions": "banco.tui.home.sessions:SessionsPane",
     "Demos": "banco.tui.home.demos:DemosPane",
+    "Runs": "banco.tui.home.runs:RunsPane",
+    "Results": "banco.tui.home.results:ResultsPane",
 }
 
 
@@ -63,7 +65,7 @@ class HomeScreen(Page):
             await self.query_one("#panes").mount(self._panes[name])
         for known, pane in self._panes.items():
             pane.display = known == name
-        self.query_one(TabBar).select(name)
+        self.query_one(".bar TabBar", TabBar).select(name)
         self._panes[name].take_focus()
         self.on_screen_resume()
 

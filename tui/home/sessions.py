@@ -1,5 +1,6 @@
 """Past sessions, filtered by task, player and verdict."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, get_args
 
@@ -8,15 +9,16 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.widgets import Button, Static
+from textual.widgets import Button, Footer, Static
 
 from banco.sessions.store import listing
 from banco.tui import words
 from banco.tui.home.pane import Pane
 from banco.tui.keys import bind
-from banco.tui.render import DIM, styled
+from banco.tui.render import ACCENT, DIM, styled
 from banco.tui.text import line
 from banco.tui.widgets.dialogs import Choose
+from banco.tui.widgets.page import Page
 from banco.tui.widgets.session_lines import session_headings
 from banco.tui.widgets.session_list import SessionList
 
@@ -30,8 +32,9 @@ class SessionsPane(Pane):
         *bind("compare", "lineage", "delete", search="filter"),
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, among: listing.Filter = listing.Filter()) -> None:
         super().__init__()
+        self._among = among
         self._wanted: dict[str, Any] = {}
         self._list = SessionList()
 
@@ -50,7 +53,7 @@ class SessionsPane(Pane):
         self.call_after_refresh(self._label)
 
     def reload(self, keep_place: bool = True) -> None:
-        self._list.load(partial(listing.page, self.banco.store, listing.Filter(**self._wanted)), keep_place)
+        self._list.load(partial(listing.page, self.banco.store, replace(self._among, **self._wanted)), keep_place)
         self._label()
         self.refresh_bindings()
 
@@ -119,6 +122,25 @@ class SessionsPane(Pane):
             name = button.name or ""
             button.label = Content(f"{_FILTERS[name]}: {line(self._wanted.get(name) or 'all', 30)} ▾")
             button.refresh(layout=True)  # a new label does not resize a button
-        empty = "No session matches." if any(self._wanted.values()) else "No sessions yet. Press 1 and play a task."
+        filtered = any(self._wanted.values()) or self._among != listing.Filter()
+        empty = "No session matches." if filtered else "No sessions yet. Press 1 and play a task."
         headings = session_headings(self._list.line_width) if self._list.summaries else styled(empty, DIM)
         self.query_one("#headings", Static).update(headings)
+
+
+class SessionsScreen(Page):
+    HELP = "The sessions behind one figure of the results, those with no grade included."
+    BINDINGS: ClassVar[list[BindingType]] = bind("close")
+    AUTO_FOCUS = "SessionList"
+
+    def __init__(self, title: str, among: listing.Filter) -> None:
+        super().__init__()
+        self._heading, self._pane = title, SessionsPane(among)
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(Static(styled(self._heading, f"bold {ACCENT}"), id="identity"), classes="bar")
+        yield self._pane
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_screen_resume(self) -> None:
+        self.call_after_refresh(self._pane.reload)

@@ -105,9 +105,14 @@ class _Handlers:
         return str(request.url.origin())
 
 
+async def _focus_script(_: web.Request) -> web.FileResponse:
+    return web.FileResponse(str(files("banco.tui.web") / "focus.js"))
+
+
 def application(site: Site) -> web.Application:
     handlers, app = _Handlers(site), web.Application()
     app.router.add_static("/static", str(files("textual_serve") / "static"))
+    app.router.add_get("/focus.js", _focus_script)
     app.router.add_get("/", handlers.page)
     app.router.add_get("/{link}", handlers.page)
     app.router.add_get("/{link}/ws", handlers.socket)

@@ -1,21 +1,28 @@
-"""One line of tabs. A click runs the screen's `tab` action, as the number keys do."""
+"""One line of tabs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from textual.content import Content
 from textual.widgets import Static
 
 
 class TabBar(Static):
-    def __init__(self, names: Sequence[str], keys: bool = True) -> None:
+    """A click calls `choose` or, without one, runs the screen's `tab` action, as the number keys do."""
+
+    def __init__(self, names: Sequence[str], choose: Callable[[str], None] | None = None) -> None:
         super().__init__()
-        self._names, self._keys = names, keys
+        self._names, self._choose = names, choose
         self.auto_links = False
 
     def select(self, chosen: str) -> None:
         tabs = []
-        for number, name in enumerate(self._names, 1):
+        for index, name in enumerate(self._names):
             style = "bold $text-primary on $primary 25%" if name.lower() == chosen else "$foreground 60%"
-            label = f" {number} {name} " if self._keys else f" {name} "
-            tabs.append(Content.from_markup(f"[@click=screen.tab('{name.lower()}')][{style}]{label}[/][/]"))
+            label = f" {name} " if self._choose else f" {index + 1} {name} "
+            action = f"choose({index})" if self._choose else f"screen.tab('{name.lower()}')"
+            tabs.append(Content.from_markup(f"[@click={action}][{style}]{label}[/][/]"))
         self.update(Content(" ").join(tabs))
+
+    def action_choose(self, index: int) -> None:
+        if self._choose:
+            self._choose(self._names[index])

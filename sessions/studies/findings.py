@@ -1,0 +1,81 @@
+"""What came of a study: the people's figures, who dropped out, and a methods paragraph."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from banco.sessions import report
+from banco.sessions.report import Report, figures
+from banco.sessions.report.figures import Score
+from banco.sessions.report.trials import Scope
+from banco.sessions.store import Store
+from banco.sessions.studies import registry
+from banco.sessions.studies.design import Design
+from banco.sessions.studies.sitting import IDLE_SECONDS
+
+
+@dataclass(frozen=True)
+class Findings:
+    report: Report
+    """The people, beside whoever else played the study's items."""
+    states: dict[str, int]
+    """How many participants are in each state."""
+    people: Score | None
+    """Both twins together. None until someone has opened a task."""
+    methods: str
+
+
+def findings(store: Store, study: str) -> Findings:
+    design, status = registry.design_of(store, study), registry.status(store, study)
+    items = {(item.env, item.task.id, item.seed) for item in registry.items(store, study)}
+    made = report.build(store, Scope(study=registry.run_name(study), items=items))
+    people = next((figures.score(one, None, one.trials) for one in made.entrants if one.kind == "people"), None)
+    counts = Counter(row["state"] for row in status)
+    states = {state: counts[state] for state in ("finished", "under way", "not started", "withdrawn")}
+    methods = [*_who(states, people), *_what(design, status, items), *_how(design, made, people)]
+    return Findings(made, states, people, " ".join(methods))
+
+
+def _who(states: dict[str, int], people: Score | None) -> list[str]:
+    counted = {trial.player for trial in figures.graded(people.trials)} if people else set()
+    return [
+        f"Of {sum(states.values())} participant codes issued, {states['finished']} finished, {states['under way']} "
+        f"consented and stopped part-way, {states['withdrawn']} withdrew and had their data erased, and "
+        f"{states['not started']} never consented; the figures rest on {people.graded if people else 0} graded "
+        f"sessions by {len(counted)} of them.",
+        "Participants were known only by a code. [Add how they were recruited and paid, and their level of Italian.]",
+    ]
+
+
+def _what(design: Design, status: list[dict[str, Any]], items: set[tuple[str, str, int]]) -> list[str]:
+    data = "generated variants of" if design.variants else "the published form of"
+    twins = (
+        "Pairs of participants had the same items in opposite twins (errors explained, or not), alternating within "
+        "each person."
+    )
+    return [
+        f"After giving consent, reading instructions in Italian and doing one practice task, each was assigned "
+        f"{status[0]['tasks']} of {data} {len({task for _, task, _ in items})} tasks, none twice, in an order fixed "
+        "beforehand from a Williams square.",
+        *[twins] * design.twins,
+        "They had the system prompt, request, tools, results and turn limit that a model gets, with results shown as "
+        "tables and calls made through forms, and never saw a task's name, its twin or a verdict.",
+    ]
+
+
+def _how(design: Design, made: Report, people: Score | None) -> list[str]:
+    unfinished = people.attempted - people.graded if people else 0
+    versions = sorted({f"{trial.world} {trial.fingerprint}" for trial in people.trials}) if people else []
+    contrast = (
+        "Base minus muto is the mean of the per-task differences; its interval spans the Bonett–Price intervals over "
+        "tasks and over participants."
+    )
+    return [
+        f"Sessions were graded by rule on the final state. Only first attempts count: {unfinished} unfinished and "
+        f"{sum(made.left_out.values())} assisted or forked sessions were excluded, as was the practice task.",
+        f"Time excludes pauses and absences of over {IDLE_SECONDS / 60:.0f} minutes.",
+        "The pass rate is the mean of the tasks' rates, with a 95% Wilson interval on the effective sample size from "
+        "two-way clustering by participant and task.",
+        *[contrast] * design.twins,
+        *[f"World fingerprints: {', '.join(versions)}."] * bool(versions),
+    ]

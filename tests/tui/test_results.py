@@ -1,0 +1,43 @@
+import threading
+
+from banco.tui.app import Banco
+from tests.mock_provider import MockProvider, Say
+from tests.playing import played_by
+from tests.sessions.helpers import LOOK, wire
+from tests.tui.driving import SMALL, running
+
+
+async def test_a_cell_leads_to_its_sessions_and_to_base_beside_muto(store):
+    logs = [played_by("hasty", task, store, mute=mute) for task in ("M1", "M2") for mute in (False, True)]
+    async with running(lambda app: app.home("results"), SMALL) as ui:
+        await ui.sees("bot:hasty (script)")
+        await ui.press("n")
+        assert "+50" in ui.text
+        await ui.press("n", "down", "right", "enter")
+        assert "muto · M2" in ui.text and [log.id[:6] in ui.text for log in logs] == [False, False, False, True]
+        await ui.press("escape", "c")
+        assert [log.id for log in ui.app.screen.comparison.logs] == [log.id for log in logs[2:]]
+        await ui.press("escape", "n", "enter", "c")
+        assert "No player has a known cost" in ui.text and "both twins" in ui.notices[0]
+
+
+async def test_a_run_is_started_watched_paused_and_resumed_from_the_app(store):
+    gate = threading.Event()
+    with MockProvider([Say(calls=wire(LOOK)), Say("…", gate=gate), Say("Fatto.")]) as server:
+        async with running(Banco.home, named={"local:mock": server.spec()}) as ui:
+            await ui.press("4", "N", "tab")
+            await ui.type("M99")
+            await ui.press("enter")
+            assert "Unknown task or environment 'M99'" in ui.text
+            await ui.type("M7")
+            await ui.press("enter")
+            assert "2 sessions: 1 player × 1 task × 2 twins" in ui.text
+            await ui.press("enter")
+            await ui.until(lambda: len(server.requests) == 2 and "local:mock  " in ui.text and "in play  " in ui.text)
+            await ui.press("enter")
+            assert "live elsewhere" in ui.text and "giacenze" in ui.text
+            await ui.press("escape", "r")
+            await ui.sees("unfinished")
+            await ui.press("r")
+            await ui.sees("2 of 2 done · 2 passed")
+    assert [len(log.turns) for log in store.logs()] == [2, 2] and len(server.requests) == 3

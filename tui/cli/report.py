@@ -1,0 +1,65 @@
+"""`banco report`."""
+
+import shutil
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from banco.tui.cli import options
+from banco.tui.cli.output import emit, say
+
+if TYPE_CHECKING:
+    from banco.tui.report.document import Document
+
+_CSV_TABLES = ("environments", "overall", "feedback", "feedback_by_task", "cells", "difficulty")
+
+formats = options.together(
+    click.option(
+        "--format",
+        "form",
+        type=click.Choice(["table", "json", "csv", "md", "html"], case_sensitive=False),
+        default="table",
+        help="Default: table.",
+    ),
+    click.option("--json", "as_json", is_flag=True, help="The same as --format json."),
+    click.option(
+        "--rows", type=click.Choice(_CSV_TABLES), default=_CSV_TABLES[0], help="For csv. Default: environments."
+    ),
+)
+
+
+@click.command(short_help="Print the leaderboard, the value of feedback, failures and cost.")
+@click.option("--run", metavar="NAME", help="Only this run. Default: every stored session.")
+@click.option(
+    "--seeds", "--seed", metavar="A-B", callback=options.seed_range, help="Only these seeds; 0 is as written."
+)
+@formats
+@options.files
+def report(run: str | None, seeds: range | None, **how: Any) -> None:
+    """Report on the stored sessions. Assisted ones and debugging forks never count."""
+    from banco.sessions.report import build
+    from banco.sessions.report.trials import Scope
+    from banco.sessions.store import Store
+    from banco.sessions.store.listing import require_run
+    from banco.tui.report.document import Document
+
+    with Store(options.db()) as store:
+        made = build(store, Scope(run and require_run(store, run), seeds))
+    if not made.entrants:
+        say(f"No session in {store.path} counts yet. Try `banco run --player bot:hasty --twins`.")
+    write(Document(made), **how)
+
+
+def write(document: "Document", form: str, as_json: bool, rows: str) -> None:
+    from banco.tui.report import formats, page
+
+    if as_json or form == "json":
+        emit(document.data)
+    elif form == "csv":
+        click.echo(formats.spreadsheet(document.data[rows]).encode(), nl=False)
+    elif form == "table":
+        width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 160
+        click.echo("\n".join(formats.text(document, width)), nl=False)
+    else:  # as bytes, because a file is UTF-8 whatever the locale
+        click.echo("\n".join((page.page if form == "html" else formats.markdown)(document)).encode())
