@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from contextlib import suppress
 
 ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
@@ -30,3 +31,11 @@ class Visit:
     async def press(self, keys, then):
         await self.socket.send_json(["stdin", keys])
         return await self.sees(then)
+
+    async def fill(self, text):
+        """Opens the chosen form and types. Keys that arrive before the field has the focus are lost, so it repeats."""
+        await self.socket.send_json(["stdin", "\r"])
+        for _ in range(100):
+            with suppress(TimeoutError):
+                return await asyncio.wait_for(self.press(text, text), 0.5)
+        raise AssertionError("the field never took the focus")

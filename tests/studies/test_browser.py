@@ -37,6 +37,17 @@ class Tab:
         self.page.keyboard.press(key)
         self.sees(then)
 
+    def fill(self, text):
+        """Opens the chosen form and types. Keys that arrive before the field has the focus are lost, so it repeats."""
+        self.page.keyboard.press("Enter")
+        for _ in range(60):
+            self.page.keyboard.press("Control+u")
+            self.page.keyboard.insert_text(text)
+            self.page.wait_for_timeout(500)
+            if text in readable(self.frames):
+                return self.frames.clear()
+        raise AssertionError("the field never took the focus")
+
 
 def test_a_participant_needs_only_a_link(store, tmp_path):
     from playwright.sync_api import sync_playwright
@@ -59,8 +70,7 @@ def test_a_participant_needs_only_a_link(store, tmp_path):
                 for needed in locate(env, task, seed).problem.plan.solution:
                     for tool in ("Elenca gli articoli", "offerte dei", "Evade un ordine"):
                         tab.press("ArrowDown", tool)
-                    tab.press("Enter", "ordine_id")
-                    tab.page.keyboard.type(needed.args["ordine_id"])
+                    tab.fill(needed.args["ordine_id"])
                     tab.press("Enter", "turno 2 di")
                     tab.page.screenshot(path=tmp_path / "task.png")
                     tab.page.close()
@@ -76,5 +86,5 @@ def test_a_participant_needs_only_a_link(store, tmp_path):
 
 def finish(tab, then):
     tab.press("End", "Chiude il compito")
-    tab.press("Enter", "riepilogo")
+    tab.fill("Fatto.")
     tab.press("Enter", then)

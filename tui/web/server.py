@@ -69,21 +69,23 @@ class _Handlers:
         self._require_room(link)
         key = link if self.site.personal else secrets.token_hex()
         while older := self.tabs.get(key):
-            await older.socket.close()
-            await older.gone.wait()
+            await older.dismiss()
         self._require_room(link)
         socket = web.WebSocketResponse(heartbeat=15, max_msg_size=_MAX_MESSAGE, timeout=2)
         await socket.prepare(request)
         tab = self.tabs[key] = Tab(self.site.links[link], socket)
+        # Shielded, so that a tab counts as there until its process has stored everything and gone.
+        await asyncio.shield(self._attend(key, request.query.get("width"), request.query.get("height")))
+        return tab.socket
+
+    async def _attend(self, key: str, width: object, height: object) -> None:
         try:
-            await tab.attend(request.query.get("width"), request.query.get("height"))
+            await self.tabs[key].attend(width, height)
         finally:
-            del self.tabs[key]
-            tab.gone.set()
-        return socket
+            self.tabs.pop(key).gone.set()
 
     async def close_tabs(self, _: web.Application) -> None:
-        await asyncio.gather(*(tab.socket.close() for tab in list(self.tabs.values())))
+        await asyncio.gather(*(tab.dismiss() for tab in list(self.tabs.values())))
 
     def _link(self, request: web.Request) -> str:
         typed = request.match_info.get("link", "").encode("utf-8", "replace")

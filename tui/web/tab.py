@@ -54,7 +54,11 @@ class Tab(AppService):
         except (ValueError, RecursionError):
             pass  # not the page's own messages
         finally:
-            await asyncio.shield(self._end())
+            await self._end()
+
+    async def dismiss(self) -> None:
+        await self.socket.close()
+        await self.gone.wait()
 
     async def _handle(self, message: object) -> None:
         match message:
