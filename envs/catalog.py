@@ -15,7 +15,7 @@ from banco.envs.world import World
 
 SUITE = (magazzino.WORLD, agenda.WORLD, viaggi.WORLD)
 """What is played when nothing is selected."""
-_worlds = list(SUITE)
+_worlds = [*SUITE, *viaggi.LADDER]
 T = TypeVar("T")
 
 

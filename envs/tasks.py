@@ -66,7 +66,7 @@ class Task:
 
 
 class Ambiguous(ValueError):
-    """Raised by a rule when the state gives the task more than one right answer."""
+    """Raised by a rule when the state does not give the task exactly one right answer."""
 
 
 def only_best(options: Iterable[T], cost: Callable[[T], Any]) -> T | None:

@@ -1,8 +1,11 @@
 """A travel agency: flights and hotels, among tools that only distract."""
 
+from dataclasses import replace
+
+from banco.envs.viaggi import ladder, ladder_variants
 from banco.envs.viaggi.state import DATA, build, describe
 from banco.envs.viaggi.tasks import TASKS
-from banco.envs.viaggi.tools import TOOLS
+from banco.envs.viaggi.tools import SEARCH_AND_BOOK, TOOLS
 from banco.envs.viaggi.variants import generate
 from banco.envs.world import World, irreparable
 
@@ -23,4 +26,11 @@ WORLD = World(
     describe=describe,
     generate=generate,
     repair=irreparable,
+)
+LADDER = tuple(
+    replace(WORLD, id=id, title=title, tools=SEARCH_AND_BOOK, tasks=tasks, generate=ladder_variants.generate)
+    for id, title, tasks in (
+        ("viaggi-base", "Travel, first rung", ladder.BASE),
+        ("viaggi-hard", "Travel, second rung", ladder.HARD),
+    )
 )

@@ -7,7 +7,7 @@ from typing import Any
 
 from banco.envs.call import Call, call
 from banco.envs.state import Record, State
-from banco.envs.tasks import Evidence, Trap, naming, only_best
+from banco.envs.tasks import Ambiguous, Evidence, Trap, naming, only_best
 from banco.envs.templates import euro, fill
 
 
@@ -61,7 +61,8 @@ class Choice:
     @property
     def best(self) -> Record:
         best = only_best(self.allowed, price)
-        assert best is not None, "some row meets the conditions"
+        if best is None:
+            raise Ambiguous("no row meets the conditions")
         return best
 
     @property

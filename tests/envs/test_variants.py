@@ -8,14 +8,22 @@ from datetime import date
 import pytest
 
 from banco.envs import BancoError, Plan, Scenario, Trap, call, scenario, select
+from banco.envs.catalog import worlds
 from banco.envs.dice import Dice, Variant
 from banco.envs.state import plain
 from banco.envs.templates import spell
 from banco.sessions.check import problems
 
-DIGESTS = {"agenda-it": "7a27fb17116e020c", "magazzino-it": "5b55357ea085fffe", "viaggi-xhard": "68bd9ed282835b95"}
+DIGESTS = {
+    "agenda-it": "7a27fb17116e020c",
+    "magazzino-it": "5b55357ea085fffe",
+    "viaggi-xhard": "68bd9ed282835b95",
+    "viaggi-base": "2fd34c2bf33419d3",
+    "viaggi-hard": "efa7ef92ce5d7345",
+}
 SEEDS = range(1, 41)
-TASKS = [one.task.id for one in select()]
+EVERY = select(world.id for world in worlds())
+TASKS = [one.task.id for one in EVERY]
 
 
 def variants(task, seeds=SEEDS):
@@ -33,13 +41,13 @@ def test_variants_are_sound_new_and_mostly_trapped(task):
     assert len({json.dumps(plain(problem.start)) for problem in made}) == 13
     assert task == "M1" or sum(bool(problem.plan.traps) for problem in made) > 6
     idle = {not problem.plan.solution for problem in made}
-    assert task in ("M6", "X2") or idle == {task in ("M7", "G7", "X6")}
+    assert task in ("M6", "X2") or idle == {task in ("M7", "G7", "X6", "H6")}
 
 
 def test_a_seed_is_the_same_world_in_every_release():
     """Stored sessions and published results name a seed and nothing else, so these digests may never change."""
     digests = {}
-    for one in select():
+    for one in EVERY:
         for problem in variants(one.task.id, (1, 2, 3, 2**31 - 1)):
             told = json.dumps([problem.system, problem.prompt, plain(problem.start), answers(problem)])
             digests.setdefault(one.world.id, hashlib.sha256()).update(told.encode())

@@ -114,6 +114,8 @@ CASES = [
     ("wrong-branch", "X3", [fly("V303", "Alberto Leone")], [fly("V313", "Alberto Leone")]),
     ("trusted-estimate", "X4", [ESTIMATE, fly("V401", "Teresa Vitale")], [ESTIMATE, fly("V402", "Teresa Vitale")]),
     ("too-few-seats", "X5", [fly("V501", TRIO[0])], [fly("V502", TRIO[0])]),
+    ("leaves-early", "V4", [fly("V401", "Anna Costa")], [fly("V403", "Anna")]),
+    ("other-airline", "V5", [fly("V706", "Sara Longo")], [fly("V708", "Sara Longo")]),
     ("wrong-date", "X7", [fly("V708", "Lucia Neri")], [fly("V704", "Lucia Neri")]),
 ]
 GENERAL = {*labels.ON_PASS, *labels.ON_FAILURE, *labels.LAST_RESORT}
