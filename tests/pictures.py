@@ -4,12 +4,17 @@ import asyncio
 import os
 import re
 import tempfile
+from itertools import product
 from pathlib import Path
 
-from banco.envs import scenario
+from banco.envs import scenario, select
 from banco.sessions.breakpoints import Breakpoints
+from banco.sessions.players.spec import BOTS
 from banco.sessions.store import Store
+from banco.sessions.studies import registry
+from banco.sessions.studies.design import Design
 from tests.playing import played_by
+from tests.studies.test_sitting import ready, seated
 from tests.tui.driving import playing, running
 
 FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
@@ -46,7 +51,28 @@ async def demo():
         return ui.app.export_screenshot()
 
 
-PICTURES = [play, replay, debug, demo]
+async def results():
+    with Store() as store:
+        for bot, one, mute in product(BOTS, select(), (False, True)):
+            played_by(bot, one.task.id, store, mute=mute)
+    async with running(lambda app: app.home("results"), (120, 15)) as ui:
+        await ui.sees("bot:hasty (script)")
+        await ui.press("n", "n")
+        return ui.app.export_screenshot()
+
+
+async def study():
+    with Store() as store:
+        registry.create(store, Design("pilota", 2, ["M1", "M8"], variants=False))
+        ready(store, "P01")
+    async with seated("P01", SIZE) as ui:
+        await ui.press("enter")
+        await ui.sees("turno 1 di 12")
+        await ui.call("cerca_ordini")
+        return ui.app.export_screenshot()
+
+
+PICTURES = [play, replay, debug, demo, results, study]
 
 
 def self_contained(svg):
