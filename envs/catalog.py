@@ -1,16 +1,18 @@
 """Finds worlds, environments and tasks by name."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
 from typing import TypeVar
 
-from banco.envs import agenda, magazzino, viaggi
+from banco.envs import agenda, magazzino, sources, viaggi
 from banco.envs.errors import UsageError, nearest
 from banco.envs.problem import Problem
 from banco.envs.tasks import Task
 from banco.envs.variants import make
+from banco.envs.vetting import vet
 from banco.envs.world import World
 
 SUITE = (magazzino.WORLD, agenda.WORLD, viaggi.WORLD)
@@ -45,11 +47,16 @@ _problem = lru_cache(maxsize=256)(make)
 
 
 def worlds() -> list[World]:
+    """Banco's own, those registered, and those of installed packages."""
+    _register_installed()
     return list(_worlds)
 
 
 def register(world: World) -> None:
     """Makes a world's environments and tasks known by name, in this process."""
+    if world in _worlds:
+        return
+    vet(world)
     taken = {name.lower() for known in _worlds for name in _names(known)}
     for name in _names(world):
         if name.lower() in taken:
@@ -58,23 +65,38 @@ def register(world: World) -> None:
     _worlds.append(world)
 
 
+def load(file: Path) -> list[World]:
+    """Registers the worlds of a Python file."""
+    found = sources.in_file(file)
+    with sources.traced(str(file)):
+        for world in found:
+            register(world)
+    return found
+
+
+@cache
+def _register_installed() -> None:
+    for origin, world in sources.installed():
+        with sources.traced(origin):
+            register(world)
+
+
 def select(selectors: Iterable[str] = (), *, mute: bool = False, seed: int = 0) -> list[Scenario]:
     """The scenarios that task ids and environment ids name, once each. None means the 24 base tasks."""
-    named = [found for name in list(selectors) or [w.id for w in SUITE] for found in _named(name)]
+    names = ([selectors] if isinstance(selectors, str) else list(selectors)) or [world.id for world in SUITE]
+    named = [found for name in names for found in _pick("task or environment", name, _selections)]
     return list(dict.fromkeys(replace(found, mute=found.mute or mute, seed=seed) for found in named))
 
 
 def scenario(task: str, *, mute: bool = False, seed: int = 0) -> Scenario:
     """The one task with this id, in any case."""
-    tasks = {known.id: Scenario(world, known, mute, seed) for world in _worlds for known in world.tasks}
-    return _pick("task", task, tasks)
+    return _pick("task", task, lambda: {t.id: Scenario(world, t, mute, seed) for world in _worlds for t in world.tasks})
 
 
 def locate(env: str, task: str, seed: int = 0) -> Scenario:
     """The scenario that a session's `env` and `task` name."""
-    envs = {name: (world, name != world.id) for world in _worlds for name in (world.id, world.mute_id)}
-    world, mute = _pick("environment", env, envs)
-    return Scenario(world, _pick(f"{world.id} task", task, {t.id: t for t in world.tasks}), mute, seed)
+    world, mute = _pick("environment", env, lambda: {n: (w, n != w.id) for w in _worlds for n in (w.id, w.mute_id)})
+    return Scenario(world, _pick(f"{world.id} task", task, lambda: {t.id: t for t in world.tasks}), mute, seed)
 
 
 def seed_range(text: str) -> range:
@@ -89,20 +111,25 @@ def _names(world: World) -> list[str]:
     return [world.id, world.mute_id, *(task.id for task in world.tasks)]
 
 
-def _named(selector: str) -> list[Scenario]:
+def _selections() -> dict[str, list[Scenario]]:
     options: dict[str, list[Scenario]] = {}
     for world in _worlds:
         options[world.id] = [Scenario(world, task) for task in world.tasks]
         options[world.mute_id] = [base.twin for base in options[world.id]]
         options |= {base.task.id: [base] for base in options[world.id]}
-    return _pick("task or environment", selector, options)
+    return options
 
 
-def _pick(what: str, typed: str, options: dict[str, T]) -> T:
-    for name, option in options.items():
-        if name.lower() == typed.strip().lower():
-            return option
-    raise UsageError(f"Unknown {what} {typed[:60]!r}. {nearest(typed, options)}")
+def _pick(what: str, typed: str, options: Callable[[], dict[str, T]]) -> T:
+    """Packages are searched only for a name that is not known yet, because that takes a while."""
+    wanted = typed.strip().lower()
+    for _ in range(2):
+        for name, option in options().items():
+            if name.lower() == wanted:
+                return option
+        _register_installed()
+    own = " A world of your own needs --world FILE." * (what == "environment")
+    raise UsageError(f"Unknown {what} {typed[:60]!r}. {nearest(typed, options())}{own}")
 
 
 def following(current: Scenario) -> Scenario:

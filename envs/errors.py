@@ -12,6 +12,15 @@ class UsageError(BancoError):
     """What was asked makes no sense: an unknown name, a bad flag or a bad setting."""
 
 
+class WorldError(BancoError):
+    """A mistake in a world's own code or data."""
+
+
+def defined_at(function: object) -> str:
+    code = getattr(function, "__code__", None)
+    return f"{code.co_filename}:{code.co_firstlineno}" if code else repr(function)
+
+
 def nearest(typed: str, names: Iterable[str], limit: int = 4) -> str:
     """A sentence that offers the names closest to a mistyped one."""
     by_lower = {name.lower(): name for name in names}

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from banco.envs.call import Call, spelled
+from banco.envs.errors import WorldError, defined_at
 from banco.envs.ko import Ko
 from banco.envs.names import People, fold
 from banco.envs.state import Record, State, plain
@@ -54,7 +55,8 @@ class Problem:
         for step in self.plan.solution:
             outcome = self.world.apply(states[-1], step)
             if outcome.code:
-                raise ValueError(f"the solution of {self.task.id} is refused: {outcome.result['errore']}")
+                refused = f"the solution of {self.task.id} is refused at {step.tool}: {outcome.result['errore']}"
+                raise WorldError(f"{defined_at(self.task.rule)}: {refused}")
             states.append(outcome.state)
         return states
 

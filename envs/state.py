@@ -1,8 +1,8 @@
 """A world's state: named tables of keyed records. A change makes a new state and shares the rest."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
-from types import MappingProxyType
-from typing import Any
+from typing import Any, NoReturn
 
 Record = Mapping[str, Any]
 Table = Mapping[str, Record]
@@ -14,10 +14,7 @@ class State(Mapping[str, Table]):
     __slots__ = ("_added", "_tables")
 
     def __init__(self, **tables: Table) -> None:
-        self._tables: dict[str, Table] = {
-            name: MappingProxyType({key: MappingProxyType(dict(record)) for key, record in table.items()})
-            for name, table in tables.items()
-        }
+        self._tables: dict[str, Table] = {name: _table(name, table) for name, table in tables.items()}
         self._added = {name: len(table) for name, table in tables.items()}
 
     def __getitem__(self, table: str) -> Table:
@@ -38,7 +35,7 @@ class State(Mapping[str, Table]):
         return self._added[table] + 1
 
     def put(self, table: str, key: str, record: Record) -> "State":
-        rows = {**self[table], key: MappingProxyType(dict(record))}
+        rows = {**self[table], **_table(table, {key: record})}
         return self._with(table, rows, added=key not in self[table])
 
     def update(self, table: str, key: str, /, **fields: Any) -> "State":
@@ -49,7 +46,7 @@ class State(Mapping[str, Table]):
 
     def _with(self, table: str, rows: Table, added: bool) -> "State":
         changed = State()
-        changed._tables = {**self._tables, table: MappingProxyType(rows)}
+        changed._tables = {**self._tables, table: _FrozenDict(rows)}
         changed._added = {**self._added, table: self._added[table] + added}
         return changed
 
@@ -59,12 +56,35 @@ def keyed(rows: Iterable[Record], *fields: str) -> Table:
     return {" ".join(str(row[field]) for field in fields): row for row in rows}
 
 
-def plain(value: Any) -> Any:
+def plain(value: Any, mapping: type = dict, sequence: type = list) -> Any:
     """A copy of `value` made of dicts and lists, safe to hand out and to write as JSON."""
-    if isinstance(value, str | int | float | None):
+    if isinstance(value, str | int) or value is None or (isinstance(value, float) and math.isfinite(value)):
         return value
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+        return sequence([plain(item, mapping, sequence) for item in value])
     if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
-    raise TypeError(f"a {type(value).__name__} is not JSON: keep states and results to JSON values")
+        return mapping({key: plain(item, mapping, sequence) for key, item in value.items()})
+    raise TypeError(f"{value!r:.60} is not JSON; keep to text, finite numbers, booleans, None, lists and dicts")
+
+
+def _table(name: str, table: Table) -> Table:
+    rows = table.items() if isinstance(table, Mapping) else [(None, None)]
+    if not all(isinstance(key, str) and isinstance(record, Mapping) for key, record in rows):
+        raise TypeError(f"the table {name} must hold dicts under text keys, as keyed(rows, 'id') gives")
+    frozen: Table = plain(table, _FrozenDict, _FrozenList)
+    return frozen
+
+
+def _refuse(*_: Any, **__: Any) -> NoReturn:
+    raise TypeError("a state cannot be changed in place: use the new one that put, update or remove returns")
+
+
+class _FrozenDict(dict[str, Any]):
+    """Every session starts from the same records, so a change in place would reach them all."""
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+
+class _FrozenList(list[Any]):
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+    append = clear = extend = insert = pop = remove = reverse = sort = _refuse

@@ -5,6 +5,8 @@ from datetime import date
 from string import Formatter
 from typing import Any
 
+from banco.envs.errors import WorldError
+
 _GIORNI = ("lunedì", "martedì", "mercoledì", "giovedì", "venerdì", "sabato", "domenica")
 _MESI = (
     *("gennaio", "febbraio", "marzo", "aprile", "maggio", "giugno"),
@@ -55,4 +57,8 @@ class _Template(Formatter):
 
 def fill(template: str, values: Mapping[str, Any]) -> str:
     """`str.format`, plus the specs `euro`, `words` (no underscores) and, for a date, those of `spell`."""
-    return _Template().vformat(template, (), values)
+    try:
+        return _Template().vformat(template, (), values)
+    except (LookupError, AttributeError, TypeError, ValueError) as error:
+        why = f"it names {error}, and has only: {', '.join(values)}" if isinstance(error, KeyError) else error
+        raise WorldError(f"The text {template[:60]!r} cannot be filled in: {why}.") from None

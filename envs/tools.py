@@ -7,8 +7,9 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 from banco.envs.arguments import KINDS, Kind
+from banco.envs.errors import WorldError, defined_at
 from banco.envs.ko import Ko, echo
-from banco.envs.state import State
+from banco.envs.state import State, plain
 
 Result = Mapping[str, Any]
 
@@ -69,26 +70,44 @@ class Tool:
             raise Ko("missing-argument", f"Mancano argomenti obbligatori: {', '.join(missing)}.")
         return {p.name: p.read(args[p.name]) for p in self.parameters if p.required or not _blank(args.get(p.name))}
 
-    def run(self, state: State, args: Any) -> tuple[State, Result]:
+    def run(self, state: State, args: Any) -> tuple[State, dict[str, Any]]:
         returned = self.function(state, **self.read(args))
-        return returned if self.writes else (state, returned)
+        match returned if self.writes else (state, returned):
+            case State() as after, Mapping() as result if "esito" not in result:
+                try:
+                    return after, plain(result)
+                except TypeError as error:
+                    why = f"returned what it cannot: {error}"
+            case State(), Mapping():
+                why = 'may not set "esito": raise Ko(code, text) to refuse a call'
+            case _:
+                why = "must return (new_state, {…})" if self.writes else "reads, so it must return only a dict"
+        raise WorldError(f"{defined_at(self.function)}: the tool {self.name} {why}.")
 
 
 def reads(description: str, gloss: str = "") -> Callable[[Callable[..., Result]], Tool]:
     """Declares a tool `(state, …) -> result`. Players get `description`; `gloss` is for readers of English."""
-    return lambda function: _declare(function, description, gloss, writes=False)
+    return _declaring(description, gloss, writes=False)
 
 
 def writes(description: str, gloss: str = "", did: str = "") -> Callable[[Callable[..., tuple[State, Result]]], Tool]:
     """Declares a tool `(state, …) -> (state, result)`. `did`, filled from the result, says what a call did."""
-    return lambda function: _declare(function, description, gloss, writes=True, did=did)
+    return _declaring(description, gloss, writes=True, did=did)
 
 
-def _declare(function: Callable[..., Any], description: str, gloss: str, writes: bool, did: str = "") -> Tool:
-    hints = get_type_hints(function, include_extras=True)
-    _state, *declared = inspect.signature(function).parameters.values()
-    parameters = tuple(_parameter(function.__name__, p, hints.get(p.name)) for p in declared)
-    return Tool(function.__name__, description, gloss, parameters, function, writes, did)
+def _declaring(description: str, gloss: str, writes: bool, did: str = "") -> Callable[[Callable[..., Any]], Tool]:
+    if not isinstance(description, str):
+        raise WorldError('A tool needs a description for its players, as in @reads("Elenca i libri.").')
+
+    def declare(function: Callable[..., Any]) -> Tool:
+        name, hints = function.__name__, get_type_hints(function, include_extras=True)
+        declared = list(inspect.signature(function).parameters.values())
+        if not declared or hints.get(declared[0].name, State) is not State:
+            raise WorldError(f"The first argument of the tool {name} must be the state.")
+        parameters = tuple(_parameter(name, p, hints.get(p.name)) for p in declared[1:])
+        return Tool(name, description, gloss, parameters, function, writes, did)
+
+    return declare
 
 
 def _parameter(tool: str, declared: inspect.Parameter, hint: Any) -> Parameter:
@@ -99,9 +118,9 @@ def _parameter(tool: str, declared: inspect.Parameter, hint: Any) -> Parameter:
             break
         hint, notes = first, notes + rest
     kind = next((note for note in notes if isinstance(note, Kind)), KINDS.get(hint))
-    if kind is None:
+    if kind is None or declared.kind not in (declared.POSITIONAL_OR_KEYWORD, declared.KEYWORD_ONLY):
         kinds = ", ".join([*(known.__name__ for known in KINDS), "Count", "Amount"])
-        raise TypeError(f"argument {declared.name} of tool {tool} needs one of these types: {kinds}")
+        raise WorldError(f"The argument {declared.name} of the tool {tool} needs one of these types: {kinds}.")
     description = next((note for note in notes if isinstance(note, str)), "")
     return Parameter(declared.name, kind, description, required=declared.default is declared.empty)
 

@@ -99,7 +99,7 @@ class World:
             after, result = self.tools_by_name[call.tool].run(state, call.args)
         except Ko as ko:
             return Outcome(state, {"esito": "ko", "errore": ko.text}, ko.code)
-        return Outcome(after, {"esito": "ok", **plain(result)})
+        return Outcome(after, {"esito": "ok", **result})
 
 
 def mute(result: dict[str, Any]) -> dict[str, Any]:

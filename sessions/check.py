@@ -1,6 +1,7 @@
 """Audits a task on the real engine and grader: the right answer passes, and its near misses do not."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, permutations
 
 from banco.envs.call import Call
@@ -32,9 +33,11 @@ def _graded(scenario: Scenario) -> Iterator[str]:
     def played(calls: Iterable[Call]) -> Trace:
         return Trace(problem, calls)
 
-    log = Bot(oracle, problem).play_out(Session.start(scenario, "bot:oracle"))
+    log = Bot(oracle, problem).play_out(Session.start(replace(scenario, mute=False), "bot:oracle"))
     if log.end != "finished" or not (log.verdict and log.verdict.passed) or not all(step.ok for step in log.steps):
         yield "the oracle does not pass within the turn limit and with no ko"
+    if [move.result for move in played(step.call for step in log.steps).moves] != [step.result for step in log.steps]:
+        yield "the same calls give other results: a tool reads the clock, chance or something outside the state"
     if bool(played([]).gap) != bool(solution):
         yield "doing nothing passes"
     for order in islice(permutations(solution), 1, _MAX_ORDERS):

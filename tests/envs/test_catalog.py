@@ -1,5 +1,6 @@
 """Finding scenarios by name, and the Italian that templates produce for other dates."""
 
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -27,7 +28,7 @@ def test_twins_share_one_problem():
     [
         (lambda: select(["agenda"]), "Did you mean agenda-it"),
         (lambda: locate("agenda-it", "M1"), "Unknown agenda-it task"),
-        (lambda: register(AGENDA), "is taken"),
+        (lambda: register(replace(AGENDA)), "is taken"),
     ],
 )
 def test_a_bad_name_is_one_clear_error(attempt, message):

@@ -25,7 +25,7 @@ def check(selectors: tuple[str, ...], seed: int, seeds: range | None, as_json: b
     from banco.tui import words
 
     chosen, unsound = seeds or [seed], 0
-    scenarios = select(selectors)
+    scenarios = select(options.selected(selectors))
     for scenario in scenarios:
         found = [{"seed": n, "problem": text} for n in chosen for text in problems(replace(scenario, seed=n))]
         unsound += len({one["seed"] for one in found})

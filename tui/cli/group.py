@@ -53,7 +53,10 @@ def _one_line_errors() -> Iterator[None]:
 
 def _tell(error: BaseException) -> tuple[str, int] | None:
     from banco.envs.errors import BancoError, UsageError
+    from banco.envs.sources import explain
 
+    if isinstance(error, Exception) and (in_a_world := explain(error)):
+        return in_a_world, 1
     match error:
         case click.UsageError():
             command = error.ctx.command_path if error.ctx else "banco"

@@ -1,6 +1,6 @@
 """Options that several commands share, and what their values become."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -44,6 +44,17 @@ def seed_range(context: click.Context, option: click.Parameter, value: str | Non
     return catalog.seed_range(value)
 
 
+def _load_worlds(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> None:
+    for path in paths:
+        from pathlib import Path
+
+        from banco.envs.catalog import load
+
+        loaded, file = context.meta.setdefault("banco.worlds", {}), Path(path).expanduser().resolve()
+        if file not in loaded:
+            loaded[file] = load(file)
+
+
 def _file(name: str, about: str) -> Callable[[F], F]:
     return click.option(name, metavar="FILE", expose_value=False, callback=_remember, help=about)
 
@@ -51,6 +62,14 @@ def _file(name: str, about: str) -> Callable[[F], F]:
 files = together(
     _file("--db", "The database. Default: BANCO_DB, else banco.db in your data directory."),
     _file("--config", "Named players. Default: BANCO_CONFIG, else config.toml in your config directory."),
+    click.option(
+        "--world",
+        metavar="FILE",
+        multiple=True,
+        expose_value=False,
+        callback=_load_worlds,
+        help="Run this Python file, and add its worlds. Repeatable.",
+    ),
 )
 seed = click.option(
     "--seed", type=click.IntRange(0, LARGEST), metavar="N", default=0, help="0 is the world as written."
@@ -76,6 +95,16 @@ PLAYERS = "bot:oracle, bot:hasty, bot:noop, PROVIDER:MODEL (such as anthropic:â€
 
 def db() -> str | None:
     return click.get_current_context().meta.get("banco.db")
+
+
+def world_files() -> list[str]:
+    return list(map(str, click.get_current_context().meta.get("banco.worlds", ())))
+
+
+def selected(selectors: Iterable[str]) -> list[str]:
+    """With no selector, --world selects its own worlds."""
+    loaded = click.get_current_context().meta.get("banco.worlds", {})
+    return list(selectors) or [world.id for worlds in loaded.values() for world in worlds]
 
 
 def named() -> "dict[str, PlayerSpec]":

@@ -10,7 +10,7 @@ from banco.tui.cli import options
 if TYPE_CHECKING:
     from banco.sessions.runs.plan import Run
 
-_WITH_RESUME = ("resume", "concurrency", "max_cost", "dry_run", "as_json", "db", "config")
+_WITH_RESUME = ("resume", "concurrency", "max_cost", "dry_run", "as_json", "db", "config", "world")
 _EXCLUSIVE = (
     ("seed", "seeds"),
     ("muto", "twins"),
@@ -100,7 +100,7 @@ def _planned(
     from banco.sessions.players.config import resolve
     from banco.sessions.runs.plan import Run
 
-    scenarios, named = select(selectors, mute=muto, seed=seed), options.named()
+    scenarios, named = select(options.selected(selectors), mute=muto, seed=seed), options.named()
     if study is not None:
         from banco.sessions.store import Store
         from banco.sessions.studies import registry

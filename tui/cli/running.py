@@ -127,5 +127,5 @@ def _summarise(now: Progress, as_json: bool) -> None:
 
 
 def _resume(run: Run) -> str:
-    db = options.db()
-    return shlex.join(["banco", "run", "--resume", run.name, *(["--db", db] if db else [])])
+    db, worlds = options.db(), [f"--world={file}" for file in options.world_files()]
+    return shlex.join(["banco", "run", "--resume", run.name, *(["--db", db] if db else []), *worlds])

@@ -41,5 +41,7 @@ def serve(study: str | None, host: str, port: int, public_url: str | None, max_c
             say("Other machines can connect, over plain HTTP: put an HTTPS proxy in front, and give --public-url.")
         say("Serving. Ctrl-C stops; whatever was sent is already stored.")
 
+    visits = {link: [*arguments, *options.world_files()] for link, arguments in links.items()}
+    site = server.Site(visits, bool(study), host, public_url, max_connections)
     with suppress(KeyboardInterrupt):
-        asyncio.run(server.serve(server.Site(links, bool(study), host, public_url, max_connections), port, ready))
+        asyncio.run(server.serve(site, port, ready))

@@ -41,6 +41,8 @@ def new(file: Path | None, tasks: tuple[str, ...], as_json: bool, **flags: Any) 
     settings = (design_file.read(file) if file else {}) | options.given(flags)
     if tasks:
         settings["tasks"] = " ".join(tasks).replace(",", " ").split()
+    elif own := options.selected(()):
+        settings.setdefault("tasks", own)
     for needed in ("name", "participants"):
         if needed not in settings:
             raise click.UsageError(f"A study needs its {needed}: give it on the command line or in the file.")

@@ -1,11 +1,13 @@
-"""The process behind one browser tab: `demos`, or `study DATABASE NAME CODE`."""
+"""The process behind one browser tab: `demos`, or `study DATABASE NAME CODE`, then any world files."""
 
 import sys
+from pathlib import Path
 from typing import ClassVar, NoReturn
 
 from textual.app import ComposeResult
 from textual.widgets import Footer
 
+from banco.envs.catalog import load
 from banco.envs.errors import BancoError
 from banco.tui.app import Banco
 from banco.tui.home.demos import DemosPane
@@ -39,4 +41,7 @@ class Kiosk(Banco):
 
 
 if __name__ == "__main__":
-    (StudyApp(*sys.argv[2:]) if sys.argv[1] == "study" else Kiosk()).launch()
+    is_study = sys.argv[1] == "study"
+    for file in sys.argv[5 if is_study else 2 :]:
+        load(Path(file))
+    (StudyApp(*sys.argv[2:5]) if is_study else Kiosk()).launch()

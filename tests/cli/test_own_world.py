@@ -1,0 +1,155 @@
+import asyncio
+import codecs
+import json
+import shlex
+import sys
+
+import pytest
+
+from banco.envs import catalog, scenario
+from tests.manual import blocks
+from tests.tui.driving import playing, running
+
+(SOURCE,) = blocks("docs/own-world.md", "python")
+RUN = "run --world officina.py --player bot:hasty --twins --json"
+
+
+@pytest.fixture
+def forget(monkeypatch):
+    """What the next process would know."""
+    known = catalog.worlds()
+
+    def forget():
+        monkeypatch.setattr(catalog, "_worlds", list(known))
+        catalog._register_installed.cache_clear()
+
+    forget()
+    return forget
+
+
+@pytest.fixture
+def file(tmp_path, monkeypatch, forget):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "officina.py").write_text(SOURCE, "utf-8")
+    return tmp_path / "officina.py"
+
+
+def test_the_manual_s_world_gets_every_command(file, banco, records, forget):
+    assert len(SOURCE.splitlines()) < 80
+    for command in blocks("docs/own-world.md", "sh")[0].splitlines():
+        if " play " not in command:
+            assert banco([*shlex.split(command)[1:], "--json"]).stdout
+            forget()
+    lost = records("sessions --task F1 --json")[0]
+    assert "first-listed" in lost["labels"] and lost["diagnosis"]["explanation"] == "Repaired B1; B2 is due first."
+    played = records("--world officina.py run --player bot:oracle --muto --json")
+    assert [(one["env"], one["passed"]) for one in played] == [("officina-muto-it", True)] * 2
+    forget()
+    assert [
+        row["tasks"] for row in records("study new s --participants 2 --no-variants --world officina.py --json")
+    ] == [2, 2]
+
+
+async def test_it_gets_forms_a_diff_and_a_demo(file):
+    catalog.load(file)
+    async with playing("F1") as ui:
+        await ui.call("ripara", "b1")
+        assert "in attesa → pronta" in ui.text
+    async with running(lambda app: app.demo(scenario("F1"))) as ui:
+        await ui.press("space")
+        assert "B1 comes first." in ui.text and "2026-05-04" in ui.text
+
+
+def test_its_sessions_are_read_when_the_file_is_gone(file, banco, records, forget, store):
+    first, *_ = stored = records(RUN)
+    file.rename("altrove.py")
+    forget()
+    assert records("export") == stored and len(records("export --format atif")) == 4
+    assert "Repaired B1" in banco(["show", first["id"]]).stdout and "officina-muto-it" in banco("report").stdout
+    for command in ("regrade", f"fork {first['id']} --at 1 --json"):
+        assert "--world FILE" in banco(command, 1 + (command != "regrade")).stderr
+
+    async def look():
+        async with running(lambda app: app.open_session(first["id"])) as ui:
+            await ui.press("space", "space", "w", "m", "x", "g", "end")
+            return ui.text
+
+    assert "Repaired B1" in asyncio.run(look())
+
+
+def test_a_record_cannot_make_banco_run_a_file(file, banco):
+    file.write_text("open('ran', 'w')")
+    for name in ("officina", "officina.py", str(file), "officina:WORLD"):
+        record = json.dumps({"env": name, "world": name, "task": "F1", "turns": []})
+        assert "Unknown environment" in banco("import -", 1, input=record).stderr
+    assert not (file.parent / "ran").exists()
+
+
+def test_a_file_saved_on_windows_is_the_same_world(file, records, forget):
+    clean = records(RUN)[0]["fingerprint"]
+    forget()
+    file.write_bytes(codecs.BOM_UTF8 + SOURCE.replace("\n", "\r\n\r\n").encode())
+    assert records(RUN)[0]["fingerprint"] == clean
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "at", "told"),
+    [
+        ("def officina(state: State):", "def officina(state: State)", "def officina", "SyntaxError"),
+        ('keyed(BICI, "id")', 'keyed(BICI, "codice")', "start=", "KeyError: 'codice'"),
+        ('keyed(BICI, "id")', "BICI", "start=", "the table bici must hold dicts"),
+        ('"scorta": 0', '"scorta": {0}', "start=", "{0} is not JSON"),
+        ('Annotated[str, "Codice della bicicletta"]', "list", "@writes", "argument bici of the tool ripara"),
+        ("def ripara(state: State, ", "def ripara(", "@writes", "must be the state"),
+        ("@reads(", "@reads  # (", "@reads", "needs a description"),
+        ("@reads(", "# (", None, "tools of officina-it must be a list of functions under @reads"),
+        ('stato="pronta"), {"bici": key}', 'stato="pronta")', "@writes", "must return (new_state"),
+        ('{"bici": key}', '{"bici": key, "esito": "ko"}', "@writes", 'may not set "esito"'),
+        ('{"bici": key}', '{"bici": key, "n": 1e999}', "@writes", "inf is not JSON"),
+        ('    if part["scorta"] == 0:', '    part["scorta"] -= 1\n    if 0:', "-= 1", "cannot be changed in place"),
+        ('"ripara", bici=first', '"riparra", bici=first', "def most_urgent", "no tool. Did you mean ripara"),
+        ('"ripara", bici=first', '"ripara", id=first', "def most_urgent", "solution of F1 is refused"),
+        ('reads=[[call("officina")]]', 'reads=[call("officina")]', "def most_urgent", "each a list of calls"),
+        ("return Plan([call", "Plan([call", "def most_urgent", "must return a Plan"),
+        ('("bici", first["id"])', '("bici", "B9")', "def most_urgent", "no such record"),
+        ("guasto: {guasto}", "guasto: {pezzo}", None, "Task F1: The text"),
+        ("Repaired {bici}", "Repaired {id}", None, "it names 'id', and has only: esito, bici"),
+        ('"F2"', '"m8"', None, "The name m8 is taken"),
+        ('"officina-it"', '"la mia officina"', None, "A world's id"),
+        ("WORLD = World(", "World(", None, "holds no world"),
+        ("BICI = [", "raise SystemExit(3)\nBICI = [", "SystemExit", "SystemExit: 3"),
+    ],
+)
+def test_a_mistake_is_one_line_that_names_its_place(file, banco, right, wrong, at, told):
+    source = SOURCE.replace(right, wrong)
+    file.write_text(source, "utf-8")
+    line = at and next(number for number, text in enumerate(source.splitlines(), 1) if at in text)
+    (error,) = banco("tasks --world officina.py", 1).stderr.splitlines()
+    assert error.startswith(f"banco: {file}:{line or ''}") and told in error
+
+
+def test_a_bug_that_only_play_meets_is_no_ko_and_loses_nothing(file, banco, forget, store):
+    file.write_text(SOURCE.replace('f"{key} è già pronta."', "nome_sbagliato"), "utf-8")
+    twice = {"env": "officina-it", "task": "F1", "turns": [{"calls": [{"tool": "ripara", "args": {"bici": "B2"}}] * 2}]}
+    result = banco("grade - --world officina.py", 1, input=json.dumps(twice))
+    assert result.stderr.startswith(f"banco: {file}:23: NameError") and not result.stdout
+
+
+def test_check_finds_a_tool_that_is_not_deterministic(file, banco):
+    clock = 'return {"ora": __import__("time").perf_counter_ns(), "bici"'
+    file.write_text(SOURCE.replace('return {"bici"', clock), "utf-8")
+    assert "the same calls give other results" in banco("check --world officina.py", 1).stdout
+
+
+@pytest.mark.parametrize(("target", "status"), [("officina:WORLD", 0), ("officina", 0), ("officina:BICI", 1)])
+def test_a_package_declares_its_world(file, banco, monkeypatch, target, status):
+    info = file.parent / "officina-1.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: officina\nVersion: 1\n")
+    (info / "entry_points.txt").write_text(f"[banco.worlds]\nofficina = {target}\n")
+    monkeypatch.syspath_prepend(file.parent)
+    try:
+        result = banco("run F1 --player bot:oracle", status)
+    finally:
+        sys.modules.pop("officina", None)
+    assert ("entry point officina = officina:BICI: it holds no world" if status else "✓ passed") in result.output
