@@ -7,6 +7,8 @@ from typing import Any, Literal, Protocol
 from banco.envs.call import Call
 from banco.envs.errors import BancoError
 
+MAX_USAGE = 10**12
+"""Tokens or dollars. A count past this is nonsense, and a sum of such could overflow a column."""
 FaultKind = Literal["provider", "output_limit", "context_limit"]
 Stream = Callable[[Literal["text", "reasoning", "call"], str], None]
 """Receives each piece of a reply as it arrives."""

@@ -12,8 +12,7 @@ from banco.sessions.session import Session
 
 
 def grade(played: Gradable) -> Log:
-    scenario = locate(played.env, played.task, played.seed or 0)
-    session = Session.start(scenario, played.player or "unknown", id=identity(played), origin="graded", started="")
+    session = begin(played, origin="graded", started="")
     log = session.log
     for turn in played.turns:
         if session.over:
@@ -22,6 +21,12 @@ def grade(played: Gradable) -> Log:
         log.attempts[-1].at = ""
     conclude(session, played, in_play=None)
     return log
+
+
+def begin(played: Played[Any], **fields: Any) -> Session:
+    scenario = locate(played.env, played.task, played.seed or 0)
+    limit = played.max_turns or scenario.world.max_turns
+    return Session.start(scenario, played.player or "unknown", id=_identity(played), max_turns=limit, **fields)
 
 
 def conclude(session: Session, played: Played[Any], in_play: End | None) -> None:
@@ -35,7 +40,7 @@ def conclude(session: Session, played: Played[Any], in_play: End | None) -> None
         session.stop("finished")
 
 
-def identity(played: Played[Any]) -> str:
+def _identity(played: Played[Any]) -> str:
     if played.id not in (None, ""):
         return storable(str(played.id))
     turns = [[turn.text or "", [[call.tool, call.args] for call in turn.calls or ()]] for turn in played.turns]

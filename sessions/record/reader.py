@@ -14,6 +14,7 @@ from banco.sessions.record import FORMAT
 MAX_LINE_BYTES = 16 * 2**20
 MAX_NESTING = 100
 MAX_CALLS_IN_A_TURN = 1_000
+MAX_ATTEMPTS = 2_000
 
 
 class Shape(BaseModel):
@@ -51,6 +52,8 @@ class Played(Shape, Generic[T]):
     error: Failure | None = None
     id: str | int | None = None
     player: str | None = None
+    max_turns: int | None = Field(None, ge=1, le=MAX_ATTEMPTS)
+    """The limit that it was played under, which for MCP is not the world's."""
 
 
 Gradable = Played[PlayedTurn[PlayedCall]]

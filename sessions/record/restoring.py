@@ -7,15 +7,20 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from banco.envs.call import Call, is_plain
-from banco.envs.catalog import locate
 from banco.envs.errors import BancoError
 from banco.sessions.log import GRADED, Attempt, Brief, Event, EventKind, Log, now, storable
-from banco.sessions.players.contract import Reply, Usage
-from banco.sessions.record.grading import conclude, identity
-from banco.sessions.record.reader import MAX_CALLS_IN_A_TURN, MAX_NESTING, Played, PlayedCall, PlayedTurn, Shape
+from banco.sessions.players.contract import MAX_USAGE, Reply, Usage
+from banco.sessions.record.grading import begin, conclude
+from banco.sessions.record.reader import (
+    MAX_ATTEMPTS,
+    MAX_CALLS_IN_A_TURN,
+    MAX_NESTING,
+    Played,
+    PlayedCall,
+    PlayedTurn,
+    Shape,
+)
 from banco.sessions.session import Session, sound
-
-MAX_ATTEMPTS = 2_000
 
 
 def _plain(value: dict[str, Any]) -> dict[str, Any]:
@@ -33,8 +38,8 @@ def _moment(text: str) -> str:
 Text = Annotated[str, AfterValidator(storable)]
 Moment = Annotated[str, AfterValidator(_moment)]
 Object = Annotated[dict[str, Any], AfterValidator(_plain)]
-Whole = Annotated[int, Field(ge=0, le=10**12)]
-Measure = Annotated[float, Field(ge=0, le=1e12, allow_inf_nan=False)]
+Whole = Annotated[int, Field(ge=0, le=MAX_USAGE)]
+Measure = Annotated[float, Field(ge=0, le=MAX_USAGE, allow_inf_nan=False)]
 
 
 class _Usage(Shape):
@@ -91,7 +96,6 @@ class Stored(Played[_Turn]):
     events: list[_Event] = Field(default_factory=list, max_length=MAX_ATTEMPTS, fail_fast=True)
     fingerprint: Text | None = None
     brief: _Brief | None = None
-    max_turns: int | None = Field(None, ge=1, le=MAX_ATTEMPTS)
     settings: Object = Field(default_factory=dict)
     origin: Text = "import"
     run: Text | None = None
@@ -104,13 +108,9 @@ class Stored(Played[_Turn]):
 
 
 def restore(stored: Stored) -> Log:
-    scenario = locate(stored.env, stored.task, stored.seed or 0)
     kept = ("settings", "origin", "run", "repetition", "parent", "forked_at", "blind")
-    fields: dict[str, Any] = {name: getattr(stored, name) for name in kept}
-    fields |= {"id": identity(stored), "started": stored.started or now()}
-    if stored.origin == "mcp" and stored.max_turns:  # the one harness with a limit of its own
-        fields["max_turns"] = stored.max_turns
-    session = Session.start(scenario, stored.player or "unknown", imported=True, **fields)
+    fields = {name: getattr(stored, name) for name in kept}
+    session = begin(stored, imported=True, started=stored.started or now(), **fields)
     log, turns = session.log, [*stored.turns, *stored.unplayed]
     if all(turn.attempt for turn in turns):
         turns.sort(key=lambda turn: turn.attempt or 0)

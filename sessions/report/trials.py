@@ -73,9 +73,11 @@ def entrants(store: Store, scope: Scope) -> tuple[list[Entrant], Counter[str]]:
     first_attempts, left_out = _first_attempts(store), Counter[str]()
     found: dict[tuple[Any, ...], Entrant] = {}
     versions = _main_versions(store, scope)
+    limits = {world.fingerprint: world.max_turns for world in worlds()}
     behaviour, labels_of = cache(_behaviour), cache(_labels)
     for row in store.rows(f"{_SELECT} WHERE {_WHERE} ORDER BY {_ORDER}", _params(scope)):
-        session, player, world, env, task, seed, passed, labels, error, *measures, origin, run, settings, why = row
+        session, player, world, env, task, seed, passed, labels, error, *measures = row[:-5]
+        origin, run, settings, limit, why = row[-5:]
         person, fingerprint = player.startswith("human:"), measures[-1]
         if scope.study and not (run == scope.study or (not person and (env, task, seed) in scope.items)):
             continue
@@ -84,7 +86,8 @@ def entrants(store: Store, scope: Scope) -> tuple[list[Entrant], Counter[str]]:
             continue
         name = f"people:{run.partition(':')[2]}" if origin == "study" and run else player
         harness = origin if origin in _HARNESSES else "banco"
-        settings, endpoint = behaviour(settings)
+        usual = harness == "mcp" or limit == limits.get(fingerprint, limit)
+        settings, endpoint = behaviour(settings, None if usual else limit)
         key = name, harness, settings, None if fingerprint == versions[world] else fingerprint
         if key not in found:
             found[key] = Entrant(name, _kind(name, player), harness, json.loads(settings), key[-1])
@@ -105,7 +108,7 @@ def grouped(trials: Iterable[Trial], key: Callable[[Trial], Any]) -> dict[Any, l
 
 _SELECT = """
     SELECT id, player, world, env, task, seed, passed, labels, error_kind, nothing_to_do, turns, kos, seconds,
-           input_tokens + output_tokens, cost_usd, spent_usd, fingerprint, origin, run, settings,
+           input_tokens + output_tokens, cost_usd, spent_usd, fingerprint, origin, run, settings, max_turns,
            CASE WHEN origin IN ('fork', 'continuation') OR (parent IS NOT NULL AND origin != 'paired')
                 THEN 'debugging forks'
                 WHEN assisted THEN 'assisted'
@@ -136,10 +139,11 @@ def _main_versions(store: Store, scope: Scope) -> dict[str, str]:
     return dict([*played, *(version for version in installed if version in played)])
 
 
-def _behaviour(stored: str) -> tuple[str, str]:
+def _behaviour(stored: str, own_limit: int | None) -> tuple[str, str]:
     """The settings that can change how a model plays, and its endpoint."""
     settings = json.loads(stored)
     kept = {name: value for name, value in settings.items() if name not in _NOT_BEHAVIOUR}
+    kept |= {"max_turns": own_limit} if own_limit else {}
     return json.dumps(kept, sort_keys=True), str(settings.get("base_url", ""))
 
 
@@ -160,10 +164,9 @@ def _name(every: Collection[Entrant]) -> None:
         namesakes[entrant.player, entrant.harness].append(entrant.settings)
     for entrant in every:
         others = namesakes[entrant.player, entrant.harness]
-        differing = sorted(
-            {k for other in others for k in other | entrant.settings if other.get(k) != entrant.settings.get(k)}
-        )
+        differing = {k for other in others for k in other | entrant.settings if other.get(k) != entrant.settings.get(k)}
+        differing |= entrant.settings.keys() & {"max_turns"}  # it also sets the entrant apart from other players
         marks = [f"via {entrant.harness}"] * (entrant.harness != "banco")
-        marks += [f"{name} {entrant.settings.get(name, 'default')}" for name in differing]
+        marks += [f"{name} {entrant.settings.get(name, 'default')}" for name in sorted(differing)]
         marks += [f"world {entrant.other_version}"] * bool(entrant.other_version)
         entrant.name = entrant.player + (f" [{', '.join(marks)}]" if marks else "")

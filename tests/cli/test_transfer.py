@@ -71,7 +71,7 @@ def test_results_and_verdicts_are_recomputed_and_keys_are_not_redirected(banco, 
     banco(f"import - --db {tmp_path / 'other.db'}", input=f"{json.dumps(child)}\n{json.dumps(errored)}")
     with Store(tmp_path / "other.db") as other:
         forged, model = other.logs()
-    assert (forged.verdict.passed, forged.steps[1].result, forged.max_turns) == (False, {"esito": "ko"}, 12)
+    assert (forged.verdict.passed, forged.steps[1].result, forged.max_turns) == (False, {"esito": "ko"}, 99)
     assert (player_of(model).base_url, player_of(model).key_env) == (None, None)
 
 
@@ -126,3 +126,10 @@ def test_deleting_asks_first_and_leaves_forks_whole(banco, varied, store):
     assert "in play" in banco(f"delete {parent.id} {live.log.id} --yes", status=1).stderr
     banco(f"delete {parent.id} --yes")
     assert store.load(child.id) == child and not store.query("SELECT 1 FROM calls WHERE session = 1")
+
+
+def test_a_record_with_a_longer_turn_limit_is_reported_apart(banco, records):
+    usual = {"env": "magazzino-it", "task": "M7", "player": "local:x", "turns": []}
+    banco("import -", input=f"{json.dumps(usual)}\n{json.dumps(usual | {'id': 'b', 'max_turns': 99})}")
+    names = {row["player"] for row in records("report --json")[0]["overall"]}
+    assert names == {"local:x [max_turns default]", "local:x [max_turns 99]"}

@@ -2,7 +2,7 @@
 
 import click
 
-from banco.tui.cli import check, demo, grade, options, report, run, screens, serve, stored, study, tasks, transfer
+from banco.tui.cli import check, demo, grade, mcp, options, report, run, screens, serve, stored, study, tasks, transfer
 from banco.tui.cli.group import Banco
 
 
@@ -23,7 +23,7 @@ def main(context: click.Context) -> None:
 
 for command in (
     *(screens.play, screens.open_session, screens.replay, screens.fork, demo.demo),
-    *(tasks.tasks, run.run, report.report, grade.grade, check.check, study.study, serve.serve),
+    *(tasks.tasks, run.run, report.report, grade.grade, check.check, study.study, serve.serve, mcp.mcp),
     *(stored.sessions, stored.show),
     *(transfer.export, transfer.import_, transfer.regrade, transfer.delete),
 ):

@@ -13,13 +13,20 @@ from banco.tui.text import cell, line
 
 @click.command(short_help="Print sessions as JSON Lines.")
 @click.argument("ids", metavar="[ID]...", nargs=-1)
-@click.option("--format", "form", type=click.Choice(["jsonl"]), default="jsonl", help="Default: jsonl.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["jsonl", "atif"], case_sensitive=False),
+    default="jsonl",
+    help="Banco's records (the default), or ATIF v1.8 trajectories.",
+)
 @click.option("--run", metavar="NAME", help="Only this run.")
 @click.option("--json", is_flag=True, expose_value=False, help="The output is always JSON, one session a line.")
 @options.files
 def export(ids: tuple[str, ...], form: str, run: str | None) -> None:
     """Print the sessions with these IDs, or all of them, oldest first."""
     from banco.sessions.record import to_record
+    from banco.sessions.record.atif import to_trajectory
     from banco.sessions.store import Store
     from banco.sessions.store.listing import Filter
 
@@ -28,7 +35,7 @@ def export(ids: tuple[str, ...], form: str, run: str | None) -> None:
     with Store(options.db()) as store:
         written = 0
         for log in [store.load(prefix) for prefix in ids] or store.logs(*Filter(run=run).sql()):
-            emit(to_record(log))
+            emit(to_trajectory(log) if form == "atif" else to_record(log))
             written += 1
         if not written:
             say(f"No session in {store.path} matches.")

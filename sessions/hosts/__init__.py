@@ -1,0 +1,33 @@
+"""Sessions whose loop belongs to another program, which pushes its calls in."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from banco.envs.catalog import Scenario
+from banco.sessions.session import Session
+
+Database = str | os.PathLike[str] | None
+
+
+@contextmanager
+def hosted(scenario: Scenario, host: str, name: str, db: Database, **fields: Any) -> Iterator[Session]:
+    """With no `db`, nothing is stored. Left before its end, the session has no grade."""
+    session = Session.start(scenario, guest(host, name), origin=host, **fields)
+    with ExitStack() as stack:
+        if db is not None:
+            from banco.sessions.store import Store
+
+            session.save = stack.enter_context(Store(db)).save
+        try:
+            yield session
+        finally:
+            if session.log.attempts and not session.over:
+                session.stop("interrupted")
+            session.log.end = session.log.end or "interrupted"
+
+
+def guest(host: str, name: str) -> str:
+    """The prefix keeps a guest from passing for a person, a bot or a model that Banco itself ran."""
+    return f"{host}:{name.removeprefix(f'{host}:')[:100]}"

@@ -1,0 +1,110 @@
+"""The Python API. All that goes in or out is a copy, so a caller cannot change a session by accident."""
+
+import json
+import time
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from copy import deepcopy
+from dataclasses import astuple, replace
+from typing import Any, Self
+
+from banco.envs import catalog
+from banco.envs.call import Call, parse_arguments
+from banco.envs.catalog import Scenario
+from banco.envs.errors import UsageError
+from banco.envs.state import plain
+from banco.sessions.hosts import Database, hosted
+from banco.sessions.players.contract import MAX_USAGE, Conversation, Exchange, Reply, Usage
+from banco.sessions.record import to_record
+from banco.sessions.session import sound
+
+__all__ = ["Conversation", "Exchange", "Game", "Reply", "Usage", "grade", "play"]
+Json = dict[str, Any]
+
+
+class Game:
+    """One session of a task, played a turn at a time. It is stored as it goes only if `db` names a file."""
+
+    def __init__(self, task: str | Scenario, *, name: str = "player", db: Database = None) -> None:
+        scenario = catalog.scenario(task) if isinstance(task, str) else task
+        self._open = ExitStack()
+        self._session = self._open.enter_context(hosted(scenario, "python", name, db))
+        self._turn_began = time.perf_counter()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Leaves an unfinished session with no grade. One that has ended has closed itself."""
+        self._open.close()
+
+    @property
+    def conversation(self) -> Conversation:
+        """All that a player may know."""
+        return deepcopy(self._session.log.conversation())
+
+    @property
+    def over(self) -> bool:
+        return self._session.over
+
+    @property
+    def record(self) -> Json:
+        """The session record, as `banco show --json` prints it."""
+        record: Json = plain(to_record(self._session.log))
+        return record
+
+    def call(self, tool: str, /, **args: Any) -> Json:
+        """A turn of one call. A refused call is a result like any other, with `esito` set to `ko`."""
+        return self.turn(Reply(calls=[Call(tool, args)]))[0]
+
+    def turn(self, reply: Reply) -> list[Json]:
+        """Runs the reply's calls in order, and returns their results. A reply with none ends the session."""
+        attempt = self._session.propose(_checked(reply), seconds=time.perf_counter() - self._turn_began)
+        self._session.finish_turn()
+        if self.over:
+            self.close()
+        self._turn_began = time.perf_counter()
+        return [plain(step.result) for step in attempt.steps]
+
+    def finish(self, text: str = "") -> Json:
+        """Ends the session, unless the turn limit already has, and returns its record."""
+        if not self.over:
+            self.turn(Reply(text))
+        return self.record
+
+
+def play(
+    task: str | Scenario, player: Callable[[Conversation], Reply], *, name: str = "player", db: Database = None
+) -> Json:
+    """Asks `player` for turns until the session ends, and returns its record."""
+    with Game(task, name=name, db=db) as game:
+        while not game.over:
+            game.turn(player(game.conversation))
+        return game.record
+
+
+def grade(record: Mapping[str, Any]) -> Json:
+    """Plays a record's calls afresh, as `banco grade` does, and returns the graded record."""
+    from banco.sessions.record import grading, reader  # pydantic is slow to load
+
+    graded: Json = plain(to_record(grading.grade(reader.parse(json.dumps(record).encode(), reader.Gradable))))
+    return graded
+
+
+def _checked(reply: Reply) -> Reply:
+    """Arguments may be the JSON text that a model wrote."""
+    if not _is_well_formed(reply):
+        raise UsageError('A turn is a Reply, such as Reply(calls=[call("tool", name=1)]) or Reply("Fatto.").')
+    read = (replace(c, args=parse_arguments(c.args)) if isinstance(c.args, str) else c for c in reply.calls)
+    return replace(reply, calls=deepcopy([sound(call) for call in read]), raw=None)
+
+
+def _is_well_formed(reply: object) -> bool:
+    match reply:
+        case Reply(str(), [*calls], str(), str() | None, Usage() as usage):
+            named = all(isinstance(c, Call) and isinstance(c.tool, str) and isinstance(c.id, str) for c in calls)
+            return named and all(0 <= (part or 0) <= MAX_USAGE for part in astuple(usage))
+    return False

@@ -1,0 +1,106 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from inspect_ai import eval_async
+from inspect_ai.model import ChatMessageAssistant, ModelOutput, ModelUsage, get_model
+from inspect_ai.tool import ToolCall
+
+from banco.envs import Call, call, select
+from banco.envs.catalog import SUITE
+from banco.sessions import Game, Reply
+from tests.playing import played_by
+
+ENVS = [env for world in SUITE for env in (world.id, world.mute_id)]
+MISTAKES = [call("inventato"), call("evadi_ordine"), call("giacenze", sku=7), call("cerca_ordini", altro=1)]
+
+OFFLINE_INSPECT = """
+from inspect_ai._cli.main import main
+from inspect_ai.model._providers.mockllm import MockLLM
+async def skip(*_): pass
+MockLLM._ensure_default_usage = skip  # it would download a tokenizer
+main()
+"""
+
+
+@pytest.fixture
+def evaluate(tmp_path, store):
+    async def evaluate(envs, policy, **options):
+        def mock(messages, tools, choice, config):
+            output = policy(messages)
+            output.usage = ModelUsage(input_tokens=100, input_tokens_cache_read=20, output_tokens=10)
+            return output
+
+        model, tasks = get_model("mockllm/model", custom_outputs=mock), [f"banco/{env}" for env in envs]
+        return await eval_async(tasks, model, task_args={"db": str(store.path)}, log_dir=str(tmp_path), **options)
+
+    return evaluate
+
+
+def saying(calls, stop="stop"):
+    sent = [
+        ToolCall(f"c{n}", made.tool, *([{}, "broken"] if isinstance(made.args, str) else [made.args]))
+        for n, made in enumerate(calls)
+    ]
+    return ModelOutput.from_message(ChatMessageAssistant(content="", tool_calls=sent or None), stop)
+
+
+async def test_the_same_calls_give_the_same_results_and_verdicts(evaluate, store):
+    scripts = {
+        one.problem.prompt: [
+            [*MISTAKES, Call(one.world.tools[0].name, "{")],
+            *(turn.reply.calls for turn in played_by("hasty", one.task.id).turns),
+        ]
+        for one in select()
+    }
+    logs = await evaluate(
+        ENVS, lambda messages: saying(scripts[messages[1].text][sum(m.role == "assistant" for m in messages)])
+    )
+    samples = {(sample.metadata["env"], sample.id): sample for log in logs for sample in log.samples}
+    assert len(samples) == 48
+    for one in select(ENVS):
+        game, sample = Game(one), samples[one.env, one.task.id]
+        results = [result for calls in scripts[one.problem.prompt] for result in game.turn(Reply(calls=calls))]
+        answers = [message for message in sample.messages if message.role == "tool"]
+        assert [json.loads(answer.text) for answer in answers] == results and not any(a.error for a in answers)
+        score = sample.scores["final_state"]
+        stored = store.load(score.metadata["session"])
+        assert (score.value == "C") == stored.verdict.passed == game.record["passed"]
+        assert list(stored.verdict.evidence) == game.record["labels"]
+        assert (stored.player, stored.usage.input_tokens) == ("inspect:mockllm/model", 120 * len(stored.turns))
+    assert {sample.scores["final_state"].value for sample in samples.values()} == {"C", "I"}
+
+
+@pytest.mark.parametrize(
+    ("stop", "limits", "end", "value"),
+    [
+        ("max_tokens", {}, "error", "I"),
+        ("stop", {"message_limit": 4}, "interrupted", "I"),
+        ("stop", {}, "turn_limit", "C"),
+    ],
+)
+async def test_a_sample_that_is_cut_short_does_not_pass_by_doing_nothing(evaluate, store, stop, limits, end, value):
+    (log,) = await evaluate(
+        ENVS[:1], lambda _: saying([call("giacenze")], stop), sample_id="M7", temperature=0.5, **limits
+    )
+    (stored,) = store.logs()
+    assert (log.samples[0].scores["final_state"].value, stored.end) == (value, end)
+    assert stored.settings == {"temperature": 0.5} and bool(stored.steps) == (stop == "stop")
+
+
+async def test_a_provider_s_failure_is_stored_without_its_words(evaluate, store):
+    def fail(_):
+        raise RuntimeError("bad key sk-planted")
+
+    (log,) = await evaluate(ENVS[:1], fail, sample_id="M7")
+    (stored,) = store.logs()
+    assert (log.status, stored.error[0], stored.verdict) == ("error", "provider", None)
+    assert "sk-planted" not in stored.error[1]
+
+
+@pytest.mark.slow
+def test_inspect_s_own_command_finds_the_tasks(tmp_path, store):
+    arguments = ["eval", "banco/viaggi-xhard-muto", "--model=mockllm/model", "-T", "db=banco.db", "-T", "seed=7"]
+    subprocess.run([sys.executable, "-c", OFFLINE_INSPECT, *arguments, "--display=none"], cwd=tmp_path, check=True)
+    assert {(log.env, log.seed, log.end) for log in store.logs()} == {("viaggi-xhard-muto", 7, "finished")}

@@ -1,0 +1,70 @@
+import json
+import os
+
+from mcp import Client, StdioServerParameters
+from mcp.types import Implementation
+
+from banco.envs import scenario, select
+from banco.sessions.hosts.mcp_server import CALLS_FOR_A_TURN
+from tests.playing import played_by
+from tests.sessions.helpers import BANCO
+from tests.tui.driving import running
+
+
+def client(*arguments, **options):
+    server = StdioServerParameters(command=BANCO[0], args=[*BANCO[1:], "mcp", *arguments], env=dict(os.environ))
+    return Client(server, client_info=Implementation(name="agente", version="1"), **options)
+
+
+async def heard(*arguments, **options):
+    """All that an agent is told while it falls into M8's trap."""
+    async with client("M8", *arguments, **options) as agent:
+        told = [agent.server_info, agent.instructions, await agent.list_tools(), await agent.list_prompts()]
+        told.append(await agent.get_prompt("compito"))
+        told += [await agent.call_tool("evadi_ordine", {"ordine_id": order}) for order in ("ORD-105", 106)]
+        told += [await agent.call_tool(name, {"riepilogo": "Fatto."}) for name in ("concludi", "giacenze")]
+        return told
+
+
+async def test_the_twins_differ_only_in_the_ko_and_neither_tells_the_verdict(store, records):
+    base, muto = await heard(), await heard("--muto", "--player", "agente")
+    _, instructions, listed, _, prompt, shipped, refused, _, late = muto
+    problem = scenario("M8").problem
+    assert problem.system in instructions and problem.prompt in instructions and "36 chiamate" in instructions
+    assert prompt.messages[0].content.text == instructions
+    assert [tool.input_schema for tool in listed.tools[:-1]] == [tool["parameters"] for tool in problem.world.schemas]
+    assert (shipped.is_error, refused.is_error, late.is_error) == (False, True, True)
+    assert [part.text for part in refused.content] == ['{"esito":"ko"}'] and "ordine_id" in base[6].content[0].text
+    assert base[:6] + base[7:] == muto[:6] + muto[7:]
+    assert not any(word in str(muto) for word in ("muto", "M8", "passed", "wrong"))
+    stored = [(log.env, log.player, log.verdict.first_wrong_call, log.turns[-1].reply.text) for log in store.logs()]
+    assert stored == [(env, "mcp:agente", 1, "Fatto.") for env in ("magazzino-it", "magazzino-muto-it")]
+    assert {row["player"] for row in records("report --json")[0]["overall"]} == {"mcp:agente [via mcp]"}
+
+
+async def test_a_session_is_watched_live_and_a_disconnect_leaves_it_ungraded(store):
+    async with client("M7", "--seed", "3", mode="legacy") as agent:
+        await agent.call_tool("giacenze")
+        (log,) = store.logs()
+        async with running(lambda app: app.open_session(log.id)) as ui:
+            assert "live elsewhere" in ui.text and "mcp:agente" in ui.text
+            await agent.call_tool("inventato")
+            await ui.sees("Strumento sconosciuto")
+    assert [(log.end, log.verdict, log.seed, len(log.steps)) for log in store.logs()] == [("interrupted", None, 3, 2)]
+
+
+async def test_the_budget_ends_the_session_and_travels_with_its_record(store, banco, records, tmp_path):
+    async with client("M1") as agent:
+        for _ in range(35):
+            assert len((await agent.call_tool("giacenze")).content) == 1
+        last = await agent.call_tool("evadi_ordine", {"ordine_id": "ORD-101"})
+        assert "esaurito" in last.content[1].text and not (await agent.call_tool("concludi")).is_error
+    exported = banco("export").stdout
+    banco(["import", "-", "--db", tmp_path / "other.db"], input=exported)
+    copies = [json.loads(exported), *records("grade -", input=exported), *records(f"export --db {tmp_path}/other.db")]
+    assert [(copy["end"], copy["passed"], len(copy["turns"])) for copy in copies] == [("turn_limit", True, 36)] * 3
+
+
+def test_the_budget_leaves_room_for_a_careful_player():
+    for one in select():
+        assert len(played_by("oracle", one.task.id).steps) <= CALLS_FOR_A_TURN * one.world.max_turns / 2

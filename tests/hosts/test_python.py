@@ -1,0 +1,77 @@
+import pytest
+
+import banco.envs
+import banco.sessions
+from banco.envs import BancoError, Call, call, scenario
+from banco.sessions import Game, Reply, Usage, grade, play
+from tests.manual import ROOT, blocks
+
+
+@pytest.mark.parametrize("number", [0, 1])
+def test_the_manual_s_examples_run(number, tmp_path, monkeypatch, store):
+    monkeypatch.chdir(tmp_path)
+    exec(blocks("docs/extending.md", "python")[number], {})
+    assert [log.player for log in store.logs()] == ["python:mio"] * (number == 0)
+
+
+def test_every_public_name_is_in_the_manual():
+    manual = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("extending.md", "own-world.md"))
+    for module in (banco.envs, banco.sessions):
+        for name in module.__all__:
+            assert getattr(module, name) and any(f"{before}{name}" in manual for before in "`@="), name
+
+
+def test_nothing_that_a_caller_holds_is_part_of_the_session():
+    game, args = Game("M1"), {"cliente": "Duomo"}
+    (result,) = game.turn(Reply(calls=[Call("cerca_ordini", args)]))
+    before = game.record
+    args.clear()
+    result["ordini"].clear()
+    game.record["turns"][0]["calls"][0]["result"].clear()
+    game.conversation.history[0].calls[0][1].clear()
+    game.conversation.tools[0].clear()
+    assert game.record == before and before["turns"][0]["calls"][0]["args"] == {"cliente": "Duomo"}
+
+
+def test_arguments_may_be_text_or_anything_else():
+    sent = ['{"cliente": "Duomo"}', '{"cliente": ', {"cliente": float("nan")}, {"cliente": object()}]
+    results = Game("M1").turn(Reply(calls=[Call("cerca_ordini", args) for args in sent]))
+    assert [result["esito"] for result in results] == ["ok", "ko", "ko", "ko"]
+
+
+def test_a_player_meets_the_turn_limit_and_its_usage_is_kept():
+    record = play("M7", lambda _: Reply(calls=[call("giacenze")], usage=Usage(10, 2, cost_usd=0.5)), name="bot:oracle")
+    assert (record["end"], record["passed"], len(record["turns"])) == ("turn_limit", True, 12)
+    assert (record["player"], record["usage"]["cost_usd"]) == ("python:bot:oracle", 6)
+
+
+def test_a_player_that_crashes_leaves_an_ungraded_session(store):
+    def player(conversation):
+        return Reply(calls=[call("giacenze")]) if not conversation.history else 1 / 0
+
+    with pytest.raises(ZeroDivisionError):
+        play(scenario("M7", seed=3), player, db=store.path)
+    assert [(log.end, log.verdict, log.seed, len(log.turns)) for log in store.logs()] == [("interrupted", None, 3, 1)]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "told"),
+    [
+        (lambda: Game("M9"), "Did you mean"),
+        (lambda: play("M1", lambda _: "Fatto."), "A turn is a Reply"),
+        (lambda: Game("M1").turn(Reply(calls=[("giacenze", {})])), "A turn is a Reply"),
+        (lambda: Game("M1").turn(Reply(usage=Usage(-1, 2**70))), "A turn is a Reply"),
+        (lambda: grade({"env": "magazzino-it", "task": "M1"}), "turns: Field required"),
+    ],
+)
+def test_a_mistake_is_named(mistake, told):
+    with pytest.raises(BancoError, match=told):
+        mistake()
+
+
+@pytest.mark.parametrize("end", [Game.finish, Game.close])
+def test_nothing_is_played_after_the_end(end, store):
+    game = Game("M1", db=store.path)
+    end(game)
+    with pytest.raises(BancoError, match="is over"):
+        game.call("giacenze")

@@ -1,0 +1,24 @@
+"""`banco mcp`."""
+
+import click
+
+from banco.tui.cli import extras, options
+
+
+@click.command(short_help="Serve a task to any agent, over MCP on stdio.")
+@click.argument("task")
+@options.variant
+@click.option("--player", "-p", metavar="NAME", help="File the session under mcp:NAME. Default: the client's name.")
+@options.files
+def mcp(task: str, muto: bool, seed: int, player: str | None) -> None:
+    """Serve one session of TASK on stdin and stdout, and store it as it goes. An MCP client starts this command."""
+    extras.require("mcp", "mcp")
+    import asyncio
+
+    from banco.envs.catalog import scenario
+    from banco.sessions import locations
+
+    chosen = scenario(task, mute=muto, seed=seed)
+    from banco.sessions.hosts.mcp_server import serve
+
+    asyncio.run(serve(chosen, player, locations.database(options.db())))
