@@ -1,6 +1,5 @@
 """A task made concrete: its starting state, its prompt and the state that its rule leads to."""
 
-import json
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -10,7 +9,7 @@ from banco.envs.call import Call, spelled
 from banco.envs.errors import WorldError, defined_at
 from banco.envs.ko import Ko
 from banco.envs.names import People, fold
-from banco.envs.state import Record, State, plain
+from banco.envs.state import Record, State
 from banco.envs.tasks import Plan, Task
 from banco.envs.templates import fill
 from banco.envs.world import World
@@ -70,21 +69,15 @@ class Problem:
             state = self.world.apply(state, step).state
         return state
 
-    def content(self, record: Record) -> Content:
-        """A record as the grade sees it: no id, and people's names in one form."""
-        fields = tuple(record.items())
-        try:
-            return self._cached_content(fields)
-        except TypeError:  # a list among the values cannot be a cache key
-            return self._content(fields)
-
-    def _content(self, fields: tuple[tuple[str, Any], ...]) -> Content:
-        return tuple((name, self._comparable(name, value)) for name, value in sorted(fields) if name != "id")
-
     @cached_property
-    def _cached_content(self) -> Callable[[Any], Content]:
-        """Each write compares all that was written before it, and a looping player writes hundreds of records."""
-        return lru_cache(maxsize=2048)(self._content)
+    def content(self) -> Callable[[Record], Content]:
+        """A state's record as the grade sees it: no id, and people's names in one form."""
+
+        @lru_cache(maxsize=2048)  # each write compares all that was written before it
+        def content(record: Record) -> Content:
+            return tuple((name, self._comparable(name, record[name])) for name in sorted(record) if name != "id")
+
+        return content
 
     def meaning(self, call: Call) -> tuple[str, Content]:
         """Equal for two calls that say the same thing, however each is spelled."""
@@ -97,12 +90,8 @@ class Problem:
             for name, value in ((name, self._comparable(name, value)) for name, value in args.items())
         )
 
-    def _comparable(self, field: str, value: Any) -> Hashable:
-        if field in self.world.people and isinstance(value, str):
-            return self._people.canonical(value)
-        if isinstance(value, Hashable) and not isinstance(value, tuple | Mapping):
-            return value
-        return json.dumps(plain(value), sort_keys=True)
+    def _comparable(self, field: str, value: Hashable) -> Hashable:
+        return self._people.canonical(value) if field in self.world.people and isinstance(value, str) else value
 
     @cached_property
     def _people(self) -> People:

@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 
 Record = Mapping[str, Any]
 Table = Mapping[str, Record]
+_SCALARS = (str, int, type(None))
 
 
 class State(Mapping[str, Table]):
@@ -58,11 +59,11 @@ def keyed(rows: Iterable[Record], *fields: str) -> Table:
 
 def plain(value: Any, mapping: type = dict, sequence: type = list) -> Any:
     """A copy of `value` made of dicts and lists, safe to hand out and to write as JSON."""
-    if isinstance(value, str | int) or value is None or (isinstance(value, float) and math.isfinite(value)):
+    if isinstance(value, _SCALARS) or (isinstance(value, float) and math.isfinite(value)):
         return value
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return sequence([plain(item, mapping, sequence) for item in value])
-    if isinstance(value, Mapping):
+    if isinstance(value, (dict, Mapping)):
         return mapping({key: plain(item, mapping, sequence) for key, item in value.items()})
     raise TypeError(f"{value!r:.60} is not JSON; keep to text, finite numbers, booleans, None, lists and dicts")
 
@@ -84,7 +85,13 @@ class _FrozenDict(dict[str, Any]):
 
     __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
 
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
 
 class _FrozenList(list[Any]):
     __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
     append = clear = extend = insert = pop = remove = reverse = sort = _refuse
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(tuple(self))

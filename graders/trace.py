@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 from banco.envs.call import Call
@@ -45,7 +46,7 @@ class Trace:
 
     @property
     def gap(self) -> Gap:
-        return self.moves[-1].gap if self.moves else gap(self.problem, self.state, self.problem.goal)
+        return self.moves[-1].gap if self.moves else _first_gap(self.problem)
 
     @property
     def blamed(self) -> frozenset[int]:
@@ -111,6 +112,11 @@ class Trace:
         if repair is None:
             return "off-track"
         return "lost" if repair(state, self.problem.goal) is None else "repairable"
+
+
+@lru_cache(maxsize=64)
+def _first_gap(problem: Problem) -> Gap:
+    return gap(problem, problem.start, problem.goal)
 
 
 def _between(first: Record, record: Record, last: Record) -> bool:

@@ -5,6 +5,7 @@ import random
 import time
 from contextlib import AbstractAsyncContextManager, nullcontext
 
+from banco.sessions.players.bots import Bot
 from banco.sessions.players.contract import Fault, Player, Reply
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.session import Session
@@ -74,6 +75,8 @@ async def _reply(session: Session, player: Player, watcher: Watcher, spec: Playe
 
 async def play_out(session: Session, spec: PlayerSpec, player: Player, watcher: Watcher | None = None) -> None:
     """Plays to the end. Cancelled, it leaves the session `interrupted`; a Fault is raised once it is stored."""
+    if isinstance(player, Bot):
+        player.play_out(session, spec.name)
     try:
         while not session.over:
             if session.current is None:

@@ -65,6 +65,8 @@ class Attempt:
     @property
     def planned(self) -> list[tuple[int, Call]]:
         """The calls to run after edits, each with its position in `reply.calls`."""
+        if not self.edits:
+            return list(enumerate(self.reply.calls))
         edited = ((index, self.edits.get(index, call)) for index, call in enumerate(self.reply.calls))
         return [(index, call) for index, call in edited if call is not None]
 
@@ -145,12 +147,12 @@ class Log:
 
     @property
     def usage(self) -> Usage:
-        return sum((attempt.reply.usage for attempt in self.attempts), Usage())
+        return Usage.total(attempt.reply.usage for attempt in self.attempts)
 
     @property
     def spent(self) -> Usage:
         """Without the turns copied from a parent, which were paid for there."""
-        return sum((attempt.reply.usage for attempt in self.attempts if not attempt.copied), Usage())
+        return Usage.total(attempt.reply.usage for attempt in self.attempts if not attempt.copied)
 
     @property
     def seconds(self) -> float:

@@ -106,8 +106,8 @@ class Session:
         self.save(self.log)
 
     def play(self, calls: Iterable[Call] = (), text: str = "", **turn: Any) -> list[dict[str, Any]]:
-        """A whole turn at once; returns its results. With no call it is the final reply."""
-        attempt = self.propose(Reply(text, list(calls)), **turn)
+        """A whole turn that cost nothing, in one commit; returns its results. With no call it is the final reply."""
+        attempt = self._attempt(Reply(text, list(calls)), **turn)
         self.finish_turn()
         return [step.result for step in attempt.steps]
 
@@ -155,7 +155,9 @@ class Session:
             raise BancoError("This session is over: fork it to go on.")
         self.log.events.append(Event(kind, turn, len(self.log.attempts), storable(text)))
 
-    def _attempt(self, reply: Reply, actor: str | None, settings: Mapping[str, Any] | None, seconds: float) -> Attempt:
+    def _attempt(
+        self, reply: Reply, actor: str | None = None, settings: Mapping[str, Any] | None = None, seconds: float = 0.0
+    ) -> Attempt:
         if self.over or self.current:
             raise BancoError("This session is over." if self.over else "The last turn has calls still to run.")
         reply = Reply(

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 class Shell(App[None]):
     TITLE = "Banco"
-    CSS_PATH = Path(__file__).with_name("banco.tcss")
     HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (72, "-narrow"), (110, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]
 
@@ -35,6 +34,9 @@ class Shell(App[None]):
         from banco.sessions.store import Store
 
         return Store(self._db)
+
+    def on_mount(self) -> None:
+        self.stylesheet.read(Path(__file__).with_name("banco.tcss"))  # as CSS_PATH it is parsed again for the theme
 
     def on_unmount(self) -> None:
         if "store" in self.__dict__:

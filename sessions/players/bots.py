@@ -1,6 +1,5 @@
 """Scripted players. Each works its next turn out from the history, so it can join a session at any point."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -17,22 +16,33 @@ Strategy = Callable[[Problem, Sequence[Exchange]], Sequence[Call]]
 
 def oracle(problem: Problem, turns: Sequence[Exchange]) -> Sequence[Call]:
     """Reads what a careful player would, then makes the writes that are still needed."""
-    made = [(call, result["esito"] == "ok") for turn in turns for call, result in turn.calls]
-    accepted = Counter(problem.meaning(call) for call, ok in made if ok)
+    made = [call for turn in turns for call, result in turn.calls if result["esito"] == "ok"]
+    plan, tools = problem.plan, problem.world.tools_by_name
     if len(turns) < problem.world.max_turns - 2:
-        for reads in problem.plan.reads:
-            if unread := [call for call in reads if problem.meaning(call) not in accepted]:
+        for reads in plan.reads:
+            if unread := _not_among(made, reads, problem):
                 return unread
-    trace = Trace(problem, (call for call, ok in made if ok and problem.world.tools_by_name[call.tool].writes))
+    writes = [call for call in made if tools[call.tool].writes]
+    if writes == list(plan.solution):
+        return []
+    trace = Trace(problem, writes)
     if not trace.gap:
         return []
-    if trace.moves and problem.world.repair and (repair := problem.world.repair(trace.state, problem.goal)):
+    if writes and problem.world.repair and (repair := problem.world.repair(trace.state, problem.goal)):
         return repair
-    needed = []
-    for call in problem.plan.solution:
-        accepted[problem.meaning(call)] -= 1
-        needed += [call] * (accepted[problem.meaning(call)] < 0)
-    return [] if trace.blamed else needed
+    return [] if trace.blamed else _not_among(writes, plan.solution, problem)
+
+
+def _not_among(made: Sequence[Call], wanted: Sequence[Call], problem: Problem) -> list[Call]:
+    """Each call that was made stands for one that is wanted, however it was spelled."""
+    spare, missing = list(made), []
+    for call in wanted:
+        alike = (one for one in spare if one.tool == call.tool and problem.meaning(one) == problem.meaning(call))
+        if same := call if call in spare else next(alike, None):
+            spare.remove(same)
+        else:
+            missing.append(call)
+    return missing
 
 
 def hasty(problem: Problem, turns: Sequence[Exchange]) -> Sequence[Call]:
@@ -70,11 +80,13 @@ class Bot:
         calls = self.strategy(self.problem, [turn for turn in conversation.history if isinstance(turn, Exchange)])
         return Reply("" if calls else "Ho finito.", calls)
 
-    def play_out(self, session: Session) -> Log:
+    def play_out(self, session: Session, name: str | None = None) -> Log:
         """A bot never waits, so it needs no event loop."""
-        while not session.over:
-            session.propose(self.next_reply(session.log.conversation()))
+        if session.current:
             session.finish_turn()
+        while not session.over:
+            reply = self.next_reply(session.log.conversation())
+            session.play(reply.calls, reply.text, actor=name)
         return session.log
 
     async def reply(self, conversation: Conversation, stream: Stream) -> Reply:

@@ -1,6 +1,6 @@
 """What a player is given, and what it gives back."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -24,16 +24,19 @@ class Usage:
     cache_write_tokens: int = 0
     cost_usd: float | None = None
 
-    def __add__(self, other: "Usage") -> "Usage":
-        known = [part.cost_usd for part in (self, other) if part.cost_usd is not None]
-        unpriced = any(part.tokens and part.cost_usd is None for part in (self, other))
-        return Usage(
-            self.input_tokens + other.input_tokens,
-            self.output_tokens + other.output_tokens,
-            self.cache_read_tokens + other.cache_read_tokens,
-            self.cache_write_tokens + other.cache_write_tokens,
-            sum(known) if known and not unpriced else None,
-        )
+    @classmethod
+    def total(cls, parts: Iterable["Usage"]) -> "Usage":
+        """Its cost is unknown if any part used tokens at no known price."""
+        given = written = read = cached = 0
+        cost, unpriced = None, False
+        for part in parts:
+            given, written = given + part.input_tokens, written + part.output_tokens
+            read, cached = read + part.cache_read_tokens, cached + part.cache_write_tokens
+            if part.cost_usd is not None:
+                cost = (cost or 0) + part.cost_usd
+            elif part.tokens:
+                unpriced = True
+        return cls(given, written, read, cached, None if unpriced else cost)
 
     @property
     def tokens(self) -> int:

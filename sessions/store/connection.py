@@ -78,6 +78,7 @@ def _prepare(db: Database, path: Path) -> None:
     outdated = _version(db, path) < VERSION
     _use_wal(db)
     db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("PRAGMA wal_autocheckpoint = 4000")  # pages; each checkpoint waits for the disk twice
     db.execute("PRAGMA foreign_keys = ON")
     if outdated:
         with transaction(db):

@@ -10,7 +10,7 @@ from banco.graders.verdict import Verdict
 from banco.sessions.log import Attempt, Brief, Event, Log, Step, storable
 from banco.sessions.players.contract import Reply, Usage
 
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 _SAME_NAME = (
     *("id", "started", "world", "env", "task", "seed", "player", "origin", "run", "repetition"),
     *("parent", "forked_at", "max_turns", "fingerprint"),

@@ -36,7 +36,7 @@ def _slow_key(terminal, *steps):
     dice, took = random.Random(0), []
     for _ in range(KEYS // len(steps)):
         for step in steps:
-            terminal.rest(dice.uniform(0.05, 0.1))
+            terminal.rest(dice.uniform(0, 0.1))
             took.append(terminal.press(*step))
     return quantiles(took, n=20)[-1]
 

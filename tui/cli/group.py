@@ -1,6 +1,8 @@
 """How every command ends: an error is one line, and the exit status is 0, 1 or 2."""
 
+import gc
 import io
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +15,9 @@ from banco.tui.cli.output import complain
 
 class Banco(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        # Start-up makes many objects and no garbage, and a full collection is long enough to see in a repaint.
+        gc.set_threshold(50_000)
+        os.environ.setdefault("TEXTUAL_FPS", "240")  # at 60, a key that follows another repaint waits two frames
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # not every locale can spell ✓
         return super().main(*args, **kwargs)

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from banco.envs.catalog import Scenario
 from banco.sessions import demo
@@ -18,6 +18,7 @@ from banco.tui.play import panels
 from banco.tui.render import ACCENT, DIM, dotted, styled
 from banco.tui.text import line
 from banco.tui.widgets.drawn import Drawn
+from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.page import action_button
 from banco.tui.widgets.stepper import Stepper
 
@@ -50,7 +51,7 @@ class DemoScreen(Stepper):
             if self.banco.CAN_PLAY:
                 yield action_button("t Try it yourself", "take_over")
                 yield action_button("p Let a model try", "player")
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyLine()
 
     def on_mount(self) -> None:
         self.go_to(0)

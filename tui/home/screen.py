@@ -6,11 +6,12 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container, Horizontal
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from banco.tui.home.pane import Pane
 from banco.tui.keys import bind, tabs
 from banco.tui.render import ACCENT, DIM, styled
+from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.page import Page, action_button
 from banco.tui.widgets.tab_bar import TabBar
 
@@ -41,7 +42,7 @@ class HomeScreen(Page):
         with Horizontal(id="offer", classes="buttons"):
             yield action_button("S Load sample sessions", "samples", primary=True)
             yield Static(styled("played by a small local model, in both twins", DIM))
-        yield Footer(compact=True)
+        yield KeyLine(palette=True)
 
     async def on_mount(self) -> None:
         await self.action_tab(self._tab)

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.widgets import Button, Footer, Static
+from textual.widgets import Button, Static
 
 from banco.sessions.store import listing
 from banco.tui import words
@@ -18,6 +18,7 @@ from banco.tui.keys import bind
 from banco.tui.render import ACCENT, DIM, styled
 from banco.tui.text import line
 from banco.tui.widgets.dialogs import Choose
+from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.page import Page
 from banco.tui.widgets.session_lines import session_headings
 from banco.tui.widgets.session_list import SessionList
@@ -140,7 +141,7 @@ class SessionsScreen(Page):
     def compose(self) -> ComposeResult:
         yield Horizontal(Static(styled(self._heading, f"bold {ACCENT}"), id="identity"), classes="bar")
         yield self._pane
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyLine()
 
     def on_screen_resume(self) -> None:
         self.call_after_refresh(self._pane.reload)

@@ -3,12 +3,11 @@
 from functools import partial
 from typing import ClassVar
 
-from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
-from textual.widgets import Footer, OptionList, Static
+from textual.widgets import Static
 
 from banco.envs.problem import Problem
 from banco.sessions.debugger import Debugger
@@ -21,6 +20,7 @@ from banco.tui.render import DIM, WARN, state, styled
 from banco.tui.render.calls import View
 from banco.tui.widgets.dialogs import Reader
 from banco.tui.widgets.drawn import Drawn
+from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.page import Page, action_button
 from banco.tui.widgets.tab_bar import TabBar
 
@@ -44,6 +44,15 @@ class Board(Page):
         self.live = Live()
         self._state, self._diagnosis = Drawn(title="State diff", id="state"), Drawn(id="diagnosis")
         self._tabs = TabBar(PANELS)
+        self.update_classes({"-by-hand": self._playable, f"-on-{self._main_panel}": True}, update=False)
+
+    @property
+    def _playable(self) -> bool:
+        return self.debugger.by_hand and self.debugger.can_act
+
+    @property
+    def _main_panel(self) -> str:
+        return "tools" if self._playable else "feedback"
 
     @property
     def problem(self) -> Problem:
@@ -68,22 +77,22 @@ class Board(Page):
                 yield action_button("c Replay beside the twin", "compare", primary=True)
                 yield action_button("m Play the twin", "twin")
                 yield action_button("n Next task", "next")
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyLine()
 
     def on_mount(self) -> None:
-        self.action_tab("feedback")
         self.redraw()
         self.focus_main()
+        self.watch(self.transcript, "highlighted", self._draw_place, init=False)  # a message would miss the frame
 
     def on_resize(self) -> None:
         self.redraw()
 
     def focus_main(self) -> None:
-        self.action_tab("tools" if self.debugger.by_hand and self.debugger.can_act else "feedback")
+        self.action_tab(self._main_panel)
 
     def redraw(self) -> None:
         debugger, log, blind = self.debugger, self.debugger.log, self.blind
-        gloss, playable = self.banco.gloss and not blind, debugger.by_hand and debugger.can_act
+        gloss, playable = self.banco.gloss and not blind, self._playable
         self.set_class(playable, "-by-hand")
         self.query_one("#identity", Static).update(panels.identity(debugger, blind))
         self.query_one("#status", Static).update(panels.status(debugger, self.running))
@@ -103,7 +112,6 @@ class Board(Page):
         self._diagnosis.draw(partial(state.diagnosis, log))
         self.refresh_bindings()
 
-    @on(OptionList.OptionHighlighted, "#feedback")
     def _draw_place(self) -> None:
         """The third panel follows the cursor."""
         session, place = self.debugger.session, self.transcript.place
@@ -126,8 +134,7 @@ class Board(Page):
         return not (self.blind and action in ("gloss", "world", "reveal"))
 
     def action_tab(self, name: str) -> None:
-        for panel in PANELS:
-            self.set_class(panel.lower() == name, f"-on-{panel.lower()}")
+        self.update_classes({f"-on-{panel.lower()}": panel.lower() == name for panel in PANELS})
         self._tabs.select(name)
         self.set_focus({"tools": self.tools.list, "feedback": self.transcript, "state": self._state}[name])
 

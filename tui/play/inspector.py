@@ -6,7 +6,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
-from textual.widgets import Footer, Input, Static
+from textual.widgets import Input, Static
 
 from banco.sessions.inspection import reply_of, request_of
 from banco.sessions.log import Log
@@ -14,6 +14,7 @@ from banco.tui import words
 from banco.tui.keys import bind, tabs
 from banco.tui.render import ACCENT, DIM, WARN, dotted, lines, styled
 from banco.tui.widgets.dialogs import Ask
+from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.page import Page
 from banco.tui.widgets.pager import Pager
 from banco.tui.widgets.tab_bar import TabBar
@@ -41,7 +42,7 @@ class InspectorScreen(Page):
         yield Static(id="facts", classes="request")
         yield Horizontal(TabBar(PAGES), self._query, id="pages")
         yield self._pager
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyLine()
 
     def on_mount(self) -> None:
         self._show()

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.widgets import Footer, OptionList, Static
+from textual.widgets import OptionList, Static
 
 from banco.sessions.lineage import Node, Sample, continue_often, family
 from banco.sessions.log import Log
@@ -16,6 +16,7 @@ from banco.tui import words
 from banco.tui.keys import bind
 from banco.tui.render import ACCENT, DIM, KO, OK, WARN, dotted, outcome_style, styled
 from banco.tui.text import line
+from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.page import Page
 
 _BAR = 10
@@ -41,7 +42,7 @@ class LineageScreen(Page):
     def compose(self) -> ComposeResult:
         yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
         yield self._tree
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyLine()
 
     def on_mount(self) -> None:
         self._load()

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, VerticalScroll
-from textual.widgets import Footer, OptionList, Static
+from textual.widgets import OptionList, Static
 
 from banco.envs.errors import BancoError
 from banco.sessions.comparison import Comparison
@@ -21,6 +21,7 @@ from banco.tui.replay import sides
 from banco.tui.text import line
 from banco.tui.widgets.dialogs import Choose, Reader
 from banco.tui.widgets.drawn import Drawn
+from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.page import action_button
 from banco.tui.widgets.session_lines import session_line
 from banco.tui.widgets.stepper import Stepper
@@ -76,7 +77,7 @@ class ReplayScreen(Stepper):
                 else:
                     yield action_button("m Play the twin", "twin", primary=True)
                     yield Static(styled("with no ko, the twins are the same", DIM))
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyLine()
 
     def on_mount(self) -> None:
         self._rows.border_title = sides.prefix(self.comparison)

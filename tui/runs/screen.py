@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from banco.sessions.runs import saved
 from banco.sessions.runs.progress import Pace, Progress, in_play, progress
@@ -18,6 +18,7 @@ from banco.tui.render import ACCENT, DIM, KO, fitted, lines, styled
 from banco.tui.runs import wording
 from banco.tui.text import line
 from banco.tui.widgets.drawn import Drawn
+from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.page import Page
 
 _REFRESH_SECONDS = 0.5
@@ -44,7 +45,7 @@ class RunScreen(Page):
         )
         yield self._players
         yield self._sessions
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyLine()
 
     def on_mount(self) -> None:
         self.set_interval(_REFRESH_SECONDS, self._keep_up)

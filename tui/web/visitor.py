@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import ClassVar, NoReturn
 
 from textual.app import ComposeResult
-from textual.widgets import Footer
 
 from banco.envs.catalog import load
 from banco.envs.errors import BancoError
 from banco.tui.app import Banco
 from banco.tui.home.demos import DemosPane
 from banco.tui.study.app import StudyApp
+from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.page import Page
 
 
@@ -20,7 +20,7 @@ class DemoList(Page):
 
     def compose(self) -> ComposeResult:
         yield DemosPane()
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyLine()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "close"

@@ -18,6 +18,13 @@ class Page(Screen[None]):
     """A few sentences for `?`, above the list of keys."""
     BINDINGS: ClassVar[list[BindingType]] = bind("close", show=False)
 
+    def __init__(self) -> None:
+        """Textual would add the size classes only after it had styled every widget, and then style them again."""
+        super().__init__()
+        app = self.app
+        for size, breakpoints in zip(app.size, (app.HORIZONTAL_BREAKPOINTS, app.VERTICAL_BREAKPOINTS), strict=True):
+            self.add_class([name for least, name in breakpoints or () if size >= least][-1], update=False)
+
     @property
     def banco(self) -> "Banco":
         return cast("Banco", self.app)

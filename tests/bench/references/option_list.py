@@ -4,7 +4,7 @@ from textual.widgets import OptionList
 
 class Bare(App):
     def compose(self):
-        yield OptionList(*(f"option {number}." for number in range(20)))
+        yield OptionList(*(f"option {number}." for number in range(200)))
 
 
 Bare().run()

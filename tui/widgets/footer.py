@@ -1,0 +1,29 @@
+"""The line of keys at the foot of a screen."""
+
+from typing import Any
+
+from textual.geometry import Region
+from textual.screen import Screen
+from textual.strip import Strip
+from textual.widgets import Footer
+
+
+class KeyLine(Footer):
+    """Textual's footer holds back all painting while it rebuilds its keys, so this one rebuilds as seldom as it can."""
+
+    def __init__(self, palette: bool = False) -> None:
+        super().__init__(compact=True, show_command_palette=palette)
+        self._shown: object = None
+        self._painted = False
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if not self._painted:
+            self._painted = True
+            self.call_later(self.bindings_changed, self.screen)
+        return super().render_lines(crop)
+
+    def bindings_changed(self, screen: Screen[Any]) -> None:
+        shown = [(active.binding, active.enabled) for active in screen.active_bindings.values() if active.binding.show]
+        if self._painted and shown != self._shown:
+            self._shown = shown if screen.app.app_focus else None  # out of focus, nothing is drawn
+            super().bindings_changed(screen)
