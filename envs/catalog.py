@@ -46,9 +46,10 @@ class Scenario:
 _problem = lru_cache(maxsize=256)(make)
 
 
-def worlds() -> list[World]:
-    """Banco's own, those registered, and those of installed packages."""
-    _register_installed()
+def worlds(search: bool = True) -> list[World]:
+    """Banco's own, those registered and, after a search that takes a while, those of installed packages."""
+    if search:
+        _register_installed()
     return list(_worlds)
 
 

@@ -62,7 +62,7 @@ class Banco(Shell):
         return self.store
 
     def on_mount(self) -> None:
-        self._opening(self)
+        self.call_later(self._opening, self)  # while the app mounts, a frame is rendered and then thrown away
 
     @on(Unmount)
     async def _disconnect(self) -> None:

@@ -1,6 +1,5 @@
 """The worlds and their tasks, with the chosen player's results so far."""
 
-from dataclasses import replace
 from typing import ClassVar
 
 from textual import on
@@ -11,7 +10,7 @@ from textual.content import Content
 from textual.widgets import Button, OptionList
 from textual.widgets.option_list import Option
 
-from banco.envs.catalog import Scenario, select, worlds
+from banco.envs.catalog import Scenario, scenario, worlds
 from banco.sessions.locations import me
 from banco.sessions.players.spec import PlayerSpec
 from banco.tui import words
@@ -33,7 +32,7 @@ class TasksPane(Pane):
 
     def __init__(self) -> None:
         super().__init__()
-        self._scenarios = {found.task.id: found for found in select(world.id for world in worlds())}
+        self._worlds = worlds(search=False)
         self._spec = PlayerSpec.parse(me())
         self._mute = self._blind = self._reveal = False
         self._tally: dict[tuple[str, str], tuple[int, int]] = {}
@@ -57,14 +56,13 @@ class TasksPane(Pane):
     def reload(self) -> None:
         from banco.sessions.store.listing import tally
 
-        self._tally = tally(self.banco.store, self._spec.name)
+        self._worlds, self._tally = worlds(), tally(self.banco.store, self._spec.name)
         self._fill()
 
     @property
     def _chosen(self) -> Scenario:
         option = self._list.highlighted_option
-        found = self._scenarios[option.id] if option and option.id else next(iter(self._scenarios.values()))
-        return replace(found, mute=self._mute)
+        return scenario(option.id if option and option.id else self._worlds[0].tasks[0].id, mute=self._mute)
 
     @on(Button.Pressed)
     async def _press(self, event: Button.Pressed) -> None:
@@ -102,31 +100,31 @@ class TasksPane(Pane):
     def _fill(self) -> None:
         width, cursor = self._list.content_size.width - 1, self._list.highlighted or 1
         options = []
-        for world in worlds():
+        for world in self._worlds:
             title = fitted(styled(line(world.title or world.id), HEADING), width - _SCORES)
             options.append(Option(Content.assemble(title, ("  base    muto", DIM)), disabled=True))
-            options += [Option(self._row(self._scenarios[task.id], width), task.id) for task in world.tasks]
+            options += [Option(self._row(Scenario(world, task), width), task.id) for task in world.tasks]
         self._list.set_options(options)
         self._list.highlighted = cursor
         self._describe()
 
-    def _row(self, scenario: Scenario, width: int) -> Content:
-        problem = scenario.problem
+    def _row(self, base: Scenario, width: int) -> Content:
+        problem = base.problem
         request = line((self.banco.gloss and problem.gloss) or problem.prompt, 300)
         scores = []
-        for twin in (scenario, scenario.twin):
+        for twin in (base, base.twin):
             passed, played = self._tally.get((twin.env, twin.task.id), (0, 0))
             score = f"  {'✓' if passed else '✗'} {passed}/{played}" if played else "  ·"
             scores.append(fitted(styled(score, outcome_style(passed if played else None)), _SCORES // 2))
-        named = Content.assemble((line(scenario.task.id), "bold"), " ", request)
+        named = Content.assemble((line(base.task.id), "bold"), " ", request)
         return Content.assemble(fitted(named, width - _SCORES), *scores)
 
     @on(OptionList.OptionHighlighted)
     def _describe(self) -> None:
-        scenario = self._chosen
+        chosen = self._chosen
         if self._list.highlighted == 1:
             self._list.scroll_home(animate=False)
-        self.query_one("#detail").border_title = styled(line(f"{scenario.task.id} · {scenario.env}"))
+        self.query_one("#detail").border_title = styled(line(f"{chosen.task.id} · {chosen.env}"))
         self._detail.draw(self._drawing)
         twin, player, blind, _ = self.query(Button)
         twin.label = "m twin: muto, errors say nothing" if self._mute else "m twin: base, errors explain"
