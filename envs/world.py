@@ -71,6 +71,11 @@ class World:
         """The language suffix stays last: `magazzino-muto-it`, but `viaggi-xhard-muto`."""
         return f"{self.id[:-3]}-muto-it" if self.id.endswith("-it") else f"{self.id}-muto"
 
+    @property
+    def max_calls(self) -> int:
+        """Stands in for the turn limit where nothing tells which calls were made together."""
+        return 3 * self.max_turns
+
     @cached_property
     def tools_by_name(self) -> Mapping[str, Tool]:
         return {tool.name: tool for tool in self.tools}

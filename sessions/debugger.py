@@ -30,7 +30,7 @@ class Debugger:
         self.by_hand = spec.is_person
         self.breakpoints = Breakpoints()
         self.stopped_at: str | None = None
-        self._ours = not stored
+        self._ours, self._behind = not stored, False
         self._turn_began = time.perf_counter()
         session.save = self._save
 
@@ -126,6 +126,8 @@ class Debugger:
         """What was played stays stored, and can be continued."""
         if self._ours and not self.session.over and (self.log.attempts or self.log.events):
             self.session.stop("interrupted")
+        elif self._behind:
+            self._save(self.log)
 
     def _clear_the_way(self) -> Session:
         session = self._open()
@@ -143,4 +145,6 @@ class Debugger:
         return self.session
 
     def _save(self, log: Log) -> None:
+        self._behind = True  # stays so if the disk is full or the database locked
         self._store().save(log)
+        self._behind = False

@@ -56,10 +56,26 @@ class Shell(App[None]):
         except BancoError as error:
             self.notify(safe(error), severity="error", markup=False)
 
-    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
+    async def run_action(self, action: Any, *args: Any, **kwargs: Any) -> bool:
+        if "page_" in str(action) and self._list_has_no_room():
+            return True
         with self.reporting():
-            return await super().run_action(*args, **kwargs)
+            return await super().run_action(action, *args, **kwargs)
         return True
+
+    def push_screen(self, screen: Any, callback: Any = None, *args: Any, **kwargs: Any) -> Any:
+        """Quick keys can close the screen that asked a question before it has been told the answer."""
+        asker = self.screen
+
+        def answered(answer: Any) -> Any:
+            return callback(answer) if asker in self.screen_stack else None
+
+        return super().push_screen(screen, callback and answered, *args, **kwargs)
+
+    def _list_has_no_room(self) -> bool:
+        """Textual crashes on paging through a list that is not laid out: a tiny window, or the palette as it opens."""
+        lists = self.screen.query("CommandList") or [self.focused]
+        return any(widget and not widget.scrollable_content_region for widget in lists)
 
     def _fatal_error(self) -> None:
         """Textual's own report prints local variables, which could hold a key. `launch` raises this instead."""

@@ -16,8 +16,6 @@ from banco.sessions.log import storable
 from banco.sessions.providers.wire import encode
 from banco.sessions.session import Session
 
-CALLS_FOR_A_TURN = 3
-"""A model may make several calls in a turn, and MCP cannot tell which belong together."""
 _PROMPT = types.Prompt(name="compito", description="Le regole e la richiesta.")
 _FINISH = types.Tool(
     name="concludi",
@@ -35,8 +33,7 @@ async def serve(scenario: Scenario, name: str | None, db: Database) -> None:
     """Until the client disconnects. With no `name`, the session is filed under the one that the client gives."""
     if _FINISH.name in scenario.world.tools_by_name:
         raise UsageError(f"{scenario.world.id} has a tool named {_FINISH.name}, which MCP needs: rename it.")
-    budget = CALLS_FOR_A_TURN * scenario.world.max_turns
-    with hosted(scenario, "mcp", name or "client", db, max_turns=budget) as session:
+    with hosted(scenario, "mcp", name or "client", db, max_turns=scenario.world.max_calls) as session:
         handlers = _Handlers(session, named=bool(name))
         server = Server(
             "banco",

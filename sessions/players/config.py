@@ -13,15 +13,14 @@ from banco.sessions.players.spec import PlayerSpec
 def named_players(path: str | os.PathLike[str] | None = None) -> dict[str, PlayerSpec]:
     """`path` defaults to `BANCO_CONFIG`, then to a file in the user's config directory, which need not exist."""
     file = locations.config(path)
-    try:
-        data = file.read_bytes()
-    except OSError as error:
-        if isinstance(error, FileNotFoundError | NotADirectoryError) and not (path or os.environ.get("BANCO_CONFIG")):
-            return {}
-        raise BancoError(f"{file} cannot be read: {error.strerror}. Name another file with --config.") from error
-    from banco.sessions.players.config_file import parse  # pydantic is slow to load, and most people have no file
+    if not (path or os.environ.get("BANCO_CONFIG") or file.exists()):
+        return {}
+    from banco.sessions.players.config_file import read  # pydantic is slow to load, and most people have no file
 
-    return parse(data, file)
+    try:
+        return read(file)
+    except OSError as error:
+        raise BancoError(f"{file} cannot be read: {error.strerror}. Name another file with --config.") from error
 
 
 def resolve(name: str, named: Mapping[str, PlayerSpec]) -> PlayerSpec:
@@ -33,5 +32,8 @@ def player_of(log: Log) -> PlayerSpec:
     switches = [event.text for event in log.events if event.kind == "switch" and event.turn > (log.forked_at or 0)]
     name = switches[-1] if switches else log.player
     used = (attempt.settings for attempt in reversed(log.attempts) if attempt.actor == name and not attempt.copied)
-    spec = PlayerSpec.restore(name, next(used, log.settings if name == log.player else {}))
+    try:
+        spec = PlayerSpec.restore(name, next(used, log.settings if name == log.player else {}))
+    except BancoError:
+        return PlayerSpec(name, "unknown", "")  # the session can still be read, and another player can go on
     return replace(spec, base_url=None, key_env=None) if log.imported else spec

@@ -1,14 +1,14 @@
 """Checks the config file. No message quotes a value, because any value may be a pasted key."""
 
 import re
-import tomllib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from banco.envs.errors import UsageError, nearest
+from banco.sessions import toml
 from banco.sessions.players.spec import EFFORTS, VENDORS, PlayerSpec, Price
 
 _SECRET_NAME = re.compile(r"(.*[_-])?(api)?(key|token|secret|password|authorization)", re.IGNORECASE)
@@ -30,16 +30,11 @@ class _Entry(BaseModel):
     price: Any = None
 
 
-def parse(data: bytes, file: Path) -> dict[str, PlayerSpec]:
+def read(file: Path) -> dict[str, PlayerSpec]:
     try:
-        return _players(tomllib.loads(data.decode("utf-8-sig")))
-    except UnicodeDecodeError:
-        why = "not UTF-8 text: save it as UTF-8."
-    except (ValueError, RecursionError) as error:
-        why = f"not valid TOML: {error}."
+        return _players(toml.read(file))
     except UsageError as error:
-        why = str(error)
-    raise UsageError(f"{file}: {_SECRET_VALUE.sub('[key]', why)}")
+        raise UsageError(f"{file}: {_SECRET_VALUE.sub('[key]', str(error))}") from None
 
 
 def _players(document: dict[str, Any]) -> dict[str, PlayerSpec]:
@@ -62,12 +57,7 @@ def _player(name: str, table: dict[str, Any]) -> PlayerSpec:
     if "player" not in table and any(isinstance(item, dict) and "player" in item for item in table.values()):
         raise UsageError('Put a name that has a dot in quotes: [players."gpt-4.1"].')
     _only(table, list(_Entry.model_fields))
-    try:
-        entry = _Entry.model_validate(table)
-    except ValidationError as error:
-        first = error.errors(include_input=False)[0]
-        hint = ", with no quotes" * (first["type"] in ("int_type", "float_type"))
-        raise UsageError(f"{first['loc'][0]}: {first['msg']}{hint}.") from None
+    entry = toml.checked(table, _Entry)
     if entry.key_env is not None and not _VARIABLE.fullmatch(entry.key_env):
         raise UsageError(f"key_env is not a variable's name in capitals: {_NO_KEYS}.")
     if entry.effort is not None and entry.effort not in EFFORTS:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from banco.envs.errors import UsageError, nearest
@@ -74,6 +74,8 @@ class PlayerSpec:
             raise UsageError(f"Unknown effort {self.effort!r}. {nearest(self.effort, EFFORTS)}")
         if self.temperature is not None and not 0 <= self.temperature <= 2:
             raise UsageError("A temperature is a number from 0 to 2.")
+        if not (0 <= self.retries <= 100 and 0 <= self.retry_delay <= 3600):
+            raise UsageError("Retries are a number from 0 to 100.")
         if self.base_url is not None:
             _check_url(self.base_url)
 
@@ -98,14 +100,17 @@ class PlayerSpec:
     def restore(cls, name: str, settings: Mapping[str, Any]) -> "PlayerSpec":
         """The inverse of `settings`."""
         provider, _, model = name.partition(":")
-        known = {field.name for field in fields(cls)}
-        given = {key: value for key, value in settings.items() if key in known}
+        types = {field.name: field.type for field in fields(cls)}
+        given = {key: value for key, value in settings.items() if key in types}
         try:
             if "price" in given:
                 given["price"] = Price(**given["price"])
+            numbers = {key: float(given[key]) for key in ("temperature", "retry_delay") if type(given.get(key)) is int}
+            if not all(isinstance(value, cast(type, types[key])) for key, value in (given | numbers).items()):
+                raise TypeError
             return cls(**{"provider": provider, "model": model, **given, "name": name})
-        except TypeError as error:
-            raise UsageError(f"The stored settings of {name!r} are unusable; name a player.") from error
+        except (TypeError, OverflowError) as error:
+            raise UsageError(f"The stored settings of {name[:60]!r} are unusable; name a player.") from error
 
     @property
     def settings(self) -> dict[str, Any]:

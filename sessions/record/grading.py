@@ -6,6 +6,7 @@ from typing import Any
 
 from banco.envs.call import Call
 from banco.envs.catalog import locate
+from banco.envs.errors import BancoError
 from banco.sessions.log import GRADED, End, Log, storable
 from banco.sessions.record.reader import Failure, Gradable, Played
 from banco.sessions.session import Session
@@ -26,6 +27,8 @@ def grade(played: Gradable) -> Log:
 def begin(played: Played[Any], **fields: Any) -> Session:
     scenario = locate(played.env, played.task, played.seed or 0)
     limit = played.max_turns or scenario.world.max_turns
+    if limit > scenario.world.max_calls:
+        raise BancoError(f"max_turns is at most {scenario.world.max_calls} in {scenario.env}.")
     return Session.start(scenario, played.player or "unknown", id=_identity(played), max_turns=limit, **fields)
 
 

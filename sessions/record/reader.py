@@ -14,7 +14,6 @@ from banco.sessions.record import FORMAT
 MAX_LINE_BYTES = 16 * 2**20
 MAX_NESTING = 100
 MAX_CALLS_IN_A_TURN = 1_000
-MAX_ATTEMPTS = 2_000
 
 
 class Shape(BaseModel):
@@ -52,7 +51,7 @@ class Played(Shape, Generic[T]):
     error: Failure | None = None
     id: str | int | None = None
     player: str | None = None
-    max_turns: int | None = Field(None, ge=1, le=MAX_ATTEMPTS)
+    max_turns: int | None = Field(None, ge=1)
     """The limit that it was played under, which for MCP is not the world's."""
 
 
@@ -110,13 +109,9 @@ def _json(data: bytes) -> Any:
     except RecursionError:
         raise too_deep from None
     level = [value]
-    for _ in range(MAX_NESTING):
-        inside = (item for node in level if isinstance(node, dict | list) for item in _members(node))
-        level = [item for item in inside if isinstance(item, dict | list)]
-    if level:
-        raise too_deep
-    return value
-
-
-def _members(node: dict[str, Any] | list[Any]) -> Iterator[Any]:
-    return iter(node.values() if isinstance(node, dict) else node)
+    for _ in range(MAX_NESTING + 1):
+        nodes = [node for node in level if isinstance(node, (dict, list))]
+        if not nodes:
+            return value
+        level = [item for node in nodes for item in (node.values() if isinstance(node, dict) else node)]
+    raise too_deep

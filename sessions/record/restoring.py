@@ -12,7 +12,6 @@ from banco.sessions.log import GRADED, Attempt, Brief, Event, EventKind, Log, no
 from banco.sessions.players.contract import MAX_USAGE, Reply, Usage
 from banco.sessions.record.grading import begin, conclude
 from banco.sessions.record.reader import (
-    MAX_ATTEMPTS,
     MAX_CALLS_IN_A_TURN,
     MAX_NESTING,
     Played,
@@ -21,6 +20,8 @@ from banco.sessions.record.reader import (
     Shape,
 )
 from banco.sessions.session import Session, sound
+
+MAX_ATTEMPTS = 2_000
 
 
 def _plain(value: dict[str, Any]) -> dict[str, Any]:

@@ -76,6 +76,8 @@ def connect(path: Path) -> Database:
 
 def _prepare(db: Database, path: Path) -> None:
     outdated = _version(db, path) < VERSION
+    if not outdated and _ends_inside_a_page(db, path):
+        raise StoreError(f"{path} {_ADVICE['SQLITE_CORRUPT']}.")
     _use_wal(db)
     db.execute("PRAGMA synchronous = NORMAL")
     db.execute("PRAGMA wal_autocheckpoint = 4000")  # pages; each checkpoint waits for the disk twice
@@ -97,6 +99,12 @@ def _version(db: Database, path: Path) -> int:
     if version > VERSION:
         raise StoreError(f"{path} comes from a newer Banco (format {version}, this one reads {VERSION}): upgrade.")
     return int(version)
+
+
+def _ends_inside_a_page(db: Database, path: Path) -> bool:
+    """SQLite would read the missing bytes as zeros. After a full disk, though, the log still has that page."""
+    log, (page,) = path.with_name(f"{path.name}-wal"), db.execute("PRAGMA page_size").fetchone()
+    return path.stat().st_size % page != 0 and not (log.exists() and log.stat().st_size)
 
 
 def _use_wal(db: Database) -> None:

@@ -4,9 +4,11 @@ A process that plays holds a lock on a small file beside the database, and the s
 process dies, however it dies. SQLite takes the lock, since it knows how on every platform.
 """
 
+import glob
 import secrets
 import sqlite3
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 
 
@@ -16,6 +18,7 @@ def _lock_file(database: Path, token: str) -> Path:
 
 class Owner:
     def __init__(self, database: Path) -> None:
+        _sweep(database)
         self.token = secrets.token_hex(8)
         self._file = _lock_file(database, self.token)
         self._lock = sqlite3.connect(self._file, isolation_level=None)
@@ -25,6 +28,14 @@ class Owner:
     def release(self) -> None:
         self._lock.close()
         self._file.unlink(missing_ok=True)
+
+
+def _sweep(database: Path) -> None:
+    """One killed between two sessions owned none, so nobody asks after it. A new file may not be locked yet."""
+    for file in database.parent.glob(_lock_file(Path(glob.escape(database.name)), "*").name):
+        with suppress(OSError):
+            if time.time() - file.stat().st_mtime > 60:
+                is_alive(database, file.name.rpartition("-")[2])
 
 
 def is_alive(database: Path, token: str) -> bool:

@@ -19,13 +19,13 @@ def database(folder, sessions):
 def _browse(file, step):
     with Terminal(BANCO, "--db", file) as terminal:
         terminal.shows("Caffetteria Duomo")
-        took = {"home": terminal.shows() + terminal.press("2", "viaggi-base")}
+        took = {"home": terminal.shows() + terminal.press("2", "bot:oracle (script)")}
         if step != "home":
             for key, then in (("/", "by verdict"), (DOWN, "by player"), (ENTER, "bot:oracle"), (DOWN, "bot:hasty")):
                 terminal.rest(0.2)
                 terminal.press(key, then)
             terminal.rest(0.2)
-            took["a filter"] = terminal.press(ENTER, "player: bot:hasty", "viaggi-base")
+            took["a filter"] = terminal.press(ENTER, "player: bot:hasty", "V1")
             terminal.rest(0.2)
             took["opening a session"] = terminal.press(ENTER, "Feedback", "turn 1")
         return took[step]

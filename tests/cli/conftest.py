@@ -13,7 +13,7 @@ def banco():
 
     def invoke(command, status=0, **how):
         result = CliRunner().invoke(main, command, catch_exceptions=False, **how)
-        assert result.exit_code == status, result.output
+        assert status in (None, result.exit_code), result.output
         return result
 
     return invoke

@@ -66,12 +66,12 @@ def test_a_foreign_database_is_refused_by_its_own_name(banco, tmp_path):
 
 def test_results_and_verdicts_are_recomputed_and_keys_are_not_redirected(banco, records, varied, tmp_path):
     _, child, errored, _ = records("export")
-    child |= {"passed": True, "labels": ["clean"], "max_turns": 99}
+    child |= {"passed": True, "labels": ["clean"], "max_turns": 30}
     child["turns"][1]["calls"][0]["result"] = {"esito": "ok"}
     banco(f"import - --db {tmp_path / 'other.db'}", input=f"{json.dumps(child)}\n{json.dumps(errored)}")
     with Store(tmp_path / "other.db") as other:
         forged, model = other.logs()
-    assert (forged.verdict.passed, forged.steps[1].result, forged.max_turns) == (False, {"esito": "ko"}, 99)
+    assert (forged.verdict.passed, forged.steps[1].result, forged.max_turns) == (False, {"esito": "ko"}, 30)
     assert (player_of(model).base_url, player_of(model).key_env) == (None, None)
 
 
@@ -130,6 +130,6 @@ def test_deleting_asks_first_and_leaves_forks_whole(banco, varied, store):
 
 def test_a_record_with_a_longer_turn_limit_is_reported_apart(banco, records):
     usual = {"env": "magazzino-it", "task": "M7", "player": "local:x", "turns": []}
-    banco("import -", input=f"{json.dumps(usual)}\n{json.dumps(usual | {'id': 'b', 'max_turns': 99})}")
+    banco("import -", input=f"{json.dumps(usual)}\n{json.dumps(usual | {'id': 'b', 'max_turns': 30})}")
     names = {row["player"] for row in records("report --json")[0]["overall"]}
-    assert names == {"local:x [max_turns default]", "local:x [max_turns 99]"}
+    assert names == {"local:x [max_turns default]", "local:x [max_turns 30]"}

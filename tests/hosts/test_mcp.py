@@ -5,7 +5,6 @@ from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 
 from banco.envs import scenario, select
-from banco.sessions.hosts.mcp_server import CALLS_FOR_A_TURN
 from tests.playing import played_by
 from tests.sessions.helpers import BANCO
 from tests.tui.driving import running
@@ -67,4 +66,4 @@ async def test_the_budget_ends_the_session_and_travels_with_its_record(store, ba
 
 def test_the_budget_leaves_room_for_a_careful_player():
     for one in select():
-        assert len(played_by("oracle", one.task.id).steps) <= CALLS_FOR_A_TURN * one.world.max_turns / 2
+        assert len(played_by("oracle", one.task.id).steps) <= one.world.max_calls / 2

@@ -1,3 +1,4 @@
+import os
 import re
 import sqlite3
 import subprocess
@@ -67,6 +68,17 @@ def test_a_session_can_be_claimed_only_once_its_owner_is_gone(store):
             store.claim(session.log.id)
     assert store.load(session.log.id).end == "interrupted"
     assert store.claim(session.log.id) == session.log
+
+
+def test_the_lock_files_of_dead_players_are_swept_and_a_live_one_is_kept(store):
+    start(save=store.save).play([LOOK])
+    (live,), dead = store.path.parent.glob("*-owner-*"), store.path.with_name("banco.db-owner-dead")
+    dead.touch()
+    for file in (live, dead):
+        os.utime(file, (0, 0))
+    with Store() as other:
+        start(save=other.save).play([LOOK])
+    assert list(store.path.parent.glob("*-owner-*")) == [live]
 
 
 def test_eight_processes_create_one_file_at_once():

@@ -71,7 +71,7 @@ def test_a_file_reads_the_same_however_it_was_saved(data, records, store, tmp_pa
     [
         ("partecipants = 2", "participants"),
         ('participants = "2"', "no quotes"),
-        ("a = " + "[" * 5000, "not valid TOML"),
+        ("a = " + "[" * 5000, "nested too deeply"),
     ],
 )
 def test_a_bad_file_names_the_cause(text, cause, banco, tmp_path):

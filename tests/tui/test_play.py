@@ -182,3 +182,20 @@ async def test_a_session_in_play_elsewhere_is_followed_and_not_touched(store):
         session.play([call("evadi_ordine", ordine_id="ORD-101")])
         session.play()
         await ui.sees("✓ passed")
+
+
+async def test_paging_a_list_that_has_no_room_does_nothing():
+    async with playing("M1") as ui:
+        ui.app.screen.tools.list.styles.height = 0
+        await ui.pilot.resize_terminal(100, 30)
+        await ui.press("pagedown")
+        assert ui.app.crash is None and ui.app.screen.tools.list.highlighted == 0
+
+
+async def test_an_answer_for_a_screen_that_has_closed_is_dropped():
+    async with playing("M1") as ui:
+        await ui.call("giacenze")
+        await ui.press("i")
+        late = ui.app.screen._result_callbacks[-1].callback
+        await ui.press("escape", "escape")
+        assert late(None) is None and "Tasks" in ui.text

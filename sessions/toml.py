@@ -1,0 +1,43 @@
+"""Reads the small TOML files that users write."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from banco.envs.errors import UsageError
+
+MAX_BYTES = 64 * 1024
+_DEEP_KEY = re.compile(r"""^[ \t\[]*(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){100}""", re.MULTILINE)
+"""tomllib's memory grows with the square of the parts of a dotted key."""
+M = TypeVar("M", bound=BaseModel)
+
+
+def read(file: Path) -> dict[str, Any]:
+    """An error does not name the file, which the caller adds."""
+    with file.open("rb") as stream:
+        data = stream.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise UsageError(f"over {MAX_BYTES // 1024} KiB, which is too large.")
+    try:
+        if _DEEP_KEY.search(text := data.decode("utf-8-sig")):
+            raise RecursionError
+        return tomllib.loads(text)
+    except UnicodeDecodeError:
+        raise UsageError("not UTF-8 text: save it as UTF-8.") from None
+    except RecursionError:
+        raise UsageError("nested too deeply.") from None
+    except ValueError as error:
+        raise UsageError(f"not valid TOML: {error}.") from None
+
+
+def checked(table: dict[str, Any], shape: type[M]) -> M:
+    """The error quotes no value, because a value may be a pasted key."""
+    try:
+        return shape.model_validate(table)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        hint = ", with no quotes" * (first["type"] in ("int_type", "float_type", "bool_type"))
+        raise UsageError(f"{first['loc'][0]}: {first['msg']}{hint}.") from None

@@ -1,0 +1,1 @@
+from tests.cli.conftest import banco, records, server  # noqa: F401
