@@ -17,7 +17,7 @@ def grade(file: str) -> None:
 
     \b
     A record is one line, such as:
-    {"env": "magazzino-it", "task": "M1", "turns": [{"calls": [{"tool": "giacenze", "args": {}}]}]}
+    {"env": "…", "task": "…", "turns": [{"calls": [{"tool": "…", "args": {}}]}]}
     """
     from banco.envs.errors import BancoError
     from banco.sessions.record import to_record

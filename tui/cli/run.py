@@ -41,7 +41,7 @@ def run(
 ) -> None:
     """Play tasks with no screen, and store every session.
 
-    A SELECTOR is a task (M8) or an environment (agenda-muto-it). None means the 24 base tasks.
+    A SELECTOR is a task or an environment, as `banco tasks` lists them. None means the 24 base tasks.
     """
     _check_flags(resume is not None)
     from banco.sessions.runs import saved

@@ -31,7 +31,7 @@ def home() -> None:
 @options.settings
 @options.files
 def play(task: str, muto: bool, seed: int, player: str | None, blind: bool, **flags: Any) -> None:
-    """Open the play screen on TASK, such as M8."""
+    """Open the play screen on TASK, an id from `banco tasks`."""
     from banco.envs import catalog
     from banco.sessions.players.config import resolve
 

@@ -17,7 +17,9 @@ _HEADINGS = ("id", "started (UTC)", "task", "env", "player", "verdict", "turns",
 @click.command()
 @click.option("--task", metavar="TASK", help="Only this task, in both twins.")
 @click.option("--player", "-p", metavar="PLAYER", help="Only this player.")
-@click.option("--verdict", type=click.Choice(["passed", "failed", "ungraded"], case_sensitive=False))
+@click.option(
+    "--verdict", type=click.Choice(["passed", "failed", "ungraded"], case_sensitive=False), help="Only these."
+)
 @click.option("--run", metavar="NAME", help="Only this run.")
 @click.option("--limit", type=click.IntRange(1, options.LARGEST), metavar="N", help="Only the newest N.")
 @options.as_json

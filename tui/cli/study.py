@@ -22,7 +22,7 @@ def study() -> None:
 @click.argument("name", required=False)
 @click.option("--file", "-f", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A TOML design.")
 @click.option("--participants", type=int, metavar="N", help="How many people. An even number balances the twins.")
-@click.option("--tasks", metavar="SELECTORS", multiple=True, help="Such as M1,M8 or agenda-it. Default: the 24.")
+@click.option("--tasks", metavar="SELECTORS", multiple=True, help="Tasks or environments. Default: the 24.")
 @click.option("--per-person", type=int, metavar="N", help="Tasks for each person. Default: 8.")
 @click.option("--twins/--no-twins", default=None, help="Half of each person's tasks in muto. Default: yes.")
 @click.option("--variants/--no-variants", default=None, help="Fresh variants, not the published data. Default: yes.")
