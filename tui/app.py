@@ -4,7 +4,7 @@ import asyncio
 import importlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from textual import on
 from textual.app import SystemCommand
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from banco.sessions.store import Store
     from banco.tui.runs.background import Background
 
+T = TypeVar("T")
 Opening = Callable[["Banco"], object]
 
 
@@ -60,6 +61,16 @@ class Banco(Shell):
         """sqlite-utils takes as long to import as the first frame takes to draw, so it comes after it."""
         await asyncio.to_thread(importlib.import_module, "banco.sessions.store")
         return self.store
+
+    async def aside(self, ask: "Callable[[Store], T]") -> T:
+        """For a question that reads many sessions: on a thread, and so with a store of its own."""
+        from banco.sessions.store import Store
+
+        def answer() -> T:
+            with Store(self._db) as own:
+                return ask(own)
+
+        return await asyncio.to_thread(answer)
 
     def on_mount(self) -> None:
         self.call_later(self._opening, self)  # while the app mounts, a frame is rendered and then thrown away

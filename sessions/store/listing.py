@@ -45,19 +45,21 @@ class Filter:
     task: str | None = None
     player: str | None = None
     outcome: Outcome | None = None
-    env: str | None = None
     run: str | None = None
     ids: Sequence[str] | None = None
 
     def sql(self) -> tuple[str, list[Any]]:
-        named = {"task": self.task, "player": self.player, "env": self.env, "run": self.run}
-        wanted: dict[str, Any] = {column: storable(value) for column, value in named.items() if value is not None}
-        if self.outcome:
-            wanted["passed"] = _PASSED[self.outcome]
-        tests = {f"{column} IS ?": value for column, value in wanted.items()}
+        """Only the first test may use its index (`+` forbids it), and that index also holds the later columns."""
+        tests: dict[str, Any] = {}
         if self.ids is not None:
             tests["id IN (SELECT value FROM json_each(?))"] = json.dumps(self.ids)
-        return " AND ".join(tests) or "1", list(tests.values())
+        if self.run is not None:
+            tests["run IS ?"] = storable(self.run)
+        if self.outcome:
+            tests["passed IS ?"] = _PASSED[self.outcome]
+        named = {"task": self.task, "player": self.player}
+        tests |= {f"{column} IS ?": storable(value) for column, value in named.items() if value is not None}
+        return " AND +".join(tests) or "1", list(tests.values())
 
 
 def summaries(store: Store, where: str, params: list[Any], order: str = "number", limit: int = -1) -> list[Summary]:

@@ -9,6 +9,7 @@ from banco.envs.call import Call
 from banco.graders.verdict import Verdict
 from banco.sessions.log import Attempt, Brief, Event, Log, Step, storable
 from banco.sessions.players.contract import Reply, Usage
+from banco.sessions.record import call_json, diagnosis_json
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 _SAME_NAME = (
@@ -46,13 +47,12 @@ def progress_row(log: Log) -> dict[str, Any]:
 def outcome_row(log: Log) -> dict[str, Any]:
     """The columns of `sessions` that say how it ended."""
     verdict = log.verdict
-    told = verdict and {name: getattr(verdict, name) for name in ("missing", "extra", "explanation", "evidence")}
     return {
         "ending": log.end,
         "passed": verdict and verdict.passed,
         "first_wrong_call": verdict and verdict.first_wrong_call,
         "labels": dump(list(verdict.evidence) if verdict else []),
-        "diagnosis": told and dump(told),
+        "diagnosis": verdict and dump(diagnosis_json(verdict)),
         "error_kind": log.error and log.error[0],
         "error_message": log.error and log.error[1],
     }
@@ -86,10 +86,6 @@ def revision_row(attempt: Attempt) -> dict[str, Any]:
     """The columns of `attempts` that an intervention changes."""
     edits = {index: call and call_json(call) for index, call in attempt.edits.items()}
     return {"status": attempt.status, "edits": dump(edits) if edits else None}
-
-
-def call_json(call: Call) -> dict[str, Any]:
-    return {"tool": call.tool, "args": call.args, **({"id": call.id} if call.id else {})}
 
 
 def step_row(step: Step) -> dict[str, Any]:

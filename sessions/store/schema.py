@@ -143,10 +143,10 @@ CREATE VIEW turns AS SELECT * FROM attempts WHERE status = 'played';
 CREATE UNIQUE INDEX one_attempt_is_played ON attempts (session, turn) WHERE status = 'played';
 CREATE UNIQUE INDEX one_session_a_cell ON sessions (run, player, env, task, seed, repetition)
     WHERE run IS NOT NULL AND NOT imported;
-CREATE INDEX sessions_by_task ON sessions (task);
+CREATE INDEX sessions_by_task ON sessions (task, number, player);
 CREATE INDEX sessions_by_player ON sessions (player);
 CREATE INDEX sessions_by_run ON sessions (run);
-CREATE INDEX sessions_by_verdict ON sessions (passed);
+CREATE INDEX sessions_by_verdict ON sessions (passed, number, task, player);
 CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent IS NOT NULL;
 CREATE INDEX sessions_in_play ON sessions (owner) WHERE owner IS NOT NULL;
 CREATE INDEX events_by_session ON events (session);

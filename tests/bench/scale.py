@@ -1,8 +1,9 @@
 """The same work on a small database and on a large one."""
 
 from functools import cache, partial
+from statistics import fmean
 
-from tests.bench.probes import BANCO, Row, Terminal, cost, medians, ms
+from tests.bench.probes import BANCO, Cost, Row, Terminal, cost, medians, ms
 
 SELECTION = ["magazzino-it", "agenda-it", "viaggi-xhard", "V1", "--twins", "-p", "bot:hasty", "-p", "bot:oracle"]
 """100 sessions for each repetition."""
@@ -41,6 +42,7 @@ def browsing(folder):
 def bulk(folder):
     def costs(sessions):
         db, records = ("--db", database(folder, sessions)), folder / f"{sessions}.jsonl"
+        records.with_suffix(".db").unlink(missing_ok=True)
         return {
             "report": cost(BANCO, "report", *db),
             "regrade": cost(BANCO, "regrade", *db),
@@ -48,7 +50,8 @@ def bulk(folder):
             "import": cost(BANCO, "import", records, "--db", records.with_suffix(".db")),
         }
 
-    few, many = costs(10_000), costs(100_000)
+    before, many, after = costs(10_000), costs(100_000), costs(10_000)  # on both sides, as a machine's speed drifts
+    few = {name: Cost(*map(fmean, zip(before[name], after[name], strict=True))) for name in many}
     for name, (seconds, mib) in many.items():
         against = f"10,000 sessions, {few[name].seconds:.1f} s in {few[name].mib:.0f} MiB"
         yield Row(

@@ -38,17 +38,17 @@ def sessions(
         if task is not None and task not in distinct(store, "task"):  # a stored task's world may not be installed
             task = scenario(task).task.id
         wanted = Filter(task, player, verdict, run=run)
-        found = page(store, wanted, limit or -1)[::-1]
-        if not found:
+        newest = page(store, wanted, limit or (1 if as_json else -1))
+        if not newest:
             players = distinct(store, "player")
             hint = nearest(player, players) if player and players and player not in players else ""
             say(f"No session in {store.path} matches. {hint}".strip())
         elif as_json:
-            where, params = wanted.sql()
-            for log in store.logs(f"{where} AND number BETWEEN ? AND ?", [*params, found[0].number, found[-1].number]):
+            (where, params), first = wanted.sql(), newest[-1].number if limit else 0
+            for log in store.logs(f"{where} AND number BETWEEN ? AND ?", [*params, first, newest[0].number]):
                 emit(to_record(log))
         else:
-            table([_HEADINGS, *map(_cells, found)])
+            table([_HEADINGS, *map(_cells, reversed(newest))])
 
 
 def _cells(summary: "Summary") -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """The report's tables, where every cell leads to its sessions."""
 
-import asyncio
+from functools import partial
 from typing import ClassVar
 
 from rich.style import Style
@@ -16,7 +16,7 @@ from textual.widgets import DataTable, Static
 from banco.envs.errors import BancoError
 from banco.sessions.report import Report, build
 from banco.sessions.report.trials import Scope
-from banco.sessions.store import Store, listing
+from banco.sessions.store import listing
 from banco.tui.home.pane import Pane
 from banco.tui.home.sessions import SessionsScreen
 from banco.tui.keys import bind
@@ -109,12 +109,8 @@ class ResultsPane(Pane):
         return self._table.rows[y][x]
 
     async def _count(self) -> None:
-        def count(path: str, scope: Scope) -> Report:
-            with Store(path) as own:  # a store belongs to one thread
-                return build(own, scope)
-
         with self.banco.reporting():
-            self._report = await asyncio.to_thread(count, str(self.banco.store.path), Scope(self._run or None))
+            self._report = await self.banco.aside(partial(build, scope=Scope(self._run or None)))
             self._show(self._view)
 
     def _show(self, view: str) -> None:

@@ -7,9 +7,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Button, Static
+from textual.worker import Worker
 
 from banco.sessions.runs import saved
 from banco.sessions.runs.progress import in_play, progress
+from banco.sessions.store import Store
 from banco.tui.home.pane import Pane
 from banco.tui.keys import bind
 from banco.tui.render import DIM, fitted, styled
@@ -33,6 +35,7 @@ class RunsPane(Pane):
         super().__init__()
         self._rows: dict[str, Content] = {}
         self._playing: set[str] = set()
+        self._counting: Worker[None] | None = None
         self._list = Browser(classes="main", compact=True)
 
     def compose(self) -> ComposeResult:
@@ -47,15 +50,19 @@ class RunsPane(Pane):
         self.set_interval(_REFRESH_SECONDS, self._keep_up)
 
     def reload(self, only_moving: bool = False) -> None:
-        store, cursor = self.banco.store, self._list.highlighted or 0
-        moved, self._playing = self._playing, in_play(store)
-        kept = {name: row for name, row in self._rows.items() if only_moving and name not in moved | self._playing}
-        rows = {name: kept.get(name) or self._row(name) for name in saved.names(store)[:_NEWEST]}
-        if rows != self._rows:
-            self._rows = rows
-            self._list.set_options(rows.values())
-            self._list.highlighted = min(cursor, len(rows) - 1) if rows else None
-            self.refresh_bindings()
+        self._counting = self.run_worker(self._count(only_moving), exclusive=True)
+
+    async def _count(self, only_moving: bool) -> None:
+        with self.banco.reporting():
+            moved, self._playing = self._playing, in_play(self.banco.store)
+            kept = {name: row for name, row in self._rows.items() if only_moving and name not in moved | self._playing}
+            names = saved.names(self.banco.store)[:_NEWEST]
+            rows = await self.banco.aside(lambda store: {n: kept.get(n) or self._row(store, n) for n in names})
+            if rows != self._rows:
+                self._rows, cursor = rows, self._list.highlighted or 0
+                self._list.set_options(rows.values())
+                self._list.highlighted = min(cursor, len(rows) - 1) if rows else None
+                self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "open" or (self._list.highlighted is not None and self._list.has_focus)
@@ -70,10 +77,10 @@ class RunsPane(Pane):
         self.action_new_run()
 
     def _keep_up(self) -> None:
-        if self.display and self.screen.is_active:
+        if self.display and self.screen.is_active and not (self._counting and self._counting.is_running):
             self.reload(only_moving=True)
 
-    def _row(self, name: str) -> Content:
-        now = progress(self.banco.store, name)
+    def _row(self, store: Store, name: str) -> Content:
+        now = progress(store, name)
         state = fitted(styled(wording.state(now, name in self._playing)), 14)
         return Content.assemble(fitted(styled(line(name), "bold"), 22), " ", state, (wording.status(now), DIM))

@@ -1,5 +1,6 @@
 """One run: how far each player has got, above its sessions."""
 
+import asyncio
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -48,8 +49,7 @@ class RunScreen(Page):
         yield KeyLine()
 
     def on_mount(self) -> None:
-        self.set_interval(_REFRESH_SECONDS, self._keep_up)
-        self.call_after_refresh(self._keep_up)
+        self.run_worker(self._follow())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         playing = self.banco.runs.is_playing(self._run)
@@ -58,18 +58,24 @@ class RunScreen(Page):
 
     def action_run(self) -> None:
         self.banco.runs.start(saved.load(self.banco.store, self._run))
-        self._keep_up()
+        self.refresh_bindings()
 
     def action_pause(self) -> None:
         self.banco.runs.pause(self._run)
 
-    def _keep_up(self) -> None:
+    async def _follow(self) -> None:
+        with self.banco.reporting():
+            while True:
+                await self._keep_up()
+                await asyncio.sleep(_REFRESH_SECONDS)
+
+    async def _keep_up(self) -> None:
         store = self.banco.store
         playing = self.banco.runs.is_playing(self._run) or self._run in in_play(store)
         if not self.is_active or self._seen == (playing, store.revision):
             return
         self._seen = playing, store.revision
-        now = self._now = progress(store, self._run)
+        now = self._now = await self.banco.aside(lambda own: progress(own, self._run))
         self._pace = (self._pace or Pace(now)) if playing else None
         self.query_one("#status", Static).update(styled(wording.state(now, playing)))
         self._players.border_subtitle = styled(
