@@ -3,6 +3,7 @@
 import json
 import math
 from dataclasses import dataclass, field
+from datetime import date, time
 from typing import Any
 
 MAX_DEPTH = 32
@@ -19,8 +20,12 @@ class Call:
 
 
 def call(tool: str, /, **args: Any) -> Call:
-    """Shorthand for `Call(tool, {...})`."""
-    return Call(tool, args)
+    """Shorthand for `Call(tool, {...})`. A date or a time is written as a player would send it."""
+    return Call(tool, {name: _as_sent(value) for name, value in args.items()})
+
+
+def _as_sent(value: Any) -> Any:
+    return f"{value:%H:%M}" if isinstance(value, time) else value.isoformat() if isinstance(value, date) else value
 
 
 def parse_arguments(text: str) -> Any:

@@ -45,7 +45,16 @@ class Problem:
 
     @cached_property
     def plan(self) -> Plan:
-        return self.task.rule(self.start, **self.params)
+        rule = f"{defined_at(self.task.rule)}: the rule of {self.task.id}"
+        try:
+            plan = self.task.rule(self.start, **self.params)
+        except TypeError as error:
+            if error.__traceback__ and error.__traceback__.tb_next:  # it got as far as the rule's own code
+                raise
+            raise WorldError(f"{rule} does not fit its params at seed {self.seed}: {error}.") from None
+        if not isinstance(plan, Plan):
+            raise WorldError(f"{rule} must return a Plan, such as Plan([call(…)]).")
+        return plan
 
     @cached_property
     def route(self) -> list[State]:

@@ -3,7 +3,7 @@
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from types import ModuleType
 
@@ -44,7 +44,8 @@ def installed() -> Iterator[tuple[str, World]]:
 def traced(origin: str) -> Iterator[None]:
     """Whatever goes wrong becomes one line that starts with its place or, failing that, with `origin`."""
     try:
-        yield
+        with redirect_stdout(sys.stderr):  # an author's print would land among a command's data
+            yield
     except (Exception, SystemExit) as error:
         told = _told(error)
         raise WorldError(explain(error) or (told if told.startswith(origin) else f"{origin}: {told}")) from error

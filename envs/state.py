@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import Any, NoReturn
 
 Record = Mapping[str, Any]
@@ -12,11 +13,11 @@ _SCALARS = (str, int, type(None))
 class State(Mapping[str, Table]):
     """`state["ordini"]["ORD-101"]["stato"]`. A field named `id` never counts in the grade."""
 
-    __slots__ = ("_added", "_tables")
+    __slots__ = ("_tables", "_used")
 
     def __init__(self, **tables: Table) -> None:
         self._tables: dict[str, Table] = {name: _table(name, table) for name, table in tables.items()}
-        self._added = {name: len(table) for name, table in tables.items()}
+        self._used = {name: len(table) for name, table in tables.items()}
 
     def __getitem__(self, table: str) -> Table:
         return self._tables[table]
@@ -32,29 +33,35 @@ class State(Mapping[str, Table]):
         return [row for row in self[table].values() if all(row[name] == v for name, v in equal.items())]
 
     def next_number(self, table: str) -> int:
-        """One more than the records that `table` has ever held, so that an id made from it is never reused."""
-        return self._added[table] + 1
+        """A number that no key of `table` ends with, or ever did."""
+        return max(self._used[table], *map(_number_in, self[table]), 0) + 1
 
     def put(self, table: str, key: str, record: Record) -> "State":
         rows = {**self[table], **_table(table, {key: record})}
-        return self._with(table, rows, added=key not in self[table])
+        return self._with(table, rows, self._used[table] + (key not in self[table]))
 
     def update(self, table: str, key: str, /, **fields: Any) -> "State":
         return self.put(table, key, {**self[table][key], **fields})
 
     def remove(self, table: str, key: str) -> "State":
-        return self._with(table, {k: row for k, row in self[table].items() if k != key}, added=False)
+        rows = {other: row for other, row in self[table].items() if other != key}
+        return self._with(table, rows, max(self._used[table], _number_in(key)))
 
-    def _with(self, table: str, rows: Table, added: bool) -> "State":
+    def _with(self, table: str, rows: Table, used: int) -> "State":
         changed = State()
         changed._tables = {**self._tables, table: _FrozenDict(rows)}
-        changed._added = {**self._added, table: self._added[table] + added}
+        changed._used = {**self._used, table: used}
         return changed
 
 
 def keyed(rows: Iterable[Record], *fields: str) -> Table:
     """A table of `rows`, each under the values of `fields`."""
-    return {" ".join(str(row[field]) for field in fields): row for row in rows}
+    table = {}
+    for row in rows:
+        if (key := " ".join(str(row[field]) for field in fields)) in table:
+            raise ValueError(f"two rows have the key {key!r}")
+        table[key] = row
+    return table
 
 
 def plain(value: Any, mapping: type = dict, sequence: type = list) -> Any:
@@ -66,6 +73,10 @@ def plain(value: Any, mapping: type = dict, sequence: type = list) -> Any:
     if isinstance(value, (dict, Mapping)):
         return mapping({key: plain(item, mapping, sequence) for key, item in value.items()})
     raise TypeError(f"{value!r:.60} is not JSON; keep to text, finite numbers, booleans, None, lists and dicts")
+
+
+def _number_in(key: str) -> int:
+    return int(key[len(key.rstrip("0123456789")) :][-18:] or 0)
 
 
 def _table(name: str, table: Table) -> Table:
@@ -86,6 +97,10 @@ class _FrozenDict(dict[str, Any]):
     __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
 
     def __hash__(self) -> int:  # type: ignore[override]
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
         return hash(frozenset(self.items()))
 
 

@@ -122,6 +122,8 @@ def _parameter(tool: str, declared: inspect.Parameter, hint: Any) -> Parameter:
         kinds = ", ".join([*(known.__name__ for known in KINDS), "Count", "Amount"])
         raise WorldError(f"The argument {declared.name} of the tool {tool} needs one of these types: {kinds}.")
     description = next((note for note in notes if isinstance(note, str)), "")
+    if kind.schema["type"] == "string" and kind.hint not in description:  # in muto no ko would tell the format
+        description = f"{description} ({kind.hint})".strip()
     return Parameter(declared.name, kind, description, required=declared.default is declared.empty)
 
 

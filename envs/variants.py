@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from banco.envs.call import Call
 from banco.envs.dice import Dice, Variant
-from banco.envs.errors import BancoError, UsageError
+from banco.envs.errors import BancoError, UsageError, WorldError, defined_at
 from banco.envs.problem import Problem
 from banco.envs.state import State
 from banco.envs.tasks import Ambiguous, Task
@@ -16,6 +16,8 @@ MAX_TRIES = 2_000
 
 def make(world: World, task: Task, seed: int) -> Problem:
     """Seed 0 is the world as written."""
+    if not (isinstance(seed, int) and 0 <= seed < 2**63):
+        raise UsageError("A seed is a whole number from 0.")
     if seed == 0:
         return Problem(world, task, world.start, task.params)
     if world.generate is None:
@@ -24,6 +26,8 @@ def make(world: World, task: Task, seed: int) -> Problem:
     for _ in range(MAX_TRIES):
         try:
             variant = world.generate(task.id, dice)
+            if not (isinstance(variant, Variant) and isinstance(variant.state, State)):
+                raise WorldError(f"{defined_at(world.generate)}: generate must return Variant(State(…), params).")
             problem = Problem(world, task, variant.state, variant.params, seed)
             flaw = next(_unmet(problem, variant), None) or next(flaws(problem), None)
         except Ambiguous as error:

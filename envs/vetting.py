@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from typing import Any
 
 from banco.envs.call import Call
 from banco.envs.errors import WorldError, defined_at, nearest
 from banco.envs.problem import Problem
 from banco.envs.state import State
-from banco.envs.tasks import Plan, Task, Trap
+from banco.envs.tasks import Task, Trap
 from banco.envs.templates import fill
 from banco.envs.tools import Tool
 from banco.envs.world import World
@@ -27,6 +26,7 @@ def vet(world: World) -> None:
         raise WorldError(f"The max_turns of {world.id} must be a whole number from 1 to {MAX_TURNS}.")
     _require_list(f"The tools of {world.id}", world.tools, Tool, "functions under @reads(…) or @writes(…)")
     _require_list(f"The tasks of {world.id}", world.tasks, Task, "Task(…)")
+    _require_list(f"The people of {world.id}", world.people, str, "field names")
     if not (world.tools and world.tasks):
         raise WorldError(f"{world.id} needs at least one tool and one task.")
     for name, count in Counter(tool.name for tool in world.tools).items():
@@ -40,8 +40,6 @@ def vet(world: World) -> None:
 
 def _try_task(problem: Problem) -> None:
     world, task = problem.world, problem.task
-    if not callable(task.rule):
-        raise WorldError(f"The rule of {task.id} must be a function: Task(id, slug, prompt, rule, params).")
     if not all(isinstance(text, str) for text in (problem.system, problem.system_gloss, task.prompt, task.gloss)):
         raise WorldError(f"The system prompt of {world.id}, the prompt of {task.id} and their glosses must be text.")
     rule = f"{defined_at(task.rule)}: the rule of {task.id}"
@@ -49,14 +47,15 @@ def _try_task(problem: Problem) -> None:
         _ = problem.prompt, problem.gloss
     except WorldError as error:
         raise WorldError(f"Task {task.id}: {error}") from None
-    if not isinstance(plan := problem.plan, Plan):
-        raise WorldError(f"{rule} must return a Plan, such as Plan([call(…)]).")
+    plan = problem.plan
     _require_list(f"{rule}: its traps", plan.traps, Trap, "Trap(…)")
     _require_list(f"{rule}: its reads", plan.reads, list | tuple, "turns, each a list of calls")
     for calls in (plan.solution, *plan.reads, *(trap.route for trap in plan.traps)):
         _require_list(f"{rule}: its solution, each turn of reads and each trap's route", calls, Call, "call(…)")
         state = problem.start
         for call in calls:
+            if not isinstance(call.tool, str):
+                raise WorldError(f'{rule} must give a tool by its name, in quotes: call("name", …).')
             if (tool := world.tools_by_name.get(call.tool)) is None:
                 raise WorldError(
                     f"{rule} calls {call.tool}, which is no tool. {nearest(call.tool, world.tools_by_name)}"
@@ -65,9 +64,10 @@ def _try_task(problem: Problem) -> None:
             state = outcome.state
             if not outcome.code:
                 fill(tool.did, outcome.result)
-    for table, key in (*plan.evidence, *(place for trap in plan.traps for place in trap.evidence)):
-        if key not in problem.start.get(table, ()):
-            raise WorldError(f"{rule} gives ({table!r}, {key!r}) as evidence, but the start has no such record.")
+    records = [(table, key) for table in problem.start for key in problem.start[table]]
+    for place in (*plan.evidence, *(place for trap in plan.traps for place in trap.evidence)):
+        if place not in records:
+            raise WorldError(f"{rule}: evidence is a list of (table, key); no such record as {place!r}.")
     _ = problem.route
 
 
@@ -77,5 +77,5 @@ def _require_name(what: str, name: Any) -> None:
 
 
 def _require_list(what: str, items: Any, kind: Any, of: str) -> None:
-    if not isinstance(items, Sequence) or not all(isinstance(item, kind) for item in items):
+    if not isinstance(items, list | tuple) or not all(isinstance(item, kind) for item in items):
         raise WorldError(f"{what} must be a list of {of}.")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from banco.envs.call import Call
+from banco.envs.call import Call, spelled
 from banco.envs.dice import Dice, Variant
 from banco.envs.ko import Ko, echo
 from banco.envs.state import Record, State, plain
@@ -36,7 +36,7 @@ class Grid:
 
 
 def describe_plainly(table: str, record: Record) -> str:
-    return f"{table}: " + ", ".join(f"{name} {value}" for name, value in record.items())
+    return f"{table}: " + ", ".join(f"{k} {v if isinstance(v, str) else spelled(v)}" for k, v in record.items())
 
 
 @dataclass(frozen=True, eq=False)

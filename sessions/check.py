@@ -8,7 +8,7 @@ from banco.envs.call import Call
 from banco.envs.catalog import Scenario
 from banco.envs.errors import BancoError, UsageError
 from banco.envs.tasks import Ambiguous
-from banco.envs.variants import flaws
+from banco.envs.variants import flaws, make
 from banco.graders.trace import Trace
 from banco.sessions.players.bots import Bot, oracle
 from banco.sessions.session import Session
@@ -38,12 +38,15 @@ def _graded(scenario: Scenario) -> Iterator[str]:
         yield "the oracle does not pass within the turn limit and with no ko"
     if [move.result for move in played(step.call for step in log.steps).moves] != [step.result for step in log.steps]:
         yield "the same calls give other results: a tool reads the clock, chance or something outside the state"
+    again = make(scenario.world, scenario.task, scenario.seed)
+    if (again.start, again.prompt) != (problem.start, problem.prompt):
+        yield "the same seed gives another world: generate must draw only from its dice"
     if bool(played([]).gap) != bool(solution):
         yield "doing nothing passes"
     for order in islice(permutations(solution), 1, _MAX_ORDERS):
         trace = played(order)
         if trace.gap and not any(move.code for move in trace.moves):
-            yield "the solution fails in another order, though every call is accepted"
+            yield "the solution fails in another order, though every call is accepted: sort any list in a record"
     for left_out, call in enumerate(solution):
         if not played(solution[:left_out] + solution[left_out + 1 :]).gap:
             yield f"the solution passes without its {call.tool}"

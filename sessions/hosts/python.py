@@ -9,7 +9,7 @@ from dataclasses import astuple, replace
 from typing import Any, Self
 
 from banco.envs import catalog
-from banco.envs.call import Call, parse_arguments
+from banco.envs.call import Call, call, parse_arguments
 from banco.envs.catalog import Scenario
 from banco.envs.errors import UsageError
 from banco.envs.state import plain
@@ -26,7 +26,7 @@ class Game:
     """One session of a task, played a turn at a time. It is stored as it goes only if `db` names a file."""
 
     def __init__(self, task: str | Scenario, *, name: str = "player", db: Database = None) -> None:
-        scenario = catalog.scenario(task) if isinstance(task, str) else task
+        scenario = task if isinstance(task, Scenario) else catalog.scenario(str(task))
         self._open = ExitStack()
         self._session = self._open.enter_context(hosted(scenario, "python", name, db))
         self._turn_began = time.perf_counter()
@@ -58,7 +58,7 @@ class Game:
 
     def call(self, tool: str, /, **args: Any) -> Json:
         """A turn of one call. A refused call is a result like any other, with `esito` set to `ko`."""
-        return self.turn(Reply(calls=[Call(tool, args)]))[0]
+        return self.turn(Reply(calls=[call(tool, **args)]))[0]
 
     def turn(self, reply: Reply) -> list[Json]:
         """Runs the reply's calls in order, and returns their results. A reply with none ends the session."""
@@ -98,13 +98,15 @@ def _checked(reply: Reply) -> Reply:
     """Arguments may be the JSON text that a model wrote."""
     if not _is_well_formed(reply):
         raise UsageError('A turn is a Reply, such as Reply(calls=[call("tool", name=1)]) or Reply("Fatto.").')
+    *tokens, cost = astuple(reply.usage)
+    if not (all(type(count) is int for count in tokens) and all(0 <= n <= MAX_USAGE for n in (*tokens, cost or 0))):
+        raise UsageError("A Usage is whole counts of tokens and a named cost, such as Usage(900, 40, cost_usd=0.01).")
     read = (replace(c, args=parse_arguments(c.args)) if isinstance(c.args, str) else c for c in reply.calls)
-    return replace(reply, calls=deepcopy([sound(call) for call in read]), raw=None)
+    return replace(reply, calls=deepcopy([sound(one) for one in read]), raw=None)
 
 
 def _is_well_formed(reply: object) -> bool:
     match reply:
-        case Reply(str(), [*calls], str(), str() | None, Usage() as usage):
-            named = all(isinstance(c, Call) and isinstance(c.tool, str) and isinstance(c.id, str) for c in calls)
-            return named and all(0 <= (part or 0) <= MAX_USAGE for part in astuple(usage))
+        case Reply(str(), [*calls], str(), str() | None, Usage()):
+            return all(isinstance(c, Call) and isinstance(c.tool, str) and isinstance(c.id, str) for c in calls)
     return False

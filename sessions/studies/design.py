@@ -45,6 +45,8 @@ def assign(design: Design) -> list[list[Scenario]]:
         raise UsageError("A study with twins assigns them itself: select base tasks, or turn twins off.")
     if len({one.task for one in chosen}) < len(chosen):
         raise UsageError("A task is selected in both twins, but nobody may meet a task twice.")
+    for world in (one.world for one in chosen if design.variants and not one.world.generate):
+        raise UsageError(f"{world.id} has no variants: give --no-variants, or variants = false in the file.")
     load = min(USUAL_LOAD, len(chosen)) if design.per_person is None else design.per_person
     if not 1 <= load <= len(chosen):
         raise UsageError(f"per_person is a number from 1 to {len(chosen)}, the tasks selected: nobody meets one twice.")

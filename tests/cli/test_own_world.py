@@ -10,7 +10,8 @@ from banco.envs import catalog, scenario
 from tests.manual import blocks
 from tests.tui.driving import playing, running
 
-(SOURCE,) = blocks("docs/own-world.md", "python")
+SOURCE, GENERATE = blocks("docs/own-world.md", "python")
+SEEDED = SOURCE.replace("WORLD = World(", f"{GENERATE}\nWORLD = World(generate=generate,")
 RUN = "run --world officina.py --player bot:hasty --twins --json"
 
 
@@ -114,6 +115,17 @@ def test_a_file_saved_on_windows_is_the_same_world(file, records, forget):
         ('("bici", first["id"])', '("bici", "B9")', "def most_urgent", "no such record"),
         ("guasto: {guasto}", "guasto: {pezzo}", None, "Task F1: The text"),
         ("Repaired {bici}", "Repaired {id}", None, "it names 'id', and has only: esito, bici"),
+        ('[("bici", first["id"])]', '("bici", first["id"])', "def most_urgent", "evidence is a list of (table, key)"),
+        ('"ripara", bici=first', "ripara, bici=first", "def most_urgent", "by its name"),
+        ('{"guasto": "freno"}', '{"guasto": "freno", "ora": 9}', "def most_urgent", "does not fit its params"),
+        ('"B3"', '"B1"', "start=", "two rows have the key 'B1'"),
+        ("tools=[", 'people="cliente", tools=[', None, "people of officina-it must be a list"),
+        ("tools=[", "max_turns=0, tools=[", None, "from 1 to 200"),
+        ("tools=[", "max_turns=201, tools=[", None, "from 1 to 200"),
+        ("tools=[", "tools=[officina, ", "@reads", "two tools are named officina"),
+        ("tools=[officina, ripara]", "tools=[]", None, "at least one tool"),
+        ("start=State(", "start=dict(", None, "must be a State"),
+        ('"urgente", PROMPT', '"urgente", None', None, "must be text"),
         ('"F2"', '"m8"', None, "The name m8 is taken"),
         ('"officina-it"', '"la mia officina"', None, "A world's id"),
         ("WORLD = World(", "World(", None, "holds no world"),
@@ -153,3 +165,25 @@ def test_a_package_declares_its_world(file, banco, monkeypatch, target, status):
     finally:
         sys.modules.pop("officina", None)
     assert ("entry point officina = officina:BICI: it holds no world" if status else "✓ passed") in result.output
+
+
+def test_the_manual_s_generator_gives_sound_variants_and_a_study(file, banco, forget):
+    assert "--no-variants" in banco("study new s --participants 2 --world officina.py", 2).stderr
+    forget()
+    file.write_text(f"print('loading')\n{SEEDED}", "utf-8")
+    assert json.loads(banco("check F1 --seeds 0-20 --json --world officina.py").stdout)["problems"] == []
+    banco("study new s --participants 2 --tasks officina-it")
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "told"),
+    [
+        ("return Variant(", "Variant(", "generate must return Variant"),
+        ('Variant(state, {"guasto"', 'Variant(state, {"pezzo"', "does not fit its params at seed 1"),
+        ("dice.some(range(10, 30)", '__import__("random").sample(range(10, 10**9)', "the same seed gives another"),
+        ('task_id == "F2"', "True", "the wrong side of doing nothing"),
+    ],
+)
+def test_check_names_a_generator_s_mistake(file, banco, right, wrong, told):
+    file.write_text(SEEDED.replace(right, wrong), "utf-8")
+    assert told in banco("check F1 --seed 1 --world officina.py", 1).stdout

@@ -60,7 +60,11 @@ def test_a_player_that_crashes_leaves_an_ungraded_session(store):
         (lambda: Game("M9"), "Did you mean"),
         (lambda: play("M1", lambda _: "Fatto."), "A turn is a Reply"),
         (lambda: Game("M1").turn(Reply(calls=[("giacenze", {})])), "A turn is a Reply"),
-        (lambda: Game("M1").turn(Reply(usage=Usage(-1, 2**70))), "A turn is a Reply"),
+        (lambda: Game("M1").turn(Reply(usage=Usage(-1, 2**70))), "A Usage is"),
+        (lambda: Game("M1").turn(Reply(usage=Usage(10, 5, 0.5))), "A Usage is"),
+        (lambda: Game(scenario("M1", seed=-1)), "A seed is"),
+        (lambda: Game(scenario("M1", seed="7")), "A seed is"),
+        (lambda: Game(["M1"]), "Unknown task"),
         (lambda: grade({"env": "magazzino-it", "task": "M1"}), "turns: Field required"),
     ],
 )
