@@ -2,6 +2,7 @@ import itertools
 import math
 import random
 
+import numpy
 import pytest
 from scipy import stats
 
@@ -81,3 +82,17 @@ def test_the_human_interval_covers_the_truth_when_people_and_tasks_both_vary():
         low, high = rate_interval(passes, *zip(*cells, strict=True))
         covered += low <= 0.5 <= high
     assert covered >= 0.93 * 500
+
+
+def test_two_way_clustering_matches_the_formula_of_cameron_gelbach_and_miller():
+    dice = random.Random(3)
+    skill, ease = ([dice.random() for _ in range(14)] for _ in range(2))
+    passes = numpy.array([[dice.random() < (s + e) / 2 for e in ease] for s in skill], dtype=float)
+    errors, rate = (passes - passes.mean()) / passes.size, passes.mean()
+    by_task, by_person, by_cell = (
+        (sums**2).sum() * sums.size / (sums.size - 1) for sums in (errors.sum(0), errors.sum(1), errors)
+    )
+    assert min(by_task, by_person) > by_cell
+    size = rate * (1 - rate) / (by_task + by_person - by_cell) * (stats.norm.ppf(0.975) / stats.t.ppf(0.975, 13)) ** 2
+    people, tasks = zip(*numpy.ndindex(passes.shape), strict=True)
+    assert rate_interval(list(passes.flat), tasks, people) == pytest.approx(wilson(rate, size))

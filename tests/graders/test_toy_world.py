@@ -1,8 +1,10 @@
 """The grader needs nothing from a world beyond its state, its tools and a solution."""
 
+from dataclasses import replace
+
 import pytest
 
-from banco.envs import Scenario, call
+from banco.envs import Count, Plan, Scenario, State, call, writes
 from banco.graders.trace import Trace
 from banco.graders.verdict import judge
 from tests.toy_world import TOY
@@ -41,3 +43,14 @@ def test_it_has_a_prompt_a_twin_and_a_schema():
     assert LEND.prompt == "Presta una copia di ogni libro che ne ha almeno 2."
     assert TOY.mute_id == "biblioteca-muto-it"
     assert TOY.schemas[1]["parameters"]["required"] == ["titolo"]
+
+
+@pytest.mark.parametrize(("lent", "blamed"), [([1], set()), ([1, 1], set()), ([2, 1], set()), ([4], {1})])
+def test_a_count_on_its_way_to_the_goal_is_not_wrong(lent, blamed):
+    @writes("Preleva.")
+    def preleva(state: State, n: Count):
+        return state.update("libri", "Cuore", copie=state["libri"]["Cuore"]["copie"] - n), {}
+
+    task = replace(TOY.tasks[0], rule=lambda state, almeno: Plan([call("preleva", n=3)]))
+    played = Trace(Scenario(replace(TOY, tools=[preleva]), task).problem, [call("preleva", n=n) for n in lent])
+    assert (played.blamed, not played.gap) == (blamed, sum(lent) == 3)
