@@ -153,17 +153,22 @@ def test_check_finds_a_tool_that_is_not_deterministic(file, banco):
     assert "the same calls give other results" in banco("check --world officina.py", 1).stdout
 
 
+@pytest.fixture
+def package(file, monkeypatch):
+    def install(target):
+        (info := file.parent / "officina-1.dist-info").mkdir()
+        (info / "METADATA").write_text("Metadata-Version: 2.1\nName: officina\nVersion: 1\n")
+        (info / "entry_points.txt").write_text(f"[banco.worlds]\nofficina = {target}\n")
+        monkeypatch.syspath_prepend(file.parent)
+
+    yield install
+    sys.modules.pop("officina", None)
+
+
 @pytest.mark.parametrize(("target", "status"), [("officina:WORLD", 0), ("officina", 0), ("officina:BICI", 1)])
-def test_a_package_declares_its_world(file, banco, monkeypatch, target, status):
-    info = file.parent / "officina-1.dist-info"
-    info.mkdir()
-    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: officina\nVersion: 1\n")
-    (info / "entry_points.txt").write_text(f"[banco.worlds]\nofficina = {target}\n")
-    monkeypatch.syspath_prepend(file.parent)
-    try:
-        result = banco("run F1 --player bot:oracle", status)
-    finally:
-        sys.modules.pop("officina", None)
+def test_a_package_declares_its_world(package, banco, target, status):
+    package(target)
+    result = banco("run F1 --player bot:oracle", status)
     assert ("entry point officina = officina:BICI: it holds no world" if status else "✓ passed") in result.output
 
 
@@ -187,3 +192,9 @@ def test_the_manual_s_generator_gives_sound_variants_and_a_study(file, banco, fo
 def test_check_names_a_generator_s_mistake(file, banco, right, wrong, told):
     file.write_text(SEEDED.replace(right, wrong), "utf-8")
     assert told in banco("check F1 --seed 1 --world officina.py", 1).stdout
+
+
+def test_a_mistake_in_a_package_names_its_line(file, banco, package):
+    file.write_text(SOURCE.replace('state.rows("bici", guasto=guasto)', "len(1)"), "utf-8")
+    package("officina")
+    assert banco("tasks", 1).stderr.startswith(f"banco: {file}:31: TypeError")

@@ -1,4 +1,4 @@
-"""Values that sit exactly on a limit. Mutation testing showed that no other test stood on them."""
+"""Values that sit exactly on a limit."""
 
 from dataclasses import replace
 from datetime import date, time
@@ -170,3 +170,12 @@ def test_words_are_cut_and_spelled_exactly():
     assert fill("{d} {d:d month} {s} {s:words}", values) == "2026-01-08 8 January a_b a b"
     offered = [nearest("?", "abcdefghi"[:count]) for count in (0, 8, 9)]
     assert offered == ["There are none.", "Known: a, b, c, d, e, f, g, h.", "Known: a, b, c, d, e, f, g, h, …."]
+
+
+def test_a_shipment_that_takes_an_article_off_its_minimum_calls_for_a_reorder():
+    stock = WAREHOUSE.start["articoli"]["CAF-01"]["giacenza"]
+    solutions = [changed("M4", "articoli", "CAF-01", {"scorta_minima": stock + more}).plan.solution for more in (0, 1)]
+    assert [[step.args.get("sku") for step in steps] for steps in solutions] == [
+        [None, "ZUC-02", "CAF-01"],
+        [None, "ZUC-02"],
+    ]
