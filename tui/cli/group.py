@@ -1,5 +1,6 @@
 """How every command ends: an error is one line, and the exit status is 0, 1 or 2."""
 
+import atexit
 import gc
 import io
 import os
@@ -17,6 +18,7 @@ class Banco(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         # Start-up makes many objects and no garbage, and a full collection is long enough to see in a repaint.
         gc.set_threshold(50_000)
+        atexit.register(gc.freeze)  # or leaving would take half a second to collect an SDK's classes
         os.environ.setdefault("TEXTUAL_FPS", "240")  # at 60, a key that follows another repaint waits two frames
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # not every locale can spell ✓
