@@ -1,5 +1,7 @@
 """The same work on a small database and on a large one."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from statistics import fmean
 
@@ -40,20 +42,21 @@ def browsing(folder):
 
 
 def bulk(folder):
-    def costs(sessions):
-        db, records = ("--db", database(folder, sessions)), folder / f"{sessions}.jsonl"
-        records.with_suffix(".db").unlink(missing_ok=True)
-        return {
-            "report": cost(BANCO, "report", *db),
-            "regrade": cost(BANCO, "regrade", *db),
-            "export": cost(BANCO, "export", *db, output=records),
-            "import": cost(BANCO, "import", records, "--db", records.with_suffix(".db")),
-        }
+    def job(name, sessions):
+        db, records = database(folder, sessions), folder / f"{sessions}.jsonl"
+        if name == "import":
+            records.with_suffix(".db").unlink(missing_ok=True)
+            return cost(BANCO, name, records, "--db", records.with_suffix(".db"))
+        return cost(BANCO, name, "--db", db, output=records if name == "export" else os.devnull)
 
-    before, many, after = costs(10_000), costs(100_000), costs(10_000)  # on both sides, as a machine's speed drifts
-    few = {name: Cost(*map(fmean, zip(before[name], after[name], strict=True))) for name in many}
-    for name, (seconds, mib) in many.items():
-        against = f"10,000 sessions, {few[name].seconds:.1f} s in {few[name].mib:.0f} MiB"
-        yield Row(
-            f"{name}, 100,000 sessions", f"{seconds:.1f} s in {mib:.0f} MiB", against, seconds / few[name].seconds, 11
-        )
+    for sessions in (10_000, 100_000):
+        database(folder, sessions)
+    for name in ("report", "regrade", "export", "import"):
+        with ThreadPoolExecutor() as pool:  # side by side, because a shared machine's speed drifts by the minute
+            large, small = pool.submit(job, name, 100_000), []
+            while not large.done():
+                small.append(job(name, 10_000))
+        many, few = large.result(), Cost(*map(fmean, zip(*small, strict=True)))
+        against = f"10,000 sessions, {few.seconds:.1f} s in {few.mib:.0f} MiB"
+        took = f"{many.seconds:.1f} s in {many.mib:.0f} MiB"
+        yield Row(f"{name}, 100,000 sessions", took, against, many.seconds / few.seconds, 11)
