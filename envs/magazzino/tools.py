@@ -22,7 +22,8 @@ def _sku(state: State, typed: str) -> str:
 def cerca_ordini(
     state: State, cliente: Annotated[str, "Nome del cliente, anche parziale; se assente, tutti"] = ""
 ) -> Result:
-    return {"ordini": [order for order in state.rows("ordini") if fold(cliente) in fold(order["cliente"])]}
+    wanted = fold(cliente)
+    return {"ordini": [order for order in state.rows("ordini") if wanted in fold(order["cliente"])]}
 
 
 @reads(

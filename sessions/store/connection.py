@@ -78,9 +78,10 @@ def _prepare(db: Database, path: Path) -> None:
     outdated = _version(db, path) < VERSION
     if not outdated and _ends_inside_a_page(db, path):
         raise StoreError(f"{path} {_ADVICE['SQLITE_CORRUPT']}.")
+    db.execute("PRAGMA page_size = 2048")  # for a new file: a turn's rows are small, and each commit logs whole pages
     _use_wal(db)
     db.execute("PRAGMA synchronous = NORMAL")
-    db.execute("PRAGMA wal_autocheckpoint = 4000")  # pages; each checkpoint waits for the disk twice
+    db.execute("PRAGMA wal_autocheckpoint = 8000")  # pages; each checkpoint waits for the disk twice
     db.execute("PRAGMA foreign_keys = ON")
     if outdated:
         with transaction(db):
