@@ -15,7 +15,7 @@ AT_ONCE, LATENCY, TURNS = 128, 2.0, 4
 
 
 def sessions(folder):
-    files, peaks = (folder / f"{number}.db" for number in count()), {}
+    files, peaks = (folder / f"rate-{number}.db" for number in count()), {}
 
     def ours():
         took, peaks["ours"] = cost(BANCO, "run", "M8", "-p", "bot:oracle", "--reps", SESSIONS, "--db", next(files))
@@ -26,7 +26,7 @@ def sessions(folder):
         return SAMPLES / float((folder / "seconds").read_text())
 
     rate, theirs, bare = medians(
-        3, ours, inspect, lambda: SESSIONS / cost(*reference("sqlite_loop"), next(files), SESSIONS).seconds
+        5, ours, inspect, lambda: SESSIONS / cost(*reference("sqlite_loop"), next(files), SESSIONS).seconds
     )
     against = f"Inspect, {theirs:.0f}; a bare SQLite loop, {bare:,.0f}"
     yield Row("sessions a second", f"{rate:,.0f}", against, rate / theirs, 40, True)
@@ -66,6 +66,6 @@ def _bytes_of_a_session(file, turns, copies=200):
 
 
 def size(folder):
-    (short, _), (long, transcript) = (_bytes_of_a_session(folder / f"{turns}.db", turns) for turns in (10, 100))
+    (short, _), (long, transcript) = (_bytes_of_a_session(folder / f"size-{n}.db", n) for n in (10, 100))
     against = f"at 10 turns, {short:,.0f}; its transcript, {transcript:,}"
     yield Row("database bytes for a session of 100 turns", f"{long:,.0f}", against, long / short, 10)
