@@ -11,6 +11,7 @@ from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.events import Unmount
 from textual.screen import ModalScreen, Screen
+from textual.theme import ThemeProvider
 
 from banco.envs.catalog import Scenario
 from banco.envs.errors import BancoError
@@ -24,6 +25,7 @@ from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.session import Session
 from banco.tui.shell import Shell
 from banco.tui.themes import DARK, LIGHT
+from banco.tui.widgets.palette import Palette
 
 if TYPE_CHECKING:
     from banco.sessions.store import Store
@@ -150,6 +152,13 @@ class Banco(Shell):
 
     def action_toggle_dark(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+
+    def action_command_palette(self) -> None:
+        if not isinstance(self.screen, Palette):
+            self.push_screen(Palette())
+
+    def search_themes(self) -> None:
+        self.push_screen(Palette([ThemeProvider], placeholder="Search for themes…"))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for node, binding, _, _ in screen.active_bindings.values():

@@ -106,6 +106,25 @@ async def test_the_palette_runs_the_screens_own_commands():
         assert not ui.app.current_theme.dark
 
 
+@pytest.mark.parametrize("themes", [False, True])
+async def test_a_double_enter_in_the_palette_runs_one_command_and_keeps_the_screen(themes):
+    async with playing("M1", "bot:oracle") as ui:
+        await ui.press("ctrl+t")
+        play = ui.app.screen
+        await ui.press("ctrl+p")
+        if themes:
+            await ui.type("Choose a theme")
+            await ui.sees("any of Textual's")
+            await ui.press("enter")
+        await ui.type("gruvbox" if themes else "Switch between light")
+        await ui.until(lambda: ui.app.screen.query_one("CommandList").option_count == 1)
+        for _ in range(2):
+            ui.app.simulate_key("enter")
+        await ui.settle()
+        assert ui.app.screen is play
+        assert ui.app.current_theme.dark
+
+
 async def test_a_bot_is_stepped_then_run_and_the_end_offers_twin_and_next():
     async with playing("M2", "bot:hasty") as ui:
         assert "bot:hasty (script)" in ui.text
