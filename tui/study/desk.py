@@ -62,7 +62,9 @@ class Desk(Screen[None]):
         self._show()
 
     def on_screen_resume(self) -> None:
-        if not self.tools.has_focus_within:
+        if self.session.over:
+            self._close()
+        elif not self.tools.has_focus_within:
             self.tools.list.focus()
 
     def on_tool_panel_sent(self, turn: ToolPanel.Sent) -> None:
@@ -70,7 +72,7 @@ class Desk(Screen[None]):
             return
         self._play(turn.calls, turn.text)
         if self.session.over:
-            self.dismiss()
+            self._close()
         else:
             self._transcript.action_last()
             self._show()
@@ -85,6 +87,10 @@ class Desk(Screen[None]):
 
     def action_pause(self) -> None:
         self._pause()
+
+    def _close(self) -> None:
+        if self.is_active:  # else a quick key has opened a card, which would be closed in its place
+            self.dismiss()
 
     def _show(self) -> None:
         log = self.session.log
