@@ -155,6 +155,16 @@ async def test_the_screen_answers_while_a_model_streams_and_pauses_at_once(store
             assert "✓ passed" in ui.text and "cost unknown" in ui.text
 
 
+async def test_a_pause_before_the_player_starts_leaves_a_session_that_goes_on(store):
+    async with playing("M8", "bot:oracle") as ui:
+        ui.app.screen.action_run()
+        ui.app.screen.action_pause()
+        await ui.until(lambda: not ui.app.screen.running)
+        assert "paused" in ui.text
+        await ui.go("r")
+        assert "✓ passed" in ui.text
+
+
 async def test_quitting_mid_stream_leaves_a_session_that_goes_on(store):
     gate = threading.Event()
     script = [Say(calls=[("evadi_ordine", {"ordine_id": "ORD-101"})]), Say("Ecco qua", gate=gate), Say("Fatto.")]

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from rich.style import Style
 from rich.text import Text
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.color import Color
@@ -70,7 +71,7 @@ class ResultsPane(Pane):
     def reload(self) -> None:
         if (now := (self._run, self.banco.store.revision)) != self._built_at:
             self._built_at = now
-            self.run_worker(self._count(), exclusive=True)
+            self._count()
 
     def action_next(self) -> None:
         names = list(TABLES)
@@ -108,6 +109,7 @@ class ResultsPane(Pane):
         y, x = self._grid.cursor_coordinate
         return self._table.rows[y][x]
 
+    @work(exclusive=True)
     async def _count(self) -> None:
         with self.banco.reporting():
             self._report = await self.banco.aside(partial(build, scope=Scope(self._run or None)))

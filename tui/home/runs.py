@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
@@ -50,8 +51,9 @@ class RunsPane(Pane):
         self.set_interval(_REFRESH_SECONDS, self._keep_up)
 
     def reload(self, only_moving: bool = False) -> None:
-        self._counting = self.run_worker(self._count(only_moving), exclusive=True)
+        self._counting = self._count(only_moving)
 
+    @work(exclusive=True)
     async def _count(self, only_moving: bool) -> None:
         with self.banco.reporting():
             moved, self._playing = self._playing, in_play(self.banco.store)

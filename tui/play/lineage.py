@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
@@ -47,7 +48,7 @@ class LineageScreen(Page):
     def on_mount(self) -> None:
         self._load()
         if self._to_play:
-            self.run_worker(self._play(*self._to_play))
+            self._play(*self._to_play)
 
     def on_screen_resume(self) -> None:
         self._load()
@@ -69,6 +70,7 @@ class LineageScreen(Page):
         else:
             self.banco.replay(log)
 
+    @work
     async def _play(self, log: Log, at: int, spec: PlayerSpec, count: int) -> None:
         def ended(_: Log) -> None:
             self._ended += 1

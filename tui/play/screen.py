@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import ClassVar
 
+from textual import work
 from textual.binding import BindingType
 from textual.worker import Worker
 
@@ -16,6 +17,7 @@ from banco.tui.keys import bind
 from banco.tui.play.board import Board
 from banco.tui.play.form import ToolPanel
 from banco.tui.widgets.dialogs import Ask
+from banco.tui.workers import cancel
 
 _FOLLOW_SECONDS = 0.3
 _DEBUGGING = ("edit", "drop", "again", "message", "take_over", "breakpoints", "player")
@@ -85,7 +87,7 @@ class PlayScreen(Board):
 
     def action_pause(self) -> None:
         if self._worker:
-            self._worker.cancel()
+            cancel(self._worker)
 
     def action_finish(self) -> None:
         self.action_tab("tools")
@@ -198,8 +200,9 @@ class PlayScreen(Board):
         self.running = True
         self.transcript.action_last()
         self._turn_taken()
-        self._worker = self.run_worker(self._play(one_turn))
+        self._worker = self._play(one_turn)
 
+    @work
     async def _play(self, one_turn: bool) -> None:
         try:
             with self.banco.reporting():
@@ -209,15 +212,8 @@ class PlayScreen(Board):
                     if not self.debugger.session.over:  # else the verdict panel tells it
                         raise
         finally:
-            self._stopped()
-
-    def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
-        if event.worker is self._worker and event.worker.is_finished:  # also one cancelled before it began
-            self._stopped()
-
-    def _stopped(self) -> None:
-        self.running = False
-        self._turn_taken()
+            self.running = False
+            self._turn_taken()
 
     def _turn_taken(self) -> None:
         if self.is_running and self.query("#verdict"):  # not while the screen is being taken down

@@ -1,5 +1,6 @@
 """Runs that play behind the screens, for as long as the app is open."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.worker import Worker
@@ -11,6 +12,7 @@ from banco.sessions.runs.plan import Run
 from banco.sessions.runs.runner import play
 from banco.sessions.store import Store
 from banco.tui.text import safe
+from banco.tui.workers import cancel
 
 if TYPE_CHECKING:
     from banco.tui.app import Banco
@@ -25,10 +27,10 @@ class Background(Observer):
         return name in self._workers and not self._workers[name].is_finished
 
     def start(self, run: Run) -> None:
-        self._workers[run.name] = self._app.run_worker(self._play(run), group="runs")
+        self._workers[run.name] = self._app.run_worker(partial(self._play, run), group="runs")
 
     def pause(self, name: str) -> None:
-        self._workers[name].cancel()
+        cancel(self._workers[name])
 
     def stopped(self, spec: PlayerSpec, fault: Fault) -> None:
         self._app.notify(safe(fault), severity="error", markup=False, timeout=20)

@@ -3,6 +3,7 @@
 import asyncio
 from typing import ClassVar
 
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
@@ -49,7 +50,7 @@ class RunScreen(Page):
         yield KeyLine()
 
     def on_mount(self) -> None:
-        self.run_worker(self._follow())
+        self._follow()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         playing = self.banco.runs.is_playing(self._run)
@@ -63,6 +64,7 @@ class RunScreen(Page):
     def action_pause(self) -> None:
         self.banco.runs.pause(self._run)
 
+    @work
     async def _follow(self) -> None:
         with self.banco.reporting():
             while True:

@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 from typing import ClassVar
 
-from textual import events
+from textual import events, work
 from textual.binding import Binding, BindingType
 
 from banco.envs.practice import PRACTICE
@@ -31,7 +31,7 @@ class StudyApp(Shell):
         self._timing = False
 
     def on_mount(self) -> None:
-        self.run_worker(self._guide())
+        self._guide()
         self.set_interval(_KEEP_TIME_SECONDS, self._tick)
 
     def on_unmount(self) -> None:
@@ -42,6 +42,7 @@ class StudyApp(Shell):
             self.sitting.stopwatch.start()
         await super().on_event(event)
 
+    @work
     async def _guide(self) -> None:
         sitting = self.sitting
         if not (sitting.person.consented or sitting.person.withdrawn):
@@ -84,8 +85,9 @@ class StudyApp(Shell):
 
     def _start_pause(self, timed: bool) -> None:
         self._set_timing(False)
-        self.run_worker(self._pause(timed))
+        self._pause(timed)
 
+    @work
     async def _pause(self, timed: bool) -> None:
         while (
             await self._choose("Pausa", texts.PAUSED, go="Riprendi", leave="Esci e riprendi dopo", **_WITHDRAW) != "go"
