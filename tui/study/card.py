@@ -7,14 +7,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Button
 
 from banco.tui.render import styled
+from banco.tui.widgets.answering import Answering
 from banco.tui.widgets.drawn import Drawing, Drawn
 
 
-class Card(Screen[str]):
+class Card(Answering[str]):
     """Closes with the key of the button pressed. The first button is the usual way on."""
 
     AUTO_FOCUS = "Button"
@@ -43,5 +43,4 @@ class Card(Screen[str]):
         self._text.scroll_relative(y=lines, animate=False)
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
-        if self.is_active:
-            self.dismiss(event.button.id)
+        self.answer(event.button.id)

@@ -7,7 +7,6 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
-from textual.screen import Screen
 from textual.widgets import Button, Static
 
 from banco.envs.call import Call
@@ -19,10 +18,11 @@ from banco.tui.render import ACCENT, WARN, styled
 from banco.tui.render.calls import View
 from banco.tui.study import texts
 from banco.tui.study.card import Card
+from banco.tui.widgets.answering import Answering
 from banco.tui.widgets.drawn import Drawn
 
 
-class Desk(Screen[None]):
+class Desk(Answering[None]):
     """Closes when the session is over. `pause` and `play` are the app's, which keeps the time and the data."""
 
     AUTO_FOCUS = "ToolPanel OptionList"
@@ -63,7 +63,7 @@ class Desk(Screen[None]):
 
     def on_screen_resume(self) -> None:
         if self.session.over:
-            self._close()
+            self.answer(None)
         elif not self.tools.has_focus_within:
             self.tools.list.focus()
 
@@ -72,7 +72,7 @@ class Desk(Screen[None]):
             return
         self._play(turn.calls, turn.text)
         if self.session.over:
-            self._close()
+            self.answer(None)
         else:
             self._transcript.action_last()
             self._show()
@@ -87,10 +87,6 @@ class Desk(Screen[None]):
 
     def action_pause(self) -> None:
         self._pause()
-
-    def _close(self) -> None:
-        if self.is_active:  # else a quick key has opened a card, which would be closed in its place
-            self.dismiss()
 
     def _show(self) -> None:
         log = self.session.log

@@ -15,12 +15,13 @@ from textual.widgets import Button, Input, Label, OptionList, Static
 from banco.envs.errors import BancoError
 from banco.tui.keys import bind
 from banco.tui.render import KO, styled
+from banco.tui.widgets.answering import Answering
 from banco.tui.widgets.drawn import Drawing, Drawn
 
 T = TypeVar("T")
 
 
-class Dialog(ModalScreen[T | None], Generic[T]):
+class Dialog(ModalScreen[T | None], Answering[T | None], Generic[T]):
     """Escape, or a click outside, closes it with None."""
 
     BINDINGS: ClassVar[list[BindingType]] = bind("close")
@@ -38,10 +39,6 @@ class Dialog(ModalScreen[T | None], Generic[T]):
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
-
-    def answer(self, value: T | None) -> None:
-        if self.is_active:  # a second key press can arrive before the first has closed the dialog
-            self.dismiss(value)
 
     def action_close(self) -> None:
         self.answer(None)
