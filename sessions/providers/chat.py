@@ -1,24 +1,12 @@
 """Chat Completions, as OpenRouter, DeepSeek, Ollama and other compatible servers speak it."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
-from banco.envs.call import Call, parse_arguments
 from banco.sessions.players.contract import Conversation
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.providers.faults import ServerError
-from banco.sessions.providers.reader import Content, Counts, Ending, Piece, Reader
+from banco.sessions.providers.chat_reader import ChatReader, tool_call
 from banco.sessions.providers.turns import Api, SentCall, Turn, output_cap
-from banco.sessions.providers.wire import Json, as_object, as_text, compact, present
-
-ENDINGS: dict[str | None, Ending] = {
-    "stop": "complete",
-    "tool_calls": "complete",
-    "function_call": "complete",
-    "content_filter": "refusal",
-    "length": "output_limit",
-}
+from banco.sessions.providers.wire import Json, compact, present
 
 
 def replay(payload: Json, calls: Sequence[SentCall]) -> list[Json]:
@@ -31,12 +19,8 @@ def replay(payload: Json, calls: Sequence[SentCall]) -> list[Json]:
 
 
 def rebuild(spec: PlayerSpec, text: str, calls: Sequence[SentCall]) -> list[Json]:
-    uses = [_tool_call(call.id, call.name, compact(call.args)) for call in calls]
+    uses = [tool_call(call.id, call.name, compact(call.args)) for call in calls]
     return [present(role="assistant", content=text, tool_calls=uses or None)]
-
-
-def _tool_call(call_id: str, name: str, arguments: str) -> Json:
-    return {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
 
 
 def body(spec: PlayerSpec, conversation: Conversation, steps: Sequence[Turn | str]) -> Json:
@@ -67,99 +51,6 @@ def _effort(spec: PlayerSpec) -> Json:
     if spec.provider == "deepseek" and spec.effort == "none":
         return {"thinking": {"type": "disabled"}}
     return {"reasoning_effort": spec.effort}
-
-
-@dataclass(slots=True)
-class _OpenCall:
-    id: str = ""
-    name: str = ""
-    arguments: list[str] = field(default_factory=list)
-    extra: Json = field(default_factory=dict)
-    """A vendor's own fields, such as a signature, which go back with the call."""
-
-
-class ChatReader(Reader):
-    def __init__(self) -> None:
-        self._about: Json = {}
-        self._parts: defaultdict[str, list[str]] = defaultdict(list)
-        self._details: list[Json] = []
-        self._calls: list[_OpenCall] = []
-        self._by_index: dict[object, _OpenCall] = {}
-
-    def feed(self, event: Json) -> Iterator[Piece]:
-        self._about.update(present(**{key: event.get(key) for key in ("id", "model", "provider", "usage")}))
-        choice = (event.get("choices") or [{}])[0]
-        if choice.get("error"):
-            raise ServerError(None, choice["error"])
-        self.stop_reason = as_text(choice.get("finish_reason")) or self.stop_reason
-        delta = choice.get("delta") or {}
-        for name in ("reasoning_content", "reasoning"):
-            if part := as_text(delta.get(name)):
-                self._parts[name].append(part)
-        yield "reasoning", as_text(delta.get("reasoning_content") or delta.get("reasoning"))
-        if text := as_text(delta.get("content")) + as_text(delta.get("refusal")):
-            self._parts["content"].append(text)
-            yield "text", text
-        for detail in delta.get("reasoning_details") or ():
-            self._add_detail({**detail})
-        for fragment in delta.get("tool_calls") or ():
-            yield from self._add_fragment(fragment)
-
-    def _add_detail(self, detail: Json) -> None:
-        """OpenRouter streams one block of reasoning as many entries, and wants the block back whole."""
-        last = self._details[-1] if self._details else {}
-        name = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(as_text(detail.get("type")))
-        if name and not last.get("signature") and all(last.get(k) == detail.get(k) for k in ("type", "index")):
-            joined = as_text(last.get(name)) + as_text(detail.get(name))
-            last.update({key: value for key, value in detail.items() if value}, **{name: joined})
-        else:
-            self._details.append(detail)
-
-    def _add_fragment(self, fragment: Json) -> Iterator[Piece]:
-        index, call_id = fragment.get("index"), as_text(fragment.get("id"))
-        function = as_object(fragment.get("function"))
-        name = as_text(function.get("name"))
-        call = self._by_index.get(index)
-        # Some servers give every call the same index, or none; then only a new id tells them apart.
-        if call is None or (name and call_id and call.id and call_id != call.id):
-            call = self._by_index[index] = _OpenCall()
-            self._calls.append(call)
-        call.id = call.id or call_id
-        call.extra.update({k: v for k, v in fragment.items() if v and k not in ("index", "id", "type", "function")})
-        if name and name != call.name:
-            call.name += name
-            yield "call", name
-        if arguments := function.get("arguments"):
-            call.arguments.append(arguments if isinstance(arguments, str) else compact(arguments))
-            yield "call", call.arguments[-1]
-
-    def content(self) -> Content:
-        texts = {name: "".join(parts) for name, parts in self._parts.items()}
-        uses = [_tool_call(c.id, c.name, "".join(c.arguments)) | c.extra for c in self._calls]
-        message = {"role": "assistant", "content": "", **texts}
-        message |= present(reasoning_details=self._details or None, tool_calls=uses or None)
-        reasoning = texts.get("reasoning_content") or texts.get("reasoning", "")
-        return Content(
-            text=texts.get("content", ""),
-            reasoning=reasoning,
-            calls=[Call(c.name, parse_arguments("".join(c.arguments)), c.id) for c in self._calls],
-            payload={**self._about, "finish_reason": self.stop_reason, "message": message},
-            reasoned=bool(reasoning or self._details),
-        )
-
-    def counts(self) -> Counts:
-        usage = as_object(self._about.get("usage"))
-        cache = as_object(usage.get("prompt_tokens_details"))
-        return Counts(
-            usage.get("prompt_tokens"),
-            usage.get("completion_tokens"),
-            cache.get("cached_tokens", usage.get("prompt_cache_hit_tokens")),
-            cache.get("cache_write_tokens"),
-            billed_usd=usage.get("cost"),
-        )
-
-    def ending(self) -> Ending | None:
-        return ENDINGS.get(self.stop_reason)
 
 
 API = Api("chat", "/chat/completions", replay, rebuild, body, ChatReader)

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,6 +42,8 @@ class Say:
     """The dollars that OpenRouter reports."""
     call_ids: Sequence[str] = ()
     """Ids in place of the server's own."""
+    dialect: Callable[[Iterator[Any]], Iterable[Any]] | None = None
+    """Rewrites the stream's events as some real server sends them."""
     body: str | None = None
     """Send exactly this, as `content_type`, with `status`."""
     content_type: str = "text/event-stream"

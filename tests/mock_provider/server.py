@@ -164,7 +164,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_head(say, {"transfer-encoding": "chunked"})
         if api is messages:  # the only API that reports the input before the end
             server.bill(tokens[0], 0, *say.cache)
-        for event in api.events(request, say, ids, tokens):
+        for event in (say.dialect or iter)(api.events(request, say, ids, tokens)):
             if event is not HOLD:
                 self.send_event(api, event)
                 if say.chunk_delay:
