@@ -70,7 +70,8 @@ def test_every_odd_value_in_every_argument_is_answered_and_graded(world, sound):
         (made,) = played.moves
         assert len(wire(made.result)) < 500 or not made.code
         verdict = judge(played)
-        assert wire([verdict.explanation, verdict.missing, verdict.extra, verdict.evidence])
+        told = [verdict.explanation, verdict.missing, verdict.extra, verdict.evidence]
+        assert json.loads(wire(told))[0] == verdict.explanation and (verdict.passed or verdict.explanation)
 
 
 def test_a_state_cannot_be_written_to():

@@ -63,12 +63,13 @@ def test_a_damaged_record_is_refused_or_wholly_usable(banco, store, seed):
     for log in store.logs():
         assert list(transcript(log)) and all(calls.turn(attempt, calls.View()) for attempt in log.attempts)
         spec = player_of(log)
-        assert hash(spec) and spec.lacks_key in (True, False) and (not spec.is_model or spec.endpoint)
+        assert {spec} == {player_of(log)} and (log.events or spec.name == log.player)
+        assert spec.endpoint.startswith("http") if spec.is_model else not spec.lacks_key
         for index in range(len(log.attempts)):
             json.dumps([request_of(log, index), reply_of(log, index)])
         with suppress(BancoError):
             list(differences(log))
-            assert not spec.is_model or keeps_reasoning(spec, log.conversation()) in (True, False)
+            assert keeps_reasoning(spec, log.conversation()) or any(turn.reply.raw for turn in log.turns)
             both = Comparison(log, replayed_in_twin(log))
             assert all(sides.detail(log, row, row.sides[0], False, 60) for row in both.rows)
     exported = banco("export").stdout
