@@ -1,62 +1,77 @@
 """Folds a Chat Completions stream into one reply, in whichever dialect the server speaks it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from typing import Any
 
 from banco.envs.call import Call, parse_arguments
+from banco.sessions.providers.chat_calls import CallStream
 from banco.sessions.providers.faults import ServerError
 from banco.sessions.providers.reader import Content, Counts, Ending, Piece, Reader
-from banco.sessions.providers.wire import Json, as_object, as_text, compact, present
+from banco.sessions.providers.wire import Json, as_object, as_text, present
 
-ENDINGS: dict[str | None, Ending] = {
-    "stop": "complete",
-    "tool_calls": "complete",
-    "function_call": "complete",
-    "content_filter": "refusal",
-    "length": "output_limit",
+MALFORMED_CALL = r"malformed\w*call"
+ENDINGS: dict[str, Ending | None] = {
+    MALFORMED_CALL: "malformed_call",
+    r"error|abort|cancel|fail|insufficient|interrupt|time.?out|overload|malformed|incomplete": None,
+    r"model_length|context": "context_limit",
+    r"length|max\w*tokens|repetition": "output_limit",
+    r"filter|refusal|safety|sensitive|recitation|prohibited|blocklist|spii": "refusal",
+    r"^(stop|stop_sequence|eos|eos_token|end_turn|tool_calls|tool_use|function_call)$": "complete",
 }
+"""Servers coin their own finish reasons, so these are patterns. The first that is found decides."""
 
 
 def tool_call(call_id: str, name: str, arguments: str) -> Json:
     return {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
 
 
-@dataclass(slots=True)
-class _OpenCall:
-    id: str = ""
-    name: str = ""
-    arguments: list[str] = field(default_factory=list)
-    extra: Json = field(default_factory=dict)
-    """A vendor's own fields, such as a signature, which go back with the call."""
-
-
 class ChatReader(Reader):
     def __init__(self) -> None:
         self._about: Json = {}
         self._parts: defaultdict[str, list[str]] = defaultdict(list)
+        self._thinking: Json = {}
+        """The fields of the thinking parts, where `content` came as a list."""
         self._details: list[Json] = []
-        self._calls: list[_OpenCall] = []
-        self._by_index: dict[object, _OpenCall] = {}
+        self._calls = CallStream()
 
     def feed(self, event: Json) -> Iterator[Piece]:
-        self._about.update(present(**{key: event.get(key) for key in ("id", "model", "provider", "usage")}))
+        self._about.update({key: event[key] for key in ("id", "model", "provider") if event.get(key)})
         choice = (event.get("choices") or [{}])[0]
-        if choice.get("error"):
-            raise ServerError(None, choice["error"])
-        self.stop_reason = as_text(choice.get("finish_reason")) or self.stop_reason
+        extensions = [as_object(value) for key, value in event.items() if key.startswith("x_")]
+        for place in (*extensions, choice, event):
+            if place.get("usage"):
+                self._about["usage"] = place["usage"]
+        for place in (*extensions, choice):
+            if place.get("error"):
+                raise ServerError(None, place["error"])
+        self._finish(as_text(choice.get("finish_reason")), as_text(choice.get("native_finish_reason")))
         delta = choice.get("delta") or {}
         for name in ("reasoning_content", "reasoning"):
             if part := as_text(delta.get(name)):
                 self._parts[name].append(part)
         yield "reasoning", as_text(delta.get("reasoning_content") or delta.get("reasoning"))
-        if text := as_text(delta.get("content")) + as_text(delta.get("refusal")):
+        content = delta.get("content")
+        for part in content if isinstance(content, list) else ():
+            if as_object(part).get("type") == "thinking":
+                self._thinking.update(present(**part))
+                self._parts["thinking"].append(_text_of(part.get("thinking")))
+                yield "reasoning", self._parts["thinking"][-1]
+        if text := _text_of(content) + as_text(delta.get("refusal")):
             self._parts["content"].append(text)
             yield "text", text
         for detail in delta.get("reasoning_details") or ():
             self._add_detail({**detail})
         for fragment in delta.get("tool_calls") or ():
-            yield from self._add_fragment(fragment)
+            yield from (("call", shown) for shown in self._calls.add(fragment))
+
+    def _finish(self, reason: str, native: str) -> None:
+        """A gateway can hide a malformed call behind a plain reason, or add a "stop" after the true one."""
+        if re.search(MALFORMED_CALL, native.lower()):
+            reason = native
+        if reason and _ending_of(self.stop_reason or "stop", otherwise="complete") == "complete":
+            self.stop_reason = reason
 
     def _add_detail(self, detail: Json) -> None:
         """OpenRouter streams one block of reasoning as many entries, and wants the block back whole."""
@@ -68,34 +83,21 @@ class ChatReader(Reader):
         else:
             self._details.append(detail)
 
-    def _add_fragment(self, fragment: Json) -> Iterator[Piece]:
-        index, call_id = fragment.get("index"), as_text(fragment.get("id"))
-        function = as_object(fragment.get("function"))
-        name = as_text(function.get("name"))
-        call = self._by_index.get(index)
-        # Some servers give every call the same index, or none; then only a new id tells them apart.
-        if call is None or (name and call_id and call.id and call_id != call.id):
-            call = self._by_index[index] = _OpenCall()
-            self._calls.append(call)
-        call.id = call.id or call_id
-        call.extra.update({k: v for k, v in fragment.items() if v and k not in ("index", "id", "type", "function")})
-        if name and name != call.name:
-            call.name += name
-            yield "call", name
-        if arguments := function.get("arguments"):
-            call.arguments.append(arguments if isinstance(arguments, str) else compact(arguments))
-            yield "call", call.arguments[-1]
-
     def content(self) -> Content:
         texts = {name: "".join(parts) for name, parts in self._parts.items()}
-        uses = [tool_call(c.id, c.name, "".join(c.arguments)) | c.extra for c in self._calls]
-        message = {"role": "assistant", "content": "", **texts}
+        text, thinking = texts.get("content", ""), texts.pop("thinking", "")
+        calls = self._calls.calls(as_text(self._about.get("id")))
+        uses = [tool_call(call.id, call.name, call.arguments) | call.extra for call in calls]
+        message: Json = {"role": "assistant", "content": "", **texts}
+        if thinking:  # it goes back in the shape it came in: such a server has no field for reasoning
+            inner = _as_parts(thinking) if isinstance(self._thinking.get("thinking"), list) else thinking
+            message["content"] = [self._thinking | {"thinking": inner}, *_as_parts(text)]
         message |= present(reasoning_details=self._details or None, tool_calls=uses or None)
-        reasoning = texts.get("reasoning_content") or texts.get("reasoning", "")
+        reasoning = texts.get("reasoning_content") or texts.get("reasoning") or thinking
         return Content(
-            text=texts.get("content", ""),
+            text=text,
             reasoning=reasoning,
-            calls=[Call(c.name, parse_arguments("".join(c.arguments)), c.id) for c in self._calls],
+            calls=[Call(call.name, parse_arguments(call.arguments), call.id) for call in calls],
             payload={**self._about, "finish_reason": self.stop_reason, "message": message},
             reasoned=bool(reasoning or self._details),
         )
@@ -103,13 +105,37 @@ class ChatReader(Reader):
     def counts(self) -> Counts:
         usage = as_object(self._about.get("usage"))
         cache = as_object(usage.get("prompt_tokens_details"))
+        given, output, total = (usage.get(f"{name}_tokens") for name in ("prompt", "completion", "total"))
+        if type(given) is int and type(total) is int and total >= given:  # some count thinking in the total alone
+            output = max(total - given, output if type(output) is int else 0)
         return Counts(
-            usage.get("prompt_tokens"),
-            usage.get("completion_tokens"),
+            given,
+            output,
             cache.get("cached_tokens", usage.get("prompt_cache_hit_tokens")),
             cache.get("cache_write_tokens"),
             billed_usd=usage.get("cost"),
         )
 
     def ending(self) -> Ending | None:
-        return ENDINGS.get(self.stop_reason)
+        """A reason that nothing explains is a normal end, provided that the reply is whole."""
+        if not self.stop_reason:
+            return None
+        content = self.content()
+        whole = all(isinstance(call.args, dict) for call in content.calls) and (content.calls or content.text.strip())
+        return _ending_of(self.stop_reason, otherwise="complete" if whole else None)
+
+
+def _ending_of(reason: str, otherwise: Ending | None) -> Ending | None:
+    start = reason[:100].lower()
+    return next((ending for pattern, ending in ENDINGS.items() if re.search(pattern, start)), otherwise)
+
+
+def _text_of(content: Any) -> str:
+    """A string, or the text parts of a list."""
+    if isinstance(content, list):
+        return "".join(as_text(part.get("text")) for part in map(as_object, content) if part.get("type") == "text")
+    return as_text(content)
+
+
+def _as_parts(text: str) -> list[Json]:
+    return [{"type": "text", "text": text}] if text else []

@@ -9,7 +9,8 @@ from banco.envs.call import Call
 from banco.sessions.providers.wire import Json
 
 Piece = tuple[Literal["text", "reasoning", "call"], str]
-Ending = Literal["complete", "refusal", "output_limit", "context_limit"]
+Ending = Literal["complete", "refusal", "output_limit", "context_limit", "malformed_call"]
+"""A call is malformed when the server could not parse what the model wrote."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,7 +41,7 @@ async def test_only_the_players_own_key_is_sent(server, player, provider, monkey
 async def test_an_echoed_key_goes_no_further(server, player, provider, monkeypatch):
     monkeypatch.setenv("MY_KEY", KEY)
     model = await player(provider, key_env="MY_KEY")
-    says = [Say(status=401), Say(status=400, error="x" * 185 + KEY), Say(KEY, error=KEY), Say("a", stop=KEY)]
+    says = [Say(status=401), Say(status=400, error="x" * 185 + KEY), Say(KEY, error=KEY), Say(stop=KEY)]
     faults = [await fault_of(server, model, say) for say in says]
     assert faults[0].fatal and "check MY_KEY" in faults[0].message
     assert all(fault.__cause__ is None and fault.__context__ is None for fault in faults)
