@@ -113,7 +113,7 @@ class Debugger:
 
     def switch(self, spec: PlayerSpec) -> None:
         """Before anything has happened this only chooses the player, and is no intervention."""
-        spec.require_key()
+        spec.require_ready()
         if self._ours and not (self.log.attempts or self.log.events):
             self.log.player, self.log.settings = spec.name, spec.settings
         elif spec.is_person:

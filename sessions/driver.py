@@ -5,12 +5,11 @@ import random
 import time
 from contextlib import AbstractAsyncContextManager, nullcontext
 
+from banco.sessions.players.blame import LONGEST_WAIT
 from banco.sessions.players.bots import Bot
 from banco.sessions.players.contract import Fault, Player, Reply
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.session import Session
-
-MAX_WAIT = 120.0
 
 
 class Watcher:
@@ -51,7 +50,7 @@ async def take_turn(session: Session, spec: PlayerSpec, player: Player, watcher:
 def wait_after(fault: Fault, spec: PlayerSpec, earlier: int) -> float:
     """What the provider asked for, else a delay that doubles with each `earlier` fault in a row."""
     backoff = spec.retry_delay * 2.0**earlier * random.uniform(0.75, 1.25)
-    return min(backoff if fault.retry_after is None else fault.retry_after, MAX_WAIT)
+    return min(backoff if fault.retry_after is None else fault.retry_after, LONGEST_WAIT)
 
 
 async def _reply(session: Session, player: Player, watcher: Watcher, spec: PlayerSpec) -> Reply:

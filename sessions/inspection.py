@@ -16,7 +16,7 @@ def request_of(log: Log, index: int) -> dict[str, Any]:
         spec = PlayerSpec.restore(attempt.actor, attempt.settings)
     except BancoError:
         return asdict(conversation)
-    return build_request(spec, conversation) if spec.is_model else asdict(conversation)
+    return build_request(spec, conversation, attempt.reply.raw) if spec.is_model else asdict(conversation)
 
 
 def reply_of(log: Log, index: int) -> Any:

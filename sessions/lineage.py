@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from banco.sessions.driver import play_out
 from banco.sessions.forks import fork
 from banco.sessions.log import Log
+from banco.sessions.players.blame import MODEL_FAULTS, Streak
 from banco.sessions.players.contract import Fault
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
@@ -33,8 +34,7 @@ class Sample:
     @property
     def graded(self) -> int:
         """As in a report, the model's own faults count as failures, and the provider's do not count."""
-        faults = ("output_limit", "context_limit")
-        return sum(n.summary.passed is not None or n.summary.error_kind in faults for n in self.sessions)
+        return sum(n.summary.passed is not None or n.summary.error_kind in MODEL_FAULTS for n in self.sessions)
 
 
 @dataclass
@@ -75,7 +75,7 @@ async def continue_often(
     store: Store, roster: Roster, log: Log, at: int, spec: PlayerSpec, count: int, each: Callable[[Log], None]
 ) -> None:
     """Plays `count` forks of `log` from turn `at`. A fault that would hit them all stops the rest, and is raised."""
-    room = asyncio.Semaphore(AT_ONCE)
+    room, streak = asyncio.Semaphore(AT_ONCE), Streak()
 
     async def play_one() -> None:
         async with room:
@@ -85,8 +85,10 @@ async def continue_often(
             try:
                 await play_out(session, spec, player)
             except Fault as fault:
-                if fault.fatal:
+                if streak.stops(fault.cause):
                     raise
+            else:
+                streak.stops(None)
             each(session.log)
 
     tasks = [asyncio.create_task(play_one()) for _ in range(count)]

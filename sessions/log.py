@@ -10,7 +10,8 @@ from banco.envs.call import Call
 from banco.graders.diff import Change
 from banco.graders.trace import Standing
 from banco.graders.verdict import Verdict
-from banco.sessions.players.contract import Conversation, Exchange, FaultKind, Reply, Usage
+from banco.sessions.players.blame import FaultKind
+from banco.sessions.players.contract import Conversation, Exchange, Reply, Usage
 
 End = Literal["finished", "turn_limit", "error", "interrupted"]
 GRADED: tuple[End, ...] = ("finished", "turn_limit")

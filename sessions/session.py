@@ -13,7 +13,8 @@ from banco.envs.world import mute
 from banco.graders.trace import Move, Trace
 from banco.graders.verdict import Verdict, judge
 from banco.sessions.log import GRADED, Attempt, Brief, End, Event, EventKind, Log, Step, storable
-from banco.sessions.players.contract import Fault, FaultKind, Reply
+from banco.sessions.players.blame import FaultKind
+from banco.sessions.players.contract import Fault, Reply
 
 Save = Callable[[Log], None]
 

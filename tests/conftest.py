@@ -1,6 +1,6 @@
 import pytest
 
-from banco.sessions.players.spec import VENDORS
+from banco.sessions.players.vendors import VENDORS
 from banco.sessions.store import Store
 
 

@@ -24,6 +24,7 @@ from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.session import Session
 from banco.tui.shell import Shell
+from banco.tui.text import safe
 from banco.tui.themes import DARK, LIGHT
 from banco.tui.widgets.palette import Palette
 
@@ -49,7 +50,7 @@ class Banco(Shell):
         super().__init__(db)
         self._opening = opening
         self.named = dict(named or {})
-        self.roster = Roster()
+        self.roster = Roster(lambda notice: self.notify(safe(notice), severity="warning", markup=False))
         self.breakpoints = Breakpoints()
         self.gloss = False
 
@@ -91,7 +92,7 @@ class Banco(Shell):
     ) -> None:
         """`instead` replaces the screen on top, so that going from task to task does not pile screens up."""
         spec = spec or PlayerSpec.parse(me())
-        spec.require_key()
+        spec.require_ready()
         self.debug_session(
             Session.start(scenario, spec.name, settings=spec.settings, blind=blind), spec, instead=instead
         )

@@ -19,6 +19,7 @@ ACTIONS = {
     "take_over": ("t", "take over", "Play it yourself"),
     "hand_back": ("t", "hand back", "Let the player go on"),
     "player": ("p", "player", "Choose who plays"),
+    "probe": ("ctrl+r", "probe", "Try a model with one small real request"),
     "breakpoints": ("b", "breaks", "Choose where to stop"),
     "fork": ("f", "fork", "Go on from the turn under the cursor, as a new session"),
     "how_often": ("h", "how often", "Run several continuations from the turn under the cursor"),

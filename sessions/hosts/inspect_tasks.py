@@ -29,11 +29,12 @@ from banco.envs.call import Call
 from banco.envs.catalog import locate, select, worlds
 from banco.envs.world import World
 from banco.sessions.hosts import hosted
-from banco.sessions.players.contract import Fault, FaultKind, Reply, Usage
+from banco.sessions.players.blame import Cause
+from banco.sessions.players.contract import Fault, Reply, Usage
 from banco.sessions.providers.wire import encode, present
 from banco.sessions.session import Session
 
-_OWN_FAULTS: dict[str, FaultKind] = {"max_tokens": "output_limit", "model_length": "context_limit"}
+_OWN_FAULTS: dict[str, Cause] = {"max_tokens": "output_limit", "model_length": "context_limit"}
 _OUTCOME = "banco"
 
 
@@ -79,10 +80,10 @@ async def _turn(session: Session, state: TaskState, model: Model) -> None:
         session.stop("error", ("provider", f"Inspect's model failed with {type(error).__name__}: see its log."))
         raise
     reply, seconds, log.settings = _reply(state.output), time.perf_counter() - began, _settings()
-    if kind := _OWN_FAULTS.get(state.output.stop_reason):
-        fault = Fault(f"The reply was cut short ({reply.stop_reason}).", kind, partial=reply)
+    if cause := _OWN_FAULTS.get(state.output.stop_reason):
+        fault = Fault(f"The reply was cut short ({reply.stop_reason}).", cause, partial=reply)
         session.record_failure(fault, log.player, log.settings, seconds)
-        session.stop("error", (kind, fault.message))
+        session.stop("error", (fault.kind, fault.message))
         return
     attempt = session.propose(reply, seconds=seconds)
     session.finish_turn()

@@ -36,4 +36,4 @@ def player_of(log: Log) -> PlayerSpec:
         spec = PlayerSpec.restore(name, next(used, log.settings if name == log.player else {}))
     except BancoError:
         return PlayerSpec(name, "unknown", "")  # the session can still be read, and another player can go on
-    return replace(spec, base_url=None, key_env=None) if log.imported else spec
+    return replace(spec, base_url=None, key_env=None, headers=()) if log.imported else spec

@@ -9,11 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from banco.envs.errors import UsageError, nearest
 from banco.sessions import toml
-from banco.sessions.players.spec import EFFORTS, VENDORS, PlayerSpec, Price
+from banco.sessions.players.endpoint import LOOKS_LIKE_A_KEY, VARIABLE
+from banco.sessions.players.spec import EFFORTS, PlayerSpec, Price
+from banco.sessions.players.vendors import VENDORS
 
 _SECRET_NAME = re.compile(r"(.*[_-])?(api)?(key|token|secret|password|authorization)", re.IGNORECASE)
-_SECRET_VALUE = re.compile(r"\bsk-[\w-]{8,}")
-_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]{0,63}")
 _NO_KEYS = "keep the key itself in an environment variable, and put that variable's NAME in key_env"
 
 
@@ -28,13 +28,14 @@ class _Entry(BaseModel):
     temperature: float | None = None
     retries: int | None = Field(None, ge=0, le=100)
     price: Any = None
+    headers: dict[str, str] = Field(default_factory=dict, max_length=32)
 
 
 def read(file: Path) -> dict[str, PlayerSpec]:
     try:
         return _players(toml.read(file))
     except UsageError as error:
-        raise UsageError(f"{file}: {_SECRET_VALUE.sub('[key]', str(error))}") from None
+        raise UsageError(f"{file}: {LOOKS_LIKE_A_KEY.sub('[key]', str(error))}") from None
 
 
 def _players(document: dict[str, Any]) -> dict[str, PlayerSpec]:
@@ -58,18 +59,18 @@ def _player(name: str, table: dict[str, Any]) -> PlayerSpec:
         raise UsageError('Put a name that has a dot in quotes: [players."gpt-4.1"].')
     _only(table, list(_Entry.model_fields))
     entry = toml.checked(table, _Entry)
-    if entry.key_env is not None and not _VARIABLE.fullmatch(entry.key_env):
+    if entry.key_env is not None and not VARIABLE.fullmatch(entry.key_env):
         raise UsageError(f"key_env is not a variable's name in capitals: {_NO_KEYS}.")
     if entry.effort is not None and entry.effort not in EFFORTS:
         raise UsageError(f"effort is one of {', '.join(EFFORTS)}.")
-    if _SECRET_VALUE.search(f"{entry.player} {entry.base_url}"):
+    if LOOKS_LIKE_A_KEY.search(f"{entry.player} {entry.base_url}"):
         raise UsageError(f"player or base_url seems to hold a key: {_NO_KEYS}.")
     try:
         spec = PlayerSpec.parse(entry.player)
     except UsageError:
         raise UsageError(f'player is "PROVIDER:MODEL", with one of {", ".join(VENDORS)}.') from None
-    settings = entry.model_dump(exclude={"player", "price"}, exclude_none=True)
-    tuned = replace(spec, name=name, price=_price(entry.price), **settings)
+    settings = entry.model_dump(exclude={"player", "price", "headers"}, exclude_none=True)
+    tuned = replace(spec, name=name, price=_price(entry.price), headers=tuple(entry.headers.items()), **settings)
     return tuned if spec.is_model else spec  # a bot keeps the name that marks it as a script
 
 
@@ -83,7 +84,7 @@ def _price(value: Any) -> Price | None:
             return Price.parse(",".join(map(repr, value)))
         case {"input": _, "output": _} if all(type(part) in (int, float) for part in value.values()):
             _only(value, ["input", "output", "cache_read", "cache_write"])
-            return Price(**{name: float(str(part)) for name, part in value.items()})
+            return Price(**{name: float(str(part)) for name, part in value.items()}).checked()
     raise UsageError("price is dollars per million tokens, such as { input = 3, output = 15 }.")
 
 

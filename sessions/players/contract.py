@@ -6,10 +6,10 @@ from typing import Any, Literal, Protocol
 
 from banco.envs.call import Call
 from banco.envs.errors import BancoError
+from banco.sessions.players.blame import RULES, Cause, FaultKind, kind_of
 
 MAX_USAGE = 10**12
 """Tokens or dollars. A count past this is nonsense, and a sum of such could overflow a column."""
-FaultKind = Literal["provider", "output_limit", "context_limit"]
 Stream = Callable[[Literal["text", "reasoning", "call"], str], None]
 """Receives each piece of a reply as it arrives."""
 
@@ -83,14 +83,23 @@ class Fault(BancoError):
     """A turn could not be had. No call of `partial` is ever run, but its usage was paid for."""
 
     message: str
-    kind: FaultKind = "provider"
-    retryable: bool = False
+    cause: Cause = "refusal"
     retry_after: float | None = None
     """Seconds that the provider asked us to wait."""
-    rate_limited: bool = False
-    fatal: bool = False
-    """Every other session of this player would fail too: a bad key, no quota, an unknown model."""
     partial: Reply = field(default_factory=Reply)
+
+    @property
+    def kind(self) -> FaultKind:
+        return kind_of(self.cause)
+
+    @property
+    def retryable(self) -> bool:
+        return RULES[self.cause].retried
+
+    @property
+    def fatal(self) -> bool:
+        """Every other session of this player would fail too."""
+        return RULES[self.cause].stops_after == 1
 
     def __str__(self) -> str:
         return self.message

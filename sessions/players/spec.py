@@ -4,30 +4,14 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, cast
-from urllib.parse import urlsplit
 
 from banco.envs.errors import UsageError, nearest
 from banco.sessions.players.contract import Fault
+from banco.sessions.players.endpoint import Headers, check_header, check_url, variables_in
+from banco.sessions.players.vendors import VENDORS, Vendor
 
 BOTS = ("oracle", "hasty", "noop")
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
-
-
-@dataclass(frozen=True, slots=True)
-class Vendor:
-    base_url: str
-    key_env: str
-    needs_key: bool = True
-
-
-VENDORS = {
-    "anthropic": Vendor("https://api.anthropic.com", "ANTHROPIC_API_KEY"),
-    "openai": Vendor("https://api.openai.com/v1", "OPENAI_API_KEY"),
-    "openrouter": Vendor("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
-    "deepseek": Vendor("https://api.deepseek.com", "DEEPSEEK_API_KEY"),
-    "ollama": Vendor("http://127.0.0.1:11434/v1", "OLLAMA_API_KEY", needs_key=False),
-    "local": Vendor("http://127.0.0.1:8080/v1", "LOCAL_API_KEY", needs_key=False),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,10 +30,16 @@ class Price:
     @classmethod
     def parse(cls, text: str) -> "Price":
         try:
-            return cls(*map(float, text.split(",")))
+            return cls(*map(float, text.split(","))).checked()
         except (TypeError, ValueError):
             form = "IN,OUT[,CACHE_READ[,CACHE_WRITE]]"
             raise UsageError(f"A price is {form} in dollars per million tokens, such as 0.8,4.") from None
+
+    def checked(self) -> "Price":
+        """For a price that someone has just typed, in which a decimal comma would shift every part."""
+        if (self.cache_read or 0) > self.input:
+            raise UsageError("A cache read cannot cost more than input: write decimals with a point, as in 0.25,1.25.")
+        return self
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +58,7 @@ class PlayerSpec:
     retries: int = 4
     retry_delay: float = 1.0
     """Seconds before the first retry; it doubles each time."""
+    headers: Headers = ()
 
     def __post_init__(self) -> None:
         if self.effort is not None and self.effort not in EFFORTS:
@@ -77,7 +68,9 @@ class PlayerSpec:
         if not (0 <= self.retries <= 100 and 0 <= self.retry_delay <= 3600):
             raise UsageError("Retries are a number from 0 to 100.")
         if self.base_url is not None:
-            _check_url(self.base_url)
+            check_url(self.base_url)
+        for header in self.headers:
+            check_header(*header)
 
     @classmethod
     def parse(cls, text: str, also: Iterable[str] = ()) -> "PlayerSpec":
@@ -105,11 +98,12 @@ class PlayerSpec:
         try:
             if "price" in given:
                 given["price"] = Price(**given["price"])
+            headers = tuple(given.pop("headers", {}).items())
             numbers = {key: float(given[key]) for key in ("temperature", "retry_delay") if type(given.get(key)) is int}
             if not all(isinstance(value, cast(type, types[key])) for key, value in (given | numbers).items()):
                 raise TypeError
-            return cls(**{"provider": provider, "model": model, **given, "name": name})
-        except (TypeError, OverflowError) as error:
+            return cls(**{"provider": provider, "model": model, **given, "name": name}, headers=headers)
+        except (AttributeError, TypeError, OverflowError) as error:
             raise UsageError(f"The stored settings of {name[:60]!r} are unusable; name a player.") from error
 
     @property
@@ -118,7 +112,8 @@ class PlayerSpec:
         if not self.is_model:
             return {}
         defaults = {field.name: field.default for field in fields(self)}
-        return {key: value for key, value in asdict(self).items() if key != "name" and value != defaults[key]}
+        chosen = {key: value for key, value in asdict(self).items() if key != "name" and value != defaults[key]}
+        return chosen | {"headers": dict(self.headers)} if self.headers else chosen
 
     @property
     def is_model(self) -> bool:
@@ -129,34 +124,46 @@ class PlayerSpec:
         return self.provider == "human"
 
     @property
+    def vendor(self) -> Vendor:
+        return VENDORS[self.provider]
+
+    @property
     def endpoint(self) -> str:
-        return self.base_url or VENDORS[self.provider].base_url
+        return self.base_url or self.vendor.base_url
+
+    @property
+    def at_vendor(self) -> bool:
+        return self.endpoint.rstrip("/") == self.vendor.base_url
+
+    @property
+    def output_cap(self) -> int:
+        return self.max_tokens or self.vendor.max_tokens
 
     @property
     def key_variable(self) -> str:
-        return self.key_env or VENDORS[self.provider].key_env
+        return self.key_env or self.vendor.key_env
 
     @property
-    def lacks_key(self) -> bool:
-        """A vendor's own endpoint needs a key, and so does a player that names a key variable."""
+    def missing_key(self) -> str | None:
+        """A variable that is not set, though the vendor's own endpoint needs it or the player names it."""
         if not self.is_model:
-            return False
-        needed = self.key_env is not None or (VENDORS[self.provider].needs_key and self.base_url is None)
-        return needed and not os.environ.get(self.key_variable, "").strip()
+            return None
+        needed = variables_in(self.headers)
+        if self.key_env is not None or (self.vendor.needs_key and self.base_url is None):
+            needed.insert(0, self.key_variable)
+        return next((name for name in needed if not os.environ.get(name, "").strip()), None)
 
-    def require_key(self) -> None:
-        if self.lacks_key:
-            raise Fault(f"{self.name} needs a key: set {self.key_variable}.", fatal=True)
+    @property
+    def caveat(self) -> str | None:
+        """What the vendor does to a setting without a word."""
+        given = self.vendor.with_temperature if self.effort != "none" else ""
+        told = self.vendor.without_temperature if self.temperature is None else given
+        return f"{self.name} {told}." if told else None
 
-
-def _check_url(url: str) -> None:
-    """The address is stored with each session, so it may not carry a secret."""
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable:
-        raise UsageError("A base URL looks like http://127.0.0.1:8080/v1.")
-    if parts.username or parts.password or parts.query:
-        raise UsageError("A base URL may hold no password or query: put the key in its environment variable.")
+    def require_ready(self) -> None:
+        """Refuses what is known not to work, before anything is stored or requested."""
+        if self.is_model and self.temperature is not None and self.vendor.refuses_temperature and self.at_vendor:
+            fix = "leave out --temperature, or `temperature` in the config file"
+            raise Fault(f"The API of {self.name} takes no temperature: {fix}.", "setting")
+        if variable := self.missing_key:
+            raise Fault(f"{self.name} needs a key: set {variable}.", "access")

@@ -7,8 +7,8 @@ from typing import Any
 
 from banco.envs.call import Call, parse_arguments
 from banco.sessions.providers.chat_calls import CallStream
-from banco.sessions.providers.faults import ServerError
 from banco.sessions.providers.reader import Content, Counts, Ending, Piece, Reader
+from banco.sessions.providers.server_error import ServerError
 from banco.sessions.providers.wire import Json, as_object, as_text, present
 
 MALFORMED_CALL = r"malformed\w*call"

@@ -1,133 +1,168 @@
-"""Each way in which a request fails, as one sentence that names the cause and the fix."""
+"""Each way in which a request fails: its cause, in the terms of the rule for blame, and a sentence with the fix."""
 
-import ipaddress
 import re
-import time
-from collections.abc import Mapping
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
-from typing import Any
-from urllib.parse import urlsplit
+from dataclasses import dataclass
 
+from banco.sessions.players.blame import LONGEST_WAIT, Cause
 from banco.sessions.players.contract import Fault
+from banco.sessions.players.endpoint import is_loopback
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.providers.key import Key
-from banco.sessions.providers.turns import output_cap
-from banco.sessions.providers.wire import as_object, as_text
+from banco.sessions.providers.server_error import ServerError
 
 MAX_REPLY_BYTES = 2_000_000
-MAX_WAIT_SECONDS = 3600.0
-
-NO_QUOTA = re.compile(r"insufficient.(quota|balance|credits)|credit balance|billing_|usage limits")
-TOO_LONG = re.compile(r"context.(length|window|size)|prompt is too long|maximum context|request_too_large")
-NO_MODEL = re.compile(
-    r"model_not_found|not a valid model|(unknown|invalid) model|not_found_error model:"
-    r"|\bmodel (\S+ )?(does not exist|not exist|not found)"
-)
-STREAM_STATUS = {
-    "authentication_error": 401,
-    "invalid_request_error": 400,
-    "invalid_prompt": 400,
-    "rate_limit_error": 429,
-    "rate_limit_exceeded": 429,
-}
 
 
-class ServerError(Exception):
-    """An error in the server's own words. One that came inside a stream has no status."""
+@dataclass(frozen=True, slots=True)
+class Sign:
+    """An error that has one of `statuses` (any, if none is given) and these words."""
 
-    def __init__(self, status: int | None, body: Any, headers: Mapping[str, str] | None = None) -> None:
-        super().__init__(status)  # the body may echo the key, so it stays out of the repr
-        self.status, self.body, self.headers = status, body, headers or {}
+    statuses: tuple[int, ...]
+    words: str
+    cause: Cause
+    text: str
+    given: str | None = None
+    """The setting that the player must have, for this to be about it."""
 
 
-def explain(spec: PlayerSpec, key: Key, error: ServerError) -> Fault:
-    body = as_object(error.body).get("error") or error.body
-    fields = as_object(body)
-    message = key.hide(as_text(body) or as_text(fields.get("message")) or as_text(fields.get("detail")))
-    kinds = [as_text(fields.get("code")), as_text(fields.get("type"))]
-    clues = " ".join([*kinds, message[:2000]]).lower()
-    status = error.status or _stream_status(fields.get("code"), kinds)
-    page = "html" in error.headers.get("content-type", "") or message.lstrip().startswith("<")
-    said = "" if page else _quote(message)
-    name, passing = spec.name, status in (408, 409) or status >= 500
+_NO_ROOM = "The prompt and a cap of {cap:,} tokens do not fit {name}: lower --max-tokens, or enlarge its context{said}."
+_OUTGROWN = "The session no longer fits the context of {name}: use a larger context{said}."
+_UNREADABLE = "{name} wrote a call that its server could not read{said}."
+_RATE_LIMITED = "{name} is rate limited: wait, or lower --concurrency{said}."
+_USED_UP = "{name} has used up its allowance for now: go on later, or raise the account's limit{said}."
+_NO_CREDIT = "{name} has no credit or quota left: top up the account{said}."
+_NO_MODEL = "{endpoint} has no model {model!r}: {no_model}{said}."
+_NOT_THE_API = "{endpoint} answered with {what}, not a model's reply: check --base-url{said}."
+_REFUSED = "{name} refused the request ({status}): check the player's settings{said}."
+_BAD_KEY = "{name} refused the key: check {keys}."  # not quoted, since it often holds part of the key
+_BAD = (400, 422)
 
-    if status == 402 or NO_QUOTA.search(clues):
-        return Fault(f"{name} has no credit or quota left: top up the account{said}.", fatal=True)
-    if status == 429:
-        text = f"{name} is rate limited: wait, or lower --concurrency{said}."
-        return Fault(text, retryable=True, rate_limited=True, retry_after=_wait(error.headers))
-    if status == 401 and not key:
-        return Fault(f"{name} needs a key: set {spec.key_variable}.", fatal=True)
-    if status == 401:  # not quoted, since it often holds part of the key
-        return Fault(f"{name} refused the key: check {spec.key_variable}.", fatal=True)
-    if status == 413 or (not page and TOO_LONG.search(clues)):
-        return context_limit(spec, said)
-    if passing:
-        text = f"{name} had a server error ({status}): try again later{said}."
-        return Fault(text, retryable=True, retry_after=_wait(error.headers))
-    if not page and (NO_MODEL.search(clues) or (status == 404 and "model" in clues)):
-        fix = f"run `ollama pull {spec.model}`" if spec.provider == "ollama" else "check its name"
-        return Fault(f"{spec.endpoint} has no model {spec.model!r}: {fix}{said}.", fatal=True)
-    if page or status < 400 or status in (404, 405):
-        what = "a web page" if page else f"status {status}"
-        return Fault(f"{spec.endpoint} answered with {what}, not a model's reply: check --base-url{said}.", fatal=True)
-    if status == 403:  # OpenRouter also answers so when it flags one input
-        text = f"{name} denied access: check what the key in {spec.key_variable} may use{said}."
-        return Fault(text, fatal="flagged" not in clues)
-    return Fault(f"{name} refused the request ({status}): check the player's settings{said}.")
+SIGNS = (
+    # First, because the model's own words follow, and they may hold anything.
+    Sign((), r"tool_use_failed|error parsing tool call|failed to parse (input at pos|tool call)|\btool[_ ]error\b"
+         r"|returned invalid tool call arguments|malformed_function_call", "malformed_call", _UNREADABLE),
+    Sign((401,), "", "access", _BAD_KEY),
+    Sign(_BAD, r"api.key.(not valid|invalid|expired)|valid api key", "access", _BAD_KEY),
+    Sign((402,), r"in.flight", "rate_limit",
+         "{name} has its credit held by other requests: lower --concurrency{said}."),
+    Sign((402,), "can only afford", "access", "{name} has too little credit: top up, or lower --max-tokens{said}."),
+    Sign((402,), "", "access", _NO_CREDIT),
+    Sign((), r"insufficient.(quota|balance|credits)|credit balance|billing_|usage limits", "access", _NO_CREDIT),
+    Sign((413, 429), r"per.?(day|month)|daily|monthly", "allowance", _USED_UP),
+    Sign((413, 429), r"request too large.*per min", "allowance",
+         "One request is more than the account of {name} may send in a minute: lower --max-tokens, or raise the "
+         "account's limit{said}."),
+    Sign((429,), "", "rate_limit", _RATE_LIMITED),
+    Sign((413,), r"rate.limit", "rate_limit", _RATE_LIMITED),
+    Sign((), r"support(s|ed)? (tool|function)|enable-auto-tool-choice|--jinja|unsupported param: tools"
+         r"|(tool|function) (use|calling)\W+is not supported|grammar is not supported", "setting",
+         "{name} is served with no tools: choose a model that has them, or turn them on in the server{said}."),
+    Sign((), r"context.(length|window|size)|(prompt|input) (is )?too long|maximum (context|prompt)|request_too_large"
+         r"|input token count|`inputs` (tokens|must have less)|max_tokens must be at least 1|exceeded model token limit"
+         r"|prompt token count", "context_limit", _OUTGROWN),
+    Sign((413,), "", "context_limit", _OUTGROWN),
+    Sign(_BAD, r"max_(completion_|output_|new_)?tokens", "setting",
+         "{name} refuses an output cap of {cap:,} tokens: change --max-tokens{said}."),
+    Sign(_BAD, "temperature", "setting", "{name} refuses this temperature: leave out --temperature{said}.",
+         given="temperature"),
+    Sign(_BAD, r"effort|reasoning value|thinking.*(disabled|support)|support thinking|(disabl|adaptive).*thinking",
+         "setting", "{name} refuses the effort {effort}: change or leave out --effort{said}.", given="effort"),
+    Sign((400, 403), r"workspace.id|header.*(required|missing)|missing.*header", "setting",
+         "{name} needs a header: give it under `headers` for a named player{said}."),
+    Sign((), r"requires more system memory|(could not|failed to) load model|no models? loaded", "access",
+         "The server of {name} cannot load the model: free some memory, or see its log{said}."),
+    Sign((), r"roles must alternate|jinja template|template error", "refusal",
+         "The chat template of {name} refuses this history: check the server's template{said}."),
+    Sign((400, 403), r"flagged|content.(filter|management|policy)|invalid_prompt", "refusal",
+         "The filter in front of {name} refused this session{said}."),
+    Sign((408, 409, 424, *range(498, 600)), "", "outage",
+         "{name} had a server error ({status}): try again later{said}."),
+    Sign((), r"model_not_found|not a valid model|(unknown|invalid) model|not_found_error model:|decommissioned"
+         r"|\bmodel (\S+ )?(does not exist|not exist|not found)|deploymentnotfound", "setting", _NO_MODEL),
+    Sign((404,), "data policy", "access", "The account's data policy leaves {name} no endpoint: relax it{said}."),
+    Sign((404,), "model|no endpoints", "setting", _NO_MODEL),
+    Sign((*range(200, 400), 404, 405), "", "setting", _NOT_THE_API),
+    Sign((403,), "", "access", "{name} denied access: check what the key in {keys} may use{said}."),
+    Sign((), "", "refusal", _REFUSED),
+)  # fmt: skip
+"""The first that fits is the cause. The tests hold a real error for each, with its source."""
+
+_CONTEXT = re.compile(r"(?:context length (?:is|of)|must be <=|context limit: \d+ \+ \d+ >) (\d{1,9})")
+_PROMPT = re.compile(r"(\d{1,9}) (?:in the messages|`?inputs?`? tokens|of text input|\+ \d+ >)")
+
+
+def explain(spec: PlayerSpec, key: Key, error: ServerError, opening: bool, proven: bool) -> Fault:
+    """An `opening` request holds nothing of the model's. A `proven` player has had a reply."""
+    sign = next(sign for sign in SIGNS if _fits(sign, spec, error))
+    cause, text, wait = sign.cause, sign.text, error.wait
+    if cause == "context_limit" and (opening or _cap_fills_context(spec, error.clues)):
+        cause, text = "setting", _NO_ROOM
+    elif cause == "rate_limit" and wait and wait > LONGEST_WAIT:
+        cause, text = "allowance", _USED_UP
+    elif text == _BAD_KEY and not key.variables:
+        text = "{name} needs a key: set {keys}."
+    elif text == _REFUSED and (error.is_page or (opening and not proven)):
+        cause, text = "setting", _NOT_THE_API if error.is_page else text
+    facts = {
+        "name": spec.name,
+        "endpoint": spec.endpoint,
+        "model": spec.model,
+        "cap": spec.output_cap,
+        "effort": spec.effort,
+        "keys": " and ".join(key.variables) or spec.key_variable,
+        "no_model": spec.vendor.no_model.format(model=spec.model),
+        "status": error.status,
+        "what": "a web page" if error.is_page else f"status {error.status}",
+        "said": "" if error.is_page else _quote(key.hide(error.message)),
+    }
+    return Fault(text.format(**facts), cause, wait)
+
+
+def _fits(sign: Sign, spec: PlayerSpec, error: ServerError) -> bool:
+    if (sign.statuses and error.status not in sign.statuses) or (sign.given and getattr(spec, sign.given) is None):
+        return False
+    return re.search(sign.words, error.clues) is not None
+
+
+def _cap_fills_context(spec: PlayerSpec, clues: str) -> bool:
+    """The prompt fits, and it is the room kept for the reply, over a quarter of the context, that does not."""
+    context, prompt = _CONTEXT.search(clues), _PROMPT.search(clues)
+    return bool(context and prompt and int(prompt[1]) < int(context[1]) < 4 * spec.output_cap)
 
 
 def unreachable(spec: PlayerSpec) -> Fault:
     if is_loopback(spec.endpoint):  # no passing network trouble can explain this
-        return Fault(f"Cannot reach {spec.endpoint}: start the server, or check --base-url.", fatal=True)
-    return Fault(f"Cannot reach {spec.endpoint}: check the network and --base-url.", retryable=True)
+        return Fault(f"Cannot reach {spec.endpoint}: start the server, or check --base-url.", "access")
+    return Fault(f"Cannot reach {spec.endpoint}: check the network and --base-url.", "outage")
 
 
 def broke_off(spec: PlayerSpec, how: str) -> Fault:
-    return Fault(f"The reply of {spec.name} {how}: try again.", retryable=True)
+    return Fault(f"The reply of {spec.name} {how}: try again.", "outage")
 
 
 def output_limit(spec: PlayerSpec) -> Fault:
-    text = f"{spec.name} was cut off at its limit of {output_cap(spec):,} tokens: raise --max-tokens."
-    return Fault(text, kind="output_limit")
+    text = f"{spec.name} was cut off at its limit of {spec.output_cap:,} tokens: raise --max-tokens."
+    return Fault(text, "output_limit")
 
 
 def too_large(spec: PlayerSpec) -> Fault:
     text = f"The reply of {spec.name} is over {MAX_REPLY_BYTES // 1_000_000} MB: lower --max-tokens."
-    return Fault(text, kind="output_limit")
+    return Fault(text, "output_limit")
 
 
-def context_limit(spec: PlayerSpec, said: str = "") -> Fault:
-    text = f"The session no longer fits the context of {spec.name}: use a larger context{said}."
-    return Fault(text, kind="context_limit")
+def context_limit(spec: PlayerSpec) -> Fault:
+    return Fault(_OUTGROWN.format(name=spec.name, said=""), "context_limit")
 
 
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
+def malformed_call(spec: PlayerSpec) -> Fault:
+    return Fault(_UNREADABLE.format(name=spec.name, said=""), "malformed_call")
 
 
-def _stream_status(code: Any, kinds: list[str]) -> int:
-    if isinstance(code, int) and 400 <= code < 600:
-        return code
-    return next((STREAM_STATUS[kind] for kind in kinds if kind in STREAM_STATUS), 500)
+def prompt_cut(spec: PlayerSpec, counted: int) -> Fault:
+    text = f"The server of {spec.name} cut the prompt to {counted:,} tokens, to fit its context"
+    return Fault(f"{text}: {spec.vendor.cuts_prompts}.", "access")
 
 
 def _quote(message: str) -> str:
     line = " ".join("".join(c if c.isprintable() else " " for c in message[:1000]).split()).rstrip(".")
     return f' (it said "{line[:200]}{"…" if len(line) > 200 else ""}")' if line else ""
-
-
-def _wait(headers: Mapping[str, str]) -> float | None:
-    seconds = -1.0
-    with suppress(ValueError, OverflowError):
-        if "retry-after-ms" in headers:
-            seconds = float(headers["retry-after-ms"]) / 1000
-        elif "," in (after := headers.get("retry-after", "")):
-            seconds = parsedate_to_datetime(after).timestamp() - time.time()
-        else:
-            seconds = float(after)
-    return min(seconds, MAX_WAIT_SECONDS) if seconds >= 0 else None

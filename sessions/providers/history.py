@@ -19,7 +19,6 @@ from banco.sessions.providers.wire import Json, as_object, compact
 
 GO_ON = "Continua."
 """Sent after a final reply that no message follows, since a history may not end with the assistant."""
-VALID_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
 NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_-]")
 
 
@@ -96,7 +95,7 @@ class History:
         sent, taken = [], set(self._ids)
         for call, result in exchange.calls:
             call_id, number = call.id if keep_ids else "", len(taken)
-            while not VALID_ID.fullmatch(call_id) or call_id in taken:
+            while not call_id or call_id in taken:  # any other id is the server's own, and may carry a signature
                 number += 1
                 call_id = f"call{number:05}"  # nine letters and digits: the strictest form that a server asks for
             taken.add(call_id)

@@ -1,9 +1,11 @@
-"""A player's API key, held where neither a repr nor a crash report shows it."""
+"""A player's key and secret headers, held where neither a repr nor a crash report shows them."""
 
 import os
+from string import Template
 from typing import Any
 
 from banco.sessions.players.contract import Fault
+from banco.sessions.players.endpoint import variables_in
 from banco.sessions.players.spec import PlayerSpec
 
 SHORTEST_SECRET = 8
@@ -12,24 +14,28 @@ SHORTEST_SECRET = 8
 
 class Key:
     def __init__(self, spec: PlayerSpec) -> None:
-        self._value = os.environ.get(spec.key_variable, "").strip()
-        if not (self._value.isascii() and self._value.isprintable()):
-            raise Fault(f"{spec.key_variable} holds a character that no key has: set it again.", fatal=True)
+        values = {name: os.environ.get(name, "").strip() for name in (spec.key_variable, *variables_in(spec.headers))}
+        for name, value in values.items():
+            if not (value.isascii() and value.isprintable()):
+                raise Fault(f"{name} holds a character that no key has: set it again.", "access")
+        self.variables = [name for name, value in values.items() if value]
+        """Those that are set."""
+        self._secrets = sorted((v for v in values.values() if len(v) >= SHORTEST_SECRET), key=len, reverse=True)
+        self._headers = {"authorization": f"Bearer {key}"} if (key := values[spec.key_variable]) else {}
+        self._headers |= {name.lower(): Template(value).substitute(values).strip() for name, value in spec.headers}
 
-    def __bool__(self) -> bool:
-        return bool(self._value)
-
-    def header(self) -> str:
-        return f"Bearer {self._value}"
+    def headers(self) -> dict[str, str]:
+        return self._headers
 
     def hide(self, value: Any) -> Any:
-        """A copy of a JSON value without the key: servers echo it in their errors."""
-        if len(self._value) < SHORTEST_SECRET:
+        """A copy of a JSON value without the secrets: servers echo them in their errors."""
+        if not self._secrets:
             return value
         if isinstance(value, str):
-            return value.replace(self._value, "[key]")
-        if isinstance(value, dict):
+            for secret in self._secrets:
+                value = value.replace(secret, "[key]")
+        elif isinstance(value, dict):
             return {self.hide(name): self.hide(item) for name, item in value.items()}
-        if isinstance(value, list):
+        elif isinstance(value, list):
             return [self.hide(item) for item in value]
         return value

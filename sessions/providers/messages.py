@@ -1,6 +1,5 @@
 """Anthropic Messages."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -8,10 +7,9 @@ from banco.envs.call import Call, parse_arguments
 from banco.sessions.players.contract import Conversation
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.providers.reader import Content, Counts, Ending, Piece, Reader
-from banco.sessions.providers.turns import Api, SentCall, Turn, output_cap
+from banco.sessions.providers.turns import Api, SentCall, Turn
 from banco.sessions.providers.wire import Json, as_object, as_text, compact, present
 
-THINKS_BY_DEFAULT = re.compile(r"claude-[a-z]+-([5-9]|\d\d)\b")
 ENDINGS: dict[str | None, Ending] = {
     "end_turn": "complete",
     "tool_use": "complete",
@@ -58,10 +56,9 @@ def body(spec: PlayerSpec, conversation: Conversation, steps: Sequence[Turn | st
     ]
     return present(
         model=spec.model,
-        max_tokens=output_cap(spec),
+        max_tokens=spec.output_cap,
         temperature=spec.temperature,
         **_thinking(spec),
-        cache_control={"type": "ephemeral"},
         stream=True,
         system=conversation.system or None,
         tools=tools or None,
@@ -74,8 +71,7 @@ def _thinking(spec: PlayerSpec) -> Json:
         return {"thinking": {"type": "disabled"}}
     shown = {"thinking": {"type": "adaptive", "display": "summarized"}}
     if spec.effort is None:
-        # Asking an older model for a summary would switch its thinking on, or be refused.
-        return shown if THINKS_BY_DEFAULT.match(spec.model) else {}
+        return shown if spec.vendor.thinks(spec.model) else {}
     return {**shown, "output_config": {"effort": "low" if spec.effort == "minimal" else spec.effort}}
 
 
@@ -138,4 +134,4 @@ def _settle_call(block: Json) -> Call:
     return Call(as_text(block.get("name")), args, as_text(block.get("id")))
 
 
-API = Api("messages", "/v1/messages", replay, rebuild, body, MessagesReader)
+API = Api("messages", "anthropic", "/v1/messages", replay, rebuild, body, MessagesReader)

@@ -9,18 +9,18 @@ from banco.sessions.providers.reader import Counts
 
 MAX_TOKENS = 100_000_000
 MAX_BILL_USD = 10_000
-LISTED = ("anthropic", "openai", "openrouter", "deepseek")
-"""A model on one's own server may share a name with a priced one, so the others are never looked up."""
 
 
 def has_price(spec: PlayerSpec) -> bool:
     """Whether turns will have a cost. The first look-up loads the price list, in about a quarter second."""
-    return spec.price is not None or spec.provider == "openrouter" or is_listed(spec.provider, spec.model)
+    return spec.is_model and (
+        spec.price is not None or spec.vendor.bills or is_listed(spec.vendor.price_list, spec.model)
+    )
 
 
 @cache
-def is_listed(provider: str, model: str) -> bool:
-    return _listed_cost(provider, model, Usage(1, 1)) is not None
+def is_listed(price_list: str | None, model: str) -> bool:
+    return _listed_cost(price_list, model, Usage(1, 1)) is not None
 
 
 def usage_of(spec: PlayerSpec, counts: Counts) -> Usage:
@@ -31,14 +31,14 @@ def usage_of(spec: PlayerSpec, counts: Counts) -> Usage:
     read = min(read, total)
     tokens = (total, output or 0, read, min(written, total - read))
     counted = given is not None and output is not None
-    billed: Any = counts.billed_usd if spec.provider == "openrouter" else None
+    billed: Any = counts.billed_usd if spec.vendor.bills else None
     cost = None
     if spec.price is not None:
         cost = _own_cost(spec.price, Usage(*tokens)) if counted else None
     elif type(billed) in (int, float) and 0 <= billed <= MAX_BILL_USD:
         cost = float(billed)
-    elif counted and is_listed(spec.provider, spec.model):
-        cost = _listed_cost(spec.provider, spec.model, Usage(*tokens))
+    elif counted and is_listed(spec.vendor.price_list, spec.model):
+        cost = _listed_cost(spec.vendor.price_list, spec.model, Usage(*tokens))
     return Usage(*tokens, cost)
 
 
@@ -56,8 +56,8 @@ def _own_cost(price: Price, usage: Usage) -> float:
     ) / 1_000_000
 
 
-def _listed_cost(provider: str, model: str, usage: Usage) -> float | None:
-    if provider not in LISTED:
+def _listed_cost(price_list: str | None, model: str, usage: Usage) -> float | None:
+    if price_list is None:
         return None
     import genai_prices
 
@@ -68,6 +68,6 @@ def _listed_cost(provider: str, model: str, usage: Usage) -> float | None:
         cache_write_tokens=usage.cache_write_tokens,
     )
     try:
-        return float(genai_prices.calc_price(tokens, model, provider_id=provider).total_price)
+        return float(genai_prices.calc_price(tokens, model, provider_id=price_list).total_price)
     except (LookupError, ValueError):
         return None

@@ -1,17 +1,15 @@
 """OpenAI Responses, with nothing stored on the server."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from banco.envs.call import Call, parse_arguments
 from banco.sessions.players.contract import Conversation
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.providers.faults import ServerError
 from banco.sessions.providers.reader import Content, Counts, Ending, Piece, Reader
-from banco.sessions.providers.turns import Api, SentCall, Turn, output_cap
+from banco.sessions.providers.server_error import ServerError
+from banco.sessions.providers.turns import Api, SentCall, Turn
 from banco.sessions.providers.wire import Json, as_object, as_text, compact, present
 
-REASONS = re.compile(r"(o\d|gpt-([5-9]|\d\d)\b)(?!.*chat)")
 ENDINGS: dict[str | None, Ending] = {
     "completed": "complete",
     "content_filter": "refusal",
@@ -49,10 +47,10 @@ def body(spec: PlayerSpec, conversation: Conversation, steps: Sequence[Turn | st
     # Strict mode would stop the model from making the argument mistakes that are being measured.
     tools = [{"type": "function", **tool, "strict": False} for tool in conversation.tools]
     # A model that does not reason refuses a request for a summary.
-    reasons = spec.effort != "none" and (spec.effort or REASONS.match(spec.model))
+    reasons = spec.effort != "none" and (spec.effort or spec.vendor.thinks(spec.model))
     return present(
         model=spec.model,
-        max_output_tokens=output_cap(spec),
+        max_output_tokens=spec.output_cap,
         temperature=spec.temperature,
         reasoning=present(effort=spec.effort, summary="auto" if reasons else None) or None,
         store=False,
@@ -139,4 +137,4 @@ def _arguments(item: Json) -> object:
     return parse_arguments(given if isinstance(given, str) else compact(given))
 
 
-API = Api("responses", "/responses", replay, rebuild, body, ResponsesReader)
+API = Api("responses", "openai", "/responses", replay, rebuild, body, ResponsesReader)

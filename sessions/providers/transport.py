@@ -12,37 +12,37 @@ from typing import Any, cast
 
 import httpx2
 
+from banco.sessions.players.endpoint import is_loopback
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.providers import faults
 from banco.sessions.providers.key import Key
+from banco.sessions.providers.server_error import ServerError
 
-TIMEOUT = httpx2.Timeout(600, connect=15)  # a model on a CPU can be silent for minutes
+TIMEOUT = httpx2.Timeout(None, connect=15)  # the model times a silence itself, since keep-alives would hide it here
 OWN_HEADERS = ("host", "content-length", "content-type", "accept", "user-agent", "anthropic-version")
-OPENAI_ACCOUNT_HEADERS = ("openai-organization", "openai-project")
 MAX_ERROR_BYTES = 64_000
 MAX_LINE_BYTES = 2 * faults.MAX_REPLY_BYTES
 MAX_STREAM_BYTES = 32 * faults.MAX_REPLY_BYTES  # each token comes in an envelope many times its size
 
 
 class Transport:
-    def __init__(self, spec: PlayerSpec, key: Key) -> None:
+    def __init__(self, spec: PlayerSpec, key: Key, sdk: str) -> None:
         self._spec, self._key = spec, key
-        own_account = spec.provider == "openai" and spec.base_url is None
-        self._allowed = OWN_HEADERS + (OPENAI_ACCOUNT_HEADERS if own_account else ())
-        anthropic = spec.provider == "anthropic"
-        self._sdk = importlib.import_module("anthropic" if anthropic else "openai")
+        self._allowed = OWN_HEADERS + (spec.vendor.account_headers if spec.at_vendor else ())
+        self._sdk = importlib.import_module(sdk)
         # llama.cpp offers keep-alive and then hangs up after a stream, which fails the next request.
         # Only a TLS connection costs enough to be worth keeping.
         kept = 256 if spec.endpoint.lower().startswith("https:") else 0
         http = self._sdk.DefaultAsyncHttpxClient(
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=kept),
             follow_redirects=False,
-            trust_env=not faults.is_loopback(spec.endpoint),  # a proxy cannot reach this machine's servers
-            event_hooks={"request": [self._set_headers], "response": [self._bound_body]},
+            trust_env=not is_loopback(spec.endpoint),  # a proxy cannot reach this machine's servers
+            event_hooks={"request": [self._address], "response": [self._bound_body]},
         )
-        # An explicit key stops the SDK from looking for others. The real one is set in `_set_headers`.
-        options = {"api_key": "unset", "base_url": spec.endpoint, "max_retries": 0, "timeout": TIMEOUT}
-        if anthropic:
+        # An explicit key stops the SDK from looking for others. The real one is set in `_address`.
+        address, _, self._query = spec.endpoint.partition("?")  # an SDK would append the path to the query
+        options = {"api_key": "unset", "base_url": address, "max_retries": 0, "timeout": TIMEOUT}
+        if sdk == "anthropic":
             self._client = self._sdk.AsyncAnthropic(**options, http_client=http, open_telemetry=False)
         else:
             self._client = self._sdk.AsyncOpenAI(**options, http_client=http)
@@ -68,23 +68,23 @@ class Transport:
         except sdk.APIConnectionError as error:
             if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
                 raise faults.unreachable(self._spec) from None
-            late = isinstance(error, sdk.APITimeoutError)
-            raise faults.broke_off(self._spec, "timed out" if late else "lost its connection") from None
+            raise faults.broke_off(self._spec, "lost its connection") from None
         except httpx2.RequestError:
             raise faults.broke_off(self._spec, "lost its connection") from None
         except sdk.APIError as error:
             response = getattr(error, "response", None)
             if response is None or response.is_success:
-                raise faults.ServerError(None, error.body) from None
-            raise faults.ServerError(response.status_code, error.body, response.headers) from None
+                raise ServerError(None, error.body) from None
+            raise ServerError(response.status_code, error.body, response.headers) from None
 
-    async def _set_headers(self, request: httpx2.Request) -> None:
+    async def _address(self, request: httpx2.Request) -> None:
         """The SDKs add headers from the environment whatever the endpoint, so only known ones are kept."""
         for name in set(request.headers).difference(self._allowed):
             del request.headers[name]
         request.headers["accept-encoding"] = "identity"  # the size limits count bytes on the wire
-        if self._key:
-            request.headers["authorization"] = self._key.header()
+        request.headers.update(self._key.headers())
+        if self._query:
+            request.url = request.url.copy_with(params=self._query)
 
     async def _bound_body(self, response: httpx2.Response) -> None:
         response.stream = _BoundedBody(self._spec, response)
@@ -117,8 +117,8 @@ def _is_document(response: httpx2.Response) -> bool:
     return any(kind in response.headers.get("content-type", "") for kind in ("html", "json"))
 
 
-def _document_error(response: httpx2.Response) -> faults.ServerError:
+def _document_error(response: httpx2.Response) -> ServerError:
     """A 200 that is no stream: an error in JSON, or something that is not this API."""
     with suppress(ValueError, LookupError, TypeError, RecursionError):
-        return faults.ServerError(None, json.loads(response.content)["error"])
-    return faults.ServerError(response.status_code, None, response.headers)
+        return ServerError(None, json.loads(response.content)["error"])
+    return ServerError(response.status_code, None, response.headers)

@@ -8,9 +8,6 @@ from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.providers.reader import Reader
 from banco.sessions.providers.wire import Json
 
-CLOUD_MAX_TOKENS = 16_384
-LOCAL_MAX_TOKENS = 4_096  # some servers refuse a cap that exceeds what is left of a small context
-
 
 @dataclass(frozen=True, slots=True)
 class SentCall:
@@ -34,6 +31,7 @@ class Turn:
 @dataclass(frozen=True, slots=True)
 class Api:
     name: str
+    sdk: str
     path: str
     replay: Callable[[Json, Sequence[SentCall]], list[Json]]
     """A stored payload as it is sent back. Only what the API would refuse in its calls is changed."""
@@ -41,9 +39,3 @@ class Api:
     """A turn from its text and calls alone."""
     body: Callable[[PlayerSpec, Conversation, Sequence[Turn | str]], Json]
     reader: Callable[[], Reader]
-
-
-def output_cap(spec: PlayerSpec) -> int:
-    if spec.max_tokens is not None:
-        return spec.max_tokens
-    return LOCAL_MAX_TOKENS if spec.provider in ("ollama", "local") else CLOUD_MAX_TOKENS

@@ -8,7 +8,7 @@ from typing import Any
 
 from banco.sessions.log import Attempt, Log
 from banco.sessions.players.contract import Usage
-from banco.sessions.players.spec import VENDORS
+from banco.sessions.players.vendors import VENDORS
 from banco.sessions.providers.wire import Json, compact, present
 from banco.sessions.record import to_record
 

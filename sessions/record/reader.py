@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from banco.envs.errors import BancoError
 from banco.sessions.log import End
-from banco.sessions.players.contract import FaultKind
+from banco.sessions.players.blame import FaultKind
 from banco.sessions.record import FORMAT
 
 MAX_LINE_BYTES = 16 * 2**20

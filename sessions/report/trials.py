@@ -9,11 +9,12 @@ from typing import Any, Literal, NamedTuple
 
 from banco.envs.catalog import worlds
 from banco.sessions.log import storable
+from banco.sessions.players.blame import MODEL_FAULTS
 from banco.sessions.store import Store
 
 Kind = Literal["model", "script", "person", "people"]
 _HARNESSES = ("mcp", "inspect")
-_NOT_BEHAVIOUR = ("base_url", "key_env", "price", "retries", "retry_delay")
+_NOT_BEHAVIOUR = ("base_url", "headers", "key_env", "price", "retries", "retry_delay")
 
 
 class Trial(NamedTuple):
@@ -91,7 +92,7 @@ def entrants(store: Store, scope: Scope) -> tuple[list[Entrant], Counter[str]]:
         key = name, harness, settings, None if fingerprint == versions[world] else fingerprint
         if key not in found:
             found[key] = Entrant(name, _kind(name, player), harness, json.loads(settings), key[-1])
-        own_fault = error in ("output_limit", "context_limit")
+        own_fault = error in MODEL_FAULTS
         outcome = (0, (error.replace("_", "-"),)) if own_fault else (passed, labels_of(labels))
         found[key].trials.append(Trial(session, player, world, env, task, seed, *outcome, *measures))
         found[key].endpoints.add(endpoint)

@@ -30,7 +30,7 @@ class Throttle:
         try:
             yield
         except Fault as fault:
-            if fault.rate_limited:
+            if fault.cause == "rate_limit":
                 self._back_off(spec, fault, sent_in)
             raise
         else:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from banco.sessions.driver import play_out
 from banco.sessions.log import Log
+from banco.sessions.players.blame import Streak
 from banco.sessions.players.contract import Fault, Player
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
@@ -20,7 +21,7 @@ from banco.sessions.store import Store
 
 async def play(run: Run, store: Store, observer: Observer) -> None:
     """Starting and resuming are the same thing. Cancelled, it leaves open sessions `interrupted`."""
-    async with Roster() as roster:
+    async with Roster(observer.notice) as roster:
         sitting = _Sitting(run, store, observer, roster)
         try:
             async with asyncio.TaskGroup() as workers:
@@ -54,6 +55,7 @@ class _Sitting:
         self._run, self._store, self._observer, self._roster = run, store, observer, roster
         self._budget = Budget(store, run.name, run.max_cost)
         self._stopped: set[str] = set()
+        self._streaks = {spec.name: Streak() for spec in run.players}
         self._capped = False
 
     async def work(self, part: Run, queue: Iterator[Cell], throttle: Throttle) -> None:
@@ -99,7 +101,7 @@ class _Sitting:
         return None
 
     async def _play(self, session: Session, spec: PlayerSpec, player: Player, throttle: Throttle) -> None:
-        log, stored = session.log, len(session.log.attempts)
+        log, stored, streak = session.log, len(session.log.attempts), self._streaks[spec.name]
 
         def may_ask() -> bool:
             self._require_cost(spec, log, stored)
@@ -108,6 +110,7 @@ class _Sitting:
         try:
             await play_out(session, spec, player, _Gate(self._observer, log, spec, throttle, may_ask))
             self._require_cost(spec, log, stored)
+            streak.stops(None)
         except _Halted:
             session.stop("interrupted")
         except Fault as fault:
@@ -115,6 +118,9 @@ class _Sitting:
                 self._stop(spec, fault)
             else:
                 self._observer.faulted(log, fault)
+                if streak.stops(fault.cause):
+                    message = f"{spec.name} stops, since {streak.length} sessions in a row ended in this way."
+                    self._stop(spec, Fault(message, fault.cause))
         except asyncio.CancelledError:
             self._observer.ended(log)
             raise
@@ -136,7 +142,7 @@ class _Sitting:
             return
         if any(new.status == "played" and new.reply.usage.cost_usd is None for new in log.attempts[stored:]):
             message = f"{spec.name} did not report its usage, so the cap cannot be kept: run it without --max-cost."
-            self._stop(spec, Fault(message, fatal=True))
+            self._stop(spec, Fault(message, "setting"))
 
     def _stop(self, spec: PlayerSpec, fault: Fault) -> None:
         if spec.name not in self._stopped:

@@ -11,7 +11,7 @@ from html.parser import HTMLParser
 import pytest
 from atif import Trajectory
 
-from banco.sessions.players.spec import VENDORS
+from banco.sessions.players.vendors import VENDORS
 from tests.mock_provider import Say
 from tests.sessions.helpers import SHIP, wire
 from tests.tui.driving import SMALL, WIDE, running

@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 from banco.sessions.players.contract import Conversation
-from banco.sessions.players.spec import VENDORS, PlayerSpec
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.players.vendors import VENDORS
 from banco.sessions.providers import connect
 from tests.providers.talk import ignore, played
 

@@ -1,13 +1,25 @@
-"""Chat Completions, with the habits of DeepSeek, OpenRouter, Ollama and llama.cpp."""
+"""Chat Completions, with the habits of each vendor that speaks it."""
+
+import re
 
 from tests.mock_provider.rules import HOLD, Ledger, check_keys, check_name, need, read_arguments, sign
 
 PATH = "/v1/chat/completions"
 NAMED_EVENTS = False
-FIELDS = "model messages tools stream stream_options max_tokens temperature reasoning_effort reasoning thinking"
+FIELDS = "model messages tools stream max_tokens temperature reasoning_effort"
+OWN_FIELDS = {
+    "deepseek": "stream_options thinking",
+    "gemini": "stream_options",
+    "groq": "disable_tool_validation",  # the parameters of Groq's and Mistral's own SDKs
+    "mistral": "",
+    "openrouter": "stream_options reasoning cache_control",
+}
 REASONING = {
     "deepseek": "reasoning_content",
+    "gemini": "reasoning_content",
+    "groq": "reasoning",
     "local": "reasoning_content",
+    "mistral": "reasoning_content",
     "ollama": "reasoning",
     "openrouter": "reasoning",
 }
@@ -16,7 +28,10 @@ DETAIL = {"type": "reasoning.text", "format": "mock-v1", "index": 0}
 
 def check(request, reasoned):
     body = request.body
-    check_keys(body, FIELDS)
+    check_keys(body, f"{FIELDS} {OWN_FIELDS.get(request.provider, 'stream_options max_completion_tokens')}")
+    if request.provider == "mistral":  # datapizza-labs/datapizza-ai 98
+        roles = " ".join(message["role"] for message in body["messages"])
+        need("tool user" not in roles, "Unexpected role 'user' after role 'tool'")
     for tool in body.get("tools", ()):
         check_name(tool["function"]["name"])
         request.tools.append(tool["function"]["name"])
@@ -50,6 +65,12 @@ def check_assistant(request, message, ledger, reasoned):
         need(detail == DETAIL | signed, "reasoning_details were changed")
     for call in message.get("tool_calls", ()):
         ledger.call(call["id"], call["function"]["name"], read_arguments(call["function"]["arguments"]))
+        if request.provider == "mistral" and call["id"] not in request.issued:  # langchain-ai/langchain pull 24668
+            need(re.fullmatch(r"[A-Za-z0-9]{9}", call["id"]), "Tool call id must be a-z, A-Z, 0-9, with a length of 9")
+        if request.provider == "gemini" and call is message["tool_calls"][0]:  # Google's "Thought signatures"
+            sent = call.get("extra_content", {}).get("google", {}).get("thought_signature")
+            good = (sign(request.body["model"]), "skip_thought_signature_validator")
+            need(sent in good, "Function call is missing a thought_signature in functionCall parts.")
         if request.provider == "deepseek":
             sent = message.get(field)
             need(
@@ -83,7 +104,10 @@ def deltas(request, say, ids):
         yield {"refusal" if say.stop == "refusal" else "content": piece}
     for index, (call_id, (name, arguments)) in enumerate(zip(ids, say.wire_calls, strict=True)):
         function = {"name": name, "arguments": ""}
-        yield {"tool_calls": [{"index": index, "id": call_id, "type": "function", "function": function}]}
+        call = {"index": index, "id": call_id, "type": "function", "function": function}
+        if request.provider == "gemini" and index == 0:
+            call["extra_content"] = {"google": {"thought_signature": sign(request.body["model"])}}
+        yield {"tool_calls": [call]}
         for piece in say.pieces(arguments):
             yield {"tool_calls": [{"index": index, "function": {"arguments": piece}}]}
 
@@ -95,7 +119,7 @@ def events(request, say, ids, tokens):
     yield HOLD
     stops = {"done": "tool_calls" if say.calls else "stop", "refusal": "content_filter"}
     yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": stops.get(say.stop, say.stop)}]}
-    if request.body.get("stream_options", {}).get("include_usage"):
+    if request.provider in ("groq", "mistral") or request.body.get("stream_options", {}).get("include_usage"):
         usage = {"prompt_tokens": tokens[0], "completion_tokens": tokens[1]}
         if any(say.cache):
             usage["prompt_tokens_details"] = {

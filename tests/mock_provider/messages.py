@@ -4,7 +4,7 @@ from tests.mock_provider.rules import HOLD, Ledger, check_keys, check_name, need
 
 PATH = "/v1/messages"
 NAMED_EVENTS = True
-FIELDS = "model max_tokens messages system tools stream thinking output_config cache_control temperature"
+FIELDS = "model max_tokens messages system tools stream thinking output_config cache_control"
 ERRORS = {401: "authentication_error", 404: "not_found_error", 429: "rate_limit_error"}
 
 
@@ -14,6 +14,7 @@ def signature(body, before, thinking):
 
 def check(request, reasoned):
     body = request.body
+    need("temperature" not in body, "temperature: Extra inputs are not permitted")  # since API version 2026-10-21
     check_keys(body, FIELDS)
     need(isinstance(body.get("max_tokens"), int), "max_tokens is required")
     request.system = body.get("system", "")

@@ -49,7 +49,7 @@ class Ledger:
         self.open = set()
 
     def call(self, call_id, name, args):
-        need(re.fullmatch(self.pattern, call_id), f"bad call id {call_id!r}")
+        need(re.fullmatch(self.pattern, call_id) or call_id in self.request.issued, f"bad call id {call_id!r}")
         need(call_id not in self.seen, f"duplicate call id {call_id!r}")
         need(isinstance(args, dict), "arguments are not a JSON object")
         check_name(name)

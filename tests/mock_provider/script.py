@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -67,6 +67,9 @@ class Request:
     """Names are in lower case."""
     port: int = 0
     """The client's port, which tells its connections apart."""
+    query: str = ""
+    issued: Collection[str] = ()
+    """The call ids that the server has given out."""
     system: str = ""
     tools: list[str] = field(default_factory=list)
     user: list[str] = field(default_factory=list)

@@ -32,6 +32,7 @@ class MockProvider(ThreadingHTTPServer):
         self.billed = Billed()
         self.reasoned = {}
         """The reasoning that came with each call id given out."""
+        self.issued = set()
         self.numbers = itertools.count(1)
         self.lock = threading.Lock()
         self.closing = threading.Event()
@@ -106,13 +107,14 @@ class Handler(BaseHTTPRequestHandler):
         data = self.rfile.read(int(self.headers["content-length"]))
         if len(data) < int(self.headers["content-length"]):  # the client was killed while it sent
             raise ConnectionAbortedError
-        provider = self.path.split("/")[1]
+        path, _, query = self.path.partition("?")
+        provider = path.split("/")[1]
         api = APIS.get(provider)
-        if api is None or self.path != f"/{provider}{api.PATH}":
+        if api is None or path != f"/{provider}{api.PATH}":
             self.send_whole(Say(status=404, body="404 page not found", content_type="text/plain"))
             return
         headers = {name.lower(): value for name, value in self.headers.items()}
-        request = Request(provider, json.loads(data), headers, self.client_address[1])
+        request = Request(provider, json.loads(data), headers, self.client_address[1], query, self.server.issued)
         say = self.server.answer(request)
         self.server.closing.wait(say.latency)
         try:
@@ -156,7 +158,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def send_stream(self, api, request, say, size):
         server = self.server
-        ids = say.call_ids or [f"call_{next(server.numbers):06}" for _ in say.calls]
+        ids = say.call_ids or [f"id{next(server.numbers):07}" for _ in say.calls]
+        server.issued.update(ids)
         if say.reasoning:
             server.reasoned.update(dict.fromkeys(ids, say.reasoning))
         written = len(say.text + say.reasoning) + sum(len(name + args) for name, args in say.wire_calls)

@@ -16,7 +16,7 @@ CHAT = [
     ("messages/2/tool_calls/1", DROP, "result with no call"),
     ("messages/4", DROP, "call with no result"),
     ("messages/2/tool_calls/0/id", "x" * 41, "bad call id"),
-    ("messages/2/tool_calls/1/id", "call_000001", "duplicate call id"),
+    ("messages/2/tool_calls/1/id", "id0000001", "duplicate call id"),
     ("messages/2/tool_calls/0/function/name", "città", "bad tool name"),
     ("messages/2/tool_calls/0/function/arguments", "{", "not a JSON object"),
     ("messages/1/content", "", "empty text"),

@@ -1,6 +1,6 @@
 import pytest
 
-from banco.sessions.players.spec import VENDORS
+from banco.sessions.players.vendors import VENDORS
 from banco.sessions.providers import connect
 from tests.mock_provider import MockProvider
 

@@ -40,8 +40,8 @@ async def turn(server, model, say, *history):
     return await model.reply(after(*history), ignore)
 
 
-async def fault_of(server, model, say):
+async def fault_of(server, model, say, *history):
     with pytest.raises(Fault) as caught:
-        await turn(server, model, say)
+        await turn(server, model, say, *history)
     assert caught.value.message.endswith(".") and caught.value.message.isprintable()
     return caught.value

@@ -124,7 +124,7 @@ async def test_a_finish_reason_means_the_same_in_every_dialect(server, player):
                 assert made(await turn(server, model, say)) == (CALLS if ending == "complete" else [])
             else:
                 fault = await fault_of(server, model, say)
-                assert fault.retryable if ending is None else ending == "malformed_call" or fault.kind == ending
+                assert fault.retryable if ending is None else fault.kind == ending
 
 
 async def test_an_unknown_finish_reason_is_normal_only_on_a_whole_reply(server, player):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from banco.sessions.players.contract import Fault
+from banco.sessions.players.contract import Exchange, Fault
 from tests.mock_provider import Say
 from tests.providers.talk import START, THOUGHTFUL, each_api, fault_of, ignore
 
@@ -28,7 +28,7 @@ CASES = [
     (Say(body="{}", content_type="application/json"), "fatal", "--base-url"),
     (Say(status=307, body="", headers={"location": "/elsewhere"}), "fatal", "status 307"),
     (Say(body='{"error": {"message": "Busy"}}', content_type="application/json"), "retryable", "Busy"),
-    (Say(status=400, error="bad\n\x1b[2J " + "x" * 9999), "", "refused the request (400)"),
+    (Say(status=400, error="bad\n\x1b[2J " + "x" * 9999), "fatal", "refused the request (400)"),
     (Say(body=""), "retryable", "ended early"),
     (Say("Ciao", stop="aborted"), "retryable", "ended early ('aborted')"),
     (Say(body="event: message_start\ndata: {nope\n\n"), "retryable", "malformed"),
@@ -42,7 +42,8 @@ async def test_each_failure_is_one_sentence_and_one_request(server, player, prov
     for say, flags, words in CASES:
         fault = await fault_of(server, model, say)
         assert words in fault.message and len(fault.message) < 350 and "<" not in fault.message
-        assert [f for f in ("retryable", "rate_limited", "fatal") if getattr(fault, f)] == flags.split(), words
+        found = {"retryable": fault.retryable, "rate_limited": fault.cause == "rate_limit", "fatal": fault.fatal}
+        assert [flag for flag, holds in found.items() if holds] == flags.split(), words
         assert (fault.kind, fault.partial.usage.cost_usd) == ("provider", None)
     assert len(server.requests) == len(CASES)
 
@@ -90,7 +91,7 @@ async def test_the_context_limit(server, player, provider):
     if provider == "anthropic":
         says.append(Say("Allora", stop="model_context_window_exceeded"))
     for say in says:
-        fault = await fault_of(server, model, say)
+        fault = await fault_of(server, model, say, Exchange("Guardo.", []))
         assert (fault.kind, fault.retryable, fault.fatal) == ("context_limit", False, False)
 
 

@@ -121,7 +121,8 @@ def test_building_a_request_imports_no_sdk():
     code = """
 import sys
 from banco.sessions.players.contract import Conversation
-from banco.sessions.players.spec import VENDORS, PlayerSpec
+from banco.sessions.players.vendors import VENDORS
+from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.providers import build_request
 for vendor in VENDORS:
     build_request(PlayerSpec.parse(vendor + ":m"), Conversation("s", "p", []))
@@ -156,7 +157,7 @@ def test_effort(server, name, effort, expected):
     assert {field: body[field] for field in fields if field in body} == expected
 
 
-@each_api
+@pytest.mark.parametrize("provider", ["openai", "local"])
 async def test_cap_and_temperature_reach_the_server(server, player, provider):
     await turn(server, await player(provider, max_tokens=77, temperature=0.0), Say("Sì."))
     body = server.requests[0].body

@@ -106,7 +106,7 @@ async def test_a_rate_limit_halves_the_width_once_for_a_burst_and_replies_widen_
     async def refused():
         async with throttle.slot(spec):
             await burst.wait()
-            raise Fault("Slow down.", rate_limited=True)
+            raise Fault("Slow down.", "rate_limit")
 
     await asyncio.gather(*(refused() for _ in range(3)), return_exceptions=True)
     assert throttle.width == 4

@@ -128,5 +128,5 @@ def tuned(spec: "PlayerSpec", flags: dict[str, Any]) -> "PlayerSpec":
 def ready(spec: "PlayerSpec", flags: dict[str, Any]) -> "PlayerSpec":
     """`tuned`, once the player is known to have its key."""
     spec = tuned(spec, flags)
-    spec.require_key()
+    spec.require_ready()
     return spec

@@ -9,8 +9,9 @@ from banco.tui.cli import options
 
 if TYPE_CHECKING:
     from banco.sessions.runs.plan import Run
+    from banco.sessions.store import Store
 
-_WITH_RESUME = ("resume", "concurrency", "max_cost", "dry_run", "as_json", "db", "config", "world")
+_WITH_RESUME = ("resume", "concurrency", "max_cost", "dry_run", "probe", "as_json", "db", "config", "world")
 _EXCLUSIVE = (
     ("seed", "seeds"),
     ("muto", "twins"),
@@ -33,11 +34,18 @@ _EXCLUSIVE = (
 @click.option("--name", metavar="NAME", help="What to file the run under. Default: its date and time.")
 @click.option("--resume", metavar="NAME", help="Finish this run, with the players and tasks that it began with.")
 @click.option("--dry-run", is_flag=True, help="Say what would be played, and play nothing.")
+@click.option("--probe", is_flag=True, help="A dry run that also tries each model with one small real request.")
 @options.as_json
 @options.settings
 @options.files
 def run(
-    resume: str | None, concurrency: int | None, max_cost: float | None, dry_run: bool, as_json: bool, **plan: Any
+    resume: str | None,
+    concurrency: int | None,
+    max_cost: float | None,
+    dry_run: bool,
+    probe: bool,
+    as_json: bool,
+    **plan: Any,
 ) -> None:
     """Play tasks with no screen, and store every session.
 
@@ -46,25 +54,35 @@ def run(
     _check_flags(resume is not None)
     from banco.sessions.runs import saved
     from banco.sessions.store import Store
-    from banco.tui.cli.running import describe, play_run
+    from banco.tui.cli.running import play_run
 
     if resume is None:
         planned = _planned(**plan).limited(concurrency, max_cost)
-        if dry_run:
-            describe(planned, None, as_json)
+        if dry_run or probe:
+            _dry_run(planned, None, probe, as_json)
             return
         for spec in planned.players:
-            spec.require_key()
+            spec.require_ready()
     with Store(options.db()) as store:
         if resume is None:
             saved.create(store, planned)
         else:
             planned = saved.load(store, resume).limited(concurrency, max_cost)
-            if dry_run:
-                describe(planned, store, as_json)
+            if dry_run or probe:
+                _dry_run(planned, store, probe, as_json)
                 return
             saved.keep_limits(store, planned)
         play_run(planned, store, as_json)
+
+
+def _dry_run(run: "Run", store: "Store | None", probe: bool, as_json: bool) -> None:
+    from banco.tui.cli.probing import probe_players
+    from banco.tui.cli.running import describe
+
+    if not (probe and as_json):
+        describe(run, store, as_json)
+    if probe:
+        probe_players(run.players, as_json)
 
 
 def _check_flags(resuming: bool) -> None:

@@ -60,6 +60,8 @@ def play_run(run: Run, store: Store, as_json: bool) -> None:
         say(f"Stopped at the cap, {wording.spending(now)}, with {left} to go: `{_resume(run)} --max-cost USD` goes on.")
     elif now.total.playing:
         say(f"Another process is still playing this run, with {left} to go.")
+    elif reporter.bad_setting:
+        say(f"{left} not played. A run keeps the settings that it began with: start a new run with the fix.")
     elif now.total.done < now.total.planned:
         say(f"{left} to go: `{_resume(run)}` goes on.")
     if reporter.failed:
@@ -74,7 +76,7 @@ class _Reporter(Printer):
         self._run, self._store, self._pace = run, store, pace
         self._stopped: set[str] = set()
         self._meter = None
-        self.at_cap = False
+        self.at_cap = self.bad_setting = False
         if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
             from banco.tui.cli.meter import Meter
 
@@ -85,6 +87,7 @@ class _Reporter(Printer):
 
     def stopped(self, spec: PlayerSpec, fault: Fault) -> None:
         self.failed = True
+        self.bad_setting |= fault.cause == "setting"
         self._stopped.add(spec.name)
         self.write(complain, str(fault) if spec.name in str(fault) else f"{spec.name} stops. {fault}")
 

@@ -128,7 +128,7 @@ class TasksPane(Pane):
         self._detail.draw(self._drawing)
         twin, player, blind, _ = self.query(Button)
         twin.label = "m twin: muto, errors say nothing" if self._mute else "m twin: base, errors explain"
-        no_key = styled(" no key", WARN) if self._spec.lacks_key else ""
+        no_key = styled(" no key", WARN) if self._spec.missing_key else ""
         player.label = Content.assemble("p player: ", words.player(self._spec.name), no_key)
         blind.label = "u view: blind, as a model sees" if self._blind else "u view: open, with the diff"
 

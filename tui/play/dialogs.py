@@ -57,7 +57,7 @@ def ask_fork(app: "Banco", log: Log, turns: int, spec: PlayerSpec) -> None:
 
     def start(player: PlayerSpec, twin: bool) -> None:
         with app.reporting():
-            player.require_key()
+            player.require_ready()
             session = fork(log, at, player=player.name, settings=player.settings, twin=twin, blind=False)
             app.debug_session(session, player)
 
@@ -96,7 +96,7 @@ def ask_how_often(app: "Banco", log: Log, turns: int, spec: PlayerSpec) -> None:
             app.push_screen(LineageScreen(log.id, (log, at, spec, count)))
 
     def read(text: str) -> int:
-        spec.require_key()
+        spec.require_ready()
         return whole_number(text, "The number of continuations", 1, MAX_CONTINUATIONS)
 
     lead = f"{words.player(spec.name)} goes on several times from turn {at}, and the tree shows how many pass."

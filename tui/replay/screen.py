@@ -133,7 +133,7 @@ class ReplayScreen(Stepper):
     def action_twin(self) -> None:
         if log := self._played_alone:
             spec = player_of(log)
-            spec.require_key()
+            spec.require_ready()
             at = min(log.first_ko_turn or 0, whole_turns(log))
             session = fork(log, at, player=spec.name, settings=spec.settings, twin=True)
             self.banco.debug_session(session, spec, instead=True)

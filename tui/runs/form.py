@@ -13,11 +13,13 @@ from banco.tui import words
 from banco.tui.runs import wording
 from banco.tui.runs.screen import RunScreen
 from banco.tui.widgets.dialogs import Ask, Choose, whole_number
+from banco.tui.widgets.players import probe
 
 if TYPE_CHECKING:
     from banco.tui.app import Banco
 
 _TWINS: dict[str, Twins] = {"base": "as selected", "muto": "as selected", "both": "both", "paired": "paired"}
+_PROBE = "Probe the models first, with one small request each"
 _LEAD = (
     "Separate players, and tasks or environments, with commas; no task means all 24. "
     "Twins is base, muto, both, or paired, which shares their turns up to the first ko."
@@ -43,19 +45,24 @@ def ask_for_run(app: "Banco") -> None:
             max_cost=dollars,
         )
         for spec in run.players:
-            spec.require_key()
+            spec.require_ready()
         saved.require_new_name(app.store, run.name)
         return run
 
     def confirm(run: Run | None) -> None:
         if run:
             players = (f"{words.player(spec.name)}: {wording.readiness(spec)}" for spec in run.players)
-            options: list[tuple[Content, Run | None]] = [(Content("Start"), run), (Content("Cancel"), None)]
+            choices = ["Start", "Cancel"]
+            if any(spec.is_model for spec in run.players):
+                choices.insert(1, _PROBE)
+            options = [(Content(choice), choice) for choice in choices]
             question = Choose(f"Run {run.name}", options, "\n".join([*wording.plan(run), *players]))
-            app.push_screen(question, start)
+            app.push_screen(question, lambda choice: chosen(run, choice))
 
-    def start(run: Run | None) -> None:
-        if run:
+    def chosen(run: Run, choice: str | None) -> None:
+        if choice == _PROBE:
+            probe(app, run.players, lambda _: confirm(run))
+        elif choice == "Start":
             with app.reporting():
                 saved.create(app.store, run)
                 app.runs.start(run)

@@ -37,7 +37,9 @@ def readiness(spec: PlayerSpec) -> str:
     price = "price known" if is_priced(spec) else "price unknown"
     if spec.price:
         price = f"${spec.price.input:g} in, ${spec.price.output:g} out per million tokens"
-    return line(" · ".join([*[f"no key: set {spec.key_variable}"] * spec.lacks_key, price, spec.endpoint]), 300)
+    return line(
+        " · ".join([*([f"no key: set {spec.missing_key}"] if spec.missing_key else []), price, spec.endpoint]), 300
+    )
 
 
 def cost(tally: Tally) -> str:

@@ -91,13 +91,22 @@ class Ask(Dialog[T]):
         yield Static(id="problem")
         yield Button(self._confirm, "primary", compact=True)
 
+    def typed(self) -> T | None:
+        """None, once the problem with it is shown."""
+        problem = self.query_one("#problem", Static)
+        try:
+            answer = self._read(*(field.value for field in self.query(Input)))
+        except BancoError as error:
+            problem.update(styled(error, KO))
+            return None
+        problem.update("")
+        return answer
+
     @on(Input.Submitted)
     @on(Button.Pressed)
     def _submit(self) -> None:
-        try:
-            self.answer(self._read(*(field.value for field in self.query(Input))))
-        except BancoError as error:
-            self.query_one("#problem", Static).update(styled(error, KO))
+        if (answer := self.typed()) is not None:
+            self.answer(answer)
 
 
 def whole_number(text: str, what: str, low: int, high: int) -> int:

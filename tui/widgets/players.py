@@ -1,16 +1,21 @@
 """Choosing who plays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar
 
+from textual.app import App
+from textual.binding import BindingType
 from textual.content import Content
+from textual.widgets import OptionList
 
 from banco.envs.errors import BancoError
 from banco.sessions.locations import me
 from banco.sessions.players.config import resolve
-from banco.sessions.players.spec import VENDORS, PlayerSpec, Price
+from banco.sessions.players.spec import PlayerSpec, Price
+from banco.sessions.players.vendors import VENDORS
 from banco.tui import words
+from banco.tui.keys import bind
 from banco.tui.render import DIM, OK, WARN, fitted, styled
 from banco.tui.widgets.dialogs import Ask, Choose, whole_number
 
@@ -18,7 +23,33 @@ if TYPE_CHECKING:
     from banco.tui.app import Banco
 
 _BOTS = {"oracle": "reads, then solves", "hasty": "acts first, learns from a ko", "noop": "does nothing"}
-_EXAMPLES = {"anthropic": "claude-haiku-5-5", "openai": "gpt-6-luna", "deepseek": "deepseek-flash"}
+
+
+class _Players(Choose[PlayerSpec]):
+    HINT = "enter choose · ^r probe · esc cancel"
+    BINDINGS: ClassVar[list[BindingType]] = bind("probe")
+
+    def action_probe(self) -> None:
+        spec = self._options[self.query_one(OptionList).highlighted or 0][1]
+        if spec.model:
+            probe(self.app, [spec])
+        else:
+            self.answer(spec)  # its form comes first, and can probe too
+
+
+class _ModelForm(Ask[PlayerSpec]):
+    HINT = "enter confirm · ^r probe · esc cancel"
+    BINDINGS: ClassVar[list[BindingType]] = bind("probe")
+
+    def action_probe(self) -> None:
+        if spec := self.typed():
+            probe(self.app, [spec])
+
+
+def probe(app: App[Any], specs: Sequence[PlayerSpec], then: Callable[[None], None] | None = None) -> None:
+    from banco.tui.widgets.probing import Probing
+
+    app.push_screen(Probing(specs), then)
 
 
 def pick_player(app: "Banco", chosen: Callable[[PlayerSpec], None], title: str = "Who plays?") -> None:
@@ -39,14 +70,14 @@ def pick_player(app: "Banco", chosen: Callable[[PlayerSpec], None], title: str =
 
     specs = [*map(PlayerSpec.parse, [me(), *(f"bot:{bot}" for bot in _BOTS)]), *app.named.values()]
     specs += [PlayerSpec(f"{provider}:…", provider, "") for provider in VENDORS]
-    app.push_screen(Choose(title, [(_row(spec), spec) for spec in specs]), picked)
+    app.push_screen(_Players(title, [(_row(spec), spec) for spec in specs]), picked)
 
 
 def _row(spec: PlayerSpec) -> Content:
     if not spec.is_model:
         note = styled(_BOTS[spec.model] if spec.provider == "bot" else "you", DIM)
-    elif spec.lacks_key:
-        note = styled(f"no key: set {spec.key_variable}", WARN)
+    elif spec.missing_key:
+        note = styled(f"no key: set {spec.missing_key}", WARN)
     else:
         note = styled("ready" if spec.model or VENDORS[spec.provider].needs_key else "needs no key", OK)
     return Content.assemble(fitted(styled(words.player(spec.name)), 32), " ", note)
@@ -58,22 +89,21 @@ def _model_form(app: "Banco", provider: str) -> Ask[PlayerSpec]:
             raise BancoError("Type the model's name.")
         try:
             heat = float(temperature) if temperature.strip() else None
-            rates = Price(*map(float, price.split(","))) if price.strip() else None
-        except (ValueError, TypeError):
-            raise BancoError("A temperature is a number such as 0.7, and a price is IN,OUT such as 2,10.") from None
+        except ValueError:
+            raise BancoError("A temperature is a number such as 0.7.") from None
         spec = replace(
             resolve(f"{provider}:{model}", app.named),
             base_url=url.strip() if url.strip() not in ("", VENDORS[provider].base_url) else None,
             max_tokens=whole_number(cap, "The output cap", 1, 10_000_000) if cap.strip() else None,
             effort=effort.strip().lower() or None,
             temperature=heat,
-            price=rates,
+            price=Price.parse(price) if price.strip() else None,
         )
-        spec.require_key()
+        spec.require_ready()
         return spec
 
-    fields = {"model": _EXAMPLES.get(provider, ""), "base URL": VENDORS[provider].base_url}
+    fields = {"model": VENDORS[provider].example, "base URL": VENDORS[provider].base_url}
     fields |= dict.fromkeys(["output cap", "effort", "temperature", "price IN,OUT"], "")
-    return Ask(
+    return _ModelForm(
         f"A model on {provider}", "Only the model is required. A price is dollars per million tokens.", fields, read
     )

@@ -1,0 +1,26 @@
+"""`banco run --probe`."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import click
+
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.providers.probe import probe_all
+from banco.tui.cli.output import emit, marked, say
+from banco.tui.runs import probes
+
+
+def probe_players(specs: Sequence[PlayerSpec], as_json: bool) -> None:
+    found = asyncio.run(probe_all(specs))
+    if not found:
+        say(probes.NO_MODEL)
+    for probe in found:
+        if as_json:
+            emit({**asdict(probe), "ok": probe.problem is None})
+        else:
+            headline, *rest = probes.told(probe)
+            click.echo("\n  ".join([f"\n{marked(headline)}", *rest]))
+    if any(probe.problem for probe in found):
+        raise click.exceptions.Exit(1)
