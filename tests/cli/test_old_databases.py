@@ -8,6 +8,7 @@ import pytest
 from banco.sessions.store import Store
 from banco.sessions.store.schema import VERSION
 from tests.manual import ROOT
+from tests.release.command import FULL, fill, opened
 
 FIXTURES = ROOT / "tests" / "fixtures"
 
@@ -47,3 +48,90 @@ def test_an_old_database_ends_with_the_tables_of_a_new_one(then, tmp_path):
             return set(map(tuple, store.query(sql)))
 
     assert tables("banco.db") == tables("new.db"), "a released migration is never edited: add another"
+
+
+@pytest.fixture
+def full(tmp_path):
+    """Made by commit 3f9fc62, with scripts and the mock server in the place of people and models.
+
+    It holds the runs `finished`, `half` (paired, cut short) and `faults` (each kind of error), every kind of
+    intervention, notes, forks, continuations, imported sessions, and a study with a participant in each state.
+    """
+    fill(tmp_path)
+    return [json.loads(line) for line in FULL.with_suffix(".jsonl").read_text().splitlines()]
+
+
+def changed(now, before):
+    by_id = {record["id"]: record for record in now}
+    return [record["id"] for record in before if not holds(by_id.get(record["id"], {}), record)]
+
+
+def test_a_full_database_opens_whole(full, records):
+    assert len(full) == 25 and changed(records("export"), full) == []
+    assert [row["id"] for row in records("sessions --json")] == [record["id"] for record in full]
+    assert [found["id"] for found in records("regrade --json")] == ["older-world"]
+    for run in ("finished", "half", "faults"):
+        assert holds(records(f"export --run {run}"), [record for record in full if record["run"] == run])
+
+
+def test_a_full_database_can_be_imported_from(full, records, tmp_path):
+    assert records(f"import {tmp_path}/banco.db --db {tmp_path}/other.db --json")[0]["added"] == len(full)
+    kept = [{name: record[name] for name in ("id", "player", "end", "passed", "events")} for record in full]
+    assert changed(records(f"export --db {tmp_path}/other.db"), kept) == []
+
+
+def test_its_half_finished_run_ends_as_an_unbroken_one_does(full, records, banco):
+    def outcomes(run):
+        return sorted(
+            (one["task"], one["env"], one["passed"], [(turn["copied"], turn["calls"]) for turn in one["turns"]])
+            for one in records(f"export --run {run}")
+        )
+
+    assert records("run --resume finished --json") == []
+    assert len(records("run --resume half --json")) == 4
+    banco("run M2 M8 G1 --paired -p bot:hasty --name unbroken")
+    assert outcomes("half") == outcomes("unbroken")
+    (cut,) = [record for record in full if record["run"] == "half" and record["end"] == "interrupted"]
+    assert changed(records("export"), full) == [cut["id"]]
+    assert holds(records(f"export {cut['id']}")[0]["turns"][:1], cut["turns"])
+
+
+def test_its_debugged_session_goes_on_and_its_forks_fork(full, records):
+    (debugged,) = records("open debugged --player bot:oracle --json")
+    assert debugged["end"] == "finished" and debugged["assisted"]
+    assert records("fork parent --at 1 --player bot:oracle --json")[0]["passed"]
+    assert changed(records("export"), full) == ["debugged"]
+
+
+async def test_its_half_finished_study_goes_on(full, records):
+    def states():
+        return [(row["state"], row["done"]) for row in records("study status pilota --json")]
+
+    assert states() == [("finished", 2), ("under way", 1), ("withdrawn", 0), ("not started", 0)]
+    for code, greeting in (("P01", "Grazie"), ("P03", "Hai lasciato lo studio")):
+        async with opened(f"study play pilota {code}") as ui:
+            await ui.sees(greeting)
+    async with opened("study play pilota P02") as ui:
+        await ui.sees("Compito 2 di 2")
+        await ui.press("enter")
+        await ui.sees("turno 2 di 12")
+        await ui.press("end", "enter", "enter")
+        await ui.sees("Grazie")
+    async with opened("study play pilota P04") as ui:
+        for text, keys in (
+            ("Accetto", "enter"),
+            ("Fai un esercizio", "enter"),
+            ("Esercizio di prova", "end enter enter"),
+            ("Compito 1 di 2", "enter"),
+            ("turno 1 di 12", "end enter enter"),
+        ):
+            await ui.sees(text)
+            await ui.press(*keys.split())
+        await ui.sees("Compito 2 di 2")
+    assert states() == [("finished", 2), ("finished", 2), ("withdrawn", 0), ("under way", 1)]
+    *_, resumed, begun = now = records("export")
+    assert changed(now, full) == [resumed["id"]] and holds(resumed["turns"][:1], full[-1]["turns"])
+    assert resumed["turns"][1]["seconds"] >= 8, "the time that was stored for the unsent turn"
+    assert [begun[name] for name in ("player", "env", "task", "seed")] == [
+        *("human:pilota/P04", "magazzino-muto-it", "M8", 374899)
+    ]
