@@ -77,9 +77,7 @@ def load(file: Path) -> list[World]:
 
 @cache
 def _register_installed() -> None:
-    for origin, world in sources.installed():
-        with sources.traced(origin):
-            register(world)
+    sources.load_installed(register)
 
 
 def select(selectors: Iterable[str] = (), *, mute: bool = False, seed: int = 0) -> list[Scenario]:

@@ -1,6 +1,8 @@
 """Errors fit to show: one line that names the cause and the fix."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from difflib import get_close_matches
 
 
@@ -16,7 +18,32 @@ class WorldError(BancoError):
     """A mistake in a world's own code or data."""
 
 
+_listeners: list[Callable[[str], object]] = [lambda message: print(f"banco: {message}", file=sys.stderr)]
+
+
+def warn(message: str) -> None:
+    """Tells the user of something that does not stop the work."""
+    _listeners[-1](message)
+
+
+@contextmanager
+def warnings_to(listener: Callable[[str], object]) -> Iterator[None]:
+    _listeners.append(listener)
+    try:
+        yield
+    finally:
+        _listeners.remove(listener)
+
+
+@contextmanager
+def prints_aside() -> Iterator[None]:
+    """Around a world's own code, whose `print` would land among a command's data."""
+    with redirect_stdout(sys.stderr):
+        yield
+
+
 def defined_at(function: object) -> str:
+    function = getattr(function, "__wrapped__", function)
     code = getattr(function, "__code__", None)
     return f"{code.co_filename}:{code.co_firstlineno}" if code else repr(function)
 

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from banco.envs.call import Call, spelled
-from banco.envs.errors import WorldError, defined_at
+from banco.envs.errors import WorldError, defined_at, prints_aside
 from banco.envs.ko import Ko
 from banco.envs.names import People, fold
 from banco.envs.state import Record, State
@@ -47,7 +47,8 @@ class Problem:
     def plan(self) -> Plan:
         rule = f"{defined_at(self.task.rule)}: the rule of {self.task.id}"
         try:
-            plan = self.task.rule(self.start, **self.params)
+            with prints_aside():
+                plan = self.task.rule(self.start, **self.params)
         except TypeError as error:
             if error.__traceback__ and error.__traceback__.tb_next:  # it got as far as the rule's own code
                 raise

@@ -2,12 +2,12 @@
 
 import sys
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
-from banco.envs.errors import BancoError, WorldError
+from banco.envs.errors import BancoError, WorldError, prints_aside, warn
 from banco.envs.world import World
 
 ENTRY_POINTS = "banco.worlds"
@@ -22,29 +22,34 @@ def in_file(file: Path) -> list[World]:
     module.__file__ = str(file)
     source = file.read_bytes()
     with traced(str(file)):
+        if b"\0" in source:
+            raise WorldError("not UTF-8 text: save it as UTF-8.")
         exec(compile(source, file, "exec", dont_inherit=True), vars(module))  # an import would leave a __pycache__
         return _worlds_of(module)
 
 
-def installed() -> Iterator[tuple[str, World]]:
-    """Each with the words that name its entry point."""
+def load_installed(register: Callable[[World], None]) -> None:
+    """A broken package is left out, so that it stops only the commands that need it."""
     from importlib.metadata import entry_points
     from importlib.util import find_spec
 
     for point in sorted(entry_points(group=ENTRY_POINTS)):
         origin = f"The {ENTRY_POINTS} entry point {point.name} = {point.value}"
-        with traced(origin):
-            if spec := find_spec(point.module.partition(".")[0]):
-                _roots.update(map(Path, spec.submodule_search_locations or [str(spec.origin)]))
-            found = _worlds_of(point.load())
-        yield from ((origin, world) for world in found)
+        try:
+            with traced(origin):
+                if spec := find_spec(point.module.partition(".")[0]):
+                    _roots.update(map(Path, spec.submodule_search_locations or [str(spec.origin)]))
+                for world in _worlds_of(point.load()):
+                    register(world)
+        except WorldError as error:
+            warn(f"{str(error).rstrip('.')}. Until its package is mended or removed, {point.name} is left out.")
 
 
 @contextmanager
 def traced(origin: str) -> Iterator[None]:
     """Whatever goes wrong becomes one line that starts with its place or, failing that, with `origin`."""
     try:
-        with redirect_stdout(sys.stderr):  # an author's print would land among a command's data
+        with prints_aside():
             yield
     except (Exception, SystemExit) as error:
         told = _told(error)

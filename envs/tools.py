@@ -7,7 +7,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 from banco.envs.arguments import KINDS, Kind
-from banco.envs.errors import WorldError, defined_at
+from banco.envs.errors import WorldError, defined_at, prints_aside
 from banco.envs.ko import Ko, echo
 from banco.envs.state import State, plain
 
@@ -71,7 +71,8 @@ class Tool:
         return {p.name: p.read(args[p.name]) for p in self.parameters if p.required or not _blank(args.get(p.name))}
 
     def run(self, state: State, args: Any) -> tuple[State, dict[str, Any]]:
-        returned = self.function(state, **self.read(args))
+        with prints_aside():
+            returned = self.function(state, **self.read(args))
         match returned if self.writes else (state, returned):
             case State() as after, Mapping() as result if "esito" not in result:
                 try:

@@ -9,6 +9,7 @@ from typing import Any
 
 from banco.envs.call import Call, spelled
 from banco.envs.dice import Dice, Variant
+from banco.envs.errors import prints_aside
 from banco.envs.ko import Ko, echo
 from banco.envs.state import Record, State, plain
 from banco.envs.tasks import Task
@@ -65,6 +66,11 @@ class World:
     """`generate(task_id, dice)`: another state of the same shape, with the task's parameters for it."""
     featured: Sequence[str] = ()
     """The tasks whose demos are listed first."""
+
+    def __post_init__(self) -> None:
+        for name in ("system", "gloss", "describe", "repair", "grid", "generate"):
+            if callable(hook := getattr(self, name)):
+                object.__setattr__(self, name, prints_aside()(hook))
 
     @property
     def mute_id(self) -> str:

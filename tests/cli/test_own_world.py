@@ -165,7 +165,7 @@ def package(file, monkeypatch):
     sys.modules.pop("officina", None)
 
 
-@pytest.mark.parametrize(("target", "status"), [("officina:WORLD", 0), ("officina", 0), ("officina:BICI", 1)])
+@pytest.mark.parametrize(("target", "status"), [("officina:WORLD", 0), ("officina", 0), ("officina:BICI", 2)])
 def test_a_package_declares_its_world(package, banco, target, status):
     package(target)
     result = banco("run F1 --player bot:oracle", status)
@@ -197,4 +197,30 @@ def test_check_names_a_generator_s_mistake(file, banco, right, wrong, told):
 def test_a_mistake_in_a_package_names_its_line(file, banco, package):
     file.write_text(SOURCE.replace('state.rows("bici", guasto=guasto)', "len(1)"), "utf-8")
     package("officina")
-    assert banco("tasks", 1).stderr.startswith(f"banco: {file}:31: TypeError")
+    listed = banco("tasks")
+    (warning,) = listed.stderr.splitlines()
+    assert warning.startswith(f"banco: {file}:31: TypeError") and "M1" in listed.stdout
+
+
+@pytest.mark.parametrize("target", ["assente", "officina:ASSENTE"])
+def test_a_broken_package_costs_other_commands_one_warning(package, banco, target):
+    package(target)
+    checked = banco("check M1")
+    typo = banco("run M9 -p bot:noop", 2)
+    assert "Did you mean" in typo.stderr and (checked.stderr + typo.stderr).count("officina is left out") == 1
+
+
+def test_whatever_a_world_prints_goes_to_stderr(file, banco):
+    noisy = SEEDED.replace("generate=generate,", "generate=generate, describe=lambda *_: print('in describe') or 'x',")
+    for place, start in {"tool": "key = choose(", "rule": "first, *others", "generate": "days = dice"}.items():
+        noisy = noisy.replace(start, f"print('in {place}'); {start}")
+    file.write_text(noisy, "utf-8")
+    result = banco(f"{RUN} --seeds 1-4")
+    assert len([json.loads(line) for line in result.stdout.splitlines()]) == 16
+    assert all(f"in {place}" in result.stderr for place in ("tool", "rule", "generate", "describe"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-32"])
+def test_a_world_file_that_is_not_utf_8_is_told_so(file, banco, encoding):
+    file.write_text(SOURCE, encoding)
+    assert banco("tasks --world officina.py", 1).stderr == f"banco: {file}: not UTF-8 text: save it as UTF-8.\n"

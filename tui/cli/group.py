@@ -29,7 +29,9 @@ class Banco(click.Group):
             return super().make_context(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _one_line_errors():
+        from banco.envs.errors import warnings_to
+
+        with _one_line_errors(), warnings_to(complain):
             return super().invoke(ctx)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
