@@ -1,8 +1,15 @@
 """One session as an MCP server on stdio. Nothing that it sends tells the twin or the verdict."""
 
+import asyncio
+import sys
+import threading
 import time
+from collections.abc import AsyncIterator
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from importlib.metadata import version
-from typing import Any
+from itertools import chain
+from typing import Any, cast
 
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
@@ -10,29 +17,39 @@ from mcp.server.stdio import stdio_server
 
 from banco.envs.call import Call, spelled
 from banco.envs.catalog import Scenario
-from banco.envs.errors import UsageError
+from banco.envs.errors import UsageError, warn
 from banco.sessions.hosts import Database, guest, hosted
-from banco.sessions.log import storable
+from banco.sessions.log import Event, storable
 from banco.sessions.providers.wire import encode
 from banco.sessions.session import Session
 
 _PROMPT = types.Prompt(name="compito", description="Le regole e la richiesta.")
+_READ = types.Tool(
+    name="leggi_compito",
+    description="Restituisce le regole e la richiesta da svolgere. Chiamalo per primo: non conta nel limite.",
+    input_schema={"type": "object", "properties": {}},
+)
+"""Some clients show an agent neither a server's instructions nor its prompts."""
 _FINISH = types.Tool(
     name="concludi",
-    description="Chiude la sessione. Chiamalo quando hai finito: dopo non potrai fare altro.",
+    description=(
+        "Chiude la sessione. Chiamalo quando hai finito: dopo non potrai fare altro. "
+        "Senza questa chiamata il lavoro non viene valutato, anche se non c'era nulla da fare."
+    ),
     input_schema={
         "type": "object",
         "properties": {"riepilogo": {"type": "string", "description": "La tua risposta finale"}},
     },
 )
 _OVER = "La sessione è conclusa: nessun'altra chiamata viene eseguita."
+_NO_GRADE = f"No grade: the agent did not call {_FINISH.name}. Tell it to, in its prompt, and start a new session."
 _Context = ServerRequestContext[Any]
 
 
 async def serve(scenario: Scenario, name: str | None, db: Database) -> None:
     """Until the client disconnects. With no `name`, the session is filed under the one that the client gives."""
-    if _FINISH.name in scenario.world.tools_by_name:
-        raise UsageError(f"{scenario.world.id} has a tool named {_FINISH.name}, which MCP needs: rename it.")
+    for taken in sorted(scenario.world.tools_by_name.keys() & {_READ.name, _FINISH.name}):
+        raise UsageError(f"{scenario.world.id} has a tool named {taken}, which MCP needs: rename it.")
     with hosted(scenario, "mcp", name or "client", db, max_turns=scenario.world.max_calls) as session:
         handlers = _Handlers(session, named=bool(name))
         server = Server(
@@ -44,10 +61,39 @@ async def serve(scenario: Scenario, name: str | None, db: Database) -> None:
             on_list_prompts=handlers.list_prompts,
             on_get_prompt=handlers.get_prompt,
         )
-        async with stdio_server() as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+        try:
+            async with stdio_server(cast(Any, _stdin())) as (incoming, outgoing):
+                await server.run(incoming, outgoing, server.create_initialization_options())
+        finally:
+            if not (session.over or handlers.crash):
+                _explain_no_grade(session)
         if handlers.crash:
             raise handlers.crash
+
+
+async def _stdin() -> AsyncIterator[str]:
+    """The SDK's own reader cannot be cancelled before its next line comes, so Ctrl-C would not end the server."""
+    loop, lines = asyncio.get_running_loop(), asyncio.Queue[str](maxsize=1)
+
+    def read() -> None:
+        with (
+            suppress(RuntimeError, CancelledError),  # the loop has ended
+            open(sys.stdin.fileno(), encoding="utf-8", errors="replace", closefd=False) as stream,
+        ):
+            for line in chain(stream, [""]):
+                asyncio.run_coroutine_threadsafe(lines.put(line), loop).result()
+
+    threading.Thread(target=read, daemon=True).start()
+    while line := await lines.get():
+        yield line
+
+
+def _explain_no_grade(session: Session) -> None:
+    """Also as a note on the session, since most clients hide a server's stderr."""
+    log = session.log
+    if log.attempts:
+        log.events.append(Event("note", len(log.turns), len(log.attempts), _NO_GRADE))
+    warn(f"{f'Session {log.id} is stored' if log.attempts else 'Nothing was played or stored'}. {_NO_GRADE}")
 
 
 class _Handlers:
@@ -77,12 +123,14 @@ class _Handlers:
             types.Tool(name=tool["name"], description=tool["description"], input_schema=tool["parameters"])
             for tool in self._session.log.brief.tools
         ]
-        return types.ListToolsResult(tools=[*tools, _FINISH])
+        return types.ListToolsResult(tools=[*tools, _READ, _FINISH])
 
     async def call_tool(self, context: _Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         session, client = self._session, context.session.client_params
         if session.over or self.crash:
             return types.CallToolResult(content=[_text(_OVER)], is_error=params.name != _FINISH.name)
+        if params.name == _READ.name:
+            return types.CallToolResult(content=[_text(self.brief)])
         if client and not (self._named or session.log.attempts):
             session.log.player = storable(guest("mcp", client.client_info.name))
         try:

@@ -1,6 +1,9 @@
 import json
 import os
+import signal
+import subprocess
 
+import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 
@@ -31,7 +34,7 @@ async def test_the_twins_differ_only_in_the_ko_and_neither_tells_the_verdict(sto
     problem = scenario("M8").problem
     assert problem.system in instructions and problem.prompt in instructions and "36 chiamate" in instructions
     assert prompt.messages[0].content.text == instructions
-    assert [tool.input_schema for tool in listed.tools[:-1]] == [tool["parameters"] for tool in problem.world.schemas]
+    assert [tool.input_schema for tool in listed.tools[:-2]] == [tool["parameters"] for tool in problem.world.schemas]
     assert (shipped.is_error, refused.is_error, late.is_error) == (False, True, True)
     assert [part.text for part in refused.content] == ['{"esito":"ko"}'] and "ordine_id" in base[6].content[0].text
     assert base[:6] + base[7:] == muto[:6] + muto[7:]
@@ -62,6 +65,36 @@ async def test_the_budget_ends_the_session_and_travels_with_its_record(store, ba
     banco(["import", "-", "--db", tmp_path / "other.db"], input=exported)
     copies = [json.loads(exported), *records("grade -", input=exported), *records(f"export --db {tmp_path}/other.db")]
     assert [(copy["end"], copy["passed"], len(copy["turns"])) for copy in copies] == [("turn_limit", True, 36)] * 3
+
+
+async def test_a_client_that_reads_only_the_tool_list_gets_the_task_for_free(store):
+    async with client("M1") as agent:
+        (reader,) = [tool for tool in (await agent.list_tools()).tools if "per primo" in tool.description]
+        (task,) = (await agent.call_tool(reader.name)).content
+        assert task.text == agent.instructions and scenario("M1").problem.prompt in task.text
+        await agent.call_tool("evadi_ordine", {"ordine_id": "ORD-101"})
+        await agent.call_tool("concludi")
+    assert [(log.verdict.passed, len(log.steps), log.events) for log in store.logs()] == [(True, 1, [])]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, None])
+def test_a_server_that_is_stopped_says_why_there_is_no_grade(store, banco, stop):
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([*BANCO, "mcp", "M1"], **pipes, text=True) as server:
+        try:
+            for number, (method, params) in enumerate([("initialize", hello), ("tools/call", {"name": "giacenze"})]):
+                message = {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
+                print(json.dumps(message), file=server.stdin, flush=True)
+                assert "result" in json.loads(server.stdout.readline())
+            server.send_signal(stop) if stop else server.stdin.close()
+            assert server.wait(30) == (1 if stop else 0)
+        finally:
+            server.kill()
+        (told,) = server.stderr.readlines()
+    (log,) = store.logs()
+    assert log.id in told and "did not call concludi" in told and (log.end, log.assisted) == ("interrupted", False)
+    assert "did not call concludi" in banco(f"show {log.id}").stdout
 
 
 def test_the_budget_leaves_room_for_a_careful_player():

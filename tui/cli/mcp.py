@@ -14,6 +14,7 @@ def mcp(task: str, muto: bool, seed: int, player: str | None) -> None:
     """Serve one session of TASK on stdin and stdout, and store it as it goes. An MCP client starts this command."""
     extras.require("mcp", "mcp")
     import asyncio
+    import signal
 
     from banco.envs.catalog import scenario
     from banco.sessions import locations
@@ -21,4 +22,14 @@ def mcp(task: str, muto: bool, seed: int, player: str | None) -> None:
     chosen = scenario(task, mute=muto, seed=seed)
     from banco.sessions.hosts.mcp_server import serve
 
-    asyncio.run(serve(chosen, player, locations.database(options.db())))
+    async def serve_until_stopped() -> None:
+        serving, loop = asyncio.current_task(), asyncio.get_running_loop()
+        assert serving
+        for stop in (signal.SIGINT, signal.SIGTERM):  # some clients disconnect with the second
+            signal.signal(stop, lambda *_: loop.call_soon_threadsafe(serving.cancel))
+        await serve(chosen, player, locations.database(options.db()))
+
+    try:
+        asyncio.run(serve_until_stopped())
+    except asyncio.CancelledError:
+        raise click.exceptions.Exit(1) from None
