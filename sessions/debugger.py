@@ -30,7 +30,7 @@ class Debugger:
         self.by_hand = spec.is_person
         self.breakpoints = Breakpoints()
         self.stopped_at: str | None = None
-        self._ours, self._behind = not stored, False
+        self._ours, self.behind = not stored, False
         self._turn_began = time.perf_counter()
         session.save = self._save
 
@@ -123,11 +123,15 @@ class Debugger:
         self.spec, self.by_hand, self._turn_began = spec, spec.is_person, time.perf_counter()
 
     def leave(self) -> None:
-        """What was played stays stored, and can be continued."""
-        if self._ours and not self.session.over and (self.log.attempts or self.log.events):
-            self.session.stop("interrupted")
-        elif self._behind:
-            self._save(self.log)
+        """What was played stays stored, and can be continued. If it could not be stored, `behind` stays true."""
+        behind = self.behind
+        try:
+            if self._ours and not self.session.over and (self.log.attempts or self.log.events):
+                self.session.stop("interrupted")
+            elif behind:
+                self._save(self.log)
+        except BancoError:
+            self.behind = behind  # a session that only lacks its mark is found interrupted by the next reader
 
     def _clear_the_way(self) -> Session:
         session = self._open()
@@ -145,6 +149,6 @@ class Debugger:
         return self.session
 
     def _save(self, log: Log) -> None:
-        self._behind = True  # stays so if the disk is full or the database locked
+        self.behind = True  # stays so if the disk is full or the database locked
         self._store().save(log)
-        self._behind = False
+        self.behind = False

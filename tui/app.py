@@ -2,6 +2,8 @@
 
 import asyncio
 import importlib
+import json
+import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
@@ -22,6 +24,7 @@ from banco.sessions.log import Log
 from banco.sessions.players.config import player_of
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.record import to_record
 from banco.sessions.session import Session
 from banco.tui.shell import Shell
 from banco.tui.text import safe
@@ -40,6 +43,7 @@ class Banco(Shell):
     """`opening` shows the first screen."""
 
     CAN_PLAY: ClassVar[bool] = True
+    PATIENCE = 1.5  # the screen is frozen meanwhile, and a turn that is not stored now is stored with the next
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("question_mark,f1", "help", "help", tooltip="Show this help", key_display="?"),
         Binding("ctrl+t", "toggle_dark", "theme", show=False, tooltip="Switch between light and dark"),
@@ -53,6 +57,7 @@ class Banco(Shell):
         self.roster = Roster(lambda notice: self.notify(safe(notice), severity="warning", markup=False))
         self.breakpoints = Breakpoints()
         self.gloss = False
+        self._unsaved: list[Debugger] = []
 
     @cached_property
     def runs(self) -> "Background":
@@ -80,7 +85,21 @@ class Banco(Shell):
 
     @on(Unmount)
     async def _disconnect(self) -> None:
+        for debugger in self._unsaved:
+            debugger.leave()
         await self.roster.aclose()
+
+    def keep_unsaved(self, debugger: Debugger) -> None:
+        self._unsaved.append(debugger)
+        self.notify("Part of that session is not stored. Banco tries again when you quit.", severity="error")
+
+    def launch(self) -> None:
+        try:
+            super().launch()
+        finally:
+            if logs := [debugger.log for debugger in self._unsaved if debugger.behind]:
+                ids = ", ".join(log.id for log in logs)
+                raise BancoError(f"The database could not take all of session {ids}. {_rescue(logs)}")
 
     def home(self, tab: str = "tasks") -> None:
         from banco.tui.home.screen import HomeScreen
@@ -167,6 +186,17 @@ class Banco(Shell):
                 run = partial(self.run_action, binding.action, node)
                 yield SystemCommand(binding.tooltip, f"key: {self.get_key_display(binding)}", run)
         yield SystemCommand("Choose a theme", "any of Textual's", self.action_change_theme)
+
+
+def _rescue(logs: list[Log]) -> str:
+    records = "".join(f"{json.dumps(to_record(log))}\n" for log in logs)
+    try:
+        with tempfile.NamedTemporaryFile("w", prefix="banco-", suffix=".jsonl", delete=False) as file:
+            file.write(records)
+    except OSError:
+        print(records, end="")
+        return "Its whole record is printed above: save it in a file, for `banco import FILE`."
+    return f"Its whole record is in a temporary file: `banco import {file.name}` adds it once the database has room."
 
 
 def _bindings(screen: Screen[Any]) -> list[Binding]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import App
 
-from banco.envs.errors import BancoError
+from banco.envs.errors import BancoError, warnings_to
 from banco.tui.text import safe
 from banco.tui.themes import DARK, LIGHT
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 class Shell(App[None]):
     TITLE = "Banco"
+    PATIENCE: ClassVar[float | None] = None
     HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (72, "-narrow"), (110, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]
 
@@ -33,7 +34,7 @@ class Shell(App[None]):
     def store(self) -> "Store":
         from banco.sessions.store import Store
 
-        return Store(self._db)
+        return Store(self._db, self.PATIENCE)
 
     def on_mount(self) -> None:
         self.stylesheet.read(Path(__file__).with_name("banco.tcss"))  # as CSS_PATH it is parsed again for the theme
@@ -44,7 +45,8 @@ class Shell(App[None]):
 
     def launch(self) -> None:
         """Runs the app, and raises what crashed it once the terminal is back to normal."""
-        self.run()
+        with warnings_to(lambda message: self.notify(safe(message), severity="warning", markup=False)):
+            self.run()
         if self.crash:
             raise self.crash
 

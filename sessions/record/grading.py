@@ -2,17 +2,18 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from typing import Any
 
 from banco.envs.call import Call
 from banco.envs.catalog import locate
-from banco.envs.errors import BancoError
+from banco.envs.errors import BancoError, warn
 from banco.sessions.log import GRADED, End, Log, storable
 from banco.sessions.record.reader import Failure, Gradable, Played
 from banco.sessions.session import Session
 
 
-def grade(played: Gradable) -> Log:
+def grade(played: Gradable, warn: Callable[[str], None] = warn) -> Log:
     session = begin(played, origin="graded", started="")
     log = session.log
     for turn in played.turns:
@@ -20,7 +21,7 @@ def grade(played: Gradable) -> Log:
             break
         session.play([Call(call.tool, call.args) for call in turn.calls or ()], turn.text or "")
         log.attempts[-1].at = ""
-    conclude(session, played, in_play=None)
+    conclude(session, played, None, warn)
     return log
 
 
@@ -32,8 +33,12 @@ def begin(played: Played[Any], **fields: Any) -> Session:
     return Session.start(scenario, played.player or "unknown", id=_identity(played), max_turns=limit, **fields)
 
 
-def conclude(session: Session, played: Played[Any], in_play: End | None) -> None:
+def conclude(session: Session, played: Played[Any], in_play: End | None, warn: Callable[[str], None]) -> None:
     """Ends a replayed session as its record says. One that was still in play gets the end `in_play`."""
+    last = len(session.log.turns)
+    if session.over and any(turn.calls for turn in played.turns[last:]):
+        why = "is the last allowed" if session.log.end == "turn_limit" else "has no call, which ends a session"
+        warn(f"Turn {last} {why}, so the calls after it were not played.")
     if played.end is None:
         session.log.end, session.log.verdict = in_play, None
     elif played.end not in GRADED:
@@ -47,5 +52,8 @@ def _identity(played: Played[Any]) -> str:
     if played.id not in (None, ""):
         return storable(str(played.id))
     turns = [[turn.text or "", [[call.tool, call.args] for call in turn.calls or ()]] for turn in played.turns]
-    content = [played.env, played.task, played.seed or 0, played.player, played.end, turns]
+    return digest([played.env, played.task, played.seed or 0, played.player, played.end, turns])
+
+
+def digest(content: Any) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]

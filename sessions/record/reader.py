@@ -1,17 +1,18 @@
-"""Reads JSON Lines as far as grading needs: what was played, and none of what came of it."""
+"""Reads a record as far as grading needs: what was played, and none of what came of it."""
 
-import json
-from collections.abc import Iterator
-from typing import Any, BinaryIO, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from banco.envs.catalog import locate
 from banco.envs.errors import BancoError
 from banco.sessions.log import End
 from banco.sessions.players.blame import FaultKind
-from banco.sessions.record import FORMAT
+from banco.sessions.record import FORMAT, source
+from banco.sessions.record.keys import refuse_stand_ins
 
-MAX_LINE_BYTES = 16 * 2**20
+MAX_LINE_BYTES = source.MAX_BYTES
+MAX_ATTEMPTS = 2_000
 MAX_NESTING = 100
 MAX_CALLS_IN_A_TURN = 1_000
 
@@ -45,7 +46,7 @@ T = TypeVar("T", bound=PlayedTurn[Any])
 class Played(Shape, Generic[T]):
     env: str
     task: str
-    turns: list[T] = Field(fail_fast=True)
+    turns: list[T] = Field(max_length=MAX_ATTEMPTS, fail_fast=True)
     seed: int | None = Field(None, ge=0, lt=2**63)
     end: End | None = "finished"
     error: Failure | None = None
@@ -59,21 +60,15 @@ Gradable = Played[PlayedTurn[PlayedCall]]
 P = TypeVar("P", bound=Played[Any])
 
 
-def lines(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
-    """Each line that is not blank, with its number. Of a line over the limit, only enough is kept to refuse it."""
-    pieces = iter(lambda: stream.readline(MAX_LINE_BYTES + 1), b"")
-    for number, data in enumerate(pieces, 1):
-        if data.removeprefix(b"\xef\xbb\xbf").strip() or len(data) > MAX_LINE_BYTES:
-            yield number, data
-        while not data.endswith(b"\n") and len(data) > MAX_LINE_BYTES:
-            data = next(pieces, b"")
-
-
 def parse(data: bytes, shape: type[P]) -> P:
-    return validate(_json(data), shape)
+    return validate(source.loads(data), shape)
 
 
 def validate(value: Any, shape: type[P]) -> P:
+    """`value` is what `source` found, and so may be an error."""
+    if isinstance(value, BancoError):
+        raise value
+    _check_nesting(value)
     if not isinstance(value, dict):
         raise BancoError("A record is a JSON object with env, task and turns: write one on each line.")
     if isinstance(version := value.get("format"), int) and version > FORMAT:
@@ -85,33 +80,15 @@ def validate(value: Any, shape: type[P]) -> P:
         place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"])
         why = "Input should be a JSON object" if first["type"] == "model_type" else first["msg"]
         raise BancoError(f"{place.removeprefix('.')}: {why}.") from None
-    for index, turn in enumerate(value["turns"]):
-        # Read as a final reply, a turn in another tool's format would silently pass the tasks solved by doing nothing.
-        if turn and "calls" not in turn and ("text" not in turn or any("call" in key.lower() for key in turn)):
-            raise BancoError(
-                f'turns[{index}] has no "calls": list its calls under that name, or give it only a "text".'
-            )
+    refuse_stand_ins(value, locate(played.env, played.task))
     return played
 
 
-def _json(data: bytes) -> Any:
-    if len(data) > MAX_LINE_BYTES:
-        raise BancoError(f"Longer than {MAX_LINE_BYTES >> 20} MiB: write one record on each line.")
-    too_deep = BancoError(f"Nested more than {MAX_NESTING} levels deep: give such arguments as text.")
-    try:
-        value = json.loads(data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise BancoError("Not UTF-8 text: save the file as UTF-8.") from None
-    except json.JSONDecodeError as error:
-        raise BancoError(f"Not JSON ({error.msg}: column {error.pos + 1}): write one record on each line.") from None
-    except ValueError:
-        raise BancoError("A number has over 4,300 digits: give such arguments as text.") from None
-    except RecursionError:
-        raise too_deep from None
+def _check_nesting(value: Any) -> None:
     level = [value]
     for _ in range(MAX_NESTING + 1):
         nodes = [node for node in level if isinstance(node, (dict, list))]
         if not nodes:
-            return value
+            return
         level = [item for node in nodes for item in (node.values() if isinstance(node, dict) else node)]
-    raise too_deep
+    raise BancoError(source.TOO_DEEP)

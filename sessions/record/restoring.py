@@ -1,5 +1,6 @@
 """Rebuilds a whole session from its record by playing it again: no result or verdict is taken on trust."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -12,6 +13,7 @@ from banco.sessions.log import GRADED, Attempt, Brief, Event, EventKind, Log, no
 from banco.sessions.players.contract import MAX_USAGE, Reply, Usage
 from banco.sessions.record.grading import begin, conclude
 from banco.sessions.record.reader import (
+    MAX_ATTEMPTS,
     MAX_CALLS_IN_A_TURN,
     MAX_NESTING,
     Played,
@@ -20,8 +22,6 @@ from banco.sessions.record.reader import (
     Shape,
 )
 from banco.sessions.session import Session, sound
-
-MAX_ATTEMPTS = 2_000
 
 
 def _plain(value: dict[str, Any]) -> dict[str, Any]:
@@ -108,7 +108,7 @@ class Stored(Played[_Turn]):
     started: Moment | None = None
 
 
-def restore(stored: Stored) -> Log:
+def restore(stored: Stored, warn: Callable[[str], None]) -> Log:
     kept = ("settings", "origin", "run", "repetition", "parent", "forked_at", "blind")
     fields = {name: getattr(stored, name) for name in kept}
     session = begin(stored, imported=True, started=stored.started or now(), **fields)
@@ -121,7 +121,7 @@ def restore(stored: Stored) -> Log:
     log.events = [Event(e.kind, e.turn, min(e.after, len(log.attempts)), e.text, e.at) for e in stored.events]
     if not log.assisted and (stored.assisted or any(attempt.edits for attempt in log.attempts)):
         log.events.append(Event("retry", 1, 0, "marked assisted in its record", log.started))
-    conclude(session, stored, in_play="interrupted")
+    conclude(session, stored, "interrupted", warn)
     if stored.fingerprint not in (None, log.fingerprint):
         _keep_what_was_seen(log, stored, turns)
     return log

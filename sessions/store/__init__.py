@@ -11,7 +11,7 @@ from banco.envs.errors import BancoError, nearest
 from banco.sessions import locations
 from banco.sessions.log import Brief, Event, Log, storable
 from banco.sessions.store import rows, writer
-from banco.sessions.store.connection import connect, explained, transaction
+from banco.sessions.store.connection import StoreError, connect, explained, transaction
 from banco.sessions.store.owners import Owner, is_alive
 from banco.sessions.store.writer import Mark, Taken
 
@@ -19,11 +19,11 @@ _BATCH = 500
 
 
 class Store:
-    """`path` defaults to `BANCO_DB`, then to a file in the user's data directory."""
+    """`path` defaults to `BANCO_DB`, then to a file in the user's data directory. A lock gets `patience` seconds."""
 
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, path: str | os.PathLike[str] | None = None, patience: float | None = None) -> None:
         self.path = locations.database(path).resolve()
-        self._db = connect(self.path)
+        self._db = connect(self.path, patience)
         self._db.conn.row_factory = sqlite3.Row
         self._owner: Owner | None = None
         self._playing: dict[str, Mark] = {}
@@ -147,6 +147,13 @@ class Store:
         raise BancoError(f"No session in {self.path} starts with {prefix[:60]!r}. {nearest(prefix, recent)}")
 
     def _log(self, session: sqlite3.Row) -> Log:
+        try:
+            return self._read(session)
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            told = f"{self.path} holds a damaged value in session {session['id']}: mend it, or restore a copy."
+            raise StoreError(told) from error
+
+    def _read(self, session: sqlite3.Row) -> Log:
         fingerprint, key = session["fingerprint"], [session["number"]]
         if fingerprint not in self._tools:
             ((tools,),) = self.query("SELECT tools FROM worlds WHERE fingerprint = ?", [fingerprint])

@@ -1,18 +1,21 @@
 """Opens a Banco database, or refuses a file and leaves it as it was."""
 
 import os
+import signal
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from sqlite_utils import Database
 
-from banco.envs.errors import BancoError
+from banco.envs.errors import BancoError, warn
 from banco.sessions.store.schema import APPLICATION_ID, VERSION, migrations
 
 BUSY_SECONDS = 30.0
+_QUIET_SECONDS = 2.0
 _ADVICE = {
     "SQLITE_NOTADB": "is not a Banco database: choose another file with --db",
     "SQLITE_CORRUPT": "is damaged or cut short: restore a copy, or choose another file with --db",
@@ -28,6 +31,61 @@ class StoreError(BancoError):
     """The database cannot be used."""
 
 
+class DiskError(StoreError):
+    """Its disk is full, or failing."""
+
+
+class Patient(sqlite3.Connection):
+    """Waits for a lock in Python: SQLite's own wait is silent and deaf to Ctrl-C, and the switch to WAL skips it."""
+
+    def __init__(self, database: str | Path, uri: bool = False, **_: Any) -> None:
+        super().__init__(database, timeout=0.1, isolation_level=None, uri=uri)
+        self.patience, self._gave_up = BUSY_SECONDS, float("-inf")
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        try:
+            return super().execute(sql, parameters)
+        except sqlite3.OperationalError as error:
+            if not _is_busy(error):
+                raise
+        began, told = time.monotonic(), False
+        with self._hearing_ctrl_c():
+            while True:
+                try:
+                    return super().execute(sql, parameters)
+                except sqlite3.OperationalError as error:
+                    waited = time.monotonic() - began
+                    if not _is_busy(error):
+                        raise
+                    if waited > self.patience or began < self._gave_up + 1:  # tidying up does not wait all over again
+                        self._gave_up = time.monotonic()
+                        raise
+                if waited > _QUIET_SECONDS and not told:
+                    warn(f"Another program has locked the database. Waiting up to {self.patience:.0f} s; Ctrl-C stops.")
+                    told = True
+                time.sleep(0.01)
+
+    @contextmanager
+    def _hearing_ctrl_c(self) -> Iterator[None]:
+        """Under asyncio, Ctrl-C only cancels a task, which cannot happen while this one waits."""
+        usual = signal.getsignal(signal.SIGINT)
+
+        def give_up(number: int, frame: Any) -> None:
+            self._gave_up = time.monotonic()
+            if callable(usual):
+                usual(number, frame)
+
+        with ExitStack() as stack:
+            if callable(usual):
+                with suppress(ValueError):  # only the main thread hears signals
+                    stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, give_up))
+            yield
+
+
+def _is_busy(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     """Turns what SQLite says about the file into a sentence. Our own SQL mistakes stay crashes."""
@@ -35,9 +93,14 @@ def explained(path: Path) -> Iterator[None]:
         yield
     except sqlite3.DatabaseError as error:
         family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        if str(error).startswith(("Could not decode to UTF-8", "malformed JSON")):
+            raise StoreError(
+                f"{path} holds a damaged value ({str(error)[:50]}): mend it, or restore a copy."
+            ) from error
         if family not in _ADVICE:
             raise
-        raise StoreError(f"{path} {_ADVICE[family]}.") from error
+        kind = DiskError if family in ("SQLITE_FULL", "SQLITE_IOERR") else StoreError
+        raise kind(f"{path} {_ADVICE[family]}.") from error
 
 
 @contextmanager
@@ -55,7 +118,7 @@ def transaction(db: Database, begin: str = "BEGIN IMMEDIATE") -> Iterator[None]:
         raise
 
 
-def connect(path: Path) -> Database:
+def connect(path: Path, patience: float | None = None) -> Database:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         read_only = path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222)
@@ -64,7 +127,8 @@ def connect(path: Path) -> Database:
     if read_only:
         raise StoreError(f"{path} {_ADVICE['SQLITE_READONLY']}.")
     with explained(path):
-        connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
+        connection = sqlite3.connect(path, factory=Patient)
+        connection.patience = patience or connection.patience
         db = Database(connection, recursive_triggers=False, execute_plugins=False)
         try:
             _prepare(db, path)
@@ -79,7 +143,7 @@ def _prepare(db: Database, path: Path) -> None:
     if not outdated and _ends_inside_a_page(db, path):
         raise StoreError(f"{path} {_ADVICE['SQLITE_CORRUPT']}.")
     db.execute("PRAGMA page_size = 2048")  # for a new file: a turn's rows are small, and each commit logs whole pages
-    _use_wal(db)
+    db.enable_wal()
     db.execute("PRAGMA synchronous = NORMAL")
     db.execute("PRAGMA wal_autocheckpoint = 8000")  # pages; each checkpoint waits for the disk twice
     db.execute("PRAGMA foreign_keys = ON")
@@ -106,16 +170,3 @@ def _ends_inside_a_page(db: Database, path: Path) -> bool:
     """SQLite would read the missing bytes as zeros. After a full disk, though, the log still has that page."""
     log, (page,) = path.with_name(f"{path.name}-wal"), db.execute("PRAGMA page_size").fetchone()
     return path.stat().st_size % page != 0 and not (log.exists() and log.stat().st_size)
-
-
-def _use_wal(db: Database) -> None:
-    """The switch to WAL ignores the busy timeout, so processes that create one file together must retry."""
-    deadline = time.monotonic() + BUSY_SECONDS
-    while True:
-        try:
-            db.enable_wal()
-            return
-        except sqlite3.OperationalError as error:
-            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)

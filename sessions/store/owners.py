@@ -9,7 +9,13 @@ import secrets
 import sqlite3
 import time
 from contextlib import closing, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
+
+
+def read_only(file: PurePath) -> str:
+    """A URI for SQLite, which takes the server of a Windows share only as part of the path."""
+    uri = file.as_uri()
+    return f"{uri if uri.startswith('file:///') else uri.replace('file://', 'file:////', 1)}?mode=ro"
 
 
 def _lock_file(database: Path, token: str) -> Path:
@@ -44,7 +50,7 @@ def is_alive(database: Path, token: str) -> bool:
         return False
     file = _lock_file(database, token)
     try:
-        with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=0)) as probe:
+        with closing(sqlite3.connect(read_only(file), uri=True, timeout=0)) as probe:
             probe.execute("SELECT count(*) FROM sqlite_master")
     except sqlite3.OperationalError as error:
         return error.sqlite_errorname.startswith("SQLITE_BUSY")

@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -74,3 +75,84 @@ def test_a_bad_line_is_reported_and_the_rest_are_graded(banco, why):
     assert message.startswith("banco: line 3: ")
     assert why in message
     assert [json.loads(record)["passed"] for record in result.stdout.splitlines()] == [True, True]
+
+
+ARGS = SHIP["args"]
+STAND_INS = [
+    *((key, line([{"tool": "evadi_ordine", key: ARGS}])) for key in ("arguments", "input", "Args", "params", "con")),
+    ("arguments", line([{"tool": "evadi_ordine", "args": {}, "arguments": json.dumps(ARGS)}])),
+    ("ordine_id", line([{"tool": "evadi_ordine", **ARGS}])),
+    ("tool", line(turns=[{"text": "Evado.", **SHIP}])),
+    *((key, line(turns=[{"text": "", key: [SHIP]}])) for key in ("tools", "Calls", "toolCalls", "actions", "mosse")),
+    ("tool_calls", line(turns=[{"calls": [], "tool_calls": [SHIP]}])),
+    ("content", line(turns=[{"calls": [], "content": "Fatto."}])),
+    *((key, line(**{key: value})) for key, value in {"muto": True, "mute": 1, "twin": "muto", "End": "error"}.items()),
+    *((key, line(**{key: 7})) for key in ("Seed", "SEED", "seed ", "seme", "maxTurns")),
+    ("muto", line(env="magazzino-muto-it", muto=False)),
+]
+
+
+@pytest.mark.parametrize("command", ["grade", "import"])
+def test_a_key_that_stands_in_for_one_of_banco_s_is_refused_by_name(banco, command):
+    result = banco(f"{command} -", 1, input="\n".join(record for _, record in STAND_INS))
+    for (key, _), told in zip(STAND_INS, result.stderr.splitlines(), strict=True):
+        assert f'"{key}" would not be read' in told
+    assert result.stdout in ("", f"0 added, 0 already here, {len(STAND_INS)} refused.\n")
+
+
+def test_an_author_s_own_keys_are_welcome(records):
+    look = {"tool": "giacenze", "note": "prima", "input_tokens": 9, "arguments": {}}
+    turns = [{"calls": [look, SHIP | {"input": "x"}], "tools": 1}, {"text": "Fatto.", "recall": 1, "tool_calls": None}]
+    (record,) = records("grade -", input=line(turns=turns, muto=False, model="m", seed=0, Seed=3))
+    assert (record["passed"], record["labels"]) == (True, ["clean"])
+
+
+@pytest.mark.parametrize("command", ["grade", "import"])
+@pytest.mark.parametrize(
+    ("before", "why"), [([[]], "1 has no call"), ([[{"tool": "giacenze"}]] * 12, "12 is the last")]
+)
+def test_calls_after_the_end_get_a_warning(banco, command, before, why):
+    (warning,) = banco(f"{command} -", input=f"{line(*before, [])}\n{line(*before, [SHIP])}").stderr.splitlines()
+    assert warning.startswith(f"banco: line 2: Turn {why}")
+
+
+TWO = [json.loads(line([SHIP])), json.loads(line([SHIP], task="M7"))]
+
+
+@pytest.mark.parametrize(
+    ("text", "passed"),
+    [
+        (json.dumps(TWO[0], indent=2), [True]),
+        ("\ufeff\n" + json.dumps(TWO[0], indent=0).replace("\n", "\r\n"), [True]),
+        (json.dumps(TWO), [True, False]),
+        (json.dumps(TWO, indent="\t"), [True, False]),
+        ("[\n" + ",\n".join(map(json.dumps, TWO)) + "\n]", [True, False]),
+        ("\n".join(json.dumps(one, indent=2) for one in TWO), [True, False]),
+    ],
+)
+def test_whole_json_documents_are_read(records, text, passed):
+    assert [record["passed"] for record in records("grade -", input=text)] == passed
+    assert records("import - --json", input=text) == [{"added": len(passed), "known": 0, "refused": 0}]
+
+
+MANY = f"{line([SHIP])}\n" * 300
+UNREADABLE = {
+    "gzip": (gzip.compress("".join(f"{line([SHIP], id=n**9)}\n" for n in range(300)).encode()), "unpack the file"),
+    "utf-16": (MANY.encode("utf-16"), "save it as UTF-8"),
+    "utf-16, no mark": (MANY.encode("utf-16-le"), "in UTF-8"),
+    "csv": ("env,task\n" * 300, "line 1: Not JSON"),
+    "a comma too few": (json.dumps(TWO, indent=1).replace('"M1",', '"M1"'), "line 5: Not JSON (Expecting ','"),
+}
+
+
+@pytest.mark.parametrize("command", ["grade", "import"])
+@pytest.mark.parametrize("kind", UNREADABLE)
+def test_a_file_that_cannot_be_read_gets_one_line(banco, command, kind):
+    (told,) = banco(f"{command} -", 1, input=UNREADABLE[kind][0]).stderr.splitlines()
+    assert UNREADABLE[kind][1] in told
+
+
+def test_a_bad_first_line_or_array_item_costs_only_itself(banco):
+    for text, place in [(f"\n{{\n\n{line([SHIP])}", "line 2:"), (json.dumps([{"a": 1}, TWO[0]]), "line 1, record 1:")]:
+        result = banco("grade -", 1, input=text)
+        assert result.stderr.count("banco:") == 1 and place in result.stderr and json.loads(result.stdout)["passed"]

@@ -46,11 +46,12 @@ def test_a_session_stopped_mid_stream_goes_on_from_its_last_turn(banco, records,
     assert [request.turn for request in server.requests] == [0, 1, 1, 2]
 
 
-def test_a_closed_pipe_ends_a_command_quietly():
+def test_a_closed_pipe_stops_a_run_and_says_how_to_resume():
     with subprocess.Popen([*BANCO, "run", "-p", "bot:oracle", "--reps", "9", "--json"], **PIPES) as process:
         assert json.loads(process.stdout.readline())["passed"]
         process.stdout.close()
-        assert len(process.stderr.readlines()) == 1  # the run's name
+        _, told = process.stderr.readlines()
+    assert process.returncode == 1 and "`banco run --resume " in told
 
 
 @pytest.mark.parametrize(

@@ -133,3 +133,35 @@ def test_a_record_with_a_longer_turn_limit_is_reported_apart(banco, records):
     banco("import -", input=f"{json.dumps(usual)}\n{json.dumps(usual | {'id': 'b', 'max_turns': 30})}")
     names = {row["player"] for row in records("report --json")[0]["overall"]}
     assert names == {"local:x [max_turns default]", "local:x [max_turns 30]"}
+
+
+IDLE = {"env": "magazzino-it", "task": "M7", "turns": []}
+BUSY = IDLE | {"turns": [{"calls": [{"tool": "giacenze"}]}]}
+
+
+@pytest.mark.parametrize(
+    "sessions",
+    [
+        [IDLE | {"id": 1}, BUSY | {"id": 1}, IDLE | {"id": "1", "task": "M1"}, IDLE | {"id": 1, "player": "b"}],
+        [IDLE | {"id": 1, "repetition": n} for n in range(1, 5)],
+        [IDLE | {"id": 1, "end": "interrupted"}, *[BUSY | {"id": 1, "seed": n} for n in range(1, 4)]],
+        [IDLE] * 4,
+        [IDLE | {"run": "a"}, IDLE, IDLE, IDLE | {"run": "b"}],
+    ],
+)
+def test_sessions_that_share_an_id_or_have_none_are_each_stored_once(banco, store, sessions):
+    file = "\n".join(map(json.dumps, sessions))
+    banco("import -", input=json.dumps(sessions[0]))  # all that the first release stored of such a file
+    assert banco("import -", input=file).stdout == "3 added, 1 already here, 0 refused.\n"
+    for again in (file, "\n".join(map(json.dumps, reversed(sessions))), banco("export").stdout):
+        assert banco("import -", input=again).stdout == "0 added, 4 already here, 0 refused.\n"
+    assert len(list(store.logs())) == 4
+
+
+def test_grading_a_file_first_neither_merges_repetitions_nor_doubles_sessions(banco, varied):
+    graded = banco("grade -", input=f"{json.dumps(IDLE)}\n" * 3 + banco("export").stdout).stdout
+    assert banco("import -", input=graded).stdout == "3 added, 4 already here, 0 refused.\n"
+
+
+def test_a_record_with_no_id_keeps_the_id_that_the_first_release_gave_it(records):
+    assert records("grade -", input=json.dumps(BUSY))[0]["id"] == "2f8dd7de80ab"

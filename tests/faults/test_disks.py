@@ -1,13 +1,18 @@
 """A database that cannot be written: the command says why, and what was stored stays."""
 
 import resource
+import signal
 import sqlite3
 import subprocess
+import tempfile
 from contextlib import closing
+from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
+from banco.envs import BancoError
 from banco.sessions.store import connection
+from banco.sessions.store.owners import read_only
 from tests.playing import played_by
 from tests.sessions.helpers import BANCO
 from tests.tui.driving import playing
@@ -20,7 +25,12 @@ def test_a_run_that_fills_the_disk_is_resumed(banco, records):
     command = [*BANCO, "run", "-p", "bot:oracle", "--twins", "--name", "r"]
     full = subprocess.run(command, preexec_fn=small_disk, capture_output=True, encoding="utf-8")
     (_, error), printed = full.stderr.splitlines(), [line.split()[0] for line in full.stdout.splitlines()]
-    assert full.returncode == 1 and "every earlier turn is safe" in error and 0 < len(printed) < 48
+    assert (
+        full.returncode == 1
+        and "every earlier turn is safe" in error
+        and "--resume r" in error
+        and 0 < len(printed) < 48
+    )
     banco("run --resume r")
     stored = {record["id"]: record["passed"] for record in records("export")}
     assert list(stored.values()) == [True] * 48 and set(printed) <= set(stored)
@@ -64,3 +74,85 @@ def test_every_command_refuses_a_truncated_database_and_leaves_it_alone(banco, t
     for command in ("sessions", "report", "export", "regrade", "run M1 -p bot:noop", f"import {db} --db {db}2"):
         assert "damaged or cut short" in banco(command, 1).stderr
     assert db.read_bytes() == cut
+
+
+@pytest.mark.parametrize("spare_disk", [True, False])
+async def test_quitting_on_a_full_disk_hands_over_the_record(store, banco, tmp_path, monkeypatch, capsys, spare_disk):
+    async with playing("M1") as ui:
+        await ui.call("giacenze")
+        ui.app.store.query("PRAGMA max_page_count = 1")
+        await ui.call("evadi_ordine", "ORD-101" + " " * 9000)
+        await ui.press("z", "enter")
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path if spare_disk else tmp_path / "missing"))
+    monkeypatch.setattr(ui.app, "run", lambda: None)
+    with pytest.raises(BancoError, match=r"could not take all of session .* `banco import "):
+        ui.app.launch()
+    record = next(tmp_path.glob("banco-*.jsonl")).read_text() if spare_disk else capsys.readouterr().out
+    assert [len(log.turns) for log in store.logs()] == [1]
+    banco("import -", input=record)
+    assert [(log.verdict.passed, len(log.turns)) for log in store.logs()] == [(True, 3)]
+
+
+async def test_a_session_left_while_the_database_is_locked_is_stored_on_quitting(store, monkeypatch):
+    monkeypatch.setattr("banco.tui.app.Banco.PATIENCE", 0.01)
+    async with playing("M1") as ui:
+        await ui.call("giacenze")
+        with store.writing():
+            await ui.call("evadi_ordine", "ORD-101")
+            await ui.press("escape", "escape")
+            assert "locked" in ui.notices[0] and not any("is stored" in notice for notice in ui.notices)
+            assert "not stored" in ui.notices[-1]
+    assert [(log.end, len(log.turns)) for log in store.logs()] == [("interrupted", 2)]
+
+
+@pytest.mark.parametrize("stop", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_a_writer_says_that_it_waits_for_a_lock_and_can_be_stopped(store, stop):
+    def hear_ctrl_c():
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    log = played_by("oracle", "M1", store)
+    command = [*BANCO, "fork", log.id, "--at", "1", "--json"]
+    with subprocess.Popen(command, preexec_fn=hear_ctrl_c, stderr=subprocess.PIPE, text=True) as writer:
+        with store.writing():
+            assert "Waiting up to 30 s" in writer.stderr.readline()
+            if stop:
+                writer.send_signal(signal.SIGINT)
+                writer.wait(20)
+        assert len(writer.stderr.readlines()) == stop
+    assert (writer.returncode, len(list(store.logs()))) == ((1, 1) if stop else (0, 2))
+
+
+def test_merging_on_a_full_disk_does_not_blame_the_other_database(banco, tmp_path):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2**17, 2**17))
+
+    banco(f"run -p bot:oracle --twins --db {tmp_path}/other.db")
+    banco("run M1 -p bot:noop")
+    command = [*BANCO, "import", tmp_path / "other.db"]
+    full = subprocess.run(command, preexec_fn=small_disk, capture_output=True, text=True)
+    assert full.returncode == 1 and full.stderr.startswith(f"banco: {tempfile.gettempdir()} cannot take a working copy")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "sessions SET player = CAST(x'ff' AS TEXT)",
+        "attempts SET text = CAST(x'c3' AS TEXT)",
+        "sessions SET diagnosis = '[]'",
+        "calls SET result = ''",
+        "calls SET turn = 99",
+    ],
+)
+def test_a_damaged_value_is_one_line(banco, store, damage):
+    log = played_by("oracle", "M1", store)
+    store.query(f"UPDATE {damage}")
+    commands = ["sessions", "report", "export", "regrade", f"show {log.id}", f"import {store.path} --db {store.path}2"]
+    told = [result.stderr for command in commands if (result := banco(command, None)).exit_code]
+    assert told and all(one.startswith(f"banco: {store.path} holds a damaged value") for one in told)
+
+
+def test_a_file_on_a_windows_share_has_a_uri_that_sqlite_takes(store):
+    assert read_only(PureWindowsPath(r"\\nas\dati\a b.db")) == "file:////nas/dati/a%20b.db?mode=ro"
+    assert read_only(PureWindowsPath(r"C:\a.db")) == "file:///C:/a.db?mode=ro"
+    with closing(sqlite3.connect(read_only(PurePosixPath(f"/{store.path}")), uri=True)) as opened:
+        assert opened.execute("SELECT count(*) FROM sessions").fetchone() == (0,)

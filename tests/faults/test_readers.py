@@ -105,6 +105,8 @@ RECORD = '{"env": "magazzino-it", "task": "M1", %s}'
         ("head -c 500M /dev/zero | banco grade -", "", "Longer than 16 MiB"),
         ("banco import file", "[" * 2**23, "Nested more than 100"),
         ("banco import file", RECORD % f'"turns": [{{"calls": [{"{}," * 10**6} {{}}]}}]', "calls"),
+        ("banco grade file", RECORD % f'"turns": [{"{}," * 5 * 10**6} {{}}]', "Over 2,000,000 objects"),
+        ("banco import file", RECORD % f'"turns": [{"{}," * 10**5} {{}}]', "at most 2000"),
         ("banco grade file", RECORD % '"turns": [], "max_turns": 1000', "max_turns is at most 36"),
         ("banco study new --file /dev/zero", "", "over 64 KiB"),
         ("banco study new --file file", "tasks = " + "[" * 60_000, "nested too deeply"),

@@ -8,7 +8,7 @@ from banco.tui.cli import options
 from banco.tui.cli.output import complain, emit
 
 
-@click.command(short_help="Grade the calls in a JSON Lines file, storing nothing.")
+@click.command(short_help="Grade the calls in a file of records, storing nothing.")
 @click.argument("file")
 @click.option("--json", is_flag=True, expose_value=False, help="The output is always JSON, one record a line.")
 @options.files
@@ -16,23 +16,28 @@ def grade(file: str) -> None:
     """Play the calls of each record in FILE (- is stdin) and print the graded records. Nothing is stored.
 
     \b
-    A record is one line, such as:
+    FILE is JSON Lines, or JSON with a record or an array of them. A record is:
     {"env": "…", "task": "…", "turns": [{"calls": [{"tool": "…", "args": {}}]}]}
     """
     from banco.envs.errors import BancoError
     from banco.sessions.record import to_record
     from banco.sessions.record.grading import grade as graded
-    from banco.sessions.record.reader import Gradable, lines, parse
+    from banco.sessions.record.reader import Gradable, validate
+    from banco.sessions.record.source import found_in
 
-    failed, number = False, 0
+    failed, place = False, ""
+
+    def tell(problem: str) -> None:
+        complain(f"{place}: {problem}")
+
     with click.open_file(file, "rb") as stream:
-        for number, data in lines(cast(BinaryIO, stream)):
+        for place, _, value in found_in(cast(BinaryIO, stream)):  # noqa: B007 (`tell` reads it)
             try:
-                emit(to_record(graded(parse(data, Gradable))))
+                emit(to_record(graded(validate(value, Gradable), tell)))
             except BancoError as error:
-                complain(f"line {number}: {error}")
+                tell(str(error))
                 failed = True
-    if not number:
+    if not place:
         complain("The input holds no record, so nothing was graded.")
     if failed:
         raise click.exceptions.Exit(1)

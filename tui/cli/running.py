@@ -18,6 +18,7 @@ from banco.sessions.runs.plan import Run
 from banco.sessions.runs.progress import Pace, Progress, progress
 from banco.sessions.runs.runner import play
 from banco.sessions.store import Store
+from banco.sessions.store.connection import StoreError
 from banco.tui import words
 from banco.tui.cli import options
 from banco.tui.cli.headless import Printer
@@ -53,6 +54,15 @@ def play_run(run: Run, store: Store, as_json: bool) -> None:
     except KeyboardInterrupt:
         _summarise(progress(store, run.name), as_json)
         raise BancoError(f"Interrupted. Every stored turn is safe: `{_resume(run)}` goes on.") from None
+    except StoreError as error:
+        raise BancoError(f"{error} Then `{_resume(run)}` goes on.") from None
+    except OSError as error:
+        complain(
+            f"The run has stopped ({error.strerror or error}). Every stored turn is safe: `{_resume(run)}` goes on."
+        )
+        if isinstance(error, BrokenPipeError):
+            raise  # click then keeps Python from flushing into the closed pipe
+        raise click.exceptions.Exit(1) from None
     now = progress(store, run.name)
     _summarise(now, as_json)
     left = words.count(now.total.planned - now.total.done, "session")

@@ -46,7 +46,7 @@ def export(ids: tuple[str, ...], form: str, run: str | None) -> None:
 @options.as_json
 @options.files
 def import_(file: str, as_json: bool) -> None:
-    """Add the sessions in FILE: JSON Lines records (- is stdin), or another Banco database.
+    """Add the sessions in FILE: records as `grade` reads them (- is stdin), or another Banco database.
 
     Each is played again and graded afresh. One that is already here is not added twice.
     """

@@ -1,7 +1,7 @@
 """The play screen's keys that act on the session. Each one asks the debugger, then redraws."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import ClassVar
 
 from textual import work
@@ -9,7 +9,6 @@ from textual.binding import BindingType
 from textual.worker import Worker
 
 from banco.envs.catalog import following
-from banco.envs.errors import BancoError
 from banco.sessions.breakpoints import Breakpoints
 from banco.sessions.players.contract import Fault
 from banco.sessions.players.spec import PlayerSpec
@@ -46,8 +45,9 @@ class PlayScreen(Board):
         self.action_pause()
 
     def on_unmount(self) -> None:
-        with suppress(BancoError):  # a session that cannot be marked is found interrupted by the next reader
-            self.debugger.leave()
+        self.debugger.leave()
+        if self.debugger.behind:
+            self.banco.keep_unsaved(self.debugger)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         debugger, session = self.debugger, self.debugger.session
@@ -75,7 +75,7 @@ class PlayScreen(Board):
         return allowed.get(action, super().check_action(action, parameters))
 
     def action_close(self) -> None:
-        if self.debugger.can_act and self.debugger.log.attempts:
+        if self.debugger.can_act and self.debugger.log.attempts and not self.debugger.behind:
             self.app.notify("The session is stored. Open it under Sessions to go on.")
         super().action_close()
 
