@@ -196,7 +196,7 @@ def _rescue(logs: list[Log]) -> str:
     except OSError:
         print(records, end="")
         return "Its whole record is printed above: save it in a file, for `banco import FILE`."
-    return f"Its whole record is in a temporary file: `banco import {file.name}` adds it once the database has room."
+    return f"Its whole record is in a temporary file: `banco import {file.name}` adds it when that is mended."
 
 
 def _bindings(screen: Screen[Any]) -> list[Binding]:

@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 from banco.envs import call
 from tests.playing import played, played_by
 from tests.tui.driving import SMALL, running
@@ -54,3 +56,13 @@ async def test_a_session_whose_world_is_gone_can_still_be_read(store):
     async with running(lambda app: app.open_session(log.id)) as ui:
         await ui.press("exclamation_mark")
         assert "giacenza 5 → 2" in ui.text
+
+
+@pytest.mark.parametrize("size", [(4, 24), (6, 24)])
+async def test_a_window_too_small_to_read_is_survived(store, size):
+    log = played_by("hasty", "M2", store)
+    async with running(lambda app: app.replay(log), size) as ui:
+        await ui.press("down", "end")
+        await ui.pilot.resize_terminal(80, 24)
+        await ui.settle()
+        assert "replay" in ui.text and "evadi_ordine" in ui.text
