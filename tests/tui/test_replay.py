@@ -62,7 +62,7 @@ async def test_a_session_whose_world_is_gone_can_still_be_read(store):
 async def test_a_window_too_small_to_read_is_survived(store, size):
     log = played_by("hasty", "M2", store)
     async with running(lambda app: app.replay(log), size) as ui:
-        await ui.press("down", "end")
+        await ui.press("down", "end", "w", "escape")
         await ui.pilot.resize_terminal(80, 24)
         await ui.settle()
         assert "replay" in ui.text and "evadi_ordine" in ui.text
