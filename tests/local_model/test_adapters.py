@@ -23,7 +23,7 @@ QUESTION = Conversation("Sei un assistente.", "Che tempo fa adesso a Torino?", [
 
 @pytest.mark.parametrize("provider", ["anthropic", "openai", "local"])
 async def test_a_real_model_calls_a_tool_and_is_sent_its_result(provider, monkeypatch):
-    url = os.environ.get("BANCO_LOCAL_URL") or pytest.fail("Set BANCO_LOCAL_URL to the server's address.")
+    url = os.environ.get("BANCO_LOCAL_URL") or pytest.skip("Set BANCO_LOCAL_URL to the server's address.")
     root = url.rstrip("/").removesuffix("/v1")
     monkeypatch.delenv(VENDORS[provider].key_env, raising=False)
     spec = replace(

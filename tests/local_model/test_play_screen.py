@@ -13,7 +13,7 @@ pytestmark = pytest.mark.local_model
 
 @pytest.mark.parametrize("mute", [False, True])
 async def test_a_real_model_makes_a_call_and_answers_its_result(mute, store):
-    url = os.environ.get("BANCO_LOCAL_URL") or pytest.fail("Set BANCO_LOCAL_URL to the server's address.")
+    url = os.environ.get("BANCO_LOCAL_URL") or pytest.skip("Set BANCO_LOCAL_URL to the server's address.")
     spec = PlayerSpec.parse("local:SmolLM2-1.7B-Instruct")
     spec = replace(spec, base_url=f"{url.rstrip('/').removesuffix('/v1')}/v1", max_tokens=200, temperature=0)
     async with playing("M1", spec, mute=mute) as ui:

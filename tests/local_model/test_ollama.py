@@ -1,0 +1,49 @@
+"""The same model on Ollama. Start `SERVER=ollama serve.sh`, set BANCO_OLLAMA_URL and run `pytest -m local_model`."""
+
+import os
+from dataclasses import replace
+
+import pytest
+
+from banco.envs import call, scenario
+from banco.sessions.players.contract import Fault
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.providers import connect
+from banco.sessions.providers.probe import probe_all
+from banco.sessions.session import Session
+from tests.providers.talk import ignore
+
+URL = os.environ.get("BANCO_OLLAMA_URL")
+pytestmark = [pytest.mark.local_model, pytest.mark.skipif(not URL, reason="BANCO_OLLAMA_URL is not set")]
+
+
+def spec(model="SmolLM2-1.7B-Instruct"):
+    return replace(PlayerSpec.parse(f"ollama:{model}"), base_url=f"{URL}/v1", max_tokens=120, temperature=0)
+
+
+async def test_a_probe_passes_and_an_unknown_model_says_how_to_get_it():
+    known, unknown = await probe_all([spec(), spec("nessuno")])
+    assert (known.problem, [(made.tool, made.args) for made in known.calls]) == (None, [("meteo", {"citta": "Torino"})])
+    assert known.usage.input_tokens > 100 and "ollama pull nessuno" in unknown.problem
+
+
+@pytest.mark.parametrize("tag", ["latest", "small"])
+async def test_a_cut_prompt_is_noticed_and_a_whole_one_is_not(tag):
+    model, session = await connect(spec(f"SmolLM2-1.7B-Instruct:{tag}")), Session.start(scenario("M1"), "bot:test")
+
+    async def three_turns():
+        for look in (call("giacenze"), call("cerca_ordini"), call("giacenze")):
+            reply = await model.reply(session.log.conversation(), ignore)
+            print(tag, reply.usage, reply.calls)
+            session.propose(replace(reply, calls=[look]))  # a result of known length, whatever the model asked for
+            session.finish_turn()
+
+    try:
+        if tag == "latest":
+            await three_turns()
+            assert all(step.ok for step in session.log.steps)
+        else:
+            with pytest.raises(Fault, match="cut the prompt"):
+                await three_turns()
+    finally:
+        await model.aclose()
