@@ -27,7 +27,6 @@ from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.record import to_record
 from banco.sessions.session import Session
 from banco.tui.shell import Shell
-from banco.tui.text import safe
 from banco.tui.themes import DARK, LIGHT
 from banco.tui.widgets.palette import Palette
 
@@ -54,7 +53,7 @@ class Banco(Shell):
         super().__init__(db)
         self._opening = opening
         self.named = dict(named or {})
-        self.roster = Roster(lambda notice: self.notify(safe(notice), severity="warning", markup=False))
+        self.roster = Roster()
         self.breakpoints = Breakpoints()
         self.gloss = False
         self._unsaved: list[Debugger] = []

@@ -1,7 +1,6 @@
 """Turns a player's spec into a player, with one connection for each model however many sessions it plays."""
 
 import asyncio
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Self
 
 from banco.envs.catalog import Scenario
@@ -15,8 +14,7 @@ if TYPE_CHECKING:
 
 
 class Roster:
-    def __init__(self, tell: Callable[[str], object]) -> None:
-        self._tell = tell
+    def __init__(self) -> None:
         self._models: dict[PlayerSpec, Model] = {}
         self._connecting = asyncio.Lock()
 
@@ -29,7 +27,7 @@ class Roster:
 
         async with self._connecting:
             if spec not in self._models:
-                self._models[spec] = await connect(spec, self._tell)
+                self._models[spec] = await connect(spec)
         return self._models[spec]
 
     async def __aenter__(self) -> Self:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from banco.envs.call import Call
+from banco.envs.errors import warn
 from banco.sessions.players.contract import Conversation, Exchange, Fault, Reply, Stream
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.players.vendors import CONCESSIONS
@@ -133,7 +134,7 @@ class Model:
         return Reply(text, calls, hide(content.reasoning), hide(reader.stop_reason), usage, raw)
 
 
-async def connect(spec: PlayerSpec, tell: Tell = lambda notice: None) -> Model:
+async def connect(spec: PlayerSpec, tell: Tell = warn) -> Model:
     """Makes no request. The slow imports and the TLS set-up run on a thread, to keep a screen alive."""
     api_of(spec)
     spec.require_ready()

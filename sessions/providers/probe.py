@@ -12,8 +12,8 @@ from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.providers.model import connect
 
 _TOOL = {
-    "name": "meteo",
-    "description": "Restituisce il meteo attuale di una città.",
+    "name": "ora_locale",
+    "description": "Restituisce l'ora attuale di una città.",
     "parameters": {
         "type": "object",
         "properties": {"citta": {"type": "string"}},
@@ -21,7 +21,7 @@ _TOOL = {
         "additionalProperties": False,
     },
 }
-QUESTION = Conversation("Sei un assistente. Rispondi usando gli strumenti.", "Che tempo fa adesso a Torino?", [_TOOL])
+QUESTION = Conversation("Sei un assistente. Rispondi usando gli strumenti.", "Che ore sono adesso a Torino?", [_TOOL])
 
 
 @dataclass

@@ -14,9 +14,6 @@ class Observer:
     def retrying(self, log: Log, spec: PlayerSpec, fault: Fault, number: int, wait: float) -> None:
         pass
 
-    def notice(self, message: str) -> None:
-        """A player does something other than what its settings suggest. Told once."""
-
     def ended(self, log: Log) -> None:
         """The session is stored, however it ended."""
 

@@ -21,7 +21,7 @@ from banco.sessions.store import Store
 
 async def play(run: Run, store: Store, observer: Observer) -> None:
     """Starting and resuming are the same thing. Cancelled, it leaves open sessions `interrupted`."""
-    async with Roster(observer.notice) as roster:
+    async with Roster() as roster:
         sitting = _Sitting(run, store, observer, roster)
         try:
             async with asyncio.TaskGroup() as workers:

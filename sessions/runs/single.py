@@ -23,7 +23,7 @@ async def carry_on(log: Log, spec: PlayerSpec, store: Store, observer: Observer)
 
 
 async def play_alone(session: Session, spec: PlayerSpec, observer: Observer) -> None:
-    async with Roster(observer.notice) as roster:
+    async with Roster() as roster:
         player = await roster.player(spec, session.scenario)
         try:
             await play_out(session, spec, player, Retries(observer, session.log, spec))

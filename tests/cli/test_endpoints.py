@@ -10,7 +10,7 @@ from tests.mock_provider.errors import ERRORS
 from tests.sessions.helpers import LOOK, wire
 
 SECRET = "gateway-secret-0123456789"
-WEATHER = Say(calls=[("meteo", {"citta": "Torino"})], tokens=(100, 10))
+WEATHER = Say(calls=[("ora_locale", {"citta": "Torino"})], tokens=(100, 10))
 
 
 def run(server, *flags, provider="local"):
@@ -129,7 +129,7 @@ def test_a_probe_is_one_request_and_stores_nothing(banco, server, store):
     server.say(WEATHER)
     told = banco(run(server, "-p", "bot:noop", "--dry-run", "--probe", "--price", "100,1000")).stdout
     assert "48 sessions" in told and "✓ local:m streams a reply and calls a tool" in told and "$0.0200" in told
-    assert ([request.tools for request in server.requests], list(store.logs())) == ([["meteo"]], [])
+    assert ([request.tools for request in server.requests], list(store.logs())) == ([["ora_locale"]], [])
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 from tests.mock_provider import MockProvider, Say
 from tests.tui.driving import SMALL, running
 
-WEATHER = Say(calls=[("meteo", {"citta": "Torino"})], tokens=(100, 10))
+WEATHER = Say(calls=[("ora_locale", {"citta": "Torino"})], tokens=(100, 10))
 
 
 async def test_the_picker_and_the_model_form_probe_without_choosing():

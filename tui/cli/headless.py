@@ -32,9 +32,6 @@ class Printer(Observer):
     def retrying(self, log: Log, spec: PlayerSpec, fault: Fault, number: int, wait: float) -> None:
         self.write(say, f"{log.task} {log.id}: {fault} Retry {number} of {spec.retries} in {words.duration(wait)}.")
 
-    def notice(self, message: str) -> None:
-        self.write(say, message)
-
     def ended(self, log: Log) -> None:
         if self.as_json:
             self.write(emit, to_record(log))

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from banco.envs.errors import BancoError
+from banco.envs.errors import BancoError, warnings_to
 from banco.sessions.players.contract import Fault
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.runs.cells import unsettled
@@ -50,7 +50,8 @@ def play_run(run: Run, store: Store, as_json: bool) -> None:
     say(f"Run {run.name}: {words.count(run.size, 'session')}{done}, stored in {store.path}")
     reporter = _Reporter(run, store, Pace(start), as_json)
     try:
-        asyncio.run(reporter.play())
+        with warnings_to(lambda message: reporter.write(complain, message)):
+            asyncio.run(reporter.play())
     except KeyboardInterrupt:
         _summarise(progress(store, run.name), as_json)
         raise BancoError(f"Interrupted. Every stored turn is safe: `{_resume(run)}` goes on.") from None

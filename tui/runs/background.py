@@ -35,9 +35,6 @@ class Background(Observer):
     def stopped(self, spec: PlayerSpec, fault: Fault) -> None:
         self._app.notify(safe(fault), severity="error", markup=False, timeout=20)
 
-    def notice(self, message: str) -> None:
-        self._app.notify(safe(message), severity="warning", markup=False, timeout=20)
-
     def capped(self) -> None:
         self._app.notify("A run has reached its spending cap.", severity="warning", timeout=20)
 
