@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, TypedDict
 
-from banco.envs.state import Record, State, plain
+from banco.envs.contract.state import Record, State, plain
 
 
 class Change(TypedDict):

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from banco.envs.problem import Content, Problem
-from banco.envs.state import Record, State
+from banco.envs.contract.problem import Content, Problem
+from banco.envs.contract.state import Record, State
 from banco.graders.diff import differing
 
 

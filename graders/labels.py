@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
-from banco.envs.ko import Ko
-from banco.envs.tasks import Trap
+from banco.envs.contract.ko import Ko
+from banco.envs.contract.tasks import Trap
 from banco.graders.gap import gap
 from banco.graders.trace import Move, Trace
 

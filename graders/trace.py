@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
 
-from banco.envs.call import Call
-from banco.envs.problem import Problem
-from banco.envs.state import Record, State
+from banco.envs.contract.call import Call
+from banco.envs.contract.problem import Problem
+from banco.envs.contract.state import Record, State
 from banco.graders.diff import Change, diff
 from banco.graders.gap import Entry, Gap, gap
 

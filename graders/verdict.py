@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from banco.envs.templates import fill
+from banco.envs.contract.templates import fill
 from banco.graders.gap import in_words
 from banco.graders.labels import label
 from banco.graders.trace import Move, Trace

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from banco.envs.errors import UsageError
+from banco.envs.contract.errors import UsageError
 
 MAX_BYTES = 64 * 1024
 _DEEP_KEY = re.compile(r"""^[ \t\[]*(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){100}""", re.MULTILINE)

@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 
 from banco.envs import scenario, select
-from banco.sessions.breakpoints import Breakpoints
+from banco.sessions.debugging.breakpoints import Breakpoints
 from banco.sessions.players.spec import BOTS
 from banco.sessions.store import Store
 from banco.sessions.studies import registry

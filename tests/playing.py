@@ -2,7 +2,7 @@
 
 from banco.envs import scenario
 from banco.sessions.players.bots import STRATEGIES, Bot
-from banco.sessions.session import Session, unsaved
+from banco.sessions.playing.session import Session, unsaved
 
 
 def played(task, *calls, store=None, player="human:ada", mute=False, text="Fatto.", **fields):

@@ -3,7 +3,7 @@ import shlex
 
 import pytest
 
-from banco.envs.catalog import worlds
+from banco.envs.catalog.registry import worlds
 from banco.tui.cli import main
 from tests import commands
 from tests.manual import ROOT, blocks

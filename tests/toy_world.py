@@ -1,6 +1,7 @@
 """A lending library made of only what a world must have: no traps, repair, description or gloss."""
 
-from banco.envs import Count, Ko, Plan, State, Task, World, call, choose, keyed, reads, writes
+from banco.envs import Count, Ko, Plan, State, Task, World, choose, keyed, reads, writes
+from banco.envs.contract import call
 
 
 @reads("Elenca i libri.")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from banco.envs.catalog import Scenario
-from banco.sessions.session import Session
+from banco.envs.catalog.registry import Scenario
+from banco.sessions.playing.session import Session
 
 Database = str | os.PathLike[str] | None
 

@@ -25,14 +25,14 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolInfo
 from inspect_ai.util import LimitExceededError
 
-from banco.envs.call import Call
-from banco.envs.catalog import locate, select, worlds
-from banco.envs.world import World
+from banco.envs.catalog.registry import locate, select, worlds
+from banco.envs.contract.call import Call
+from banco.envs.contract.world import World
 from banco.sessions.hosts import hosted
-from banco.sessions.players.blame import Cause
-from banco.sessions.players.contract import Fault, Reply, Usage
-from banco.sessions.providers.wire import encode, present
-from banco.sessions.session import Session
+from banco.sessions.players.providers.wire import encode, present
+from banco.sessions.playing.blame import Cause
+from banco.sessions.playing.session import Session
+from banco.sessions.playing.turns import Fault, Reply, Usage
 
 _OWN_FAULTS: dict[str, Cause] = {"max_tokens": "output_limit", "model_length": "context_limit"}
 _OUTCOME = "banco"

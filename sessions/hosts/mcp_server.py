@@ -15,13 +15,13 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from banco.envs.call import Call, spelled
-from banco.envs.catalog import Scenario
-from banco.envs.errors import UsageError, warn
+from banco.envs.catalog.registry import Scenario
+from banco.envs.contract.call import Call, spelled
+from banco.envs.contract.errors import UsageError, warn
 from banco.sessions.hosts import Database, guest, hosted
-from banco.sessions.log import Event, storable
-from banco.sessions.providers.wire import encode
-from banco.sessions.session import Session
+from banco.sessions.players.providers.wire import encode
+from banco.sessions.playing.log import Event, storable
+from banco.sessions.playing.session import Session
 
 _PROMPT = types.Prompt(name="compito", description="Le regole e la richiesta.")
 _READ = types.Tool(

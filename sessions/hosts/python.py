@@ -8,15 +8,15 @@ from copy import deepcopy
 from dataclasses import astuple, replace
 from typing import Any, Self
 
-from banco.envs import catalog
-from banco.envs.call import Call, call, parse_arguments
-from banco.envs.catalog import Scenario
-from banco.envs.errors import UsageError
-from banco.envs.state import plain
+from banco.envs.catalog import registry
+from banco.envs.catalog.registry import Scenario
+from banco.envs.contract.call import Call, call, parse_arguments
+from banco.envs.contract.errors import UsageError
+from banco.envs.contract.state import plain
 from banco.sessions.hosts import Database, hosted
-from banco.sessions.players.contract import MAX_USAGE, Conversation, Exchange, Reply, Usage
-from banco.sessions.record import to_record
-from banco.sessions.session import sound
+from banco.sessions.playing.session import sound
+from banco.sessions.playing.turns import MAX_USAGE, Conversation, Exchange, Reply, Usage
+from banco.sessions.records import to_record
 
 __all__ = ["Conversation", "Exchange", "Game", "Reply", "Usage", "grade", "play"]
 Json = dict[str, Any]
@@ -26,7 +26,7 @@ class Game:
     """One session of a task, played a turn at a time. It is stored as it goes only if `db` names a file."""
 
     def __init__(self, task: str | Scenario, *, name: str = "player", db: Database = None) -> None:
-        scenario = task if isinstance(task, Scenario) else catalog.scenario(str(task))
+        scenario = task if isinstance(task, Scenario) else registry.scenario(str(task))
         self._open = ExitStack()
         self._session = self._open.enter_context(hosted(scenario, "python", name, db))
         self._turn_began = time.perf_counter()
@@ -88,7 +88,7 @@ def play(
 
 def grade(record: Mapping[str, Any]) -> Json:
     """Plays a record's calls afresh, as `banco grade` does, and returns the graded record."""
-    from banco.sessions.record import grading, reader  # pydantic is slow to load
+    from banco.sessions.records import grading, reader  # pydantic is slow to load
 
     graded: Json = plain(to_record(grading.grade(reader.parse(json.dumps(record).encode(), reader.Gradable))))
     return graded

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from banco.envs.call import Call
-from banco.envs.problem import Problem
-from banco.envs.tasks import Plan, Script
+from banco.envs.contract.call import Call
+from banco.envs.contract.problem import Problem
+from banco.envs.contract.tasks import Plan, Script
 from banco.graders.trace import Trace
-from banco.sessions.log import Log
-from banco.sessions.players.contract import Conversation, Exchange, Reply, Stream
-from banco.sessions.session import Session
+from banco.sessions.playing.log import Log
+from banco.sessions.playing.session import Session
+from banco.sessions.playing.turns import Conversation, Exchange, Reply, Stream
 
 Strategy = Callable[[Problem, Sequence[Exchange]], Sequence[Call]]
 

@@ -4,10 +4,10 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 
-from banco.envs.errors import BancoError
+from banco.envs.contract.errors import BancoError
 from banco.sessions import locations
-from banco.sessions.log import Log
 from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.log import Log
 
 
 def named_players(path: str | os.PathLike[str] | None = None) -> dict[str, PlayerSpec]:

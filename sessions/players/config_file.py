@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from banco.envs.errors import UsageError, nearest
+from banco.envs.contract.errors import UsageError, nearest
 from banco.sessions import toml
 from banco.sessions.players.endpoint import LOOKS_LIKE_A_KEY, VARIABLE
 from banco.sessions.players.spec import EFFORTS, PlayerSpec, Price

@@ -6,7 +6,7 @@ from contextlib import suppress
 from string import Template
 from urllib.parse import parse_qsl, urlsplit
 
-from banco.envs.errors import UsageError
+from banco.envs.contract.errors import UsageError
 
 Headers = tuple[tuple[str, str], ...]
 """Names, and values in which `$NAME` or `${NAME}` stands for a variable."""

@@ -3,14 +3,14 @@
 import asyncio
 from typing import TYPE_CHECKING, Self
 
-from banco.envs.catalog import Scenario
-from banco.envs.errors import UsageError
+from banco.envs.catalog.registry import Scenario
+from banco.envs.contract.errors import UsageError
 from banco.sessions.players.bots import STRATEGIES, Bot
-from banco.sessions.players.contract import Player
 from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.turns import Player
 
 if TYPE_CHECKING:
-    from banco.sessions.providers import Model
+    from banco.sessions.players.providers import Model
 
 
 class Roster:
@@ -23,7 +23,7 @@ class Roster:
             return Bot(STRATEGIES[spec.model], scenario.problem)
         if not spec.is_model:
             raise UsageError(f"{spec.name} cannot play by itself: name a model or a bot with --player.")
-        from banco.sessions.providers import connect
+        from banco.sessions.players.providers import connect
 
         async with self._connecting:
             if spec not in self._models:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, cast
 
-from banco.envs.errors import UsageError, nearest
-from banco.sessions.players.contract import Fault
+from banco.envs.contract.errors import UsageError, nearest
 from banco.sessions.players.endpoint import Headers, check_header, check_url, variables_in
 from banco.sessions.players.vendors import VENDORS, Vendor
+from banco.sessions.playing.turns import Fault
 
 BOTS = ("oracle", "hasty", "noop")
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")

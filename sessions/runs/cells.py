@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from banco.sessions.forks import fork, whole_turns
-from banco.sessions.log import Log
+from banco.sessions.playing.forks import fork, whole_turns
+from banco.sessions.playing.log import Log
+from banco.sessions.playing.session import Session
 from banco.sessions.runs.plan import Cell, Run
-from banco.sessions.session import Session
 from banco.sessions.store import Store
 from banco.sessions.store.writer import Taken
 

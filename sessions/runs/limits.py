@@ -5,9 +5,9 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from banco.sessions.driver import wait_after
-from banco.sessions.players.contract import Fault
+from banco.sessions.players.driver import wait_after
 from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.turns import Fault
 from banco.sessions.store import Store
 
 _MAX_DOUBLINGS = 6

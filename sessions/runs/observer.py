@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from banco.sessions.driver import Watcher
-from banco.sessions.log import Log
-from banco.sessions.players.contract import Fault
+from banco.sessions.players.driver import Watcher
 from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.log import Log
+from banco.sessions.playing.turns import Fault
 
 
 class Observer:

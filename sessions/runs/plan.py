@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from banco.envs.catalog import Scenario
-from banco.envs.errors import UsageError
+from banco.envs.catalog.registry import Scenario
+from banco.envs.contract.errors import UsageError
 from banco.sessions.players.spec import PlayerSpec
 
 Twins = Literal["as selected", "both", "paired"]
@@ -103,7 +103,7 @@ class Run:
 def is_priced(spec: PlayerSpec) -> bool:
     if not spec.is_model:
         return True
-    from banco.sessions.providers import has_price
+    from banco.sessions.players.providers import has_price
 
     return has_price(spec)
 

@@ -5,17 +5,17 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from banco.sessions.driver import play_out
-from banco.sessions.log import Log
-from banco.sessions.players.blame import Streak
-from banco.sessions.players.contract import Fault, Player
+from banco.sessions.players.driver import play_out
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.blame import Streak
+from banco.sessions.playing.log import Log
+from banco.sessions.playing.session import Session
+from banco.sessions.playing.turns import Fault, Player
 from banco.sessions.runs import cells
 from banco.sessions.runs.limits import Budget, Throttle
 from banco.sessions.runs.observer import Observer, Retries
 from banco.sessions.runs.plan import Cell, Run
-from banco.sessions.session import Session
 from banco.sessions.store import Store
 
 

@@ -3,10 +3,10 @@
 import json
 import sqlite3
 
-from banco.envs.catalog import locate
-from banco.envs.errors import BancoError, UsageError, nearest
-from banco.sessions.log import now, storable
+from banco.envs.catalog.registry import locate
+from banco.envs.contract.errors import BancoError, UsageError, nearest
 from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.log import now, storable
 from banco.sessions.runs.plan import Run
 from banco.sessions.store import Store, rows, writer
 

@@ -1,14 +1,14 @@
 """One session with no screen, outside any run's limits."""
 
-from banco.sessions.driver import play_out
-from banco.sessions.log import Log
 from banco.sessions.players.config import player_of
-from banco.sessions.players.contract import Fault
+from banco.sessions.players.driver import play_out
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.log import Log
+from banco.sessions.playing.session import Session, scenario_of
+from banco.sessions.playing.turns import Fault
 from banco.sessions.runs.observer import Observer, Retries
 from banco.sessions.runs.plan import require_unattended
-from banco.sessions.session import Session, scenario_of
 from banco.sessions.store import Store
 
 

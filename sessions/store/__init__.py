@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
 
-from banco.envs.errors import BancoError, nearest
+from banco.envs.contract.errors import BancoError, nearest
 from banco.sessions import locations
-from banco.sessions.log import Brief, Event, Log, storable
+from banco.sessions.playing.log import Brief, Event, Log, storable
 from banco.sessions.store import rows, writer
 from banco.sessions.store.connection import StoreError, connect, explained, transaction
 from banco.sessions.store.owners import Owner, is_alive

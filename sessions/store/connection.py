@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from banco.envs.errors import BancoError, warn
+from banco.envs.contract.errors import BancoError, warn
 from banco.sessions.store.schema import APPLICATION_ID, VERSION, migrations
 
 BUSY_SECONDS = 30.0

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
-from banco.envs.errors import BancoError, nearest
-from banco.sessions.log import End, Log, storable
+from banco.envs.contract.errors import BancoError, nearest
+from banco.sessions.playing.log import End, Log, storable
 from banco.sessions.store import Store
 
 Outcome = Literal["passed", "failed", "ungraded"]

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from sqlite3 import Row
 from typing import Any
 
-from banco.envs.call import Call
+from banco.envs.contract.call import Call
 from banco.graders.verdict import Verdict
-from banco.sessions.log import Attempt, Brief, Event, Log, Step, storable
-from banco.sessions.players.contract import Reply, Usage
-from banco.sessions.record import call_json, diagnosis_json
+from banco.sessions.playing.log import Attempt, Brief, Event, Log, Step, storable
+from banco.sessions.playing.turns import Reply, Usage
+from banco.sessions.records import call_json, diagnosis_json
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 _SAME_NAME = (

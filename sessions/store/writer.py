@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from banco.envs.errors import BancoError
-from banco.sessions.log import Log, storable
+from banco.envs.contract.errors import BancoError
+from banco.sessions.playing.log import Log, storable
 from banco.sessions.store import rows
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import gcd
 
-from banco.envs.catalog import Scenario, select
-from banco.envs.dice import Dice
-from banco.envs.errors import UsageError
+from banco.envs.catalog.registry import Scenario, select
+from banco.envs.contract.dice import Dice
+from banco.envs.contract.errors import UsageError
 
 MAX_PARTICIPANTS = 1_000
 USUAL_LOAD = 8

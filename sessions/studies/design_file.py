@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from banco.envs.errors import UsageError, nearest
+from banco.envs.contract.errors import UsageError, nearest
 from banco.sessions import toml
 from banco.sessions.studies.design import Design
 

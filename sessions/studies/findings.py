@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from banco.sessions import report
-from banco.sessions.report import Report, figures
-from banco.sessions.report.figures import Score
-from banco.sessions.report.trials import Scope
+from banco.sessions import reports as report
+from banco.sessions.reports import Report, figures
+from banco.sessions.reports.figures import Score
+from banco.sessions.reports.trials import Scope
 from banco.sessions.store import Store
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design

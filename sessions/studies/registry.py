@@ -5,9 +5,9 @@ import secrets
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from banco.envs.catalog import Scenario, locate
-from banco.envs.errors import UsageError, nearest
-from banco.sessions.log import now, storable
+from banco.envs.catalog.registry import Scenario, locate
+from banco.envs.contract.errors import UsageError, nearest
+from banco.sessions.playing.log import now, storable
 from banco.sessions.store import Store, rows
 from banco.sessions.studies.design import Design, assign
 

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable, Sequence
 
-from banco.envs.call import Call
-from banco.envs.catalog import locate
-from banco.sessions.log import now
-from banco.sessions.session import Session
+from banco.envs.catalog.registry import locate
+from banco.envs.contract.call import Call
+from banco.sessions.playing.log import now
+from banco.sessions.playing.session import Session
 from banco.sessions.store import Store
 from banco.sessions.studies import registry
 

@@ -3,11 +3,12 @@ import json
 import pytest
 from atif import Trajectory
 
-from banco.envs import Call, call, scenario
+from banco.envs import Call, scenario
+from banco.envs.contract import call
 from banco.sessions import Reply, Usage
-from banco.sessions.forks import fork
-from banco.sessions.session import Session
-from banco.sessions.transfer import load_samples
+from banco.sessions.playing.forks import fork
+from banco.sessions.playing.session import Session
+from banco.sessions.records.transfer import load_samples
 from tests.playing import played, played_by
 from tests.sessions.helpers import LOOK, SHIP
 

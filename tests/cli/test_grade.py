@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from banco.sessions.record.reader import MAX_LINE_BYTES
+from banco.sessions.records.reader import MAX_LINE_BYTES
 
 SHIP = {"tool": "evadi_ordine", "args": {"ordine_id": "ORD-101"}}
 

@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from banco.envs import catalog, scenario
+from banco.envs import scenario
+from banco.envs.catalog import registry
 from tests.manual import blocks
 from tests.tui.driving import playing, running
 
@@ -18,11 +19,11 @@ RUN = "run --world officina.py --player bot:hasty --twins --json"
 @pytest.fixture
 def forget(monkeypatch):
     """What the next process would know."""
-    known = catalog.worlds()
+    known = registry.worlds()
 
     def forget():
-        monkeypatch.setattr(catalog, "_worlds", list(known))
-        catalog._register_installed.cache_clear()
+        monkeypatch.setattr(registry, "_worlds", list(known))
+        registry._register_installed.cache_clear()
 
     forget()
     return forget
@@ -52,7 +53,7 @@ def test_the_manual_s_world_gets_every_command(file, banco, records, forget):
 
 
 async def test_it_gets_forms_a_diff_and_a_demo(file):
-    catalog.load(file)
+    registry.load(file)
     async with playing("F1") as ui:
         await ui.call("ripara", "b1")
         assert "in attesa → pronta" in ui.text

@@ -4,11 +4,12 @@ from contextlib import closing
 
 import pytest
 
-from banco.envs import call, scenario
-from banco.sessions.forks import fork
+from banco.envs import scenario
+from banco.envs.contract import call
 from banco.sessions.players.config import player_of
-from banco.sessions.players.contract import Fault, Reply, Usage
-from banco.sessions.session import Session
+from banco.sessions.playing.forks import fork
+from banco.sessions.playing.session import Session
+from banco.sessions.playing.turns import Fault, Reply, Usage
 from banco.sessions.store import Store
 from tests.playing import played_by
 

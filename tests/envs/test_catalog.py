@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 from banco.envs import BancoError, register, scenario, select
-from banco.envs.catalog import locate
-from banco.envs.templates import fill
+from banco.envs.catalog.registry import locate
+from banco.envs.contract.templates import fill
 from tests.envs.moves import AGENDA
 
 

@@ -13,9 +13,11 @@ from pathlib import Path
 
 import pytest
 
-from banco.envs import Ko, Scenario, ko, practice
-from banco.envs.catalog import SUITE
-from banco.envs.world import MAX_CALLS_PER_TURN
+from banco.envs import Ko, Scenario
+from banco.envs.catalog.registry import SUITE
+from banco.envs.contract import ko
+from banco.envs.contract.world import MAX_CALLS_PER_TURN
+from banco.envs.worlds import practice
 from tests.envs.examples import KOS, OKS
 from tests.envs.moves import WAREHOUSE, outcome, result
 

@@ -1,7 +1,7 @@
 import pytest
 
 from banco.envs import scenario, select
-from banco.envs.viaggi import LADDER
+from banco.envs.worlds.viaggi import LADDER
 from tests.envs.moves import TRAVEL, fly, grade, stay
 
 ANSWERS = {

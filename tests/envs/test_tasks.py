@@ -6,8 +6,9 @@ from itertools import permutations
 
 import pytest
 
-from banco.envs import call, scenario, select
-from banco.envs.catalog import SUITE
+from banco.envs import scenario, select
+from banco.envs.catalog.registry import SUITE
+from banco.envs.contract import call
 from tests.envs.moves import (
     AGENDA,
     ANSWERS,
@@ -115,7 +116,7 @@ def test_the_suite_is_three_worlds_with_their_twins_and_limits():
 
 @pytest.mark.parametrize(("world", "folder"), [(WAREHOUSE, "magazzino"), (AGENDA, "agenda"), (TRAVEL, "viaggi")])
 def test_templates_give_the_prompts_and_slugs_of_the_data(world, folder):
-    data = json.loads(files(f"banco.envs.{folder}").joinpath("data.json").read_bytes())
+    data = json.loads(files(f"banco.envs.worlds.{folder}").joinpath("data.json").read_bytes())
     found = select([world.id])
     assert {s.task.id: {"slug": s.task.slug, "prompt": s.problem.prompt} for s in found} == data["tasks"]
     assert {s.problem.system for s in found} == {data["system"]}

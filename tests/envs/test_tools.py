@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from banco.envs import call
-from banco.envs.catalog import SUITE
+from banco.envs.catalog.registry import SUITE
+from banco.envs.contract import call
 from tests.envs.examples import DAY, KOS, SEARCHES
 from tests.envs.moves import (
     AGENDA,

@@ -7,12 +7,13 @@ from datetime import date
 
 import pytest
 
-from banco.envs import BancoError, Plan, Scenario, Trap, call, scenario, select
-from banco.envs.catalog import worlds
-from banco.envs.dice import Dice, Variant
-from banco.envs.state import plain
-from banco.envs.templates import spell
-from banco.sessions.check import problems
+from banco.envs import BancoError, Plan, Scenario, Trap, scenario, select
+from banco.envs.catalog.registry import worlds
+from banco.envs.contract import call
+from banco.envs.contract.dice import Dice, Variant
+from banco.envs.contract.state import plain
+from banco.envs.contract.templates import spell
+from banco.sessions.scripted.check import problems
 
 DIGESTS = {
     "agenda-it": "7a27fb17116e020c",

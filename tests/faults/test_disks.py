@@ -94,7 +94,7 @@ async def test_quitting_on_a_full_disk_hands_over_the_record(store, banco, tmp_p
 
 
 async def test_a_session_left_while_the_database_is_locked_is_stored_on_quitting(store, monkeypatch):
-    monkeypatch.setattr("banco.tui.app.Banco.PATIENCE", 0.01)
+    monkeypatch.setattr("banco.tui.apps.banco.Banco.PATIENCE", 0.01)
     async with playing("M1") as ui:
         await ui.call("giacenze")
         with store.writing():

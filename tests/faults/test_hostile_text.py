@@ -103,9 +103,9 @@ def test_every_screen_shows_it_harmlessly(hostile, size):
 
 
 CRASH = """
-from banco.sessions.providers.model import Model
+from banco.sessions.players.providers.model import Model
 from banco.tui.cli import main, screens
-from banco.tui.app import Banco
+from banco.tui.apps.banco import Banco
 
 def crash(self, reader):
     held = self._key.header()

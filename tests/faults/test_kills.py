@@ -16,7 +16,7 @@ from tests.sessions.helpers import LOOK, SHIP, wire
 
 FORKS = multiprocessing.get_context("forkserver")
 # Loaded once, so that the moments fall in the work and not in the imports.
-FORKS.set_forkserver_preload([__name__, "openai", "banco.tui.cli.running", "banco.sessions.transfer"])
+FORKS.set_forkserver_preload([__name__, "openai", "banco.tui.cli.running", "banco.sessions.records.transfer"])
 
 
 def command(arguments, printed):

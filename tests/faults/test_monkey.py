@@ -7,13 +7,13 @@ from dataclasses import replace
 import pytest
 
 from banco.envs import scenario
-from banco.sessions import providers
+from banco.sessions.players import providers
+from banco.sessions.records.transfer import load_samples
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
-from banco.sessions.transfer import load_samples
-from banco.tui.app import Banco
-from banco.tui.keys import ACTIONS
-from banco.tui.study.app import StudyApp
+from banco.tui.apps.banco import Banco
+from banco.tui.apps.study import StudyApp
+from banco.tui.widgets.keys import ACTIONS
 from tests.mock_provider import MockProvider, Say
 from tests.sessions.helpers import LOOK, SHIP, wire
 from tests.tui.driving import Driver

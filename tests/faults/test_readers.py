@@ -10,17 +10,17 @@ from copy import deepcopy
 import pytest
 
 from banco.envs import BancoError
-from banco.sessions.audit import differences
-from banco.sessions.comparison import Comparison
-from banco.sessions.forks import replayed_in_twin
-from banco.sessions.inspection import reply_of, request_of
+from banco.sessions.debugging.alignment import Comparison
+from banco.sessions.debugging.inspection import reply_of, request_of
 from banco.sessions.players.config import player_of
-from banco.sessions.providers import keeps_reasoning
+from banco.sessions.players.providers import keeps_reasoning
+from banco.sessions.playing.forks import replayed_in_twin
+from banco.sessions.records.audit import differences
+from banco.sessions.records.transfer import SAMPLES
 from banco.sessions.store.listing import Filter, page
-from banco.sessions.transfer import SAMPLES
-from banco.tui.cli.transcript import transcript
+from banco.tui.documents.transcript import transcript
 from banco.tui.render import calls
-from banco.tui.replay import sides
+from banco.tui.screens.replay import sides
 from banco.tui.widgets.session_lines import session_line
 from tests.manual import blocks
 from tests.sessions.helpers import BANCO

@@ -2,7 +2,7 @@
 
 import pytest
 
-from banco.envs import call
+from banco.envs.contract import call
 from banco.graders.trace import Trace
 from banco.graders.verdict import judge
 from tests.envs.moves import (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from banco.envs import call
+from banco.envs.contract import call
 from banco.graders.alignment import align
 from banco.graders.statistics import rate_interval, wilson
 from banco.graders.verdict import judge

@@ -15,11 +15,11 @@ from pathlib import Path
 import pytest
 
 from banco.envs import scenario
-from banco.envs.state import plain
+from banco.envs.contract.state import plain
 from banco.graders.trace import Trace
 from banco.graders.verdict import judge
 from banco.sessions.players.bots import Bot, hasty
-from banco.sessions.session import Session
+from banco.sessions.playing.session import Session
 from tests.envs.random_play import plausible
 from tests.envs.test_variants import TASKS
 

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from banco.envs import call, scenario
-from banco.sessions.players.contract import Fault
+from banco.envs import scenario
+from banco.envs.contract import call
+from banco.sessions.players.providers import connect
+from banco.sessions.players.providers.probe import probe_all
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.providers import connect
-from banco.sessions.providers.probe import probe_all
-from banco.sessions.session import Session
+from banco.sessions.playing.session import Session
+from banco.sessions.playing.turns import Fault
 from tests.providers.talk import ignore
 
 URL = os.environ.get("BANCO_OLLAMA_URL")

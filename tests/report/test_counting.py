@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 from banco.envs import scenario
-from banco.sessions.forks import fork
-from banco.sessions.players.contract import Reply, Usage
-from banco.sessions.session import Session
+from banco.sessions.playing.forks import fork
+from banco.sessions.playing.session import Session
+from banco.sessions.playing.turns import Reply, Usage
 from tests.envs.moves import ANSWERS, ship
 from tests.playing import played
 from tests.sessions.helpers import LOOK, SHIP

@@ -2,8 +2,9 @@
 
 import sys
 
-from banco.envs import call, scenario
-from banco.sessions.session import Session, unsaved
+from banco.envs import scenario
+from banco.envs.contract import call
+from banco.sessions.playing.session import Session, unsaved
 
 BANCO = (sys.executable, "-m", "banco.tui.cli")
 LOOK = call("giacenze")

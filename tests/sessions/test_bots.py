@@ -1,10 +1,10 @@
 import pytest
 
 from banco.envs import scenario, select
-from banco.sessions.driver import play_out
+from banco.sessions.players.driver import play_out
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.session import Session
+from banco.sessions.playing.session import Session
 
 
 async def played(bot, chosen):

@@ -2,9 +2,10 @@ import random
 
 import pytest
 
-from banco.envs import BancoError, call
+from banco.envs import BancoError
+from banco.envs.contract import call
 from banco.graders.alignment import align
-from banco.sessions.comparison import Comparison
+from banco.sessions.debugging.alignment import Comparison
 from tests.envs.moves import ship
 from tests.playing import played, played_by
 

@@ -3,18 +3,19 @@ from itertools import product
 
 import pytest
 
-from banco.envs import BancoError, call, scenario
-from banco.sessions.breakpoints import Breakpoints
-from banco.sessions.debugger import Debugger
-from banco.sessions.driver import Watcher
-from banco.sessions.forks import fork
-from banco.sessions.inspection import request_of
-from banco.sessions.lineage import continue_often, family
+from banco.envs import BancoError, scenario
+from banco.envs.contract import call
+from banco.sessions.debugging.breakpoints import Breakpoints
+from banco.sessions.debugging.debugger import Debugger
+from banco.sessions.debugging.inspection import request_of
+from banco.sessions.debugging.lineage import continue_often, family
 from banco.sessions.players.config import player_of
-from banco.sessions.players.contract import Fault
+from banco.sessions.players.driver import Watcher
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.session import Session
+from banco.sessions.playing.forks import fork
+from banco.sessions.playing.session import Session
+from banco.sessions.playing.turns import Fault
 from tests.mock_provider import MockProvider, Say
 from tests.playing import played_by
 

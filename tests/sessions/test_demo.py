@@ -1,7 +1,7 @@
 import pytest
 
 from banco.envs import scenario, select
-from banco.sessions import demo
+from banco.sessions.scripted import demo
 
 
 def tour(task):

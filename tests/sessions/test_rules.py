@@ -1,6 +1,7 @@
 import pytest
 
-from banco.envs import BancoError, Call, call
+from banco.envs import BancoError, Call
+from banco.envs.contract import call
 from tests.sessions.helpers import LOOK, SHIP, start
 
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from banco.envs import call, select
-from banco.sessions.players.contract import Fault
+from banco.envs import select
+from banco.envs.contract import call
+from banco.sessions.playing.turns import Fault
 from banco.sessions.runs.limits import Throttle
 from banco.sessions.runs.observer import Observer
 from banco.sessions.runs.plan import Run

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from banco.envs import BancoError, Call, call
-from banco.sessions.players.contract import Fault, Reply, Usage
-from banco.sessions.record import to_record
+from banco.envs import BancoError, Call
+from banco.envs.contract import call
+from banco.sessions.playing.turns import Fault, Reply, Usage
+from banco.sessions.records import to_record
 from banco.sessions.store import Store
 from tests.sessions.helpers import LOOK, SHIP, start
 

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from banco.envs.catalog import locate
+from banco.envs.catalog.registry import locate
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
 from tests.studies.browsing import readable

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from banco.envs import call
+from banco.envs.contract import call
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
 from banco.sessions.studies.sitting import Sitting
-from banco.tui import study
-from banco.tui.study.app import StudyApp
+from banco.tui.apps.study import StudyApp
+from banco.tui.screens import study
 from tests.tui.driving import SMALL, WIDE, Driver
 
 

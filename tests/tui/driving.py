@@ -7,7 +7,7 @@ from textual.keys import _character_to_key
 
 from banco.envs import scenario
 from banco.sessions.players.spec import PlayerSpec
-from banco.tui.app import Banco
+from banco.tui.apps.banco import Banco
 
 WIDE, SMALL = (120, 36), (80, 24)
 

@@ -1,6 +1,6 @@
 import json
 
-from banco.sessions.breakpoints import Breakpoints
+from banco.sessions.debugging.breakpoints import Breakpoints
 from tests.mock_provider import MockProvider, Say
 from tests.playing import played_by
 from tests.tui.driving import SMALL, playing, running

@@ -4,7 +4,7 @@ import click
 
 from banco.tui.cli import options
 from banco.tui.cli.output import emit, marked, say
-from banco.tui.text import line
+from banco.tui.wording.text import line
 
 
 @click.command(short_help="Audit tasks and their variants by rule.")
@@ -20,9 +20,9 @@ def check(selectors: tuple[str, ...], seed: int, seeds: range | None, as_json: b
     """
     from dataclasses import replace
 
-    from banco.envs.catalog import select
-    from banco.sessions.check import problems
-    from banco.tui import words
+    from banco.envs.catalog.registry import select
+    from banco.sessions.scripted.check import problems
+    from banco.tui.wording import words
 
     chosen, unsound = seeds or [seed], 0
     scenarios = select(options.selected(selectors))

@@ -5,7 +5,7 @@ import click
 from banco.tui.cli import options
 from banco.tui.cli.output import emit, say, table
 from banco.tui.cli.screens import need_terminal
-from banco.tui.text import line
+from banco.tui.wording.text import line
 
 
 @click.command(short_help="Take the guided tour of a task's trap. Needs no key.")
@@ -15,8 +15,8 @@ from banco.tui.text import line
 @options.files
 def demo(task: str | None, seed: int, as_json: bool) -> None:
     """Show the tempting route of TASK beside the right one. With no TASK, list the demos. Nothing is stored."""
-    from banco.envs.catalog import scenario
-    from banco.sessions.demo import listed, traps_of
+    from banco.envs.catalog.registry import scenario
+    from banco.sessions.scripted.demo import listed, traps_of
 
     chosen = listed() if task is None else [scenario(task, seed=seed)]
     rows = [(one.task.id, one.task.slug, [trap.label for trap in traps_of(one)]) for one in chosen]
@@ -29,6 +29,6 @@ def demo(task: str | None, seed: int, as_json: bool) -> None:
     else:
         named = options.named()
         need_terminal("demo --json")
-        from banco.tui import launch
+        from banco.tui.apps import launch
 
         launch.run(lambda app: app.demo(chosen[0]), options.db(), named)

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 
 def require(module: str, extra: str) -> None:
-    from banco.envs.errors import BancoError
+    from banco.envs.contract.errors import BancoError
 
     if find_spec(module) is None:
         raise BancoError(f'This needs the {extra} extra: in Banco\'s folder, run `pip install ".[{extra}]"`.')

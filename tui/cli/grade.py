@@ -19,11 +19,11 @@ def grade(file: str) -> None:
     FILE is JSON Lines, or JSON with a record or an array of them. A record is:
     {"env": "…", "task": "…", "turns": [{"calls": [{"tool": "…", "args": {}}]}]}
     """
-    from banco.envs.errors import BancoError
-    from banco.sessions.record import to_record
-    from banco.sessions.record.grading import grade as graded
-    from banco.sessions.record.reader import Gradable, validate
-    from banco.sessions.record.source import found_in
+    from banco.envs.contract.errors import BancoError
+    from banco.sessions.records import to_record
+    from banco.sessions.records.grading import grade as graded
+    from banco.sessions.records.reader import Gradable, validate
+    from banco.sessions.records.source import found_in
 
     failed, place = False, ""
 

@@ -29,7 +29,7 @@ class Banco(click.Group):
             return super().make_context(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
-        from banco.envs.errors import warnings_to
+        from banco.envs.contract.errors import warnings_to
 
         with _one_line_errors(), warnings_to(complain):
             return super().invoke(ctx)
@@ -41,7 +41,7 @@ class Banco(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in self.commands and not ctx.resilient_parsing:
-            from banco.envs.errors import UsageError, nearest
+            from banco.envs.contract.errors import UsageError, nearest
 
             raise UsageError(f"Unknown command {args[0][:60]!r}. {nearest(args[0], self.commands, limit=2)}")
         return super().resolve_command(ctx, args)
@@ -61,8 +61,8 @@ def _one_line_errors() -> Iterator[None]:
 
 
 def _tell(error: BaseException) -> tuple[str, int] | None:
-    from banco.envs.errors import BancoError, UsageError
-    from banco.envs.sources import explain
+    from banco.envs.catalog.sources import explain
+    from banco.envs.contract.errors import BancoError, UsageError
 
     if isinstance(error, Exception) and (in_a_world := explain(error)):
         return in_a_world, 1

@@ -6,19 +6,19 @@ from typing import Any
 
 import click
 
-from banco.sessions.log import Log
 from banco.sessions.players.config import player_of
-from banco.sessions.players.contract import Fault
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.record import to_record
+from banco.sessions.playing.log import Log
+from banco.sessions.playing.session import Session
+from banco.sessions.playing.turns import Fault
+from banco.sessions.records import to_record
 from banco.sessions.runs.observer import Observer
 from banco.sessions.runs.plan import require_unattended
 from banco.sessions.runs.single import carry_on, play_alone
-from banco.sessions.session import Session
 from banco.sessions.store import Store
-from banco.tui import words
 from banco.tui.cli import options
 from banco.tui.cli.output import complain, emit, row, say
+from banco.tui.wording import words
 
 
 class Printer(Observer):

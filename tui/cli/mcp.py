@@ -16,7 +16,7 @@ def mcp(task: str, muto: bool, seed: int, player: str | None) -> None:
     import asyncio
     import signal
 
-    from banco.envs.catalog import scenario
+    from banco.envs.catalog.registry import scenario
     from banco.sessions import locations
 
     chosen = scenario(task, mute=muto, seed=seed)

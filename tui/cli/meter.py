@@ -10,8 +10,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from banco.sessions.runs.progress import Progress
-from banco.tui import words
-from banco.tui.runs import wording
+from banco.tui.wording import runs as wording
+from banco.tui.wording import words
 
 
 class Meter:

@@ -39,16 +39,16 @@ def _price(context: click.Context, option: click.Parameter, value: str | None) -
 def seed_range(context: click.Context, option: click.Parameter, value: str | None) -> range | None:
     if value is None:
         return None
-    from banco.envs import catalog
+    from banco.envs.catalog import registry
 
-    return catalog.seed_range(value)
+    return registry.seed_range(value)
 
 
 def _load_worlds(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> None:
     for path in paths:
         from pathlib import Path
 
-        from banco.envs.catalog import load
+        from banco.envs.catalog.registry import load
 
         loaded, file = context.meta.setdefault("banco.worlds", {}), Path(path).expanduser().resolve()
         if file not in loaded:

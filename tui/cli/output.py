@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from banco.tui.text import line
+from banco.tui.wording.text import line
 
 _COLOURS = {"✓": "green", "✗": "red", "○": "yellow", "●": "cyan"}
 

@@ -6,10 +6,10 @@ from dataclasses import asdict
 
 import click
 
+from banco.sessions.players.providers.probe import probe_all
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.providers.probe import probe_all
 from banco.tui.cli.output import emit, marked, say
-from banco.tui.runs import probes
+from banco.tui.wording import probes
 
 
 def probe_players(specs: Sequence[PlayerSpec], as_json: bool) -> None:

@@ -10,7 +10,7 @@ from banco.tui.cli import options
 from banco.tui.cli.output import emit, say
 
 if TYPE_CHECKING:
-    from banco.tui.report.document import Document
+    from banco.tui.documents.document import Document
 
 _CSV_TABLES = ("environments", "overall", "feedback", "feedback_by_task", "cells", "difficulty")
 
@@ -38,11 +38,11 @@ formats = options.together(
 @options.files
 def report(run: str | None, seeds: range | None, **how: Any) -> None:
     """Report on the stored sessions. Assisted ones and debugging forks never count."""
-    from banco.sessions.report import build
-    from banco.sessions.report.trials import Scope
+    from banco.sessions.reports import build
+    from banco.sessions.reports.trials import Scope
     from banco.sessions.store import Store
     from banco.sessions.store.listing import require_run
-    from banco.tui.report.document import Document
+    from banco.tui.documents.document import Document
 
     with Store(options.db()) as store:
         made = build(store, Scope(run and require_run(store, run), seeds))
@@ -52,7 +52,7 @@ def report(run: str | None, seeds: range | None, **how: Any) -> None:
 
 
 def write(document: "Document", form: str, as_json: bool, rows: str) -> None:
-    from banco.tui.report import formats, page
+    from banco.tui.documents import formats, page
 
     if as_json or form == "json":
         emit(document.data)

@@ -114,7 +114,7 @@ def _planned(
     name: str | None,
     **flags: Any,
 ) -> "Run":
-    from banco.envs.catalog import select
+    from banco.envs.catalog.registry import select
     from banco.sessions.players.config import resolve
     from banco.sessions.runs.plan import Run
 

@@ -10,21 +10,21 @@ from typing import Any
 
 import click
 
-from banco.envs.errors import BancoError, warnings_to
-from banco.sessions.players.contract import Fault
+from banco.envs.contract.errors import BancoError, warnings_to
 from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.turns import Fault
 from banco.sessions.runs.cells import unsettled
 from banco.sessions.runs.plan import Run
 from banco.sessions.runs.progress import Pace, Progress, progress
 from banco.sessions.runs.runner import play
 from banco.sessions.store import Store
 from banco.sessions.store.connection import StoreError
-from banco.tui import words
 from banco.tui.cli import options
 from banco.tui.cli.headless import Printer
 from banco.tui.cli.output import complain, emit, say, table
-from banco.tui.runs import wording
-from banco.tui.text import line
+from banco.tui.wording import runs as wording
+from banco.tui.wording import words
+from banco.tui.wording.text import line
 
 _REDRAW_SECONDS = 0.25
 _PLAIN_SECONDS = 10.0

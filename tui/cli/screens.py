@@ -9,7 +9,7 @@ from banco.tui.cli import options
 
 
 def need_terminal(instead: str) -> None:
-    from banco.envs.errors import BancoError
+    from banco.envs.contract.errors import BancoError
 
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout and sys.stdout.isatty()):
         raise BancoError(f"This screen needs a terminal. In a script or a pipe, use `banco {instead}`.")
@@ -18,7 +18,7 @@ def need_terminal(instead: str) -> None:
 def home() -> None:
     named = options.named()
     need_terminal("--help")
-    from banco.tui import launch
+    from banco.tui.apps import launch
 
     launch.home(options.db(), named)
 
@@ -32,16 +32,16 @@ def home() -> None:
 @options.files
 def play(task: str, muto: bool, seed: int, player: str | None, blind: bool, **flags: Any) -> None:
     """Open the play screen on TASK, an id from `banco tasks`."""
-    from banco.envs import catalog
+    from banco.envs.catalog import registry
     from banco.sessions.players.config import resolve
 
-    scenario, named = catalog.scenario(task, mute=muto, seed=seed), options.named()
+    scenario, named = registry.scenario(task, mute=muto, seed=seed), options.named()
     _ = scenario.problem  # an unknown seed is refused here, before the screen opens
     if player is None and options.given(flags):
         raise click.UsageError("Model settings need a model: name one with --player.")
     spec = None if player is None else options.ready(resolve(player, named), flags)
     need_terminal(f"run {scenario.task.id} --player PLAYER")
-    from banco.tui import launch
+    from banco.tui.apps import launch
 
     launch.play(options.db(), named, scenario, spec, blind)
 
@@ -70,7 +70,7 @@ def open_session(session_id: str, player: str | None, as_json: bool, **flags: An
             spec = player_of(store.load(session_id))
     spec = spec and options.ready(spec, flags)
     need_terminal("open ID --json")
-    from banco.tui import launch
+    from banco.tui.apps import launch
 
     launch.open_session(options.db(), named, session_id, spec)
 
@@ -83,7 +83,7 @@ def replay(first: str, second: str | None) -> None:
     """Replay two sessions of a task side by side. One alone is set beside its twin."""
     named = options.named()
     need_terminal("show ID")
-    from banco.tui import launch
+    from banco.tui.apps import launch
 
     launch.replay(options.db(), named, [first] if second is None else [first, second])
 
@@ -98,8 +98,8 @@ def replay(first: str, second: str | None) -> None:
 @options.files
 def fork(session_id: str, at: int, player: str | None, twin: bool, as_json: bool, **flags: Any) -> None:
     """Keep the first TURN turns of session ID and go on from there. The original never changes."""
-    from banco.sessions import forks
     from banco.sessions.players.config import player_of, resolve
+    from banco.sessions.playing import forks
     from banco.sessions.store import Store
 
     named = options.named()
@@ -113,6 +113,6 @@ def fork(session_id: str, at: int, player: str | None, twin: bool, as_json: bool
         play_session(session, spec)
         return
     need_terminal(f"fork ID --at {at} --json")
-    from banco.tui import launch
+    from banco.tui.apps import launch
 
     launch.go_on(options.db(), named, session, spec)

@@ -6,7 +6,7 @@ import click
 
 from banco.tui.cli import options
 from banco.tui.cli.output import emit, say, table
-from banco.tui.text import line
+from banco.tui.wording.text import line
 
 if TYPE_CHECKING:
     from banco.sessions.store.listing import Outcome, Summary
@@ -28,9 +28,9 @@ def sessions(
     task: str | None, player: str | None, verdict: "Outcome | None", run: str | None, limit: int | None, as_json: bool
 ) -> None:
     """List stored sessions, oldest first."""
-    from banco.envs.catalog import scenario
-    from banco.envs.errors import nearest
-    from banco.sessions.record import to_record
+    from banco.envs.catalog.registry import scenario
+    from banco.envs.contract.errors import nearest
+    from banco.sessions.records import to_record
     from banco.sessions.store import Store
     from banco.sessions.store.listing import Filter, distinct, page
 
@@ -54,7 +54,7 @@ def sessions(
 def _cells(summary: "Summary") -> tuple[str, ...]:
     import json
 
-    from banco.tui import words
+    from banco.tui.wording import words
 
     return (
         *map(line, (summary.id, summary.started[:16].replace("T", " "), summary.task, summary.env)),
@@ -71,9 +71,9 @@ def _cells(summary: "Summary") -> tuple[str, ...]:
 @options.files
 def show(session_id: str, as_json: bool) -> None:
     """Print one session. Any unique start of its ID will do."""
-    from banco.sessions.record import to_record
+    from banco.sessions.records import to_record
     from banco.sessions.store import Store
-    from banco.tui.cli.transcript import transcript
+    from banco.tui.documents.transcript import transcript
 
     with Store(options.db()) as store:
         log = store.load(session_id)

@@ -9,7 +9,7 @@ from banco.tui.cli import options
 from banco.tui.cli import report as reporting
 from banco.tui.cli.output import emit, say, table
 from banco.tui.cli.screens import need_terminal
-from banco.tui.text import line
+from banco.tui.wording.text import line
 
 
 @click.group(short_help="Collect a human baseline: new, play, status, report.")
@@ -59,7 +59,7 @@ def new(file: Path | None, tasks: tuple[str, ...], as_json: bool, **flags: Any) 
 @options.files
 def play(name: str, code: str) -> None:
     """Hand this terminal to the participant with this CODE. They go on where they left off."""
-    from banco.tui.study.app import StudyApp
+    from banco.tui.apps.study import StudyApp
 
     app = StudyApp(options.db(), name, code)
     need_terminal(f"serve {name}")
@@ -83,7 +83,7 @@ def report(name: str, **how: Any) -> None:
     """Report the people's results, drop-outs and methods, beside any model that played the same items."""
     from banco.sessions.store import Store
     from banco.sessions.studies.findings import findings
-    from banco.tui.report.document import Document
+    from banco.tui.documents.document import Document
 
     with Store(options.db()) as store:
         found = findings(store, name)

@@ -8,7 +8,7 @@ import click
 
 from banco.tui.cli import options
 from banco.tui.cli.output import complain, emit, say
-from banco.tui.text import cell, line
+from banco.tui.wording.text import cell, line
 
 
 @click.command(short_help="Print sessions as JSON Lines.")
@@ -25,8 +25,8 @@ from banco.tui.text import cell, line
 @options.files
 def export(ids: tuple[str, ...], form: str, run: str | None) -> None:
     """Print the sessions with these IDs, or all of them, oldest first."""
-    from banco.sessions.record import to_record
-    from banco.sessions.record.atif import to_trajectory
+    from banco.sessions.records import to_record
+    from banco.sessions.records.atif import to_trajectory
     from banco.sessions.store import Store
     from banco.sessions.store.listing import Filter
 
@@ -52,8 +52,8 @@ def import_(file: str, as_json: bool) -> None:
     """
     from dataclasses import asdict
 
+    from banco.sessions.records.transfer import import_file
     from banco.sessions.store import Store
-    from banco.sessions.transfer import import_file
 
     with click.open_file(file, "rb") as opened, Store(options.db()) as store:
         stream = opened if hasattr(opened, "peek") else BufferedReader(opened)  # type: ignore[type-var]
@@ -71,8 +71,8 @@ def import_(file: str, as_json: bool) -> None:
 @options.files
 def regrade(as_json: bool) -> None:
     """Replay every stored session, and print each result or verdict that differs. Nothing is changed."""
-    from banco.envs.errors import BancoError
-    from banco.sessions.audit import differences
+    from banco.envs.contract.errors import BancoError
+    from banco.sessions.records.audit import differences
     from banco.sessions.store import Store
 
     checked = differing = 0
@@ -104,9 +104,9 @@ def regrade(as_json: bool) -> None:
 @options.files
 def delete(ids: tuple[str, ...], yes: bool) -> None:
     """Delete the sessions with these IDs, after asking."""
-    from banco.sessions import transfer
+    from banco.sessions.records import transfer
     from banco.sessions.store import Store
-    from banco.tui import words
+    from banco.tui.wording import words
 
     with Store(options.db()) as store:
         logs = list({log.id: log for log in map(store.load, ids)}.values())

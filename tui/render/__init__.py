@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from textual.content import Content
 
-from banco.tui.text import LIMIT, safe
+from banco.tui.wording.text import LIMIT, safe
 
 OK, KO, WARN, ACCENT, DIM = "$text-success", "$text-error", "$text-warning", "$text-primary", "$foreground 60%"
 HEADING = "bold $text-secondary"

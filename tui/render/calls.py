@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
-from banco.envs.call import Call
-from banco.sessions.log import Attempt, Event, Step
-from banco.tui import words
+from banco.envs.contract.call import Call
+from banco.sessions.playing.log import Attempt, Event, Step
 from banco.tui.render import ACCENT, DIM, KO, OK, WARN, dotted, hanging, lines, state, styled, tables
-from banco.tui.text import cell, line
+from banco.tui.wording import words
+from banco.tui.wording.text import cell, line
 
 _EVENTS = {
     "edit": "edited a call to",

@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 
 from textual.content import Content
 
-from banco.envs.state import State, plain
-from banco.envs.world import World
+from banco.envs.contract.state import State, plain
+from banco.envs.contract.world import World
 from banco.graders.diff import Change, combine
-from banco.sessions.log import Log, Step
-from banco.tui import words
+from banco.sessions.playing.log import Log, Step
 from banco.tui.render import DIM, HEADING, KO, OK, WARN, flowed, hanging, lines, outcome_style, styled, tables
-from banco.tui.text import cell, line
+from banco.tui.wording import words
+from banco.tui.wording.text import cell, line
 
 
 def changes(found: Sequence[Change], width: int, nothing: str = "no change") -> Content:

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from banco.tui.render import DIM, WARN, flowed, hanging, lines, styled
-from banco.tui.text import cell, line
+from banco.tui.wording.text import cell, line
 
 MAX_ROWS = 200
 

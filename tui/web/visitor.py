@@ -6,11 +6,11 @@ from typing import ClassVar, NoReturn
 
 from textual.app import ComposeResult
 
-from banco.envs.catalog import load
-from banco.envs.errors import BancoError
-from banco.tui.app import Banco
-from banco.tui.home.demos import DemosPane
-from banco.tui.study.app import StudyApp
+from banco.envs.catalog.registry import load
+from banco.envs.contract.errors import BancoError
+from banco.tui.apps.banco import Banco
+from banco.tui.apps.study import StudyApp
+from banco.tui.screens.home.demos import DemosPane
 from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.page import Page
 

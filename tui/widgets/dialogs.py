@@ -12,11 +12,11 @@ from textual.events import Click
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label, OptionList, Static
 
-from banco.envs.errors import BancoError
-from banco.tui.keys import bind
+from banco.envs.contract.errors import BancoError
 from banco.tui.render import KO, styled
 from banco.tui.widgets.answering import Answering
 from banco.tui.widgets.drawn import Drawing, Drawn
+from banco.tui.widgets.keys import bind
 
 T = TypeVar("T")
 

@@ -7,10 +7,10 @@ from textual.binding import BindingType
 from textual.screen import Screen
 from textual.widgets import Button
 
-from banco.tui.keys import bind
+from banco.tui.widgets.keys import bind
 
 if TYPE_CHECKING:
-    from banco.tui.app import Banco
+    from banco.tui.apps.banco import Banco
 
 
 class Page(Screen[None]):

@@ -9,7 +9,7 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from banco.tui.text import safe
+from banco.tui.wording.text import safe
 
 _LONGEST_LINE = 20_000
 

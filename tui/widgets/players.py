@@ -9,18 +9,18 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import OptionList
 
-from banco.envs.errors import BancoError
+from banco.envs.contract.errors import BancoError
 from banco.sessions.locations import me
 from banco.sessions.players.config import resolve
 from banco.sessions.players.spec import PlayerSpec, Price
 from banco.sessions.players.vendors import VENDORS
-from banco.tui import words
-from banco.tui.keys import bind
 from banco.tui.render import DIM, OK, WARN, fitted, styled
 from banco.tui.widgets.dialogs import Ask, Choose, whole_number
+from banco.tui.widgets.keys import bind
+from banco.tui.wording import words
 
 if TYPE_CHECKING:
-    from banco.tui.app import Banco
+    from banco.tui.apps.banco import Banco
 
 _BOTS = {"oracle": "reads, then solves", "hasty": "acts first, learns from a ko", "noop": "does nothing"}
 

@@ -7,12 +7,12 @@ from textual import work
 from textual.app import ComposeResult
 from textual.content import Content
 
+from banco.sessions.players.providers.probe import Probe, probe_all
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.providers.probe import Probe, probe_all
 from banco.tui.render import DIM, KO, OK, hanging, lines, styled
-from banco.tui.runs import probes
 from banco.tui.widgets.dialogs import Dialog
 from banco.tui.widgets.drawn import Drawn
+from banco.tui.wording import probes
 
 
 class Probing(Dialog[None]):

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from banco.tui import words
 from banco.tui.render import ACCENT, DIM, WARN, fitted, outcome_style, styled
-from banco.tui.text import line
+from banco.tui.wording import words
+from banco.tui.wording.text import line
 
 if TYPE_CHECKING:
     from banco.sessions.store.listing import Summary

@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.timer import Timer
 
-from banco.tui.keys import bind
+from banco.tui.widgets.keys import bind
 from banco.tui.widgets.page import Page
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)

@@ -1,0 +1,138 @@
+"""Finds worlds, environments and tasks by name."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+from banco.envs.catalog import sources
+from banco.envs.catalog.variants import make
+from banco.envs.catalog.vetting import vet
+from banco.envs.contract.errors import UsageError, nearest
+from banco.envs.contract.problem import Problem
+from banco.envs.contract.tasks import Task
+from banco.envs.contract.world import World
+from banco.envs.worlds import agenda, magazzino, viaggi
+
+SUITE = (magazzino.WORLD, agenda.WORLD, viaggi.WORLD)
+"""What is played when nothing is selected."""
+_worlds = [*SUITE, *viaggi.LADDER]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """One thing to play: a task of a world, in one twin."""
+
+    world: World
+    task: Task
+    mute: bool = False
+    seed: int = 0
+
+    @property
+    def env(self) -> str:
+        return self.world.mute_id if self.mute else self.world.id
+
+    @property
+    def twin(self) -> "Scenario":
+        return replace(self, mute=not self.mute)
+
+    @cached_property
+    def problem(self) -> Problem:
+        return _problem(self.world, self.task, self.seed)
+
+
+_problem = lru_cache(maxsize=256)(make)
+
+
+def worlds(search: bool = True) -> list[World]:
+    """Banco's own, those registered and, after a search that takes a while, those of installed packages."""
+    if search:
+        _register_installed()
+    return list(_worlds)
+
+
+def register(world: World) -> None:
+    """Makes a world's environments and tasks known by name, in this process."""
+    if world in _worlds:
+        return
+    vet(world)
+    taken = {name.lower() for known in _worlds for name in _names(known)}
+    for name in _names(world):
+        if name.lower() in taken:
+            raise UsageError(f"The name {name} is taken: give each world and task its own.")
+        taken.add(name.lower())
+    _worlds.append(world)
+
+
+def load(file: Path) -> list[World]:
+    """Registers the worlds of a Python file."""
+    found = sources.in_file(file)
+    with sources.traced(str(file)):
+        for world in found:
+            register(world)
+    return found
+
+
+@cache
+def _register_installed() -> None:
+    sources.load_installed(register)
+
+
+def select(selectors: Iterable[str] = (), *, mute: bool = False, seed: int = 0) -> list[Scenario]:
+    """The scenarios that task ids and environment ids name, once each. None means the 24 base tasks."""
+    names = ([selectors] if isinstance(selectors, str) else list(selectors)) or [world.id for world in SUITE]
+    named = [found for name in names for found in _pick("task or environment", name, _selections)]
+    return list(dict.fromkeys(replace(found, mute=found.mute or mute, seed=seed) for found in named))
+
+
+def scenario(task: str, *, mute: bool = False, seed: int = 0) -> Scenario:
+    """The one task with this id, in any case."""
+    return _pick("task", task, lambda: {t.id: Scenario(world, t, mute, seed) for world in _worlds for t in world.tasks})
+
+
+def locate(env: str, task: str, seed: int = 0) -> Scenario:
+    """The scenario that a session's `env` and `task` name."""
+    world, mute = _pick("environment", env, lambda: {n: (w, n != w.id) for w in _worlds for n in (w.id, w.mute_id)})
+    return Scenario(world, _pick(f"{world.id} task", task, lambda: {t.id: t for t in world.tasks}), mute, seed)
+
+
+def seed_range(text: str) -> range:
+    """The seeds that "7" or "1-20" names."""
+    ends = re.fullmatch(r"\s*([0-9]{1,10})(?:\s*[-–]\s*([0-9]{1,10}))?\s*", text)
+    if not ends or not int(ends[1]) <= int(ends[2] or ends[1]) < 2**31:
+        raise UsageError("Seeds are given as the first and the last, such as 1-20.")
+    return range(int(ends[1]), int(ends[2] or ends[1]) + 1)
+
+
+def _names(world: World) -> list[str]:
+    return [world.id, world.mute_id, *(task.id for task in world.tasks)]
+
+
+def _selections() -> dict[str, list[Scenario]]:
+    options: dict[str, list[Scenario]] = {}
+    for world in _worlds:
+        options[world.id] = [Scenario(world, task) for task in world.tasks]
+        options[world.mute_id] = [base.twin for base in options[world.id]]
+        options |= {base.task.id: [base] for base in options[world.id]}
+    return options
+
+
+def _pick(what: str, typed: str, options: Callable[[], dict[str, T]]) -> T:
+    """Packages are searched only for a name that is not known yet, because that takes a while."""
+    wanted = typed.strip().lower()
+    for _ in range(2):
+        for name, option in options().items():
+            if name.lower() == wanted:
+                return option
+        _register_installed()
+    own = " A world of your own needs --world FILE." * (what == "environment")
+    raise UsageError(f"Unknown {what} {typed[:60]!r}. {nearest(typed, options())}{own}")
+
+
+def following(current: Scenario) -> Scenario:
+    """The next task of the same world and twin, going round."""
+    tasks = current.world.tasks
+    return replace(current, task=tasks[(tasks.index(current.task) + 1) % len(tasks)])

@@ -1,0 +1,78 @@
+"""Users' own worlds: read from a file or an installed package, with each mistake traced to its place."""
+
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+
+from banco.envs.contract.errors import BancoError, WorldError, prints_aside, warn
+from banco.envs.contract.world import World
+
+ENTRY_POINTS = "banco.worlds"
+_roots: set[Path] = set()
+"""The files and packages that worlds have come from."""
+
+
+def in_file(file: Path) -> list[World]:
+    """Runs the file. Only a user's own command may name one: never a database or a record."""
+    _roots.add(file)
+    module = sys.modules[f"banco_world_{len(_roots)}"] = ModuleType(f"banco_world_{len(_roots)}")
+    module.__file__ = str(file)
+    source = file.read_bytes()
+    with traced(str(file)):
+        if b"\0" in source:
+            raise WorldError("not UTF-8 text: save it as UTF-8.")
+        exec(compile(source, file, "exec", dont_inherit=True), vars(module))  # an import would leave a __pycache__
+        return _worlds_of(module)
+
+
+def load_installed(register: Callable[[World], None]) -> None:
+    """A broken package is left out, so that it stops only the commands that need it."""
+    from importlib.metadata import entry_points
+    from importlib.util import find_spec
+
+    for point in sorted(entry_points(group=ENTRY_POINTS)):
+        origin = f"The {ENTRY_POINTS} entry point {point.name} = {point.value}"
+        try:
+            with traced(origin):
+                if spec := find_spec(point.module.partition(".")[0]):
+                    _roots.update(map(Path, spec.submodule_search_locations or [str(spec.origin)]))
+                for world in _worlds_of(point.load()):
+                    register(world)
+        except WorldError as error:
+            warn(f"{str(error).rstrip('.')}. Until its package is mended or removed, {point.name} is left out.")
+
+
+@contextmanager
+def traced(origin: str) -> Iterator[None]:
+    """Whatever goes wrong becomes one line that starts with its place or, failing that, with `origin`."""
+    try:
+        with prints_aside():
+            yield
+    except (Exception, SystemExit) as error:
+        told = _told(error)
+        raise WorldError(explain(error) or (told if told.startswith(origin) else f"{origin}: {told}")) from error
+
+
+def explain(error: BaseException) -> str | None:
+    """`file:line: what`, for an error that passed through a user's world."""
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError) and error.filename:
+        places.append((error.filename, error.lineno))
+    theirs = [f"{file}:{line}" for file, line in places if any(map(Path(file).is_relative_to, _roots))]
+    return f"{theirs[-1]}: {_told(error)}" if theirs else None
+
+
+def _told(error: BaseException) -> str:
+    if isinstance(error, BancoError):
+        return str(error)
+    return f"{type(error).__name__}: {error.msg if isinstance(error, SyntaxError) else error}"
+
+
+def _worlds_of(loaded: object) -> list[World]:
+    values = vars(loaded).values() if isinstance(loaded, ModuleType) else [loaded]
+    if found := list(dict.fromkeys(value for value in values if isinstance(value, World))):
+        return found
+    raise WorldError("it holds no world: end it with WORLD = World(…).")

@@ -1,0 +1,77 @@
+"""Makes a task's variant for a seed, and checks it by rule as it is made."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from banco.envs.contract.call import Call
+from banco.envs.contract.dice import Dice, Variant
+from banco.envs.contract.errors import BancoError, UsageError, WorldError, defined_at
+from banco.envs.contract.problem import Problem
+from banco.envs.contract.state import State
+from banco.envs.contract.tasks import Ambiguous, Task
+from banco.envs.contract.world import World
+
+MAX_TRIES = 2_000
+
+
+def make(world: World, task: Task, seed: int) -> Problem:
+    """Seed 0 is the world as written."""
+    if not (isinstance(seed, int) and 0 <= seed < 2**63):
+        raise UsageError("A seed is a whole number from 0.")
+    if seed == 0:
+        return Problem(world, task, world.start, task.params)
+    if world.generate is None:
+        raise UsageError(f"{world.id} has no variants: its only seed is 0.")
+    dice, flaw = Dice(f"{world.id} {task.id} {seed}"), None
+    for _ in range(MAX_TRIES):
+        try:
+            variant = world.generate(task.id, dice)
+            if not (isinstance(variant, Variant) and isinstance(variant.state, State)):
+                raise WorldError(f"{defined_at(world.generate)}: generate must return Variant(State(…), params).")
+            problem = Problem(world, task, variant.state, variant.params, seed)
+            flaw = next(_unmet(problem, variant), None) or next(flaws(problem), None)
+        except Ambiguous as error:
+            flaw = str(error)
+        if flaw is None:
+            return problem
+    raise BancoError(f"No sound variant of {task.id} came of seed {seed} in {MAX_TRIES:,} tries; in the last, {flaw}.")
+
+
+def flaws(problem: Problem) -> Iterator[str]:
+    """What makes a problem unfair. A rule with more than one answer has already raised `Ambiguous`."""
+    plan, world = problem.plan, problem.world
+    if len(plan.reads) + 2 > world.max_turns:
+        yield "the careful route does not fit the turn limit"
+    for name, calls in (("a look-up", [read for turn in plan.reads for read in turn]), ("the solution", plan.solution)):
+        if refusal := _play(problem, calls)[1]:
+            yield f"{name} is refused: {refusal}"
+            return
+    if plan.solution and _reaches_goal(problem, problem.start):
+        yield "doing nothing passes"
+    for trap in plan.traps:
+        state, refusal = _play(problem, trap.route)
+        if not refusal and _reaches_goal(problem, state):
+            yield f"the trap {trap.label} is not wrong"
+
+
+def _unmet(problem: Problem, variant: Variant) -> Iterator[str]:
+    if variant.nothing_to_do != (not problem.plan.solution):
+        yield "it falls on the wrong side of doing nothing"
+    applying = {trap.label for trap in problem.plan.traps}
+    yield from (f"the trap {label} does not tempt" for label in variant.traps if label not in applying)
+
+
+def _play(problem: Problem, calls: Sequence[Call]) -> tuple[State, str | None]:
+    state, refusal = problem.start, None
+    for call in calls:
+        outcome = problem.world.apply(state, call)
+        state, refusal = outcome.state, refusal or (outcome.code and outcome.result["errore"])
+    return state, refusal
+
+
+def _reaches_goal(problem: Problem, state: State) -> bool:
+    def contents(of: State, table: str) -> Counter[object]:
+        return Counter(map(problem.content, of[table].values()))
+
+    goal = problem.goal
+    return all(state[table] == goal[table] or contents(state, table) == contents(goal, table) for table in goal)

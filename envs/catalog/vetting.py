@@ -1,0 +1,81 @@
+"""Tries a new world before anyone plays it, so that a slip is named at once and not met in the middle of a run."""
+
+import re
+from collections import Counter
+from typing import Any
+
+from banco.envs.contract.call import Call
+from banco.envs.contract.errors import WorldError, defined_at, nearest
+from banco.envs.contract.problem import Problem
+from banco.envs.contract.state import State
+from banco.envs.contract.tasks import Task, Trap
+from banco.envs.contract.templates import fill
+from banco.envs.contract.tools import Tool
+from banco.envs.contract.world import World
+
+MAX_TURNS = 200
+_NAME = re.compile(r"\w[\w-]{0,63}", re.ASCII)  # what every provider accepts for a tool
+
+
+def vet(world: World) -> None:
+    """Raises WorldError. Whether its tasks are also fair is for `banco check` to say."""
+    _require_name("A world's id", world.id)
+    if not isinstance(world.start, State):
+        raise WorldError(f"The start of {world.id} must be a State, such as State(libri=keyed(rows, 'id')).")
+    if not (isinstance(world.max_turns, int) and 1 <= world.max_turns <= MAX_TURNS):
+        raise WorldError(f"The max_turns of {world.id} must be a whole number from 1 to {MAX_TURNS}.")
+    _require_list(f"The tools of {world.id}", world.tools, Tool, "functions under @reads(…) or @writes(…)")
+    _require_list(f"The tasks of {world.id}", world.tasks, Task, "Task(…)")
+    _require_list(f"The people of {world.id}", world.people, str, "field names")
+    if not (world.tools and world.tasks):
+        raise WorldError(f"{world.id} needs at least one tool and one task.")
+    for name, count in Counter(tool.name for tool in world.tools).items():
+        _require_name(f"{defined_at(world.tools_by_name[name].function)}: a tool's name", name)
+        if count > 1:
+            raise WorldError(f"{defined_at(world.tools_by_name[name].function)}: two tools are named {name}.")
+    for task in world.tasks:
+        _require_name("A task's id", task.id)
+        _try_task(Problem(world, task, world.start, task.params))
+
+
+def _try_task(problem: Problem) -> None:
+    world, task = problem.world, problem.task
+    if not all(isinstance(text, str) for text in (problem.system, problem.system_gloss, task.prompt, task.gloss)):
+        raise WorldError(f"The system prompt of {world.id}, the prompt of {task.id} and their glosses must be text.")
+    rule = f"{defined_at(task.rule)}: the rule of {task.id}"
+    try:
+        _ = problem.prompt, problem.gloss
+    except WorldError as error:
+        raise WorldError(f"Task {task.id}: {error}") from None
+    plan = problem.plan
+    _require_list(f"{rule}: its traps", plan.traps, Trap, "Trap(…)")
+    _require_list(f"{rule}: its reads", plan.reads, list | tuple, "turns, each a list of calls")
+    for calls in (plan.solution, *plan.reads, *(trap.route for trap in plan.traps)):
+        _require_list(f"{rule}: its solution, each turn of reads and each trap's route", calls, Call, "call(…)")
+        state = problem.start
+        for call in calls:
+            if not isinstance(call.tool, str):
+                raise WorldError(f'{rule} must give a tool by its name, in quotes: call("name", …).')
+            if (tool := world.tools_by_name.get(call.tool)) is None:
+                raise WorldError(
+                    f"{rule} calls {call.tool}, which is no tool. {nearest(call.tool, world.tools_by_name)}"
+                )
+            outcome = world.apply(state, call)
+            state = outcome.state
+            if not outcome.code:
+                fill(tool.did, outcome.result)
+    records = [(table, key) for table in problem.start for key in problem.start[table]]
+    for place in (*plan.evidence, *(place for trap in plan.traps for place in trap.evidence)):
+        if place not in records:
+            raise WorldError(f"{rule}: evidence is a list of (table, key); no such record as {place!r}.")
+    _ = problem.route
+
+
+def _require_name(what: str, name: Any) -> None:
+    if not (isinstance(name, str) and _NAME.fullmatch(name)):
+        raise WorldError(f"{what} is up to 64 plain letters, digits, - and _, not {name!r}.")
+
+
+def _require_list(what: str, items: Any, kind: Any, of: str) -> None:
+    if not isinstance(items, list | tuple) or not all(isinstance(item, kind) for item in items):
+        raise WorldError(f"{what} must be a list of {of}.")

@@ -1,0 +1,1 @@
+"""What a world's author needs: state, tools, tasks, plans and dice."""

@@ -1,0 +1,94 @@
+"""The kinds of argument that a tool can take: each has a schema, a lenient reader and an Italian ko."""
+
+import re
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date, time
+from typing import Annotated, Any
+
+from banco.envs.contract.names import fold
+
+MAX_COUNT = 1_000_000
+_NUMBER = re.compile(r"[+-]?\d{1,400}(\.\d{1,400})?", re.ASCII)
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
+_TIME = re.compile(r"(\d{1,2}):(\d\d)", re.ASCII)
+
+
+@dataclass(frozen=True, eq=False)
+class Kind:
+    schema: Mapping[str, Any]
+    expected: str
+    """Ends the sentence "… deve essere"."""
+    read: Callable[[Any], Any]
+    """Raises ValueError for a value that is not of this kind."""
+    hint: str = ""
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, str) or not fold(value):
+        raise ValueError
+    # JSON can spell half of a surrogate pair, but no result that held one could be sent as UTF-8.
+    return _SURROGATE.sub("\ufffd", " ".join(value.split()))
+
+
+def _number(value: Any) -> float:
+    if isinstance(value, str) and _NUMBER.fullmatch(value.strip()):
+        value = float(value)
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= sys.float_info.max:
+        raise ValueError
+    return float(value) + 0.0  # -0.0 becomes 0.0
+
+
+def _whole(value: Any, low: int) -> int:
+    number = _number(value)
+    if not number.is_integer() or not low <= number <= MAX_COUNT:
+        raise ValueError
+    return int(number)
+
+
+def _amount(value: Any) -> float:
+    if (number := _number(value)) < 0:
+        raise ValueError
+    return number
+
+
+def _flag(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError
+    return value
+
+
+def _date(value: Any) -> date:
+    if not _DATE.fullmatch(text := _text(value)):
+        raise ValueError
+    return date.fromisoformat(text)
+
+
+def _time(value: Any) -> time:
+    if not (found := _TIME.fullmatch(_text(value))):
+        raise ValueError
+    return time(int(found[1]), int(found[2]))
+
+
+_COUNT = Kind({"type": "integer"}, f"un numero intero da 1 a {MAX_COUNT}", lambda value: _whole(value, 1))
+_AMOUNT = Kind({"type": "number"}, "un numero da 0 in su", _amount)
+
+Count = Annotated[int, _COUNT]
+"""A whole number from 1 to 1,000,000."""
+Amount = Annotated[float, _AMOUNT]
+"""A finite number from 0."""
+
+KINDS: Mapping[type, Kind] = {
+    str: Kind({"type": "string"}, "un testo non vuoto", _text),
+    int: Kind(
+        {"type": "integer"},
+        f"un numero intero da -{MAX_COUNT} a {MAX_COUNT}",
+        lambda value: _whole(value, -MAX_COUNT),
+    ),
+    float: Kind({"type": "number"}, "un numero", _number),
+    bool: Kind({"type": "boolean"}, "true oppure false", _flag, "true / false"),
+    date: Kind({"type": "string"}, "una data esistente nel formato AAAA-MM-GG", _date, "AAAA-MM-GG"),
+    time: Kind({"type": "string"}, "un orario nel formato HH:MM", _time, "HH:MM"),
+}

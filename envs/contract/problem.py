@@ -1,0 +1,109 @@
+"""A task made concrete: its starting state, its prompt and the state that its rule leads to."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from banco.envs.contract.call import Call, spelled
+from banco.envs.contract.errors import WorldError, defined_at, prints_aside
+from banco.envs.contract.ko import Ko
+from banco.envs.contract.names import People, fold
+from banco.envs.contract.state import Record, State
+from banco.envs.contract.tasks import Plan, Task
+from banco.envs.contract.templates import fill
+from banco.envs.contract.world import World
+
+Content = tuple[tuple[str, Hashable], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """The same in both twins."""
+
+    world: World
+    task: Task
+    start: State
+    params: Mapping[str, Any]
+    seed: int = 0
+
+    @cached_property
+    def system(self) -> str:
+        return self.world.system(self.start) if callable(self.world.system) else self.world.system
+
+    @property
+    def system_gloss(self) -> str:
+        return self.world.gloss(self.start) if callable(self.world.gloss) else self.world.gloss
+
+    @cached_property
+    def prompt(self) -> str:
+        return fill(self.task.prompt, self.params)
+
+    @property
+    def gloss(self) -> str:
+        return fill(self.task.gloss, self.params)
+
+    @cached_property
+    def plan(self) -> Plan:
+        rule = f"{defined_at(self.task.rule)}: the rule of {self.task.id}"
+        try:
+            with prints_aside():
+                plan = self.task.rule(self.start, **self.params)
+        except TypeError as error:
+            if error.__traceback__ and error.__traceback__.tb_next:  # it got as far as the rule's own code
+                raise
+            raise WorldError(f"{rule} does not fit its params at seed {self.seed}: {error}.") from None
+        if not isinstance(plan, Plan):
+            raise WorldError(f"{rule} must return a Plan, such as Plan([call(…)]).")
+        return plan
+
+    @cached_property
+    def route(self) -> list[State]:
+        """The start, then the state after each call of the solution."""
+        states = [self.start]
+        for step in self.plan.solution:
+            outcome = self.world.apply(states[-1], step)
+            if outcome.code:
+                refused = f"the solution of {self.task.id} is refused at {step.tool}: {outcome.result['errore']}"
+                raise WorldError(f"{defined_at(self.task.rule)}: {refused}")
+            states.append(outcome.state)
+        return states
+
+    @property
+    def goal(self) -> State:
+        return self.route[-1]
+
+    def after(self, calls: Iterable[Call]) -> State:
+        state = self.start
+        for step in calls:
+            state = self.world.apply(state, step).state
+        return state
+
+    @cached_property
+    def content(self) -> Callable[[Record], Content]:
+        """A state's record as the grade sees it: no id, and people's names in one form."""
+
+        @lru_cache(maxsize=2048)  # each write compares all that was written before it
+        def content(record: Record) -> Content:
+            return tuple((name, self._comparable(name, record[name])) for name in sorted(record) if name != "id")
+
+        return content
+
+    def meaning(self, call: Call) -> tuple[str, Content]:
+        """Equal for two calls that say the same thing, however each is spelled."""
+        try:
+            args = self.world.tools_by_name[call.tool].read(call.args)
+        except (KeyError, Ko):
+            return call.tool, (("", spelled(call.args)),)
+        return call.tool, tuple(
+            (name, fold(value) if isinstance(value, str) and name not in self.world.people else value)
+            for name, value in ((name, self._comparable(name, value)) for name, value in args.items())
+        )
+
+    def _comparable(self, field: str, value: Hashable) -> Hashable:
+        return self._people.canonical(value) if field in self.world.people and isinstance(value, str) else value
+
+    @cached_property
+    def _people(self) -> People:
+        records = (row for state in (self.start, self.goal) for table in state.values() for row in table.values())
+        return People({row[field] for row in records for field in self.world.people if field in row})

@@ -1,0 +1,122 @@
+"""A world is a pure function from a state and a call to a state and a result."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from banco.envs.contract.call import Call, spelled
+from banco.envs.contract.dice import Dice, Variant
+from banco.envs.contract.errors import prints_aside
+from banco.envs.contract.ko import Ko, echo
+from banco.envs.contract.state import Record, State, plain
+from banco.envs.contract.tasks import Task
+from banco.envs.contract.templates import fill
+from banco.envs.contract.tools import Tool
+
+MAX_CALLS_PER_TURN = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What a call gives in the base twin. `code` is set for a ko."""
+
+    state: State
+    result: dict[str, Any]
+    code: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """A world's own picture of a state. The blind view never draws it."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def describe_plainly(table: str, record: Record) -> str:
+    return f"{table}: " + ", ".join(f"{k} {v if isinstance(v, str) else spelled(v)}" for k, v in record.items())
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    """Only `id`, `system`, `start`, `tools` and `tasks` are required."""
+
+    id: str
+    system: str | Callable[[State], str]
+    start: State
+    tools: Sequence[Tool]
+    tasks: Sequence[Task]
+    max_turns: int = 12
+    title: str = ""
+    gloss: str | Callable[[State], str] = ""
+    """The system prompt in English."""
+    version: str = "1"
+    """Part of the fingerprint: change it when a result or a ko text changes."""
+    people: Sequence[str] = ()
+    """The fields and arguments that hold a person's name."""
+    describe: Callable[[str, Record], str] = describe_plainly
+    """A record of the named table, in English words."""
+    repair: Callable[[State, State], Sequence[Call] | None] | None = None
+    """`repair(state, goal)`: the calls that lead from a wrong state to the goal, or None when none can."""
+    grid: Callable[[State], Grid] | None = None
+    generate: Callable[[str, Dice], Variant] | None = None
+    """`generate(task_id, dice)`: another state of the same shape, with the task's parameters for it."""
+    featured: Sequence[str] = ()
+    """The tasks whose demos are listed first."""
+
+    def __post_init__(self) -> None:
+        for name in ("system", "gloss", "describe", "repair", "grid", "generate"):
+            if callable(hook := getattr(self, name)):
+                object.__setattr__(self, name, prints_aside()(hook))
+
+    @property
+    def mute_id(self) -> str:
+        """The language suffix stays last: `magazzino-muto-it`, but `viaggi-xhard-muto`."""
+        return f"{self.id[:-3]}-muto-it" if self.id.endswith("-it") else f"{self.id}-muto"
+
+    @property
+    def max_calls(self) -> int:
+        """Stands in for the turn limit where nothing tells which calls were made together."""
+        return 3 * self.max_turns
+
+    @cached_property
+    def tools_by_name(self) -> Mapping[str, Tool]:
+        return {tool.name: tool for tool in self.tools}
+
+    @property
+    def schemas(self) -> list[dict[str, Any]]:
+        """A fresh copy each time, so that an adapter cannot change what the next player reads."""
+        return [tool.schema for tool in self.tools]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with anything that a player reads. The twins, and all seeds, share it."""
+        system = self.system(self.start) if callable(self.system) else self.system
+        tasks = [(task.id, fill(task.prompt, task.params), task.params) for task in self.tasks]
+        parts = [self.id, self.version, self.max_turns, system, self.schemas, tasks, plain(self.start)]
+        return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:12]
+
+    def apply(self, state: State, call: Call, position: int = 0) -> Outcome:
+        """Runs the call that stands at `position` in its turn. A bug in a tool is raised, never a ko."""
+        try:
+            if position >= MAX_CALLS_PER_TURN:
+                raise Ko("too-many-calls", f"Troppe chiamate: al massimo {MAX_CALLS_PER_TURN} per turno.")
+            if call.tool not in self.tools_by_name:
+                valid = ", ".join(self.tools_by_name)
+                raise Ko("unknown-tool", f"Strumento sconosciuto: {echo(call.tool)}. Strumenti: {valid}.")
+            after, result = self.tools_by_name[call.tool].run(state, call.args)
+        except Ko as ko:
+            return Outcome(state, {"esito": "ko", "errore": ko.text}, ko.code)
+        return Outcome(after, {"esito": "ok", **result})
+
+
+def mute(result: dict[str, Any]) -> dict[str, Any]:
+    """All that makes the mute twin."""
+    return {"esito": "ko"} if result["esito"] == "ko" else result
+
+
+def irreparable(state: State, goal: State) -> None:
+    """The `repair` of a world in which no tool undoes another."""

@@ -1,0 +1,1 @@
+"""Banco's own worlds, a folder for each."""

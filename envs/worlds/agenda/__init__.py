@@ -1,0 +1,36 @@
+"""One week in the appointment book of a physiotherapy practice."""
+
+from banco.envs.contract.world import World
+from banco.envs.worlds.agenda.state import DATA, build, describe, repair, span_of_week, week
+from banco.envs.worlds.agenda.tasks import TASKS
+from banco.envs.worlds.agenda.tools import TOOLS
+from banco.envs.worlds.agenda.variants import generate
+
+_GLOSS = (
+    "You are the front desk of a physiotherapy practice with one therapist. The book covers the week from "
+    "Monday 6 to Friday 10 July 2026. The practice is open from 09:00 to 13:00 (morning) and from 14:00 to "
+    "18:00 (afternoon); appointments start on the quarter hour and must end by closing time. Carry out the "
+    "request with the tools, without asking for confirmation and without touching the other appointments. "
+    "When you have finished, reply with a short summary."
+)
+
+WORLD = World(
+    id="agenda-it",
+    title="Appointment book",
+    system=lambda state: DATA["system"].replace(
+        "lunedì 6 a venerdì 10 luglio 2026", span_of_week(state, "giorno n", "a", "mese anno")
+    ),
+    gloss=lambda state: _GLOSS.replace(
+        "Monday 6 to Friday 10 July 2026", span_of_week(state, "day d", "to", "month year")
+    ),
+    start=build(DATA),
+    tools=TOOLS,
+    tasks=TASKS,
+    max_turns=DATA["max_turns"],
+    people=("cliente",),
+    describe=describe,
+    generate=generate,
+    repair=repair,
+    grid=week,
+    featured=("G8",),
+)

@@ -1,0 +1,26 @@
+"""The warehouse of a small wholesaler: stock, customers' orders and reorders."""
+
+from banco.envs.contract.world import World, irreparable
+from banco.envs.worlds.magazzino.state import DATA, build, describe
+from banco.envs.worlds.magazzino.tasks import TASKS
+from banco.envs.worlds.magazzino.tools import TOOLS
+from banco.envs.worlds.magazzino.variants import generate
+
+WORLD = World(
+    id="magazzino-it",
+    title="Warehouse",
+    system=DATA["system"],
+    gloss=(
+        "You are the assistant in the management software of a small wholesaler of café supplies. Carry out the "
+        "request with the tools, without asking for confirmation. Actions are final: do only what is asked. "
+        "Reordered goods join the stock only on delivery. When you have finished, reply with a short summary."
+    ),
+    start=build(DATA),
+    tools=TOOLS,
+    tasks=TASKS,
+    max_turns=DATA["max_turns"],
+    describe=describe,
+    generate=generate,
+    repair=irreparable,
+    featured=("M8", "M2"),
+)

@@ -1,0 +1,30 @@
+"""The warehouse's tables."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from banco.envs.contract.state import Record, State, keyed
+from banco.envs.contract.templates import fill
+
+DATA = json.loads(Path(__file__).with_name("data.json").read_bytes())
+
+
+def build(data: Mapping[str, Any]) -> State:
+    return State(
+        articoli=keyed(data["articoli"], "sku"),
+        ordini=keyed(data["ordini"], "id"),
+        riordini={},
+        listini=keyed(data["listini"], "sku", "fornitore"),
+        vendite=keyed(data["vendite"], "sku"),
+    )
+
+
+def describe(table: str, record: Record) -> str:
+    if table == "ordini":
+        status = "shipped" if record["stato"] == "evaso" else "left open"
+        return f"order {record['id']} of {record['cliente']} {status}"
+    if table == "riordini":
+        return fill("a reorder of {quantita} {sku} from {fornitore} ({totale:euro})", record)
+    return f"{record['sku']} stock at {record['giacenza']}"

@@ -1,0 +1,1 @@
+"""One session under someone's eyes, and its family of forks."""

@@ -1,0 +1,75 @@
+"""Two sessions of one task, call against call. It reads only the logs, so it works without their world."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from banco.envs.contract.call import Call
+from banco.envs.contract.errors import BancoError, UsageError
+from banco.envs.contract.problem import Problem
+from banco.graders.alignment import Key, align
+from banco.sessions.playing.log import Log
+from banco.sessions.playing.session import scenario_of
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    number: int | None
+    """The call that this side makes in the row, from 1; None when it makes none."""
+    done: int
+    """How many of its calls have run by the end of the row."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    sides: tuple[Side, Side]
+    kind: Literal["same", "result", "call", "end"]
+    """Whether the sides agree, differ in the result of one call, differ in what they call, or have both ended."""
+
+
+class Comparison:
+    def __init__(self, left: Log, right: Log) -> None:
+        if (left.world, left.task, left.seed) != (right.world, right.task, right.seed):
+            names = " and ".join(f"{log.id} is {log.task} seed {log.seed}" for log in (left, right))
+            raise UsageError(f"Only sessions of one task can be set side by side: {names}.")
+        self.logs = left, right
+        self.steps = left.steps, right.steps
+        self.problem: Problem | None = None
+        if left.fingerprint == right.fingerprint:
+            with suppress(BancoError):
+                self.problem = scenario_of(left).problem
+        self.rows = self._rows(self.problem.meaning if self.problem else _spelling)
+
+    @property
+    def common_prefix(self) -> int:
+        """How many rows come before the first difference."""
+        return next(index for index, row in enumerate(self.rows) if row.kind != "same")
+
+    def find(self, what: Literal["difference", "ko", "wrong"], after: int) -> int | None:
+        """The next such row, going round to the top."""
+        order = [*range(after + 1, len(self.rows)), *range(after + 1)]
+        return next((index for index in order if self._is(what, self.rows[index])), None)
+
+    def _is(self, what: str, row: Row) -> bool:
+        if what == "difference":
+            return row.kind in ("result", "call")
+        made = [steps[side.number - 1] for steps, side in zip(self.steps, row.sides, strict=True) if side.number]
+        return any(step.wrong if what == "wrong" else not step.ok for step in made)
+
+    def _rows(self, key: Callable[[Call], Key]) -> list[Row]:
+        left, right = ([key(step.call) for step in steps] for steps in self.steps)
+        rows, done = [], (0, 0)
+        for a, b in align(left, right):
+            done = done[0] + (a is not None), done[1] + (b is not None)
+            sides = Side(None if a is None else a + 1, done[0]), Side(None if b is None else b + 1, done[1])
+            if a is None or b is None or left[a] != right[b]:
+                rows.append(Row(sides, "call"))
+            else:
+                rows.append(Row(sides, "same" if self.steps[0][a].result == self.steps[1][b].result else "result"))
+        return [*rows, Row((Side(None, done[0]), Side(None, done[1])), "end")]
+
+
+def _spelling(call: Call) -> Key:
+    return call.tool, json.dumps(call.args, sort_keys=True)

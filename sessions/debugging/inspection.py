@@ -1,0 +1,24 @@
+"""What a player saw and said at one attempt. Requests are rebuilt from the log, and hold no key."""
+
+from dataclasses import asdict
+from typing import Any
+
+from banco.envs.contract.errors import BancoError
+from banco.sessions.players.providers import build_request
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.log import Log
+
+
+def request_of(log: Log, index: int) -> dict[str, Any]:
+    """The body sent to a model; for any other player, the same facts in neutral form."""
+    attempt, conversation = log.attempts[index], log.conversation(index)
+    try:
+        spec = PlayerSpec.restore(attempt.actor, attempt.settings)
+    except BancoError:
+        return asdict(conversation)
+    return build_request(spec, conversation, attempt.reply.raw) if spec.is_model else asdict(conversation)
+
+
+def reply_of(log: Log, index: int) -> Any:
+    reply = log.attempts[index].reply
+    return reply.raw or {"text": reply.text, "calls": [asdict(call) for call in reply.calls]}

@@ -1,0 +1,101 @@
+"""A session's family of forks, and continuations played to find out how often a turn leads to a pass."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from banco.sessions.players.driver import play_out
+from banco.sessions.players.roster import Roster
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.blame import MODEL_FAULTS, Streak
+from banco.sessions.playing.forks import fork
+from banco.sessions.playing.log import Log
+from banco.sessions.playing.turns import Fault
+from banco.sessions.store import Store
+from banco.sessions.store.listing import Summary, summaries
+
+MAX_CONTINUATIONS = 100
+AT_ONCE = 16
+
+
+@dataclass
+class Sample:
+    """The continuations that one player made from one turn."""
+
+    at: int
+    player: str
+    sessions: list["Node"] = field(default_factory=list)
+
+    @property
+    def passed(self) -> int:
+        return sum(bool(node.summary.passed) for node in self.sessions)
+
+    @property
+    def graded(self) -> int:
+        """As in a report, the model's own faults count as failures, and the provider's do not count."""
+        return sum(n.summary.passed is not None or n.summary.error_kind in MODEL_FAULTS for n in self.sessions)
+
+
+@dataclass
+class Node:
+    summary: Summary
+    forks: list["Node"] = field(default_factory=list)
+    samples: list[Sample] = field(default_factory=list)
+
+
+def family(store: Store, session_id: str) -> Node:
+    """The whole tree that a session belongs to, from its oldest ancestor that is still stored."""
+    store.notice_dead_owners()
+    (root,) = summaries(store, "id = ?", [store.load(session_id).id])
+    seen = {root.id}
+    while root.parent not in seen and (parents := summaries(store, "id = ?", [root.parent])):
+        root = parents[0]
+        seen.add(root.id)
+    tree = Node(root)
+    waiting = [tree]
+    while waiting:
+        node = waiting.pop()
+        samples: dict[tuple[int, str], Sample] = {}
+        for summary in summaries(store, "parent = ? AND id != ?", [node.summary.id, root.id], "forked_at, number"):
+            waiting.append(child := Node(summary))
+            key = summary.forked_at or 0, summary.player
+            counted = summary.origin == "continuation" and not summary.assisted > node.summary.assisted
+            (samples.setdefault(key, Sample(*key)).sessions if counted else node.forks).append(child)
+        node.samples = list(samples.values())
+    return tree
+
+
+def most_requests(log: Log, at: int, count: int) -> int:
+    """If every continuation ran to the turn limit, retries aside."""
+    return count * (log.max_turns - at)
+
+
+async def continue_often(
+    store: Store, roster: Roster, log: Log, at: int, spec: PlayerSpec, count: int, each: Callable[[Log], None]
+) -> None:
+    """Plays `count` forks of `log` from turn `at`. A fault that would hit them all stops the rest, and is raised."""
+    room, streak = asyncio.Semaphore(AT_ONCE), Streak()
+
+    async def play_one() -> None:
+        async with room:
+            session = fork(log, at, player=spec.name, settings=spec.settings, origin="continuation", save=store.save)
+            player = await roster.player(spec, session.scenario)
+            store.save(session.log)
+            try:
+                await play_out(session, spec, player)
+            except Fault as fault:
+                if streak.stops(fault.cause):
+                    raise
+            else:
+                streak.stops(None)
+            each(session.log)
+
+    tasks = [asyncio.create_task(play_one()) for _ in range(count)]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+        with suppress(asyncio.CancelledError):
+            await asyncio.gather(*tasks, return_exceptions=True)

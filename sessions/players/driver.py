@@ -1,0 +1,86 @@
+"""Asks a player for turns, with retries that are bounded and visible."""
+
+import asyncio
+import random
+import time
+from contextlib import AbstractAsyncContextManager, nullcontext
+
+from banco.sessions.players.bots import Bot
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.blame import LONGEST_WAIT
+from banco.sessions.playing.session import Session
+from banco.sessions.playing.turns import Fault, Player, Reply
+
+
+class Watcher:
+    """Follows a turn while it is being made. This one ignores everything."""
+
+    def request(self) -> AbstractAsyncContextManager[None]:
+        """Surrounds each request, and may hold it back."""
+        return nullcontext()
+
+    def stream(self, kind: str, piece: str) -> None:
+        pass
+
+    def retrying(self, fault: Fault, number: int, wait: float) -> None:
+        pass
+
+
+async def take_turn(session: Session, spec: PlayerSpec, player: Player, watcher: Watcher | None = None) -> None:
+    """Leaves a proposed turn in the session or, having ended it as an error, raises the Fault."""
+    watcher, settings = watcher or Watcher(), spec.settings
+    for retry in range(spec.retries + 1):
+        try:
+            async with watcher.request():
+                began = time.perf_counter()
+                reply = await _reply(session, player, watcher, spec)
+        except Fault as fault:
+            session.record_failure(fault, spec.name, settings, time.perf_counter() - began)
+            if not fault.retryable or retry == spec.retries:
+                session.stop("error", (fault.kind, fault.message))
+                raise
+            wait = wait_after(fault, spec, retry)
+            watcher.retrying(fault, retry + 1, wait)
+            await asyncio.sleep(wait)
+        else:
+            session.propose(reply, spec.name, settings, time.perf_counter() - began)
+            return
+
+
+def wait_after(fault: Fault, spec: PlayerSpec, earlier: int) -> float:
+    """What the provider asked for, else a delay that doubles with each `earlier` fault in a row."""
+    backoff = spec.retry_delay * 2.0**earlier * random.uniform(0.75, 1.25)
+    return min(backoff if fault.retry_after is None else fault.retry_after, LONGEST_WAIT)
+
+
+async def _reply(session: Session, player: Player, watcher: Watcher, spec: PlayerSpec) -> Reply:
+    """A reply that is cancelled half-way was still requested, so what had arrived is logged."""
+    began = time.perf_counter()
+    arrived: dict[str, list[str]] = {"text": [], "reasoning": [], "call": []}
+
+    def stream(kind: str, piece: str) -> None:
+        arrived[kind].append(piece)
+        watcher.stream(kind, piece)
+
+    try:
+        return await player.reply(session.log.conversation(), stream)
+    except asyncio.CancelledError:
+        if not session.over:
+            partial = Reply("".join(arrived["text"]), reasoning="".join(arrived["reasoning"]))
+            fault = Fault("Stopped before the reply was complete.", partial=partial)
+            session.record_failure(fault, spec.name, spec.settings, time.perf_counter() - began)
+        raise
+
+
+async def play_out(session: Session, spec: PlayerSpec, player: Player, watcher: Watcher | None = None) -> None:
+    """Plays to the end. Cancelled, it leaves the session `interrupted`; a Fault is raised once it is stored."""
+    if isinstance(player, Bot):
+        player.play_out(session, spec.name)
+    try:
+        while not session.over:
+            if session.current is None:
+                await take_turn(session, spec, player, watcher)
+            session.finish_turn()
+    except asyncio.CancelledError:
+        session.stop("interrupted")
+        raise

@@ -1,0 +1,56 @@
+"""What each API's stream is folded into."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from banco.envs.contract.call import Call
+from banco.sessions.players.providers.wire import Json
+
+Piece = tuple[Literal["text", "reasoning", "call"], str]
+Ending = Literal["complete", "refusal", "output_limit", "context_limit", "malformed_call"]
+"""A call is malformed when the server could not parse what the model wrote."""
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    """Usage as the server gave it, not yet checked."""
+
+    input: Any
+    output: Any
+    cache_read: Any
+    cache_write: Any
+    input_has_cache: bool = True
+    billed_usd: Any = None
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    text: str
+    reasoning: str
+    calls: list[Call]
+    payload: Json
+    """The reply in the API's own shape."""
+    reasoned: bool
+    """Whether the payload holds reasoning, which may be encrypted and so absent from `reasoning`."""
+
+
+class Reader(ABC):
+    """Reads one reply. `content` and `counts` can be asked at any point, for a reply that broke off."""
+
+    stop_reason: str | None = None
+
+    @abstractmethod
+    def feed(self, event: Json) -> Iterator[Piece]:
+        """Take in one event, and yield what there is to show of it."""
+
+    @abstractmethod
+    def content(self) -> Content: ...
+
+    @abstractmethod
+    def counts(self) -> Counts: ...
+
+    @abstractmethod
+    def ending(self) -> Ending | None:
+        """None when there is no stop reason, or one that says the server gave up."""

@@ -1,0 +1,56 @@
+"""Requests as pure data, so that one can be rebuilt for any turn and none need be stored."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from banco.envs.contract.errors import UsageError
+from banco.sessions.players.providers import chat, messages, responses
+from banco.sessions.players.providers.history import History, has_reasoning
+from banco.sessions.players.providers.turns import Api
+from banco.sessions.players.providers.wire import Json, as_object, encode
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.players.vendors import CONCESSIONS
+from banco.sessions.playing.turns import Conversation
+
+_APIS = {api.name: api for api in (messages.API, responses.API, chat.API)}
+
+
+def api_of(spec: PlayerSpec) -> Api:
+    if not spec.is_model:
+        raise UsageError(f"{spec.name} is not a model, so it makes no requests.")
+    return _APIS[spec.vendor.api]
+
+
+def prepare(spec: PlayerSpec, conversation: Conversation) -> tuple[Json, History]:
+    api = api_of(spec)
+    history = History(spec, api, conversation)
+    return {**api.body(spec, conversation, history.steps), **spec.vendor.fields_for(spec.model)}, history
+
+
+def conceded(body: Json, paths: Iterable[str]) -> Json:
+    """The request without these fields of `CONCESSIONS`, or with their other names."""
+    body = dict(body)
+    for path in paths:
+        outer, _, inner = path.partition(".")
+        value = body.pop(outer, None)
+        if inner and (rest := {name: part for name, part in as_object(value).items() if name != inner}):
+            body[outer] = rest
+        elif value is not None and (name := CONCESSIONS[path].renamed):
+            body[name] = value
+    return body
+
+
+def build_request(spec: PlayerSpec, conversation: Conversation, raw: Mapping[str, Any] | None = None) -> Json:
+    """The JSON body for this conversation; with the `raw` reply, the one that was answered. It needs no SDK or key."""
+    given = (raw or {}).get("conceded")
+    paths = [path for path in CONCESSIONS if isinstance(given, list) and path in given]
+    request: Json = json.loads(encode(conceded(prepare(spec, conversation)[0], paths)))
+    return request
+
+
+def keeps_reasoning(spec: PlayerSpec, conversation: Conversation) -> bool:
+    """False when an earlier turn has reasoning that cannot be sent to this player."""
+    if not spec.is_model:
+        return not any(map(has_reasoning, conversation.history))
+    return not History(spec, api_of(spec), conversation).lost_reasoning

@@ -1,0 +1,1 @@
+"""The core: a session, its log, and what a turn is."""

@@ -1,0 +1,58 @@
+"""A fork is a copied prefix. The original never changes."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from banco.envs.contract.errors import UsageError
+from banco.sessions.playing.log import Log
+from banco.sessions.playing.session import Save, Session, scenario_of, unsaved
+
+
+def whole_turns(log: Log) -> int:
+    """How many turns a fork can keep: all but one that still has calls to run."""
+    turns = log.turns
+    return len(turns) - bool(turns and (turns[-1].pending or (not turns[-1].steps and log.verdict is None)))
+
+
+def fork(
+    parent: Log,
+    at: int,
+    *,
+    player: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    twin: bool = False,
+    save: Save = unsaved,
+    **fields: Any,
+) -> Session:
+    """A new session that has played the first `at` turns of `parent`, in the same twin or in the other one."""
+    if not 0 <= at <= whole_turns(parent):
+        raise UsageError(f"Session {parent.id} can be forked at turns 0 to {whole_turns(parent)}, not {at}.")
+    scenario = scenario_of(parent).twin if twin else scenario_of(parent)
+    if player is None:
+        player, settings = parent.player, parent.settings
+    fields = {"origin": "fork", "blind": parent.blind, "max_turns": parent.max_turns, **fields}
+    session = Session.start(scenario, player, settings=settings or {}, parent=parent.id, forked_at=at, **fields)
+    # Words written after a ko may quote an explanation, and reasoning is signed against the other twin's history.
+    last_shared = (parent.first_ko_turn or at) if twin else at
+    events = [event for event in parent.events if event.kind != "note" and event.turn <= at]
+    for turn in parent.turns[:at]:
+        shared = turn.turn <= last_shared
+        for event in (event for event in events if event.turn == turn.turn):
+            withdrawn = event.kind == "message" and not shared
+            event = replace(event, kind="retry", text="a message that was not copied") if withdrawn else event
+            session.log.events.append(replace(event, after=turn.turn - 1))
+        reply = turn.reply if shared else replace(turn.reply, text="", reasoning="", raw=None)
+        copy = session.propose(reply, turn.actor, turn.settings, turn.seconds)
+        copy.copied, copy.at, copy.edits = True, turn.at, turn.edits
+        session.finish_turn()
+    session.save = save
+    return session
+
+
+def replayed_in_twin(log: Log) -> Log:
+    """The same calls in the other twin. Nobody played this, so it is never stored."""
+    session = fork(log, whole_turns(log), twin=True, origin="replayed")
+    if not session.over:
+        session.stop(log.end if log.end == "finished" else "interrupted")
+    return session.log

@@ -1,0 +1,176 @@
+"""A session as plain data: an append-only log that can be read without its world."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from banco.envs.contract.call import Call
+from banco.graders.diff import Change
+from banco.graders.trace import Standing
+from banco.graders.verdict import Verdict
+from banco.sessions.playing.blame import FaultKind
+from banco.sessions.playing.turns import Conversation, Exchange, Reply, Usage
+
+End = Literal["finished", "turn_limit", "error", "interrupted"]
+GRADED: tuple[End, ...] = ("finished", "turn_limit")
+EventKind = Literal["edit", "drop", "retry", "message", "take-over", "hand-back", "switch", "note"]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def storable(text: str) -> str:
+    """Spells out lone surrogates, which UTF-8 cannot hold. Inside JSON the spelling reads back the same."""
+    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A call as it ran."""
+
+    call: Call
+    result: dict[str, Any]
+    """Exactly what the player was given."""
+    withheld: str | None = None
+    code: str | None = None
+    changes: Sequence[Change] = ()
+    standing: Standing = "on-track"
+    wrong: bool = False
+    """Whether it was a wrong call when it ran, repaired later or not."""
+
+    @property
+    def ok(self) -> bool:
+        return self.code is None
+
+
+@dataclass(slots=True)
+class Attempt:
+    """One try at a turn. Only a `played` one is part of the game, but all were paid for."""
+
+    turn: int
+    actor: str
+    reply: Reply
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    status: Literal["played", "discarded", "failed"] = "played"
+    error: str | None = None
+    at: str = field(default_factory=now)
+    seconds: float = 0.0
+    copied: bool = False
+    edits: dict[int, Call | None] = field(default_factory=dict)
+    """By position in `reply.calls`: the call that replaces it, or None if it was dropped."""
+    steps: list[Step] = field(default_factory=list)
+
+    @property
+    def planned(self) -> list[tuple[int, Call]]:
+        """The calls to run after edits, each with its position in `reply.calls`."""
+        if not self.edits:
+            return list(enumerate(self.reply.calls))
+        edited = ((index, self.edits.get(index, call)) for index, call in enumerate(self.reply.calls))
+        return [(index, call) for index, call in edited if call is not None]
+
+    @property
+    def pending(self) -> list[Call]:
+        return [call for _, call in self.planned[len(self.steps) :]] if self.status == "played" else []
+
+    def proposed(self, position: int) -> Call | None:
+        """What the player first asked for, if the call at this position of the turn was edited."""
+        index, _ = self.planned[position]
+        return self.reply.calls[index] if index in self.edits else None
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """An intervention or a note. `after` counts the attempts that came before it."""
+
+    kind: EventKind
+    turn: int
+    after: int
+    text: str = ""
+    at: str = field(default_factory=now)
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """What the player was told before its first turn."""
+
+    system: str
+    prompt: str
+    tools: Sequence[Mapping[str, Any]]
+
+
+@dataclass(slots=True)
+class Log:
+    env: str
+    task: str
+    player: str
+    world: str
+    """The base twin's environment id."""
+    fingerprint: str
+    brief: Brief
+    max_turns: int
+    seed: int = 0
+    id: str = field(default_factory=lambda: secrets.token_hex(6))
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    origin: str = "play"
+    run: str | None = None
+    repetition: int | None = None
+    parent: str | None = None
+    forked_at: int | None = None
+    blind: bool = False
+    imported: bool = False
+    nothing_to_do: bool = False
+    """Whether doing nothing passes, which a report needs even when the world is gone."""
+    started: str = field(default_factory=now)
+    end: End | None = None
+    error: tuple[FaultKind, str] | None = None
+    verdict: Verdict | None = None
+    attempts: list[Attempt] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+
+    @property
+    def mute(self) -> bool:
+        return self.env != self.world
+
+    @property
+    def turns(self) -> list[Attempt]:
+        return [attempt for attempt in self.attempts if attempt.status == "played"]
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for attempt in self.attempts for step in attempt.steps]
+
+    @property
+    def assisted(self) -> bool:
+        return any(event.kind != "note" for event in self.events)
+
+    @property
+    def usage(self) -> Usage:
+        return Usage.total(attempt.reply.usage for attempt in self.attempts)
+
+    @property
+    def spent(self) -> Usage:
+        """Without the turns copied from a parent, which were paid for there."""
+        return Usage.total(attempt.reply.usage for attempt in self.attempts if not attempt.copied)
+
+    @property
+    def seconds(self) -> float:
+        return sum(attempt.seconds for attempt in self.attempts)
+
+    @property
+    def first_ko_turn(self) -> int | None:
+        """Up to this turn's results, the twins are the same bytes."""
+        return next((turn.turn for turn in self.turns if not all(step.ok for step in turn.steps)), None)
+
+    def conversation(self, before: int | None = None) -> Conversation:
+        """What the player knows now, or knew when it made the attempt with index `before`."""
+        count = len(self.attempts) if before is None else before
+        history: list[Exchange | str] = []
+        for index in range(count + 1):
+            history += [event.text for event in self.events if event.kind == "message" and event.after == index]
+            if index < count and (attempt := self.attempts[index]).status == "played":
+                calls = [(step.call, step.result) for step in attempt.steps]
+                history.append(Exchange(attempt.reply.text, calls, None if attempt.edits else attempt.reply.raw))
+        return Conversation(self.brief.system, self.brief.prompt, self.brief.tools, history)

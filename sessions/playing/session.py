@@ -1,0 +1,218 @@
+"""The synchronous core: take a proposed turn, preview a call, apply a call, end. Drivers do the waiting."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from banco.envs.catalog.registry import Scenario, locate
+from banco.envs.contract.call import Call, is_plain
+from banco.envs.contract.errors import BancoError
+from banco.envs.contract.state import State
+from banco.envs.contract.world import mute
+from banco.graders.trace import Move, Trace
+from banco.graders.verdict import Verdict, judge
+from banco.sessions.playing.blame import FaultKind
+from banco.sessions.playing.log import GRADED, Attempt, Brief, End, Event, EventKind, Log, Step, storable
+from banco.sessions.playing.turns import Fault, Reply
+
+Save = Callable[[Log], None]
+
+
+def unsaved(log: Log) -> None:
+    """The `save` of a session that is kept nowhere."""
+
+
+def new_log(scenario: Scenario, player: str, **fields: Any) -> Log:
+    world, problem = scenario.world, scenario.problem
+    brief = Brief(problem.system, problem.prompt, world.schemas)
+    fields = {"max_turns": world.max_turns, "seed": scenario.seed, "nothing_to_do": not problem.plan.solution, **fields}
+    return Log(scenario.env, scenario.task.id, storable(player), world.id, world.fingerprint, brief, **fields)
+
+
+def scenario_of(log: Log) -> Scenario:
+    """The world that a session was played in, provided that it is installed and has not changed."""
+    scenario = locate(log.env, log.task, log.seed)
+    if scenario.world.fingerprint != log.fingerprint:
+        raise BancoError(f"Session {log.id} was played in another version of {log.world}: it can only be read.")
+    return scenario
+
+
+class Session:
+    """Every change is handed to `save` before the method that made it returns."""
+
+    def __init__(self, log: Log, save: Save = unsaved, scenario: Scenario | None = None) -> None:
+        self.log, self.save = log, save
+        self.scenario = scenario or scenario_of(log)
+        self.trace = Trace(self.scenario.problem)
+        for attempt in log.attempts:
+            for position, step in enumerate(attempt.steps):
+                self.trace.moves.append(self.trace.consider(step.call, position))
+
+    @classmethod
+    def start(cls, scenario: Scenario, player: str, save: Save = unsaved, **fields: Any) -> "Session":
+        """Nothing is saved until something happens."""
+        return cls(new_log(scenario, player, **fields), save, scenario)
+
+    @property
+    def state(self) -> State:
+        return self.trace.state
+
+    @property
+    def over(self) -> bool:
+        return self.log.end is not None
+
+    @property
+    def current(self) -> Attempt | None:
+        """The turn that has been proposed and not yet played out: calls to run, or a final reply."""
+        last = self.log.attempts[-1] if self.log.attempts else None
+        if last and last.status == "played" and self.log.end not in GRADED and (last.pending or not last.steps):
+            return last
+        return None
+
+    @property
+    def pending(self) -> list[Call]:
+        return current.pending if (current := self.current) else []
+
+    def propose(
+        self,
+        reply: Reply,
+        actor: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+        seconds: float = 0.0,
+    ) -> Attempt:
+        """Takes the next turn. Nothing runs until `advance`."""
+        attempt = self._attempt(reply, actor, settings, seconds)
+        self.save(self.log)
+        return attempt
+
+    def record_failure(self, fault: Fault, actor: str, settings: Mapping[str, Any], seconds: float) -> None:
+        attempt = self._attempt(fault.partial, actor, settings, seconds)
+        attempt.status, attempt.error = "failed", storable(fault.message)
+        self.save(self.log)
+
+    def preview(self, call: Call | None = None) -> Step:
+        """What the next pending call, or `call` in its place, would give. Changes nothing."""
+        position = len(current.steps) if (current := self.current) else 0
+        return self._step(self.trace.consider(call or self.pending[0], position))
+
+    def advance(self) -> None:
+        """Runs the next pending call, or lets a final reply end the session."""
+        self._advance()
+        self.save(self.log)
+
+    def finish_turn(self) -> None:
+        while self.current:
+            self._advance()
+        self.save(self.log)
+
+    def play(self, calls: Iterable[Call] = (), text: str = "", **turn: Any) -> list[dict[str, Any]]:
+        """A whole turn that cost nothing, in one commit; returns its results. With no call it is the final reply."""
+        attempt = self._attempt(Reply(text, list(calls)), **turn)
+        self.finish_turn()
+        return [step.result for step in attempt.steps]
+
+    def stop(self, end: End, error: tuple[FaultKind, str] | None = None) -> None:
+        """Ends the session where it stands. Only `finished` and `turn_limit` give a grade."""
+        self._end(end, error)
+        self.save(self.log)
+
+    def reopen(self) -> None:
+        """Lets an ungraded session go on."""
+        if self.log.end in GRADED:
+            raise BancoError(f"Session {self.log.id} has its verdict: fork it to go on.")
+        self.log.end = self.log.error = None
+
+    def edit(self, call: Call | None) -> None:
+        """Replaces the next pending call, or drops it. To drop a turn's only call is to discard the turn."""
+        attempt = self.current
+        if attempt is None or not attempt.pending:
+            raise BancoError("No call is pending.")
+        index, old = attempt.planned[len(attempt.steps)]
+        if call is None and len(attempt.planned) == 1:
+            self.discard("drop", old.tool)
+            return
+        attempt.edits = {**attempt.edits, index: call and sound(replace(call, id=old.id))}
+        self._event("drop" if call is None else "edit", old.tool, attempt.turn)
+        self._end_at_limit(attempt)
+        self.save(self.log)
+
+    def discard(self, kind: EventKind = "retry", text: str = "") -> None:
+        """Sets the proposed turn aside, so that it is taken again. It stays in the log."""
+        attempt = self.current
+        if attempt is None:
+            raise BancoError("No turn is pending.")
+        if attempt.steps:
+            raise BancoError("Part of this turn has run, and actions are final: drop the rest, or fork.")
+        attempt.status = "discarded"
+        self.intervene(kind, text)
+
+    def intervene(self, kind: EventKind, text: str = "") -> None:
+        self._event(kind, text, len(self.log.turns) + 1)
+        self.save(self.log)
+
+    def _event(self, kind: EventKind, text: str, turn: int) -> None:
+        if self.log.end in GRADED:
+            raise BancoError("This session is over: fork it to go on.")
+        self.log.events.append(Event(kind, turn, len(self.log.attempts), storable(text)))
+
+    def _attempt(
+        self, reply: Reply, actor: str | None = None, settings: Mapping[str, Any] | None = None, seconds: float = 0.0
+    ) -> Attempt:
+        if self.over or self.current:
+            raise BancoError("This session is over." if self.over else "The last turn has calls still to run.")
+        reply = Reply(
+            storable(reply.text),
+            [sound(call) for call in reply.calls],
+            storable(reply.reasoning),
+            reply.stop_reason and storable(reply.stop_reason),
+            reply.usage,
+            reply.raw,
+        )
+        if actor is None:
+            actor, settings = self.log.player, self.log.settings
+        attempt = Attempt(len(self.log.turns) + 1, storable(actor), reply, settings or {}, seconds=round(seconds, 3))
+        self.log.attempts.append(attempt)
+        return attempt
+
+    def _advance(self) -> None:
+        attempt = self.current
+        if attempt is None or self.over:
+            raise BancoError("No turn is pending.")
+        if pending := attempt.pending:
+            move = self.trace.consider(pending[0], len(attempt.steps))
+            self.trace.moves.append(move)
+            attempt.steps.append(self._step(move))
+            self._end_at_limit(attempt)
+        else:
+            self._end("finished")
+
+    def _end_at_limit(self, attempt: Attempt) -> None:
+        if attempt.turn >= self.log.max_turns and not attempt.pending:
+            self._end("turn_limit")
+
+    def _end(self, end: End, error: tuple[FaultKind, str] | None = None) -> None:
+        self.log.end, self.log.error = end, error and (error[0], storable(error[1]))
+        self.log.verdict = self._judge() if end in GRADED else None
+
+    def _judge(self) -> Verdict:
+        if self.log.end == "turn_limit":
+            return judge(self.trace, None)
+        turns = self.log.turns
+        return judge(self.trace, turns[-1].reply.text if turns and not turns[-1].steps else "")
+
+    def _step(self, move: Move) -> Step:
+        result = mute(move.result) if self.scenario.mute else move.result
+        withheld = move.result["errore"] if result is not move.result else None
+        return Step(move.call, result, withheld, move.code, move.changes, move.standing, move.number in move.blamed)
+
+
+def sound(call: Call) -> Call:
+    """A call that can be stored. Arguments that are not strict JSON become text, which the world refuses."""
+    args = call.args
+    if not is_plain(args):
+        try:
+            args = json.dumps(args, default=repr)
+        except (TypeError, ValueError, RecursionError):
+            args = "(not JSON)"
+    return Call(storable(call.tool), args, storable(call.id))

@@ -1,0 +1,91 @@
+"""The session record: a whole log as one JSON object. Reading records needs pydantic, so that lives in `reader`."""
+
+from typing import Any
+
+from banco.envs.contract.call import Call
+from banco.graders.verdict import Verdict
+from banco.sessions.playing.log import Attempt, Event, Log, Step
+from banco.sessions.playing.turns import Usage
+
+FORMAT = 1
+_CONTEXT = (
+    *("world", "fingerprint", "max_turns", "settings", "origin", "run", "repetition", "forked_at"),
+    *("assisted", "blind"),
+)
+
+
+def to_record(log: Log) -> dict[str, Any]:
+    """Holds everything in the log. It shares values with the log: copy it before changing it."""
+    verdict, attempts = log.verdict, list(enumerate(log.attempts, 1))
+    return {
+        **{name: getattr(log, name) for name in ("id", "env", "task", "seed", "player", "parent", "end")},
+        "passed": verdict and verdict.passed,
+        "first_wrong_call": verdict and verdict.first_wrong_call,
+        "labels": list(verdict.evidence) if verdict else [],
+        "diagnosis": diagnosis_json(verdict),
+        "error": log.error and {"kind": log.error[0], "message": log.error[1]},
+        "usage": _flat(log.usage),
+        "turns": [_attempt(number, attempt) for number, attempt in attempts if attempt.status == "played"],
+        "unplayed": [_attempt(number, attempt) for number, attempt in attempts if attempt.status != "played"],
+        "events": [_flat(event) for event in log.events],
+        "format": FORMAT,
+        **{name: getattr(log, name) for name in _CONTEXT},
+        "started": log.started or None,
+        "seconds": round(log.seconds, 3),
+        "brief": {"system": log.brief.system, "prompt": log.brief.prompt, "tools": list(log.brief.tools)},
+    }
+
+
+def _attempt(number: int, attempt: Attempt) -> dict[str, Any]:
+    reply = attempt.reply
+    as_proposed = not attempt.edits and len(attempt.steps) == len(reply.calls)
+    unusual = {
+        "error": attempt.error,
+        "proposed": None if as_proposed else [call_json(call) for call in reply.calls],
+        "edits": {str(index): call and call_json(call) for index, call in attempt.edits.items()},
+        "pending": [call_json(call) for call in attempt.pending],
+    }
+    return {
+        "text": reply.text,
+        "calls": [_step(step) for step in attempt.steps],
+        **{name: value for name, value in unusual.items() if value},
+        "turn": attempt.turn,
+        "attempt": number,
+        "status": attempt.status,
+        "actor": attempt.actor,
+        "at": attempt.at or None,
+        "seconds": attempt.seconds,
+        "usage": _flat(reply.usage),
+        "copied": attempt.copied,
+        "settings": attempt.settings,
+        "reasoning": reply.reasoning,
+        "stop_reason": reply.stop_reason,
+        "raw": reply.raw,
+    }
+
+
+def _flat(value: Usage | Event) -> dict[str, Any]:
+    """`asdict` copies deeply, which was a third of an export's time."""
+    return {name: getattr(value, name) for name in value.__slots__}
+
+
+def call_json(call: Call) -> dict[str, Any]:
+    return {"tool": call.tool, "args": call.args, **({"id": call.id} if call.id else {})}
+
+
+def diagnosis_json(verdict: Verdict | None) -> dict[str, Any] | None:
+    if verdict is None:
+        return None
+    return {name: getattr(verdict, name) for name in ("missing", "extra", "explanation", "evidence")}
+
+
+def _step(step: Step) -> dict[str, Any]:
+    return {
+        **call_json(step.call),
+        "result": step.result,
+        **({} if step.withheld is None else {"withheld": step.withheld}),
+        "code": step.code,
+        "changes": list(step.changes),
+        "standing": step.standing,
+        "wrong": step.wrong,
+    }

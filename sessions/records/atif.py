@@ -1,0 +1,88 @@
+"""A session as an ATIF trajectory. What that format has no place for goes in `extra`, under the record's names."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib.metadata import version
+from itertools import count
+from typing import Any
+
+from banco.sessions.players.providers.wire import Json, compact, present
+from banco.sessions.players.vendors import VENDORS
+from banco.sessions.playing.log import Attempt, Log
+from banco.sessions.playing.turns import Usage
+from banco.sessions.records import to_record
+
+_NO_MODEL = ("human:", "bot:")
+_UNPLAYED = "The totals include attempts that were discarded or failed, which are in extra.unplayed and not in steps."
+_version = cache(version)
+
+
+def to_trajectory(log: Log) -> Json:
+    record = to_record(log)
+    tools = [{"type": "function", "function": tool} for tool in log.brief.tools]
+    agent = present(name="banco", version=_version("banco"), model_name=_model(log.player, log.settings))
+    steps = [{"step_id": number, **step} for number, step in enumerate(_steps(log), 1)]
+    totals = {f"total_{name}": value for name, value in _metrics(log.usage).items()}
+    return present(
+        schema_version="ATIF-v1.8",
+        session_id=log.id,
+        trajectory_id=log.id,
+        agent={**agent, "tool_definitions": tools},
+        steps=steps,
+        notes=_UNPLAYED if record["unplayed"] else None,
+        final_metrics={**totals, "total_steps": len(steps)},
+        extra={name: value for name, value in record.items() if name not in ("turns", "brief")},
+    )
+
+
+def _steps(log: Log) -> Iterator[Json]:
+    yield present(source="system", message=log.brief.system, timestamp=log.started or None)
+    yield present(source="user", message=log.brief.prompt, timestamp=log.started or None)
+    numbers = count(1)
+    for index in range(len(log.attempts) + 1):
+        for event in log.events:
+            if event.kind == "message" and event.after == index:
+                yield {"source": "user", "message": event.text, "timestamp": event.at}
+        if index < len(log.attempts) and log.attempts[index].status == "played":
+            yield _turn(log.attempts[index], numbers)
+
+
+def _turn(turn: Attempt, numbers: Iterator[int]) -> Json:
+    """Calls are numbered as `first_wrong_call` counts them, since a provider's ids may be missing or repeated."""
+    reply, calls, results = turn.reply, [], []
+    for position, (_, call) in enumerate(turn.planned):
+        call_id, proposed = f"call_{next(numbers)}", turn.proposed(position)
+        broken = {} if isinstance(call.args, dict) else {"broken_arguments": call.args}
+        edited = {"proposed": {"tool": proposed.tool, "args": proposed.args}} if proposed else {}
+        made = {"tool_call_id": call_id, "function_name": call.tool, "arguments": {} if broken else call.args}
+        calls.append(present(**made, extra=broken | edited or None))
+        for step in turn.steps[position : position + 1]:  # an interrupted turn has calls that never ran
+            told = present(changes=step.changes, code=step.code, withheld=step.withheld, standing=step.standing)
+            results.append({"source_call_id": call_id, "content": compact(step.result), "extra": told})
+    by_model = not turn.actor.startswith(_NO_MODEL)
+    model = _model(turn.actor, turn.settings)
+    return present(
+        source="agent",
+        message=reply.text,
+        timestamp=turn.at or None,
+        model_name=model,
+        reasoning_content=reply.reasoning if by_model and reply.reasoning else None,
+        tool_calls=calls or None,
+        observation={"results": results} if results else None,
+        metrics=_metrics(reply.usage) or None if by_model else None,
+        llm_call_count=0 if not by_model else 1 if model else None,  # another program's count is not known
+        is_copied_context=turn.copied or None,
+        extra=present(actor=turn.actor, turn=turn.turn, seconds=turn.seconds, stop_reason=reply.stop_reason),
+    )
+
+
+def _model(player: str, settings: Any) -> str | None:
+    provider, _, name = player.partition(":")
+    return str(settings["model"]) if "model" in settings else name if provider in (*VENDORS, "inspect") else None
+
+
+def _metrics(usage: Usage) -> Json:
+    if not (usage.tokens or usage.cost_usd):
+        return {}
+    tokens = {"prompt_tokens": usage.input_tokens, "completion_tokens": usage.output_tokens}
+    return present(**tokens, cached_tokens=usage.cache_read_tokens, cost_usd=usage.cost_usd)

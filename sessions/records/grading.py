@@ -1,0 +1,59 @@
+"""Plays a record's calls afresh. No clock or chance gets in, so the same record gives the same bytes."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from typing import Any
+
+from banco.envs.catalog.registry import locate
+from banco.envs.contract.call import Call
+from banco.envs.contract.errors import BancoError, warn
+from banco.sessions.playing.log import GRADED, End, Log, storable
+from banco.sessions.playing.session import Session
+from banco.sessions.records.reader import Failure, Gradable, Played
+
+
+def grade(played: Gradable, warn: Callable[[str], None] = warn) -> Log:
+    session = begin(played, origin="graded", started="")
+    log = session.log
+    for turn in played.turns:
+        if session.over:
+            break
+        session.play([Call(call.tool, call.args) for call in turn.calls or ()], turn.text or "")
+        log.attempts[-1].at = ""
+    conclude(session, played, None, warn)
+    return log
+
+
+def begin(played: Played[Any], **fields: Any) -> Session:
+    scenario = locate(played.env, played.task, played.seed or 0)
+    limit = played.max_turns or scenario.world.max_turns
+    if limit > scenario.world.max_calls:
+        raise BancoError(f"max_turns is at most {scenario.world.max_calls} in {scenario.env}.")
+    return Session.start(scenario, played.player or "unknown", id=_identity(played), max_turns=limit, **fields)
+
+
+def conclude(session: Session, played: Played[Any], in_play: End | None, warn: Callable[[str], None]) -> None:
+    """Ends a replayed session as its record says. One that was still in play gets the end `in_play`."""
+    last = len(session.log.turns)
+    if session.over and any(turn.calls for turn in played.turns[last:]):
+        why = "is the last allowed" if session.log.end == "turn_limit" else "has no call, which ends a session"
+        warn(f"Turn {last} {why}, so the calls after it were not played.")
+    if played.end is None:
+        session.log.end, session.log.verdict = in_play, None
+    elif played.end not in GRADED:
+        failure = played.error or Failure()
+        session.stop(played.end, (failure.kind, failure.message) if played.end == "error" else None)
+    elif not session.over:
+        session.stop("finished")
+
+
+def _identity(played: Played[Any]) -> str:
+    if played.id not in (None, ""):
+        return storable(str(played.id))
+    turns = [[turn.text or "", [[call.tool, call.args] for call in turn.calls or ()]] for turn in played.turns]
+    return digest([played.env, played.task, played.seed or 0, played.player, played.end, turns])
+
+
+def digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]

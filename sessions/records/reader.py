@@ -1,0 +1,94 @@
+"""Reads a record as far as grading needs: what was played, and none of what came of it."""
+
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from banco.envs.catalog.registry import locate
+from banco.envs.contract.errors import BancoError
+from banco.sessions.playing.blame import FaultKind
+from banco.sessions.playing.log import End
+from banco.sessions.records import FORMAT, source
+from banco.sessions.records.keys import refuse_stand_ins
+
+MAX_LINE_BYTES = source.MAX_BYTES
+MAX_ATTEMPTS = 2_000
+MAX_NESTING = 100
+MAX_CALLS_IN_A_TURN = 1_000
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class PlayedCall(Shape):
+    tool: str
+    args: Any = Field(default_factory=dict)
+    """Left out, it means no arguments. Anything but an object is the player's mistake, and gets a ko."""
+
+
+C = TypeVar("C", bound=PlayedCall)
+
+
+class PlayedTurn(Shape, Generic[C]):
+    text: str | None = None
+    calls: list[C] | None = Field(None, max_length=MAX_CALLS_IN_A_TURN, fail_fast=True)
+
+
+class Failure(Shape):
+    kind: FaultKind = "provider"
+    message: str = ""
+
+
+T = TypeVar("T", bound=PlayedTurn[Any])
+
+
+class Played(Shape, Generic[T]):
+    env: str
+    task: str
+    turns: list[T] = Field(max_length=MAX_ATTEMPTS, fail_fast=True)
+    seed: int | None = Field(None, ge=0, lt=2**63)
+    end: End | None = "finished"
+    error: Failure | None = None
+    id: str | int | None = None
+    player: str | None = None
+    max_turns: int | None = Field(None, ge=1)
+    """The limit that it was played under, which for MCP is not the world's."""
+
+
+Gradable = Played[PlayedTurn[PlayedCall]]
+P = TypeVar("P", bound=Played[Any])
+
+
+def parse(data: bytes, shape: type[P]) -> P:
+    return validate(source.loads(data), shape)
+
+
+def validate(value: Any, shape: type[P]) -> P:
+    """`value` is what `source` found, and so may be an error."""
+    if isinstance(value, BancoError):
+        raise value
+    _check_nesting(value)
+    if not isinstance(value, dict):
+        raise BancoError("A record is a JSON object with env, task and turns: write one on each line.")
+    if isinstance(version := value.get("format"), int) and version > FORMAT:
+        raise BancoError(f"This record comes from a newer Banco (this one reads format {FORMAT}): upgrade.")
+    try:
+        played = shape.model_validate(value)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"])
+        why = "Input should be a JSON object" if first["type"] == "model_type" else first["msg"]
+        raise BancoError(f"{place.removeprefix('.')}: {why}.") from None
+    refuse_stand_ins(value, locate(played.env, played.task))
+    return played
+
+
+def _check_nesting(value: Any) -> None:
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        nodes = [node for node in level if isinstance(node, (dict, list))]
+        if not nodes:
+            return
+        level = [item for node in nodes for item in (node.values() if isinstance(node, dict) else node)]
+    raise BancoError(source.TOO_DEEP)

@@ -1,0 +1,155 @@
+"""Rebuilds a whole session from its record by playing it again: no result or verdict is taken on trust."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from banco.envs.contract.call import Call, is_plain
+from banco.envs.contract.errors import BancoError
+from banco.sessions.playing.log import GRADED, Attempt, Brief, Event, EventKind, Log, now, storable
+from banco.sessions.playing.session import Session, sound
+from banco.sessions.playing.turns import MAX_USAGE, Reply, Usage
+from banco.sessions.records.grading import begin, conclude
+from banco.sessions.records.reader import (
+    MAX_ATTEMPTS,
+    MAX_CALLS_IN_A_TURN,
+    MAX_NESTING,
+    Played,
+    PlayedCall,
+    PlayedTurn,
+    Shape,
+)
+
+
+def _plain(value: dict[str, Any]) -> dict[str, Any]:
+    if not is_plain(value, MAX_NESTING):
+        raise ValueError("NaN and infinity are not JSON")
+    return value
+
+
+def _moment(text: str) -> str:
+    if not 1971 <= datetime.fromisoformat(text).year <= 9000:
+        raise ValueError("the year is out of range")
+    return storable(text)
+
+
+Text = Annotated[str, AfterValidator(storable)]
+Moment = Annotated[str, AfterValidator(_moment)]
+Object = Annotated[dict[str, Any], AfterValidator(_plain)]
+Whole = Annotated[int, Field(ge=0, le=MAX_USAGE)]
+Measure = Annotated[float, Field(ge=0, le=MAX_USAGE, allow_inf_nan=False)]
+
+
+class _Usage(Shape):
+    input_tokens: Whole = 0
+    output_tokens: Whole = 0
+    cache_read_tokens: Whole = 0
+    cache_write_tokens: Whole = 0
+    cost_usd: Measure | None = None
+
+
+class _Call(PlayedCall):
+    id: str = ""
+    result: Object | None = None
+    withheld: Text | None = None
+
+    @property
+    def call(self) -> Call:
+        return sound(Call(self.tool, self.args, self.id))
+
+
+class _Turn(PlayedTurn[_Call]):
+    proposed: list[_Call] | None = Field(None, max_length=MAX_CALLS_IN_A_TURN, fail_fast=True)
+    edits: dict[int, _Call | None] = Field(default_factory=dict)
+    attempt: Whole | None = None
+    status: Literal["played", "discarded", "failed"] = "played"
+    error: Text | None = None
+    actor: Text | None = None
+    at: Moment | None = None
+    seconds: Measure = 0.0
+    usage: _Usage = _Usage()
+    copied: bool = False
+    settings: Object = Field(default_factory=dict)
+    reasoning: str = ""
+    stop_reason: str | None = None
+    raw: Object | None = None
+
+
+class _Event(Shape):
+    kind: EventKind
+    turn: Whole
+    after: Whole
+    text: Text = ""
+    at: Moment
+
+
+class _Brief(Shape):
+    system: Text
+    prompt: Text
+    tools: list[Object]
+
+
+class Stored(Played[_Turn]):
+    unplayed: list[_Turn] = Field(default_factory=list, max_length=MAX_ATTEMPTS, fail_fast=True)
+    events: list[_Event] = Field(default_factory=list, max_length=MAX_ATTEMPTS, fail_fast=True)
+    fingerprint: Text | None = None
+    brief: _Brief | None = None
+    settings: Object = Field(default_factory=dict)
+    origin: Text = "import"
+    run: Text | None = None
+    repetition: Whole | None = None
+    parent: Text | None = None
+    forked_at: Whole | None = None
+    assisted: bool = False
+    blind: bool = False
+    started: Moment | None = None
+
+
+def restore(stored: Stored, warn: Callable[[str], None]) -> Log:
+    kept = ("settings", "origin", "run", "repetition", "parent", "forked_at", "blind")
+    fields = {name: getattr(stored, name) for name in kept}
+    session = begin(stored, imported=True, started=stored.started or now(), **fields)
+    log, turns = session.log, [*stored.turns, *stored.unplayed]
+    if all(turn.attempt for turn in turns):
+        turns.sort(key=lambda turn: turn.attempt or 0)
+    for turn in turns:
+        if not session.over:
+            _replay(session, turn, may_end=stored.end in GRADED)
+    log.events = [Event(e.kind, e.turn, min(e.after, len(log.attempts)), e.text, e.at) for e in stored.events]
+    if not log.assisted and (stored.assisted or any(attempt.edits for attempt in log.attempts)):
+        log.events.append(Event("retry", 1, 0, "marked assisted in its record", log.started))
+    conclude(session, stored, "interrupted", warn)
+    if stored.fingerprint not in (None, log.fingerprint):
+        _keep_what_was_seen(log, stored, turns)
+    return log
+
+
+def _replay(session: Session, turn: _Turn, may_end: bool) -> None:
+    ran = [made.call for made in turn.calls or ()]
+    proposed = ran if turn.proposed is None else [made.call for made in turn.proposed]
+    usage = Usage(**dict(turn.usage))
+    reply = Reply(turn.text or "", proposed, turn.reasoning, turn.stop_reason, usage, turn.raw)
+    attempt: Attempt = session.propose(reply, turn.actor, turn.settings, turn.seconds)
+    attempt.status, attempt.error, attempt.copied = turn.status, turn.error, turn.copied
+    attempt.at = turn.at or session.log.started
+    attempt.edits = {index: made.call if made else None for index, made in turn.edits.items()}
+    if attempt.pending[: len(ran)] != ran or (proposed and not attempt.planned):
+        raise BancoError(f"Turn {attempt.turn} lists calls that are not its proposed ones with its edits applied.")
+    for _ in ran:
+        session.advance()
+    if may_end and session.current:
+        session.finish_turn()
+
+
+def _keep_what_was_seen(log: Log, stored: Stored, turns: list[_Turn]) -> None:
+    """Another version of the world said other words. They stay under its fingerprint; only the grade is today's."""
+    log.fingerprint = stored.fingerprint or log.fingerprint
+    if stored.brief:
+        log.brief = Brief(stored.brief.system, stored.brief.prompt, stored.brief.tools)
+    for attempt, turn in zip(log.attempts, turns, strict=False):
+        for index, (step, seen) in enumerate(zip(attempt.steps, turn.calls or (), strict=False)):
+            if seen.result and seen.result.get("esito") == step.result["esito"]:
+                attempt.steps[index] = replace(step, result=seen.result, withheld=seen.withheld)

@@ -1,0 +1,175 @@
+"""Sessions into a database, from records or from another database, and out of it for good."""
+
+import sqlite3
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from io import BufferedReader
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from banco.envs.contract.errors import BancoError, warn
+from banco.sessions.playing.log import Log
+from banco.sessions.records import to_record
+from banco.sessions.records.grading import digest
+from banco.sessions.records.reader import validate
+from banco.sessions.records.restoring import Stored, restore
+from banco.sessions.records.source import Found, found_in
+from banco.sessions.store import Store
+from banco.sessions.store.connection import DiskError, Patient, StoreError, explained
+from banco.sessions.store.owners import read_only
+
+SAMPLES = Path(__file__).with_name("samples.jsonl")
+_SQLITE_HEADER = b"SQLite format 3\0"
+_BATCH = 200
+_BATCH_BYTES = 8 * 2**20
+
+
+@dataclass
+class Imported:
+    added: int = 0
+    known: int = 0
+    refused: int = 0
+
+
+def import_file(store: Store, stream: BufferedReader, tell: Callable[[str], None]) -> Imported:
+    """Whole sessions are committed a batch at a time, so an import that was killed can simply be run again."""
+    is_database = stream.peek(len(_SQLITE_HEADER)).startswith(_SQLITE_HEADER)
+    done, merger = Imported(), _Merger(store)
+    for batch in _batches(_database(stream, store) if is_database else found_in(stream), done, tell):
+        with store.writing():
+            for record, log in batch:
+                added = merger.add(record, log)
+                done.added, done.known = done.added + added, done.known + (not added)
+    if merger.renamed:
+        warn(f"Another session had the id of {merger.renamed:,} of these, so a suffix was added to it.")
+    return done
+
+
+def load_samples(store: Store) -> int:
+    """A few sessions that a small local model really played."""
+
+    def crash(problem: str) -> None:
+        raise BancoError(f"The sample sessions are damaged ({problem}): install Banco again.")
+
+    with SAMPLES.open("rb") as stream:
+        return import_file(store, stream, crash).added
+
+
+def delete(store: Store, session_id: str) -> None:
+    """Its forks hold their own copy of the turns that they share with it, and stay whole."""
+    log = store.load(session_id)
+    with store.writing() as connection:
+        if not connection.execute("DELETE FROM sessions WHERE id = ? AND owner IS NULL", [log.id]).rowcount:
+            raise BancoError(f"Session {log.id} is in play: stop it first.")
+
+
+def _database(stream: BufferedReader, into: Store) -> Iterator[Found]:
+    """Read from a snapshot, so that the other file is never migrated or written, and may be read-only or in use."""
+    path = Path(str(stream.name)).resolve()
+    if not path.is_file() or path == into.path:
+        raise BancoError("To merge a database, name its file, which must not be the one that --db names.")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        explained(path),
+        closing(sqlite3.connect(read_only(path), uri=True, factory=Patient)) as original,
+    ):
+        original.execute("BEGIN")  # `backup` would wait for a lock for ever
+        original.execute("SELECT count(*) FROM sqlite_master")
+        copy = Path(folder, path.name)
+        try:
+            with explained(copy), closing(original), closing(sqlite3.connect(copy)) as snapshot:
+                original.backup(snapshot)
+            with Store(copy) as other:
+                yield from ((f"session {log.id}", 0, to_record(log)) for log in other.logs())
+        except DiskError as error:
+            fix = "free some space there, or set TMPDIR to another folder"
+            raise StoreError(f"{Path(folder).parent} cannot take a working copy of {path}: {fix}.") from error
+        except StoreError as error:
+            told = str(error).replace(str(copy.resolve()), str(copy))
+            raise StoreError(told.replace(str(copy), str(path))) from error
+
+
+def _batches(
+    source: Iterable[Found], done: Imported, tell: Callable[[str], None]
+) -> Iterator[list[tuple[Stored, Log]]]:
+    records = iter(source)
+
+    def tell_here(problem: str) -> None:
+        tell(f"{place}: {problem}")
+
+    while True:
+        batch, size, place = [], 0, ""
+        for place, length, value in islice(records, _BATCH):  # noqa: B007 (`tell_here` reads it)
+            size += length
+            try:
+                record = validate(value, Stored)
+                batch.append((record, restore(record, tell_here)))
+            except BancoError as error:
+                done.refused += 1
+                tell_here(str(error))
+            if size > _BATCH_BYTES:
+                break
+        if not place:
+            return
+        yield batch
+
+
+class _Merger:
+    """Stores each session once. A new id is derived from the record, so that a second import finds it again."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self.renamed = store, 0
+        self._equal: Counter[str] = Counter()
+
+    def add(self, record: Stored, log: Log) -> bool:
+        """False if it was already here."""
+        content = digest([log.id, _setting(log), log.run, log.repetition, record.started, _moves(log)])
+        named = record.id not in (None, "") and record.origin != "graded"  # `grade` gives equal records one id
+        if not named:
+            self._equal[content] += 1
+        repeat = self._equal[content] or 1
+        if repeat > 1 or self._holds(log.id):
+            if (
+                repeat == 1
+                and (added := self._meet(next(self._store.logs("id = ?", [log.id])), record, log)) is not None
+            ):
+                return added
+            log.id = f"{log.id}-{digest([content, repeat])[:8]}"
+            if self._holds(log.id):
+                return False
+            self.renamed += named
+        self._store.save(log)
+        return True
+
+    def _holds(self, session_id: str) -> bool:
+        return bool(self._store.query("SELECT 1 FROM sessions WHERE id = ?", [session_id]))
+
+    def _meet(self, old: Log, record: Stored, log: Log) -> bool | None:
+        """Whether `log` took the place of an earlier stage of itself; None if it needs a place of its own."""
+        same_cell = record.origin == "graded" or (old.run, old.repetition) == (log.run, log.repetition)
+        if _setting(old) != _setting(log) or not same_cell or record.started not in (None, old.started):
+            return None
+        before, after = _moves(old), _moves(log)
+        if after == before[: len(after)]:
+            return False
+        replaceable = old.imported or (old.run is None and old.origin in ("play", "fork"))
+        if before != after[: len(before)] or not (old.end and replaceable):
+            return None
+        log.events += [event for event in old.events if event.kind == "note" and event not in log.events]
+        self._store.query("DELETE FROM sessions WHERE id = ?", [log.id])
+        self._store.save(log)
+        return True
+
+
+def _setting(log: Log) -> list[Any]:
+    return [log.env, log.task, log.seed, log.player]
+
+
+def _moves(log: Log) -> list[Any]:
+    """As a session goes on, this only grows."""
+    calls = [[turn.turn, turn.reply.text, step.call.tool, step.call.args] for turn in log.turns for step in turn.steps]
+    return [*calls, [turn.reply.text for turn in log.turns if not turn.steps]] if log.verdict else calls

@@ -1,0 +1,128 @@
+"""The report: one set of figures, which every format and the results screen show."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from statistics import fmean, pstdev
+
+from banco.envs.catalog.registry import worlds
+from banco.sessions.reports import figures
+from banco.sessions.reports.figures import Contrast, Score, task_of
+from banco.sessions.reports.trials import Entrant, Scope, Trial, entrants, grouped
+from banco.sessions.store import Store
+
+Task = tuple[str, str]
+"""A world and a task's id."""
+
+
+@dataclass(frozen=True)
+class Difficulty:
+    """A task across players, each of whom weighs the same."""
+
+    task: str
+    trials: Sequence[Trial]
+    players: int
+    pass_rate: float
+    spread: float
+    """The standard deviation of the players' rates."""
+
+
+@dataclass(frozen=True)
+class Report:
+    scope: Scope
+    entrants: list[Entrant]
+    """The best first."""
+    tasks: list[Task]
+    overall: list[Score]
+    environments: list[Score]
+    feedback: list[Contrast]
+    feedback_by_task: list[Contrast]
+    difficulty: list[Difficulty]
+    """The tasks that best separate players come first."""
+    left_out: dict[str, int]
+    notes: list[str]
+
+    def twins_among(self, trials: Sequence[Trial]) -> tuple[Trial, Trial] | None:
+        """A base and a mute session of one player and variant, one of them among `trials`; best, two that differ."""
+        wanted, variant = {trial.id for trial in trials}, attrgetter("world", "task", "seed")
+        pairs = (
+            (base, muto)
+            for entrant in self.entrants
+            for tries in grouped(entrant.trials, variant).values()
+            for base, muto in zip(*figures.twins(tries), strict=False)
+            if base.id in wanted or muto.id in wanted
+        )
+        return max(pairs, key=lambda pair: (pair[0].passed != pair[1].passed, pair[1].kos > 0), default=None)
+
+
+def build(store: Store, scope: Scope) -> Report:
+    found, left_out = entrants(store, scope)
+    overall = {one: [figures.score(one, None, half) for half in figures.twins(one.trials) if half] for one in found}
+    found.sort(key=lambda one: (-(overall[one][0].pass_rate or 0), one.name))
+    tasks = sorted({task_of(trial) for one in found for trial in one.trials}, key=_in_catalogue_order)
+    pairs = {one: figures.matched(one, one.trials) for one in found}
+    compared = _compared(found)
+    by_task: dict[Task, list[list[Trial]]] = {task: [] for task in tasks}
+    for tries in (tries for one in compared for tries in pairs[one]):
+        # Several players are the sample. For one alone, its repetitions are.
+        each = [tries] if len(compared) > 1 else map(list, zip(*figures.twins(tries), strict=False))
+        by_task[task_of(tries[0])] += each
+    return Report(
+        scope,
+        found,
+        tasks,
+        [score for one in found for score in overall[one]],
+        [score for one in found for score in _by_environment(one)],
+        [figures.contrast(one, None, pairs[one]) for one in found if pairs[one]],
+        [figures.contrast(None, task, each) for (_, task), each in by_task.items() if each],
+        sorted(_difficulties(compared, tasks), key=lambda task: (-round(task.spread, 9), round(task.pass_rate, 9))),
+        dict(sorted(left_out.items())),
+        list(_notes(found, compared, left_out)),
+    )
+
+
+def _in_catalogue_order(task: Task) -> tuple[int, str, list[str]]:
+    known = [world.id for world in worlds()]
+    natural = [part.zfill(9) if part.isdigit() else part for part in re.split(r"(\d+)", task[1])]
+    return known.index(task[0]) if task[0] in known else len(known), task[0], natural
+
+
+def _by_environment(entrant: Entrant) -> list[Score]:
+    groups = grouped(entrant.trials, attrgetter("env")).values()
+    ordered = sorted(groups, key=lambda trials: (_in_catalogue_order((trials[0].world, "")), trials[0].mute))
+    return [figures.score(entrant, trials[0].env, trials) for trials in ordered]
+
+
+def _compared(found: list[Entrant]) -> list[Entrant]:
+    """Whose results say something about a task: not a script's, unless there is no other, nor another version's."""
+    current = [one for one in found if not one.other_version]
+    return [one for one in current if one.kind != "script"] or current
+
+
+def _difficulties(compared: list[Entrant], tasks: list[Task]) -> Iterator[Difficulty]:
+    played = [grouped(figures.graded(one.trials), task_of) for one in compared]
+    for task in tasks:
+        if each := [own[task] for own in played if task in own]:
+            rates = [figures.rate(tries) or 0 for tries in each]
+            yield Difficulty(task[1], [t for tries in each for t in tries], len(each), fmean(rates), pstdev(rates))
+
+
+def _notes(found: list[Entrant], compared: list[Entrant], left_out: Counter[str]) -> Iterator[str]:
+    if left_out:
+        yield "Left out: " + "; ".join(f"{count:,} {why}" for why, count in sorted(left_out.items())) + "."
+    if ungraded := sum(trial.passed is None for one in found for trial in one.trials):
+        yield f"{ungraded:,} ungraded (a provider's fault, interrupted, or in play): attempted, but in no rate."
+    played = [{(trial.world, trial.task, trial.seed) for trial in one.trials} for one in found]
+    if any(items != played[0] for items in played):
+        yield "Not every player played the same tasks and seeds, so their overall rates are not like for like."
+    for one, items in zip(found, played, strict=True):
+        if {bool(seed) for *_, seed in items} == {False, True}:
+            yield f"{one.name} pools the published tasks with variants: --seeds tells them apart."
+        if len(one.endpoints) > 1:
+            yield f"{one.name} pools {len(one.endpoints)} endpoints: --run tells them apart."
+    if any(one.other_version for one in found):
+        yield "A player marked [world …] played another version of that world, and is kept apart."
+    if any(one.kind == "script" and one not in compared for one in found):
+        yield "Scripts are left out of the figures that pool players."

@@ -1,0 +1,62 @@
+"""A report as JSON values, with the ids of the sessions behind each cell."""
+
+from dataclasses import fields
+from operator import attrgetter
+from typing import Any
+
+from banco.sessions.reports import Difficulty, Report, figures
+from banco.sessions.reports.figures import Contrast, Score
+from banco.sessions.reports.trials import Entrant, grouped
+
+
+def to_data(report: Report) -> dict[str, Any]:
+    return {
+        "run": report.scope.run,
+        "players": [_player(entrant) for entrant in report.entrants],
+        "overall": [score_data(score) for score in report.overall],
+        "environments": [score_data(score) for score in report.environments],
+        "feedback": [_figures(contrast) for contrast in report.feedback],
+        "feedback_by_task": [_figures(contrast) for contrast in report.feedback_by_task],
+        "cells": [cell for entrant in report.entrants for cell in _cells(entrant)],
+        "difficulty": [_figures(task) for task in report.difficulty],
+        "left_out": report.left_out,
+        "notes": report.notes,
+    }
+
+
+def _player(entrant: Entrant) -> dict[str, Any]:
+    told = {name: getattr(entrant, name) for name in ("name", "player", "kind", "harness", "settings")}
+    fingerprints = dict(sorted({(trial.world, trial.fingerprint) for trial in entrant.trials}))
+    return {**told, "fingerprints": fingerprints, "failure_labels": figures.failure_labels(entrant.trials)}
+
+
+def score_data(score: Score) -> dict[str, Any]:
+    powers = {str(k): _rounded(value) for k, value in enumerate(score.pass_k, 1)}
+    return {**_figures(score), "kind": score.entrant.kind, "pass_k": powers}
+
+
+def _cells(entrant: Entrant) -> list[dict[str, Any]]:
+    return [
+        {
+            "player": entrant.name,
+            "env": env,
+            "task": task,
+            "passed": sum(trial.passed or 0 for trial in trials),
+            "graded": len(figures.graded(trials)),
+            "attempted": len(trials),
+            "sessions": [trial.id for trial in trials],
+        }
+        for (env, task), trials in sorted(grouped(entrant.trials, attrgetter("env", "task")).items())
+    ]
+
+
+def _figures(found: Score | Contrast | Difficulty) -> dict[str, Any]:
+    values = {field.name: getattr(found, field.name) for field in fields(found) if field.name != "trials"}
+    entrant = values.pop("entrant", None)
+    return {**({"player": entrant.name} if entrant else {}), **{k: _rounded(value) for k, value in values.items()}}
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_rounded(part) for part in value]
+    return round(value, 8) + 0.0 if isinstance(value, float) else value

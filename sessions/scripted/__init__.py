@@ -1,0 +1,1 @@
+"""What scripts can show and prove of a task: its demo and its check."""

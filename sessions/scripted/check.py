@@ -1,0 +1,63 @@
+"""Audits a task on the real engine and grader: the right answer passes, and its near misses do not."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, permutations
+
+from banco.envs.catalog.registry import Scenario
+from banco.envs.catalog.variants import flaws, make
+from banco.envs.contract.call import Call
+from banco.envs.contract.errors import BancoError, UsageError
+from banco.envs.contract.tasks import Ambiguous
+from banco.graders.trace import Trace
+from banco.sessions.players.bots import Bot, oracle
+from banco.sessions.playing.session import Session
+
+_MAX_ORDERS = 24
+
+
+def problems(scenario: Scenario) -> list[str]:
+    """Empty when the task is sound."""
+    try:
+        return list(flaws(scenario.problem)) or list(_graded(scenario))
+    except UsageError:
+        raise
+    except (Ambiguous, BancoError) as error:
+        return [str(error)]
+
+
+def _graded(scenario: Scenario) -> Iterator[str]:
+    problem = scenario.problem
+    solution = list(problem.plan.solution)
+
+    def played(calls: Iterable[Call]) -> Trace:
+        return Trace(problem, calls)
+
+    log = Bot(oracle, problem).play_out(Session.start(replace(scenario, mute=False), "bot:oracle"))
+    if log.end != "finished" or not (log.verdict and log.verdict.passed) or not all(step.ok for step in log.steps):
+        yield "the oracle does not pass within the turn limit and with no ko"
+    if [move.result for move in played(step.call for step in log.steps).moves] != [step.result for step in log.steps]:
+        yield "the same calls give other results: a tool reads the clock, chance or something outside the state"
+    again = make(scenario.world, scenario.task, scenario.seed)
+    if (again.start, again.prompt) != (problem.start, problem.prompt):
+        yield "the same seed gives another world: generate must draw only from its dice"
+    if bool(played([]).gap) != bool(solution):
+        yield "doing nothing passes"
+    for order in islice(permutations(solution), 1, _MAX_ORDERS):
+        trace = played(order)
+        if trace.gap and not any(move.code for move in trace.moves):
+            yield "the solution fails in another order, though every call is accepted: sort any list in a record"
+    for left_out, call in enumerate(solution):
+        if not played(solution[:left_out] + solution[left_out + 1 :]).gap:
+            yield f"the solution passes without its {call.tool}"
+    right = played(solution)
+    for call in _other_writes(scenario):
+        move = right.consider(call)
+        if move.changes and not move.gap:
+            yield f"the solution passes with one more {call.tool}"
+
+
+def _other_writes(scenario: Scenario) -> Sequence[Call]:
+    """The solution's own calls again, and those of its traps."""
+    plan = scenario.problem.plan
+    return [*plan.solution, *(call for trap in plan.traps for call in trap.route)]

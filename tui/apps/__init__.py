@@ -1,0 +1,1 @@
+"""The apps: they own the database, and lead from screen to screen."""

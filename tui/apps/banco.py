@@ -1,0 +1,205 @@
+"""The app: what its screens share, and the ways from one to another. Screens are imported when first opened."""
+
+import asyncio
+import importlib
+import json
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from textual import on
+from textual.app import SystemCommand
+from textual.binding import Binding, BindingType
+from textual.events import Unmount
+from textual.screen import ModalScreen, Screen
+from textual.theme import ThemeProvider
+
+from banco.envs.catalog.registry import Scenario
+from banco.envs.contract.errors import BancoError
+from banco.sessions.debugging.breakpoints import Breakpoints
+from banco.sessions.debugging.debugger import Debugger
+from banco.sessions.locations import me
+from banco.sessions.players.config import player_of
+from banco.sessions.players.roster import Roster
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.log import Log
+from banco.sessions.playing.session import Session
+from banco.sessions.records import to_record
+from banco.tui.apps.shell import Shell
+from banco.tui.apps.themes import DARK, LIGHT
+from banco.tui.widgets.palette import Palette
+
+if TYPE_CHECKING:
+    from banco.sessions.store import Store
+    from banco.tui.apps.background import Background
+
+T = TypeVar("T")
+Opening = Callable[["Banco"], object]
+
+
+class Banco(Shell):
+    """`opening` shows the first screen."""
+
+    CAN_PLAY: ClassVar[bool] = True
+    PATIENCE = 1.5  # the screen is frozen meanwhile, and a turn that is not stored now is stored with the next
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("question_mark,f1", "help", "help", tooltip="Show this help", key_display="?"),
+        Binding("ctrl+t", "toggle_dark", "theme", show=False, tooltip="Switch between light and dark"),
+        Binding("q", "quit", "quit", show=False, tooltip="Quit; what was played is already stored"),
+    ]
+
+    def __init__(self, opening: Opening, db: str | None = None, named: Mapping[str, PlayerSpec] | None = None) -> None:
+        super().__init__(db)
+        self._opening = opening
+        self.named = dict(named or {})
+        self.roster = Roster()
+        self.breakpoints = Breakpoints()
+        self.gloss = False
+        self._unsaved: list[Debugger] = []
+
+    @cached_property
+    def runs(self) -> "Background":
+        from banco.tui.apps.background import Background
+
+        return Background(self)
+
+    async def open_store(self) -> "Store":
+        """sqlite-utils takes as long to import as the first frame takes to draw, so it comes after it."""
+        await asyncio.to_thread(importlib.import_module, "banco.sessions.store")
+        return self.store
+
+    async def aside(self, ask: "Callable[[Store], T]") -> T:
+        """For a question that reads many sessions: on a thread, and so with a store of its own."""
+        from banco.sessions.store import Store
+
+        def answer() -> T:
+            with Store(self._db) as own:
+                return ask(own)
+
+        return await asyncio.to_thread(answer)
+
+    def on_mount(self) -> None:
+        self.call_later(self._opening, self)  # while the app mounts, a frame is rendered and then thrown away
+
+    @on(Unmount)
+    async def _disconnect(self) -> None:
+        for debugger in self._unsaved:
+            debugger.leave()
+        await self.roster.aclose()
+
+    def keep_unsaved(self, debugger: Debugger) -> None:
+        self._unsaved.append(debugger)
+        self.notify("Part of that session is not stored. Banco tries again when you quit.", severity="error")
+
+    def launch(self) -> None:
+        try:
+            super().launch()
+        finally:
+            if logs := [debugger.log for debugger in self._unsaved if debugger.behind]:
+                ids = ", ".join(log.id for log in logs)
+                raise BancoError(f"The database could not take all of session {ids}. {_rescue(logs)}")
+
+    def home(self, tab: str = "tasks") -> None:
+        from banco.tui.screens.home.screen import HomeScreen
+
+        self.push_screen(HomeScreen(tab))
+
+    def play(
+        self, scenario: Scenario, spec: PlayerSpec | None = None, blind: bool = False, instead: bool = False
+    ) -> None:
+        """`instead` replaces the screen on top, so that going from task to task does not pile screens up."""
+        spec = spec or PlayerSpec.parse(me())
+        spec.require_ready()
+        self.debug_session(
+            Session.start(scenario, spec.name, settings=spec.settings, blind=blind), spec, instead=instead
+        )
+
+    def debug_session(
+        self, session: Session, spec: PlayerSpec, stored: bool = False, instead: bool = False
+    ) -> Debugger:
+        from banco.tui.screens.play.screen import PlayScreen
+
+        debugger = Debugger(session, spec, lambda: self.store, stored)
+        if session.log.attempts and not stored:  # a fork is stored before it is shown
+            session.save(session.log)
+            self.warn_of_lost_reasoning(spec, session.log)
+        if not session.log.blind:
+            debugger.breakpoints = self.breakpoints
+        (self.switch_screen if instead else self.push_screen)(PlayScreen(debugger))
+        return debugger
+
+    def open_session(self, session_id: str, spec: PlayerSpec | None = None) -> None:
+        """In the play screen or, when its world is gone or has changed, in the replay screen."""
+        log = self.store.load(session_id)
+        try:
+            session = Session(log)
+        except BancoError:
+            self.replay(log)
+            return
+        debugger = self.debug_session(session, player_of(log), stored=True)
+        if spec and spec != debugger.spec:
+            debugger.switch(spec)
+
+    def replay(self, log: Log, other: Log | None = None) -> None:
+        from banco.tui.screens.replay.screen import ReplayScreen
+
+        self.push_screen(ReplayScreen.of(self.store, log, other))
+
+    def demo(self, scenario: Scenario) -> None:
+        from banco.tui.screens.demo.screen import DemoScreen
+
+        self.push_screen(DemoScreen(scenario))
+
+    def go_back(self) -> None:
+        """From a screen that a command opened directly, back is home."""
+        self.pop_screen()
+        if len(self.screen_stack) == 1:
+            self.home()
+
+    def warn_of_lost_reasoning(self, spec: PlayerSpec, log: Log) -> None:
+        from banco.sessions.players.providers import keeps_reasoning
+
+        if spec.is_model and not keeps_reasoning(spec, log.conversation()):
+            self.notify("Earlier reasoning does not carry over to this player.", severity="warning")
+
+    def action_help(self) -> None:
+        from banco.tui.widgets.help import help_page
+
+        if not isinstance(self.screen, ModalScreen):
+            self.push_screen(help_page(self, getattr(self.screen, "HELP", ""), _bindings(self.screen)))
+
+    def action_toggle_dark(self) -> None:
+        self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+
+    def action_command_palette(self) -> None:
+        if not isinstance(self.screen, Palette):
+            self.push_screen(Palette())
+
+    def search_themes(self) -> None:
+        self.push_screen(Palette([ThemeProvider], placeholder="Search for themes…"))
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for node, binding, _, _ in screen.active_bindings.values():
+            if binding.tooltip and binding.key != "f1":
+                run = partial(self.run_action, binding.action, node)
+                yield SystemCommand(binding.tooltip, f"key: {self.get_key_display(binding)}", run)
+        yield SystemCommand("Choose a theme", "any of Textual's", self.action_change_theme)
+
+
+def _rescue(logs: list[Log]) -> str:
+    records = "".join(f"{json.dumps(to_record(log))}\n" for log in logs)
+    try:
+        with tempfile.NamedTemporaryFile("w", prefix="banco-", suffix=".jsonl", delete=False) as file:
+            file.write(records)
+    except OSError:
+        print(records, end="")
+        return "Its whole record is printed above: save it in a file, for `banco import FILE`."
+    return f"Its whole record is in a temporary file: `banco import {file.name}` adds it when that is mended."
+
+
+def _bindings(screen: Screen[Any]) -> list[Binding]:
+    """Those of the screen and of the app, usable right now or not, and those of the focused widgets."""
+    declared = [b for owner in (*type(screen).__mro__, Banco) for b in vars(owner).get("BINDINGS", ())]
+    every = [*declared, *(active.binding for active in screen.active_bindings.values())]
+    return list({b.action: b for b in every if isinstance(b, Binding) and (b.id or b in declared)}.values())

@@ -1,0 +1,85 @@
+"""What Banco's apps share: the look, the database, and how errors and crashes are told."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from textual.app import App
+
+from banco.envs.contract.errors import BancoError, warnings_to
+from banco.tui.apps.themes import DARK, LIGHT
+from banco.tui.wording.text import safe
+
+if TYPE_CHECKING:
+    from banco.sessions.store import Store
+
+
+class Shell(App[None]):
+    TITLE = "Banco"
+    PATIENCE: ClassVar[float | None] = None
+    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (72, "-narrow"), (110, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]
+
+    def __init__(self, db: str | None = None) -> None:
+        super().__init__()
+        self._db = db
+        self.crash: BaseException | None = None
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.theme = DARK.name
+
+    @cached_property
+    def store(self) -> "Store":
+        from banco.sessions.store import Store
+
+        return Store(self._db, self.PATIENCE)
+
+    def on_mount(self) -> None:
+        self.stylesheet.read(Path(__file__).with_name("banco.tcss"))  # as CSS_PATH it is parsed again for the theme
+
+    def on_unmount(self) -> None:
+        if "store" in self.__dict__:
+            self.store.close()
+
+    def launch(self) -> None:
+        """Runs the app, and raises what crashed it once the terminal is back to normal."""
+        with warnings_to(lambda message: self.notify(safe(message), severity="warning", markup=False)):
+            self.run()
+        if self.crash:
+            raise self.crash
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Shows an error that is fit to show, and carries on."""
+        try:
+            yield
+        except BancoError as error:
+            self.notify(safe(error), severity="error", markup=False)
+
+    async def run_action(self, action: Any, *args: Any, **kwargs: Any) -> bool:
+        if "page_" in str(action) and self._list_has_no_room():
+            return True
+        with self.reporting():
+            return await super().run_action(action, *args, **kwargs)
+        return True
+
+    def push_screen(self, screen: Any, callback: Any = None, *args: Any, **kwargs: Any) -> Any:
+        """Quick keys can close the screen that asked a question before it has been told the answer."""
+        asker = self.screen
+
+        def answered(answer: Any) -> Any:
+            return callback(answer) if asker in self.screen_stack else None
+
+        return super().push_screen(screen, callback and answered, *args, **kwargs)
+
+    def _list_has_no_room(self) -> bool:
+        """Textual crashes on paging through a list that is not laid out: a tiny window, or the palette as it opens."""
+        lists = self.screen.query("CommandList") or [self.focused]
+        return any(widget and not widget.scrollable_content_region for widget in lists)
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, which could hold a key. `launch` raises this instead."""
+        self.crash = self.crash or getattr(self._exception, "error", self._exception)
+        self._close_messages_no_wait()

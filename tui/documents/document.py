@@ -1,0 +1,57 @@
+"""A whole report, ready for any format."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from banco.sessions.reports import Report
+from banco.sessions.reports.data import score_data, to_data
+from banco.sessions.studies.findings import Findings
+from banco.tui.documents import plot, tables
+from banco.tui.documents.tables import Table
+from banco.tui.wording.text import LIMIT, line
+
+TABLES: dict[str, Callable[[Report], Table]] = {
+    "Overall": tables.leaderboard,
+    "Feedback": tables.feedback,
+    "Heat map": tables.heat_map,
+    "Cost": lambda report: plot.plot(report).legend,
+    "Worlds": tables.environments,
+    "Tasks": tables.difficulty,
+    "By task": tables.feedback_by_task,
+    "Failures": tables.failures,
+}
+"""In the order shown, by their short names."""
+
+
+@dataclass(frozen=True)
+class Document:
+    report: Report
+    study: Findings | None = None
+
+    @property
+    def title(self) -> str:
+        scope = self.report.scope
+        seeds = f"seeds {scope.seeds[0]} to {scope.seeds[-1]}" if scope.seeds else None
+        return line(
+            ", ".join(filter(None, ["Banco report", scope.study, scope.run and f"run {scope.run}", seeds])), 200
+        )
+
+    @property
+    def tables(self) -> list[Table]:
+        every = tables.study(self.study) if self.study else []
+        every += [make(self.report) for make in TABLES.values()]
+        return [table for table in every if table.rows]
+
+    @property
+    def paragraphs(self) -> dict[str, list[str]]:
+        found = {"Notes": self.report.notes, "Methods": [self.study.methods] if self.study else []}
+        return {title: [line(text, LIMIT) for text in texts] for title, texts in found.items() if texts}
+
+    @property
+    def data(self) -> dict[str, Any]:
+        data = to_data(self.report)
+        if self.study:
+            people = self.study.people and score_data(self.study.people)
+            data |= {"participants": self.study.states, "people": people, "methods": self.study.methods}
+        return data

@@ -1,0 +1,94 @@
+"""A report as plain text, Markdown and CSV."""
+
+import csv
+import io
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rich.cells import cell_len
+
+from banco.tui.documents import plot
+from banco.tui.documents.document import Document
+from banco.tui.documents.tables import Table
+from banco.tui.wording.text import LIMIT, line
+
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$@]|:(?=//)")
+_HALVES = {"interval": ("low", "high"), "range": ("low", "high"), "recovered_base": ("passed", "of")}
+_HALVES["recovered_muto"] = _HALVES["recovered_base"]
+
+
+def text(document: Document, width: int) -> Iterator[str]:
+    picture = plot.plot(document.report)
+    for table in document.tables:
+        yield from [table.title, *textwrap.wrap(table.about, width), ""]
+        yield from [*plot.drawn(picture), ""] if table.title == plot.TITLE else []
+        yield from _aligned(table, width)
+    for title, paragraphs in document.paragraphs.items():
+        yield from [title, *(textwrap.fill(paragraph, width) for paragraph in paragraphs), ""]
+
+
+def _aligned(table: Table, width: int) -> Iterator[str]:
+    """Columns that do not fit go on in another block, with the names again."""
+    rows = [table.headings, *([cell.text for cell in row] for row in table.rows)]
+    widths, gap = [max(map(cell_len, column)) for column in zip(*rows, strict=True)], " " * (2 - table.dense)
+    names = list(range(table.names))
+    blocks = [[*names]]
+    for column in range(table.names, len(widths)):
+        if blocks[-1] != names and sum(widths[n] + len(gap) for n in blocks[-1]) + widths[column] > width:
+            blocks.append([*names])
+        blocks[-1].append(column)
+    for block in blocks:
+        for row in rows:
+            pads = {n: " " * (widths[n] - cell_len(row[n])) for n in block}
+            yield gap.join(row[n] + pads[n] if n in names else pads[n] + row[n] for n in block).rstrip()
+        yield ""
+
+
+def markdown(document: Document) -> Iterator[str]:
+    picture = plot.plot(document.report)
+    yield f"# {_escaped(document.title)}\n"
+    for table in document.tables:
+        yield f"## {table.title}\n\n{table.about}\n"
+        yield from ["```", *plot.drawn(picture), "```\n"] if table.title == plot.TITLE else []
+        yield _markdown_row(table.headings)
+        yield "|" + " --- |" * table.names + " ---: |" * (len(table.headings) - table.names)
+        yield from (_markdown_row([cell.text for cell in row]) for row in table.rows)
+        yield ""
+    for title, paragraphs in document.paragraphs.items():
+        yield from [f"## {title}\n", *(f"{_escaped(paragraph)}\n" for paragraph in paragraphs)]
+
+
+def _markdown_row(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(map(_escaped, cells))} |"
+
+
+def _escaped(words: str) -> str:
+    return _MARKDOWN.sub(lambda found: f"\\{found[0]}", words)
+
+
+def spreadsheet(records: Sequence[dict[str, Any]]) -> str:
+    rows, out = [dict(_flat(record)) for record in records], io.StringIO()
+    writer = csv.DictWriter(out, list(dict.fromkeys(name for row in rows for name in row)), lineterminator="\n")
+    if rows:
+        writer.writeheader()
+    writer.writerows(rows)
+    return out.getvalue()
+
+
+def _flat(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in record.items():
+        if name in _HALVES:
+            yield from zip((f"{name}_{half}" for half in _HALVES[name]), value or (None, None), strict=True)
+        elif isinstance(value, dict):
+            yield from ((f"{name}_{key}", part) for key, part in value.items())
+        else:
+            yield name, _inert(" ".join(value) if isinstance(value, list) else value)
+
+
+def _inert(value: Any) -> Any:
+    """A spreadsheet runs text that starts like a formula, also after a semicolon where that is its separator."""
+    if not isinstance(value, str):
+        return value
+    return re.sub(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])", r"\1'", line(value, 8 * LIMIT))

@@ -1,0 +1,74 @@
+"""Cost against score: where each player stands, and that picture in characters."""
+
+import math
+from dataclasses import dataclass
+from string import ascii_letters
+
+from banco.sessions.reports import Report
+from banco.sessions.reports.figures import Score
+from banco.tui.documents.tables import Cell, Table, cost, name, percent
+
+TITLE = "Cost against score"
+ABOUT = "Cost is for one run of the player's tasks, on a log scale; base twin, where it was played."
+
+
+@dataclass(frozen=True)
+class Point:
+    mark: str
+    score: Score
+    x: float
+    y: float
+    """Both from 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Plot:
+    points: list[Point]
+    ticks: list[tuple[float, str]]
+
+    @property
+    def legend(self) -> Table:
+        rows = [
+            [Cell(text, p.score.trials) for text in (p.mark, name(p.score.entrant), percent(p.y), cost(p.score))]
+            for p in self.points
+        ]
+        return Table(TITLE, ABOUT, ("", "player", "pass", "cost"), rows, names=2)
+
+
+def plot(report: Report) -> Plot:
+    """A player whose cost is unknown has no point. A free one stands at the left edge."""
+    first = {score.entrant: score for score in reversed(report.overall)}
+    priced = [first[one] for one in report.entrants if first[one].cost_per_run_usd is not None]
+    powers = [math.log10(score.cost_per_run_usd) for score in priced if score.cost_per_run_usd]
+    has_free = len(powers) < len(priced)
+    low, high = math.floor(min(powers, default=-2)) - has_free, math.floor(max(powers, default=-2)) + 1
+
+    def across(dollars: float | None) -> float:
+        return (math.log10(dollars) - low) / (high - low) if dollars else 0.0
+
+    points = [
+        Point(ascii_letters[(26 + n) % 52], score, across(score.cost_per_run_usd), score.pass_rate or 0)
+        for n, score in enumerate(priced)
+    ]
+    ticks = [
+        ((power - low) / (high - low), "free" if has_free and power == low else f"${10.0**power:.{max(-power, 0)}f}")
+        for power in range(low, high + 1, math.ceil((high - low) / 5))
+    ]
+    return Plot(points, ticks)
+
+
+def drawn(picture: Plot, width: int = 64, height: int = 11) -> list[str]:
+    """Where points fall on one spot, the later moves to the nearest free one on its line."""
+    grid = [[" "] * width for _ in range(height)]
+    for point in picture.points:
+        row, wanted = grid[round((1 - point.y) * (height - 1))], round(point.x * (width - 1))
+        free = sorted((x for x in range(width) if row[x] == " "), key=lambda x: abs(x - wanted))
+        row[next(iter(free), wanted)] = point.mark
+    marks = {0: "100% ┤", (height - 1) // 2: " 50% ┤", height - 1: "  0% ┤"}
+    axis, labels = ["─"] * width, ""
+    for x, text in picture.ticks:
+        column = round(x * (width - 1))
+        axis[column] = "┬"
+        labels = f"{labels} ".ljust(6 + column - len(text) // 2) + text
+    rows = [(marks.get(y, "     │") + "".join(row)).rstrip() for y, row in enumerate(grid)]
+    return [*rows, "     └" + "".join(axis), labels]

@@ -1,0 +1,214 @@
+"""A report's figures in words. Every text here is already safe for a terminal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from statistics import median
+
+from banco.graders.statistics import Interval
+from banco.sessions.reports import Report, figures
+from banco.sessions.reports.figures import Contrast, Score, task_of
+from banco.sessions.reports.trials import Entrant, Trial, grouped
+from banco.sessions.studies.findings import Findings
+from banco.tui.wording import words
+from banco.tui.wording.text import line
+
+NOTHING = "–"
+_COMMONEST = 6
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    trials: Sequence[Trial] = ()
+    """The sessions behind it."""
+    heat: float | None = None
+    """A rate to colour it by."""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    about: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    names: int = 1
+    """How many leading columns hold words; the rest hold numbers."""
+    dense: bool = False
+
+
+def name(entrant: Entrant) -> str:
+    return line(entrant.name, 100) + " (script)" * (entrant.kind == "script")
+
+
+def percent(rate: float | None) -> str:
+    """Only a whole 0 or 100 is shown as one."""
+    if rate is None:
+        return NOTHING
+    return f"{rate:.0%}" if rate in (0, 1) else f"{min(max(rate, 0.01), 0.99):.0%}"
+
+
+def span(interval: Interval | None) -> str:
+    return NOTHING if interval is None else f"{percent(interval[0])[:-1]}–{percent(interval[1])}"
+
+
+def cost(score: Score) -> str:
+    return (
+        words.dollars(score.cost_per_run_usd).removeprefix("cost ")
+        if score.tokens or score.cost_per_run_usd
+        else NOTHING
+    )
+
+
+def leaderboard(report: Report) -> Table:
+    about = "The interval treats tasks, not sessions, as the sample. Floor is what doing nothing scores."
+    rows = [_score_row(score, "muto" if score.mute else "base") for score in report.overall]
+    return Table("Leaderboard", about, ("player", "twin", *_SCORE_HEADINGS), rows, names=2)
+
+
+def environments(report: Report) -> Table:
+    about = "Range is over repetitions. Kos, turns and tokens are per session; cost is for one run of the row's tasks."
+    rows = [_score_row(score, line(score.env)) for score in report.environments]
+    return Table("Environments", about, ("player", "environment", *_SCORE_HEADINGS), rows, names=2)
+
+
+def feedback(report: Report) -> Table:
+    about = "Base minus muto, in points, on tasks graded in both. Recovered: passed, of the sessions that met a ko."
+    rows = [_contrast_row(name(one.entrant), one) for one in report.feedback if one.entrant]
+    return Table("Feedback", about, ("player", "tasks", *_CONTRAST_HEADINGS), rows)
+
+
+def feedback_by_task(report: Report) -> Table:
+    rows = [_contrast_row(line(one.task), one) for one in report.feedback_by_task]
+    about = "The same for each task. A pair is one player in both twins or, with a single player, one repetition."
+    return Table("Feedback by task", about, ("task", "pairs", *_CONTRAST_HEADINGS), rows)
+
+
+def heat_map(report: Report) -> Table:
+    rows = []
+    for score in report.overall:
+        played = grouped(score.trials, task_of)
+        cells = [_heat(played.get(task, [])) for task in report.tasks]
+        rows.append(
+            [Cell(name(score.entrant), score.trials), Cell("muto" if score.mute else "base", score.trials), *cells]
+        )
+    headings = ("player", "twin", *(line(task, 12) for _, task in report.tasks))
+    return Table(
+        "Heat map",
+        "Per cent passed: ✓ is all, ? is attempted but never graded, · is not played.",
+        headings,
+        rows,
+        names=2,
+        dense=True,
+    )
+
+
+def difficulty(report: Report) -> Table:
+    rows = [
+        [
+            *_cells(task.trials, line(task.task), line(next(iter(figures.failure_labels(task.trials)), NOTHING))),
+            *_cells(task.trials, f"{task.spread * 100:.0f}", str(task.players)),
+            Cell(percent(task.pass_rate), task.trials, task.pass_rate),
+        ]
+        for task in report.difficulty
+    ]
+    about = "Those that best separate players first. Spread is the standard deviation of their rates, in points."
+    return Table("Tasks", about, ("task", "commonest failure", "spread", "players", "pass"), rows, names=2)
+
+
+def failures(report: Report) -> Table:
+    rows = []
+    for entrant in report.entrants:
+        failed = [trial for trial in entrant.trials if trial.passed == 0]
+        for label, count in islice(figures.failure_labels(failed).items(), _COMMONEST):
+            behind = [trial for trial in failed if label in trial.labels]
+            rows.append(_cells(behind, name(entrant), line(label), f"{count:,}", percent(count / len(failed))))
+    about = "Each player's commonest failures. A session can have several labels."
+    return Table("Failures", about, ("player", "label", "sessions", "of its failures"), rows, names=2)
+
+
+def study(found: Findings) -> list[Table]:
+    """What a study's report has before the rest."""
+    states = [_cells((), state, str(count)) for state, count in found.states.items()]
+    tables = [
+        Table("Participants", "Those under way have dropped out, unless they return.", ("state", "people"), states)
+    ]
+    if people := found.people:
+        played, rows = grouped(figures.graded(people.trials), task_of), []
+        for task in (task for task in found.report.tasks if task in played):
+            tries = played[task]
+            time = words.duration(median(trial.seconds for trial in tries))
+            rows.append(_cells(tries, line(task[1]), str(len(tries)), percent(figures.rate(tries)), "", time))
+        time = NOTHING if people.seconds is None else words.duration(people.seconds)
+        rows.append(
+            _cells(people.trials, "all", str(people.graded), percent(people.pass_rate), span(people.interval), time)
+        )
+        about = "Both twins together. The interval treats both participants and tasks as samples."
+        tables.append(Table("People", about, ("task", "sessions", "pass", "95%", "median time"), rows))
+    return tables
+
+
+_SCORE_HEADINGS = (
+    "pass",
+    "95%",
+    "range",
+    "floor",
+    "pass^k",
+    "clean",
+    "graded",
+    "tasks",
+    "kos",
+    "turns",
+    "tokens",
+    "cost",
+)
+_CONTRAST_HEADINGS = ("base", "muto", "difference", "95%", "recovered: base", "muto")
+
+
+def _score_row(score: Score, where: str) -> list[Cell]:
+    k = len(score.pass_k)
+    means = (NOTHING if mean is None else f"{mean:.1f}" for mean in (score.kos, score.turns))
+    return [
+        *_cells(score.trials, name(score.entrant), where),
+        Cell(percent(score.pass_rate), score.trials, score.pass_rate),
+        *_cells(
+            score.trials,
+            span(score.interval),
+            span(score.range if score.repetitions > 1 else None),
+            percent(score.floor),
+            f"{percent(score.pass_k[-1])} k={k}" if k > 1 else NOTHING,
+            percent(score.clean_rate),
+            f"{score.graded:,}/{score.attempted:,}",
+            str(score.tasks),
+            *means,
+            words.tokens(score.tokens) if score.tokens else NOTHING,
+            cost(score),
+        ),
+    ]
+
+
+def _contrast_row(title: str, found: Contrast) -> list[Cell]:
+    halves = figures.twins(found.trials)
+    low, high = map(_points, found.interval)
+    return [
+        *_cells(found.trials, title, str(found.pairs)),
+        *(Cell(percent(rate), half, rate) for rate, half in zip((found.base, found.muto), halves, strict=True)),
+        *_cells(found.trials, _points(found.difference), f"{low} to {high}"),
+        *(
+            Cell(f"{passed:,}/{met:,} {percent(passed / met):>4}" if met else NOTHING, [t for t in half if t.kos])
+            for (passed, met), half in zip((found.recovered_base, found.recovered_muto), halves, strict=True)
+        ),
+    ]
+
+
+def _points(difference: float) -> str:
+    return f"{points:+}" if (points := round(difference * 100)) else "0"
+
+
+def _heat(trials: Sequence[Trial]) -> Cell:
+    rate = figures.rate(trials)
+    return Cell(("?" if trials else "·") if rate is None else "✓" if rate == 1 else percent(rate)[:-1], trials, rate)
+
+
+def _cells(trials: Sequence[Trial], *texts: str) -> list[Cell]:
+    return [Cell(text, trials) for text in texts]

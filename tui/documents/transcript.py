@@ -1,0 +1,83 @@
+"""A session as lines of text."""
+
+import json
+from collections.abc import Iterator
+from itertools import count
+from textwrap import indent
+from typing import Any
+
+from banco.graders.diff import Change
+from banco.sessions.playing.log import Attempt, Log, Step
+from banco.tui.cli.output import marked
+from banco.tui.wording import words
+from banco.tui.wording.text import LIMIT, cell, line, safe
+
+
+def transcript(log: Log) -> Iterator[str]:
+    facts = [line(log.id), line(log.task), line(log.env), words.player(log.player), *words.usage(log.usage)]
+    facts += [f"seed {log.seed}"] * bool(log.seed) + ["assisted"] * log.assisted + ["blind"] * log.blind
+    facts += [f"fork of {line(log.parent)} at turn {log.forked_at}"] * bool(log.parent)
+    yield " · ".join(facts)
+    yield safe(log.brief.prompt)
+    numbers = count(1)
+    for index in range(len(log.attempts) + 1):
+        for event in log.events:
+            if event.after == index:
+                yield f"  [{line(event.kind)}, turn {event.turn}] {line(event.text, LIMIT)}".rstrip()
+        if index < len(log.attempts):
+            yield from _attempt(log, log.attempts[index], numbers)
+    yield ""
+    yield from _ending(log)
+
+
+def _attempt(log: Log, attempt: Attempt, numbers: Iterator[int]) -> Iterator[str]:
+    facts = [f"Turn {attempt.turn}", *[words.player(attempt.actor)] * (attempt.actor != log.player)]
+    facts += [line(attempt.status)] * (attempt.status != "played") + words.usage(attempt.reply.usage)
+    yield "\n" + " · ".join(facts)
+    for mark, text in (("! ", attempt.error), ("thinks: ", attempt.reply.reasoning), ("> ", attempt.reply.text)):
+        if text:
+            yield indent(safe(text), f"  {mark}")
+    for step in attempt.steps:
+        yield from _step(step, next(numbers))
+    for call in attempt.pending:
+        yield f"    not run: {line(call.tool)} {_json(call.args)}"
+
+
+def _step(step: Step, number: int) -> Iterator[str]:
+    yield f"{number:>3} {marked('✓ ok' if step.ok else '✗ ko')}  {line(step.call.tool)} {_json(step.call.args)}"
+    details = [f"withheld: {line(step.withheld, LIMIT)}"] if step.withheld else []
+    for name, value in step.result.items():
+        if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
+            details += [f"{line(name)}:", *(f"  {_fields(item)}" for item in value)]
+        elif name != "esito":
+            details.append(f"{line(name)}: {cell(value, LIMIT)}")
+    details += map(_change, step.changes)
+    details += [f"wrong call: {words.STANDINGS[step.standing]}"] * step.wrong
+    yield from (f"{'':10}{detail}" for detail in details)
+
+
+def _change(change: Change) -> str:
+    place, before, after = line(f"{change['table']} {change['key']}"), change["before"], change["after"]
+    if before is None or after is None:
+        return f"{'-' if after is None else '+'} {place}  {_fields(before or after or {})}"
+    return f"~ {place}  " + ", ".join(f"{line(name)} {cell(before[name])} → {cell(after[name])}" for name in after)
+
+
+def _ending(log: Log) -> Iterator[str]:
+    yield marked(words.outcome_of(log)) + " at the turn limit" * (log.end == "turn_limit")
+    if log.error:
+        yield safe(log.error[1])
+    if verdict := log.verdict:
+        told = [verdict.explanation] * bool(verdict.explanation)
+        told += [f"first wrong call: {verdict.first_wrong_call}"] * bool(verdict.first_wrong_call)
+        told += [f"missing: {text}" for text in verdict.missing] + [f"extra: {text}" for text in verdict.extra]
+        told += [f"{label}: {evidence}" for label, evidence in verdict.evidence.items()]
+        yield from (line(text, LIMIT) for text in told)
+
+
+def _fields(record: dict[str, Any]) -> str:
+    return " · ".join(f"{line(name)} {cell(value)}" for name, value in record.items())
+
+
+def _json(value: Any) -> str:
+    return line(json.dumps(value, ensure_ascii=False), 400)

@@ -1,0 +1,117 @@
+"""The demo screen: a caption above a stage."""
+
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widgets import Static
+
+from banco.envs.catalog.registry import Scenario
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.scripted import demo
+from banco.tui.render import ACCENT, DIM, dotted, styled
+from banco.tui.screens.demo import stage
+from banco.tui.screens.play import panels
+from banco.tui.widgets.drawn import Drawn
+from banco.tui.widgets.footer import KeyLine
+from banco.tui.widgets.keys import bind
+from banco.tui.widgets.page import action_button
+from banco.tui.widgets.stepper import Stepper
+from banco.tui.wording.text import line
+
+
+class DemoScreen(Stepper):
+    HELP = """A tour of one trap. The tempting route and the right one are scripts, worked out from the task's data and
+        played on the real engine as you watch. Nothing is stored unless you go on to play."""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bind("step", "run", "pause", "gloss", next="next trap"),
+        *bind("take_over", "player", show=False),
+    ]
+    SECONDS_A_STEP = 6.0
+    AUTO_FOCUS = ""
+
+    def __init__(self, scenario: Scenario) -> None:
+        super().__init__()
+        self._scenario, self._traps = scenario, demo.traps_of(scenario)
+        self._trap = self._slide = 0
+        self._slides = demo.slides(scenario, self._traps[0])
+        self._stage = Drawn(title="left", id="left"), Drawn(title="right", id="right")
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
+        yield Static(id="request", classes="request")
+        yield Static(id="caption")
+        yield Horizontal(*self._stage, id="sides")
+        with Horizontal(id="offer", classes="buttons"):
+            yield action_button("← Back", "back")
+            yield action_button("Next →", "step", primary=True)
+            if self.banco.CAN_PLAY:
+                yield action_button("t Try it yourself", "take_over")
+                yield action_button("p Let a model try", "player")
+        yield KeyLine()
+
+    def on_mount(self) -> None:
+        self.go_to(0)
+
+    def position(self) -> tuple[int, int]:
+        return self._slide, len(self._slides)
+
+    def go_to(self, step: int) -> None:
+        self._slide, slide, problem = step, self._slides[step], self._scenario.problem
+        trap = line(self._traps[self._trap].label) + f" ({self._trap + 1} of {len(self._traps)})" * (
+            len(self._traps) > 1
+        )
+        self.query_one("#identity", Static).update(
+            dotted(styled(f"{line(problem.task.id)} demo", f"bold {ACCENT}"), trap)
+        )
+        dots = Content.assemble(("● " * (step + 1), ACCENT), ("○ " * (len(self._slides) - step - 1), DIM))
+        self.query_one("#status", Static).update(dots + self.pace)
+        request, caption = self.query_one("#request", Static), self.query_one("#caption", Static)
+        request.update(panels.request(problem, self.banco.gloss))
+        request.display = slide.kind != "request"
+        caption.set_classes(f"-{slide.tone}")
+        caption.border_title = styled(slide.title)
+        caption.update(styled(slide.caption))
+        for button in self.query("#offer Button"):
+            button.set_class(
+                button.name in (("step",) if step + 1 < len(self._slides) else ("take_over", "player")), "-primary"
+            )
+        left, right = self._stage
+        right.display = bool(slide.routes)
+        if not slide.routes:
+            left.border_title = "What a player can read" if slide.exhibits else "What a player is given"
+            left.draw(
+                partial(stage.data, problem, slide.exhibits) if slide.exhibits else partial(stage.request, problem)
+            )
+        for panel, route in zip(self._stage, slide.routes, strict=False):
+            panel.border_title = styled(route.title)
+            panel.draw(partial(stage.verdict if slide.kind == "verdicts" else stage.route, route))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("take_over", "player"):
+            return self.banco.CAN_PLAY
+        return len(self._traps) > 1 if action == "next" else super().check_action(action, parameters)
+
+    def action_next(self) -> None:
+        self._trap = (self._trap + 1) % len(self._traps)
+        self._slides = demo.slides(self._scenario, self._traps[self._trap])
+        self.go_to(1)
+
+    def action_gloss(self) -> None:
+        self.banco.gloss = not self.banco.gloss
+        self.go_to(self._slide)
+
+    def action_take_over(self) -> None:
+        self.banco.play(self._scenario)
+
+    def action_player(self) -> None:
+        from banco.tui.widgets.players import pick_player
+
+        def start(spec: PlayerSpec) -> None:
+            with self.banco.reporting():
+                self.banco.play(self._scenario, spec)
+
+        pick_player(self.banco, start, "Who tries?")

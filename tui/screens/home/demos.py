@@ -1,0 +1,35 @@
+"""The list of demos."""
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import OptionList
+
+from banco.sessions.scripted import demo
+from banco.tui.render import DIM, fitted, styled
+from banco.tui.screens.home.pane import Pane
+from banco.tui.wording.text import line
+
+
+class DemosPane(Pane):
+    NEEDS_STORE = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._scenarios = demo.listed()
+        self._list = OptionList(classes="panel main")
+        self._list.border_title, self._list.border_subtitle = "Demos", "enter starts one · they give the answers away"
+
+    def compose(self) -> ComposeResult:
+        yield self._list
+
+    def on_resize(self) -> None:
+        cursor, rows = self._list.highlighted or 0, []
+        for scenario in self._scenarios:
+            named = Content.assemble((line(scenario.task.id), "bold"), "  ", line(scenario.task.slug))
+            traps = styled(line(", ".join(trap.label for trap in demo.traps_of(scenario))), DIM)
+            rows.append(fitted(Content.assemble(fitted(named, 28), traps), self.size.width - 5))
+        self._list.set_options(rows)
+        self._list.highlighted = cursor
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.banco.demo(self._scenarios[event.option_index])

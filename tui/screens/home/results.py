@@ -1,0 +1,168 @@
+"""The report's tables, where every cell leads to its sessions."""
+
+from functools import partial
+from typing import ClassVar
+
+from rich.style import Style
+from rich.text import Text
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.color import Color
+from textual.containers import Vertical
+from textual.content import Content
+from textual.coordinate import Coordinate
+from textual.widgets import DataTable, Static
+
+from banco.envs.contract.errors import BancoError
+from banco.sessions.reports import Report, build
+from banco.sessions.reports.trials import Scope
+from banco.sessions.store import listing
+from banco.tui.documents import plot
+from banco.tui.documents.document import TABLES
+from banco.tui.documents.tables import Cell, Table
+from banco.tui.render import DIM, WARN, lines, styled
+from banco.tui.screens.home.pane import Pane
+from banco.tui.screens.home.sessions import SessionsScreen
+from banco.tui.widgets.dialogs import Choose, Reader
+from banco.tui.widgets.keys import bind
+from banco.tui.widgets.tab_bar import TabBar
+from banco.tui.wording.text import line
+
+_EMPTY = {
+    "Feedback": "No player has a task graded in both twins yet.",
+    "By task": "No player has a task graded in both twins yet.",
+    "Failures": "No failure so far.",
+    "Cost": "No player has a known cost: give a model's price with --price.",
+}
+_MAX_ROWS = 1_000
+"""A DataTable takes a fifth of a second for each thousand."""
+
+
+class ResultsPane(Pane):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bind(next="next table", compare="base beside muto", search="run", reveal="notes"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._report: Report | None = None
+        self._table: Table | None = None
+        self._view, self._run = "Overall", ""
+        self._built_at: object = None
+        self._views = TabBar(list(TABLES), choose=self._show)
+        self._grid = _Grid(classes="main", cursor_background_priority="css")
+        self._about, self._picture = Static(styled("Counting…", DIM), id="about"), Static(id="picture")
+
+    def compose(self) -> ComposeResult:
+        yield self._views
+        with Vertical(classes="panel", id="results"):
+            yield self._about
+            yield self._picture
+            yield self._grid
+
+    def on_mount(self) -> None:
+        self.watch(self.app, "theme", lambda: self._show(self._view), init=False)
+
+    def on_resize(self) -> None:
+        if self._view == "Cost":
+            self._show(self._view)
+
+    def reload(self) -> None:
+        if (now := (self._run, self.banco.store.revision)) != self._built_at:
+            self._built_at = now
+            self._count()
+
+    def action_next(self) -> None:
+        names = list(TABLES)
+        self._show(names[(names.index(self._view) + 1) % len(names)])
+
+    def action_search(self) -> None:
+        def chosen(run: str | None) -> None:
+            if run is not None:
+                self._run = run
+                self.reload()
+
+        runs = [(styled(line(run)), run) for run in listing.distinct(self.banco.store, "run")]
+        self.app.push_screen(Choose("Which run?", [(Content("every session"), ""), *runs]), chosen)
+
+    def action_reveal(self) -> None:
+        notes = (self._report and self._report.notes) or ["Every stored session counts."]
+        self.app.push_screen(Reader("Notes", lambda width: Content("\n\n").join(map(styled, notes))))
+
+    def action_compare(self) -> None:
+        pair = self._report and self._table and self._table.rows and self._report.twins_among(self._cell.trials)
+        if not pair:
+            raise BancoError("Nothing behind this cell was played in both twins.")
+        self.banco.replay(*(self.banco.store.load(trial.id) for trial in pair))
+
+    def on_data_table_cell_selected(self) -> None:
+        if self._table and (trials := self._cell.trials):
+            y, x = self._grid.cursor_coordinate
+            names = [cell.text for cell in self._table.rows[y][: self._table.names]]
+            title = " · ".join([*names, *[self._table.headings[x]] * (x >= self._table.names)])
+            self.app.push_screen(SessionsScreen(title, listing.Filter(ids=[trial.id for trial in trials])))
+
+    @property
+    def _cell(self) -> Cell:
+        assert self._table is not None
+        y, x = self._grid.cursor_coordinate
+        return self._table.rows[y][x]
+
+    @work(exclusive=True)
+    async def _count(self) -> None:
+        with self.banco.reporting():
+            self._report = await self.banco.aside(partial(build, scope=Scope(self._run or None)))
+            self._show(self._view)
+
+    def _show(self, view: str) -> None:
+        cursor = self._grid.cursor_coordinate if view == self._view and self._table else None
+        self._view = view
+        self._views.select(view.lower())
+        if self._report is None:
+            return
+        table = self._table = TABLES[view](self._report)
+        box, notes = self.query_one("#results"), len(self._report.notes)
+        box.border_title = styled(line(table.title + f" · run {self._run}" * bool(self._run)))
+        box.border_subtitle = styled(f"x {notes} note{'s' * (notes > 1)} on what counts", WARN) if notes else None
+        empty = _EMPTY.get(view, "") if self._report.entrants else "No session counts yet. Start a run under 4 Runs."
+        self._about.update(styled(table.about if table.rows else empty or "Nothing is graded yet.", DIM))
+        self._picture.display = view == "Cost" and bool(table.rows)
+        if self._picture.display:
+            size = min(max(self.size.width - 16, 20), 90), 11 if self.size.height >= 28 else 7
+            self._picture.update(lines(map(Content, plot.drawn(plot.plot(self._report), *size))))
+        self._grid.fill(table)
+        self._grid.cursor_coordinate = cursor or Coordinate(0, table.names)
+
+
+class _Grid(DataTable[Text]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "select_cursor", "sessions", tooltip="List the sessions behind this cell", id="open")
+    ]
+
+    _tight = False
+
+    def fill(self, table: Table) -> None:
+        self.clear(columns=True)
+        if not table.rows:
+            return
+        self.cell_padding, self.fixed_columns = 0, table.names * (self.app.size.width >= 72)
+        rows = [[Cell(heading) for heading in table.headings], *table.rows[:_MAX_ROWS]]
+        widths = [max(Text(cell.text).cell_len for cell in column) for column in zip(*rows, strict=True)]
+        self._tight = table.dense or sum(widths) + 2 * len(widths) > self.app.size.width - 4
+        headings, *body = ([self._text(n < table.names, cell, widths[n]) for n, cell in enumerate(row)] for row in rows)
+        self.add_columns(*headings)
+        self.add_rows(body)
+
+    def _text(self, is_name: bool, cell: Cell, width: int) -> Text:
+        text = Text(cell.text)
+        if is_name:
+            text.truncate(min(width, max(self.app.size.width // 3, 12)), overflow="ellipsis", pad=True)
+            return text + " "
+        text.align("right", max(width, 2))
+        text = Text(" ") + text + " " * (not self._tight)
+        if cell.heat is not None:
+            theme = self.app.current_theme
+            hue = Color.parse(theme.error or "red").blend(Color.parse(theme.primary), cell.heat)
+            text.style = Style(bgcolor=Color.parse(theme.background or "black").blend(hue, 0.4).rich_color)
+        return text

@@ -1,0 +1,88 @@
+"""The runs that this database holds."""
+
+from typing import ClassVar
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import Button, Static
+from textual.worker import Worker
+
+from banco.sessions.runs import saved
+from banco.sessions.runs.progress import in_play, progress
+from banco.sessions.store import Store
+from banco.tui.render import DIM, fitted, styled
+from banco.tui.screens.home.pane import Pane
+from banco.tui.screens.runs.form import ask_for_run
+from banco.tui.screens.runs.screen import RunScreen
+from banco.tui.widgets.keys import bind
+from banco.tui.widgets.lists import Browser
+from banco.tui.wording import runs as wording
+from banco.tui.wording.text import line
+
+_NEWEST = 50
+_REFRESH_SECONDS = 2.0
+
+
+class RunsPane(Pane):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "open", tooltip="Follow or resume this run", id="open"),
+        *bind("new_run"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows: dict[str, Content] = {}
+        self._playing: set[str] = set()
+        self._counting: Worker[None] | None = None
+        self._list = Browser(classes="main", compact=True)
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="panel") as box:
+            box.border_title = "Runs"
+            with Horizontal(classes="buttons"):
+                yield Button("N New run", "primary", compact=True)
+                yield Static(styled("players × tasks × twins × repetitions, played at once", DIM))
+            yield self._list
+
+    def on_mount(self) -> None:
+        self.set_interval(_REFRESH_SECONDS, self._keep_up)
+
+    def reload(self, only_moving: bool = False) -> None:
+        self._counting = self._count(only_moving)
+
+    @work(exclusive=True)
+    async def _count(self, only_moving: bool) -> None:
+        with self.banco.reporting():
+            moved, self._playing = self._playing, in_play(self.banco.store)
+            kept = {name: row for name, row in self._rows.items() if only_moving and name not in moved | self._playing}
+            names = saved.names(self.banco.store)[:_NEWEST]
+            rows = await self.banco.aside(lambda store: {n: kept.get(n) or self._row(store, n) for n in names})
+            if rows != self._rows:
+                self._rows, cursor = rows, self._list.highlighted or 0
+                self._list.set_options(rows.values())
+                self._list.highlighted = min(cursor, len(rows) - 1) if rows else None
+                self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "open" or (self._list.highlighted is not None and self._list.has_focus)
+
+    def action_open(self) -> None:
+        self.app.push_screen(RunScreen(list(self._rows)[self._list.highlighted or 0]))
+
+    def action_new_run(self) -> None:
+        ask_for_run(self.banco)
+
+    def on_button_pressed(self) -> None:
+        self.action_new_run()
+
+    def _keep_up(self) -> None:
+        if self.display and self.screen.is_active and not (self._counting and self._counting.is_running):
+            self.reload(only_moving=True)
+
+    def _row(self, store: Store, name: str) -> Content:
+        now = progress(store, name)
+        state = fitted(styled(wording.state(now, name in self._playing)), 14)
+        return Content.assemble(fitted(styled(line(name), "bold"), 22), " ", state, (wording.status(now), DIM))

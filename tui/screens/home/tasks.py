@@ -1,0 +1,142 @@
+"""The worlds and their tasks, with the chosen player's results so far."""
+
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Vertical
+from textual.content import Content
+from textual.widgets import Button, OptionList
+from textual.widgets.option_list import Option
+
+from banco.envs.catalog.registry import Scenario, scenario, worlds
+from banco.sessions.locations import me
+from banco.sessions.players.spec import PlayerSpec
+from banco.tui.render import DIM, HEADING, WARN, fitted, lines, outcome_style, styled
+from banco.tui.screens.home.pane import Pane
+from banco.tui.widgets.drawn import Drawn
+from banco.tui.widgets.keys import bind
+from banco.tui.widgets.lists import Browser
+from banco.tui.wording import words
+from banco.tui.wording.text import line
+
+_SCORES = 16
+
+
+class TasksPane(Pane):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "play", "play", tooltip="Play this task", id="play"),
+        *bind("twin", "player", "blind", "gloss", "reveal"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._worlds = worlds(search=False)
+        self._spec = PlayerSpec.parse(me())
+        self._mute = self._blind = self._reveal = False
+        self._tally: dict[tuple[str, str], tuple[int, int]] = {}
+        self._list = Browser(classes="panel main")
+        self._list.border_title = "Tasks"
+        self._detail = Drawn()
+
+    def compose(self) -> ComposeResult:
+        with Container(id="tasks"):
+            yield self._list
+            with Vertical(id="detail", classes="panel"):
+                yield self._detail
+                with Container(id="choices"):
+                    for action in ("twin", "player", "blind"):
+                        yield Button(name=action, compact=True, classes="choice")
+                    yield Button("⏎ Play", "primary", name="play", compact=True, classes="choice")
+
+    def on_resize(self) -> None:
+        self._fill()
+
+    def reload(self) -> None:
+        from banco.sessions.store.listing import tally
+
+        self._worlds, self._tally = worlds(), tally(self.banco.store, self._spec.name)
+        self._fill()
+
+    @property
+    def _chosen(self) -> Scenario:
+        option = self._list.highlighted_option
+        return scenario(option.id if option and option.id else self._worlds[0].tasks[0].id, mute=self._mute)
+
+    @on(Button.Pressed)
+    async def _press(self, event: Button.Pressed) -> None:
+        self._list.focus()
+        self.call_later(self.app.run_action, event.button.name or "", self)
+
+    def action_play(self) -> None:
+        self.banco.play(self._chosen, self._spec, self._blind)
+
+    def action_twin(self) -> None:
+        self._mute = not self._mute
+        self._describe()
+
+    def action_blind(self) -> None:
+        self._blind = not self._blind
+        self._describe()
+
+    def action_reveal(self) -> None:
+        self._reveal = not self._reveal
+        self._describe()
+
+    def action_gloss(self) -> None:
+        self.banco.gloss = not self.banco.gloss
+        self._fill()
+
+    def action_player(self) -> None:
+        from banco.tui.widgets.players import pick_player
+
+        def chosen(spec: PlayerSpec) -> None:
+            self._spec = spec
+            self.reload()
+
+        pick_player(self.banco, chosen)
+
+    def _fill(self) -> None:
+        width, cursor = self._list.content_size.width - 1, self._list.highlighted or 1
+        options = []
+        for world in self._worlds:
+            title = fitted(styled(line(world.title or world.id), HEADING), width - _SCORES)
+            options.append(Option(Content.assemble(title, ("  base    muto", DIM)), disabled=True))
+            options += [Option(self._row(Scenario(world, task), width), task.id) for task in world.tasks]
+        self._list.set_options(options)
+        self._list.highlighted = cursor
+        self._describe()
+
+    def _row(self, base: Scenario, width: int) -> Content:
+        problem = base.problem
+        request = line((self.banco.gloss and problem.gloss) or problem.prompt, 300)
+        scores = []
+        for twin in (base, base.twin):
+            passed, played = self._tally.get((twin.env, twin.task.id), (0, 0))
+            score = f"  {'✓' if passed else '✗'} {passed}/{played}" if played else "  ·"
+            scores.append(fitted(styled(score, outcome_style(passed if played else None)), _SCORES // 2))
+        named = Content.assemble((line(base.task.id), "bold"), " ", request)
+        return Content.assemble(fitted(named, width - _SCORES), *scores)
+
+    @on(OptionList.OptionHighlighted)
+    def _describe(self) -> None:
+        chosen = self._chosen
+        if self._list.highlighted == 1:
+            self._list.scroll_home(animate=False)
+        self.query_one("#detail").border_title = styled(line(f"{chosen.task.id} · {chosen.env}"))
+        self._detail.draw(self._drawing)
+        twin, player, blind, _ = self.query(Button)
+        twin.label = "m twin: muto, errors say nothing" if self._mute else "m twin: base, errors explain"
+        no_key = styled(" no key", WARN) if self._spec.missing_key else ""
+        player.label = Content.assemble("p player: ", words.player(self._spec.name), no_key)
+        blind.label = "u view: blind, as a model sees" if self._blind else "u view: open, with the diff"
+
+    def _drawing(self, width: int) -> Content:
+        problem = self._chosen.problem
+        parts = [styled(problem.prompt), Content(), styled(problem.gloss, f"italic {DIM}")]
+        if self._reveal:
+            from banco.tui.screens.play.panels import goal
+
+            parts[:0] = [goal(problem, width), Content()]
+        return lines(parts)

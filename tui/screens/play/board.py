@@ -1,0 +1,169 @@
+"""The play screen's layout: it shows a debugger, and holds the keys that change only what is shown."""
+
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from banco.envs.contract.problem import Problem
+from banco.sessions.debugging.debugger import Debugger
+from banco.tui.render import DIM, WARN, state, styled
+from banco.tui.render.calls import View
+from banco.tui.screens.play import panels
+from banco.tui.screens.play.form import ToolPanel
+from banco.tui.screens.play.live import Live
+from banco.tui.screens.play.transcript import Transcript
+from banco.tui.widgets.dialogs import Reader
+from banco.tui.widgets.drawn import Drawn
+from banco.tui.widgets.footer import KeyLine
+from banco.tui.widgets.keys import bind, tabs
+from banco.tui.widgets.page import Page, action_button
+from banco.tui.widgets.tab_bar import TabBar
+
+PANELS = ("Tools", "Feedback", "State")
+
+
+class Board(Page):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bind("back", "forward", "raw", "world", "reveal", show=False),
+        *tabs(*PANELS),
+    ]
+    AUTO_FOCUS = ""
+
+    def __init__(self, debugger: Debugger) -> None:
+        super().__init__()
+        self.debugger = debugger
+        self.running = self._raw = self._reveal = False
+        self.tools = ToolPanel(self.problem.world.tools, mark_writes=not self.blind)
+        self.transcript = Transcript("Start. v shows the system prompt, ? every key.", id="feedback")
+        self.transcript.border_title = "Feedback"
+        self.live = Live()
+        self._state, self._diagnosis = Drawn(title="State diff", id="state"), Drawn(id="diagnosis")
+        self._tabs = TabBar(PANELS)
+        self.update_classes({"-by-hand": self._playable, f"-on-{self._main_panel}": True}, update=False)
+
+    @property
+    def _playable(self) -> bool:
+        return self.debugger.by_hand and self.debugger.can_act
+
+    @property
+    def _main_panel(self) -> str:
+        return "tools" if self._playable else "feedback"
+
+    @property
+    def problem(self) -> Problem:
+        return self.debugger.session.scenario.problem
+
+    @property
+    def blind(self) -> bool:
+        """A blind session hides nothing once it has its verdict."""
+        return self.debugger.log.blind and self.debugger.log.verdict is None
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
+        yield VerticalScroll(Static(id="request"), classes="request", can_focus=False)
+        yield self._tabs
+        with Horizontal(id="panels"):
+            yield self.tools
+            yield Vertical(self.transcript, self.live, id="middle")
+            yield self._state
+        with Vertical(id="verdict", classes="panel"):
+            yield self._diagnosis
+            with Horizontal(classes="buttons"):
+                yield action_button("c Replay beside the twin", "compare", primary=True)
+                yield action_button("m Play the twin", "twin")
+                yield action_button("n Next task", "next")
+        yield KeyLine()
+
+    def on_mount(self) -> None:
+        self.redraw()
+        self.focus_main()
+        self.watch(self.transcript, "highlighted", self._draw_place, init=False)  # a message would miss the frame
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def focus_main(self) -> None:
+        self.action_tab(self._main_panel)
+
+    def redraw(self) -> None:
+        debugger, log, blind = self.debugger, self.debugger.log, self.blind
+        gloss, playable = self.banco.gloss and not blind, self._playable
+        self.set_class(playable, "-by-hand")
+        self.query_one("#identity", Static).update(panels.identity(debugger, blind))
+        self.query_one("#status", Static).update(panels.status(debugger, self.running))
+        self.query_one("#request", Static).update(panels.request(self.problem, gloss))
+        self.tools.show(playable, gloss, log.steps)
+        inline = not blind and not self.has_class("-wide")  # where the state panel is behind a tab
+        view = View(raw=self._raw, withheld=self._reveal and not blind, judged=not blind, changes=inline)
+        self.transcript.show(debugger.session, view)
+        self._draw_place()
+        verdict = self.query_one("#verdict")
+        verdict.display = log.end is not None and (log.end != "interrupted" or not debugger.by_hand)
+        verdict.set_classes(
+            ["panel", *([] if log.verdict is None else ["-passed" if log.verdict.passed else "-failed"])]
+        )
+        verdict.border_title = state.outcome(log)
+        verdict.border_subtitle = "space goes on" if debugger.can_act else Content(f"session {log.id}")
+        self._diagnosis.draw(partial(state.diagnosis, log))
+        self.refresh_bindings()
+
+    def _draw_place(self) -> None:
+        """The third panel follows the cursor."""
+        session, place = self.debugger.session, self.transcript.place
+        steps, at_end = session.log.steps[: place.calls], self.transcript.at_end
+        self._state.border_title = "Your actions" if self.blind else "State diff"
+        if self.blind:
+            self._state.draw(partial(panels.accepted_actions, session, steps))
+        else:
+            would = session.preview() if at_end and session.pending else None
+            self._state.draw(partial(panels.state_diff, self.problem, steps, would, self._reveal))
+        if not at_end:
+            note = styled(f"rewound to turn {place.turns}", WARN)
+        elif self.debugger.stopped_at:
+            note = styled(f"stopped {self.debugger.stopped_at}", WARN)
+        else:
+            note = styled(f"breakpoints: {len(self.debugger.breakpoints)}" * bool(self.debugger.breakpoints), DIM)
+        self.transcript.border_subtitle = note or None
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (self.blind and action in ("gloss", "world", "reveal"))
+
+    def action_tab(self, name: str) -> None:
+        self.update_classes({f"-on-{panel.lower()}": panel.lower() == name for panel in PANELS})
+        self._tabs.select(name)
+        self.set_focus({"tools": self.tools.list, "feedback": self.transcript, "state": self._state}[name])
+
+    def action_back(self) -> None:
+        self.transcript.scrub(-1)
+
+    def action_forward(self) -> None:
+        self.transcript.scrub(+1)
+
+    def action_gloss(self) -> None:
+        self.banco.gloss = not self.banco.gloss
+        self.redraw()
+
+    def action_raw(self) -> None:
+        self._raw = not self._raw
+        self.redraw()
+
+    def action_reveal(self) -> None:
+        self._reveal = not self._reveal
+        self.redraw()
+        if self._reveal and not self.has_class("-wide"):
+            self.action_tab("state")
+
+    def action_world(self) -> None:
+        made = self.transcript.place.calls
+        then = self.debugger.session.trace.moves[made - 1].state if made else self.problem.start
+        title = f"The state after call {made}" if made else "The state at the start"
+        self.app.push_screen(Reader(title, partial(state.whole, self.problem.world, then)))
+
+    def action_brief(self) -> None:
+        gloss = self.banco.gloss and not self.blind
+        self.app.push_screen(Reader("What the player is told", partial(panels.brief, self.problem, gloss)))

@@ -1,0 +1,112 @@
+"""The debugger's questions: where to stop, how to fork, and how many continuations to play."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widgets import Button, SelectionList
+
+from banco.envs.contract.errors import BancoError
+from banco.envs.contract.tools import Tool
+from banco.sessions.debugging.breakpoints import CONDITIONS, Breakpoints
+from banco.sessions.debugging.lineage import MAX_CONTINUATIONS, most_requests
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.forks import fork, whole_turns
+from banco.sessions.playing.log import Log
+from banco.tui.render import styled
+from banco.tui.screens.play.lineage import LineageScreen
+from banco.tui.widgets.dialogs import Ask, Choose, Dialog, whole_number
+from banco.tui.widgets.players import pick_player
+from banco.tui.wording import words
+
+if TYPE_CHECKING:
+    from banco.tui.apps.banco import Banco
+
+
+class _Ticks(SelectionList[tuple[bool, str]]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "screen.confirm")]
+
+
+class BreakpointDialog(Dialog[Breakpoints]):
+    HINT = "space toggle · enter confirm · esc cancel"
+
+    def __init__(self, current: Breakpoints, tools: Sequence[Tool]) -> None:
+        super().__init__("Stop…")
+        self._list = _Ticks(
+            *((Content(text), (False, name), name in current.conditions) for name, text in CONDITIONS.items()),
+            *((styled(f"before {tool.name}"), (True, tool.name), tool.name in current.tools) for tool in tools),
+            compact=True,
+        )
+
+    def body(self) -> ComposeResult:
+        yield self._list
+        yield Button("OK", "primary", compact=True)
+
+    @on(Button.Pressed)
+    def action_confirm(self) -> None:
+        chosen = self._list.selected
+        conditions, tools = (frozenset(name for is_tool, name in chosen if is_tool == kind) for kind in (False, True))
+        self.answer(Breakpoints(conditions, tools))
+
+
+def ask_fork(app: "Banco", log: Log, turns: int, spec: PlayerSpec) -> None:
+    at = _fork_point(log, turns)
+
+    def start(player: PlayerSpec, twin: bool) -> None:
+        with app.reporting():
+            player.require_ready()
+            session = fork(log, at, player=player.name, settings=player.settings, twin=twin, blind=False)
+            app.debug_session(session, player)
+
+    def chosen(choice: tuple[bool, bool] | None) -> None:
+        if choice:
+            twin, another = choice
+            pick_player(app, lambda player: start(player, twin)) if another else start(spec, twin)
+
+    here, there = ("muto", "base") if log.mute else ("base", "muto")
+    options = [
+        (styled(f"{where} with {'another player…' if another else words.player(spec.name)}"), (twin, another))
+        for twin, where in ((False, f"In {here}, as now,"), (True, f"In {there}, the twin,"))
+        for another in (False, True)
+    ]
+    lead = f"A new session keeps the first {words.count(at, 'turn')} and goes on. This one stays as it is."
+    app.push_screen(Choose(f"Fork after turn {at}", options, lead), chosen)
+
+
+def ask_how_often(app: "Banco", log: Log, turns: int, spec: PlayerSpec) -> None:
+    at = _fork_point(log, turns)
+    if spec.is_person:
+        pick_player(
+            app, lambda other: None if other.is_person else ask_how_often(app, log, turns, other), "Which model or bot?"
+        )
+        return
+
+    def confirm(count: int | None) -> None:
+        if count:
+            requests = f"up to {words.count(most_requests(log, at, count), 'request')}, and more for retries"
+            lead = f"{words.player(spec.name)} will make {requests if spec.is_model else 'no request'}."
+            options = [(Content(f"Play {words.count(count, 'continuation')}"), count), (Content("Cancel"), 0)]
+            app.push_screen(Choose(f"How often, from turn {at}?", options, lead), start)
+
+    def start(count: int | None) -> None:
+        if count:
+            app.push_screen(LineageScreen(log.id, (log, at, spec, count)))
+
+    def read(text: str) -> int:
+        spec.require_ready()
+        return whole_number(text, "The number of continuations", 1, MAX_CONTINUATIONS)
+
+    lead = f"{words.player(spec.name)} goes on several times from turn {at}, and the tree shows how many pass."
+    app.push_screen(Ask(f"How often, from turn {at}?", lead, {"continuations": "8"}, read, "Next"), confirm)
+
+
+def _fork_point(log: Log, turns: int) -> int:
+    """The turn under the cursor; from the very end, the turn before it, since nothing can follow the end."""
+    if not log.attempts:
+        raise BancoError("Nothing has been played yet.")
+    at = min(turns, whole_turns(log))
+    ended_there = log.verdict is not None and at == len(log.turns) and (at == log.max_turns or not log.turns[-1].steps)
+    return at - ended_there

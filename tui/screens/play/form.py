@@ -1,0 +1,227 @@
+"""The tools panel: the list of tools, and a form made from the chosen one's signature."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.message import Message
+from textual.suggester import SuggestFromList
+from textual.widgets import Button, Input, Label, OptionList, Static
+
+from banco.envs.contract.call import Call, is_plain
+from banco.envs.contract.tools import Parameter, Tool
+from banco.sessions.playing.log import Step
+from banco.tui.render import DIM, WARN, calls, lines, styled
+from banco.tui.widgets.keys import bind
+from banco.tui.wording.text import line
+
+
+@dataclass(frozen=True)
+class Wording:
+    title: str = "Tools"
+    finish: str = "finish"
+    finish_help: str = "End the session: the state is then graded."
+    reply: str = "final reply"
+    optional: str = "optional"
+    send: str = "Send"
+    queue: str = "Queue"
+    queued: str = "goes with the next Send:"
+    apply: str = "Apply"
+
+
+class ToolPanel(Vertical):
+    """It never refuses a value: what is wrong is for the world to say."""
+
+    BINDINGS: ClassVar[list[BindingType]] = bind("queue", "close", drop="unqueue")
+
+    @dataclass
+    class Sent(Message):
+        """A turn; with no call, the final reply."""
+
+        calls: list[Call]
+        text: str = ""
+
+    @dataclass
+    class Edited(Message):
+        call: Call | None
+        """None when the edit was given up."""
+
+    def __init__(self, tools: Sequence[Tool], mark_writes: bool, wording: Wording = Wording()) -> None:
+        super().__init__(id="tools", classes="panel")
+        self.border_title = wording.title
+        self._tools, self._wording = tools, wording
+        self._queue: list[Call] = []
+        self._gloss = self.editing = False
+        self._playable = True
+        names = [Content.assemble(line(t.name), (" ✎" * (t.writes and mark_writes), WARN)) for t in tools]
+        self.list = OptionList(*names, styled(f"■ {wording.finish}", "bold"), compact=True)
+        slots = max(1, *(len(tool.parameters) for tool in tools))
+        self._labels = [Label() for _ in range(slots)]
+        self._inputs = [Input(compact=True) for _ in range(slots)]
+        self._about, self._queued = Static(id="about"), Static(id="queued")
+        self._send = Button(wording.send, "primary", id="send", compact=True)
+        self._keep = Button(wording.queue, id="queue", compact=True)
+        self._send.active_effect_duration = self._keep.active_effect_duration = 0  # presses are ignored during it
+
+    def compose(self) -> ComposeResult:
+        yield self.list
+        with VerticalScroll(id="form", can_focus=False):
+            yield self._about
+            for label, field in zip(self._labels, self._inputs, strict=True):
+                yield label
+                yield field
+            yield Horizontal(self._send, self._keep, classes="buttons")
+            yield self._queued
+
+    def on_mount(self) -> None:
+        self._lay_out()
+
+    @property
+    def _tool(self) -> Tool | None:
+        """None for the last entry, which finishes."""
+        index = self.list.highlighted or 0
+        return self._tools[index] if index < len(self._tools) else None
+
+    @property
+    def _parameters(self) -> Sequence[Parameter]:
+        return self._tool.parameters if self._tool else ()
+
+    @property
+    def _in_form(self) -> bool:
+        return self.has_focus_within and not self.list.has_focus
+
+    def show(self, playable: bool, gloss: bool, seen: Sequence[Step]) -> None:
+        """Completions come only from results that the player has been given."""
+        values = dict.fromkeys(text for step in reversed(seen) for text in _texts(step.result))
+        for field in self._inputs:
+            field.suggester = SuggestFromList(values, case_sensitive=False)
+        if (playable, gloss) != (self._playable, self._gloss):
+            self._playable, self._gloss = playable, gloss
+            self._lay_out()
+
+    def edit(self, call: Call) -> None:
+        """Opens the form on a pending call."""
+        self.editing = True
+        with self.list.prevent(OptionList.OptionHighlighted):
+            self.list.highlighted = next((i for i, tool in enumerate(self._tools) if tool.name == call.tool), 0)
+        self._lay_out()
+        given = call.args if isinstance(call.args, dict) else {}
+        for field, parameter in zip(self._inputs, self._parameters, strict=False):
+            value = given.get(parameter.name)
+            field.value = "" if value is None else line(value if isinstance(value, str) else json.dumps(value), 500)
+        (self._inputs[0] if self._parameters else self.list).focus()
+
+    def finish(self) -> None:
+        self.list.highlighted = len(self._tools)
+        self._lay_out()
+        self._inputs[0].focus()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "queue":
+            return self._playable and not self.editing and self._tool is not None
+        return bool(self._queue) if action == "drop" else action != "close" or self.editing or self._in_form
+
+    @on(Button.Pressed, "#queue")
+    def action_queue(self) -> None:
+        if self._tool:
+            self._queue.append(self._typed(self._tool))
+            self._reset()
+
+    def action_drop(self) -> None:
+        self._queue.pop()
+        self._lay_out()
+
+    def action_close(self) -> None:
+        if self.editing:
+            self.post_message(self.Edited(None))
+        self._reset()
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        event.stop()
+        for field in self._inputs:
+            field.value = ""
+        self._lay_out()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        event.stop()
+        if self._inputs[0].display:
+            self._inputs[0].focus()
+        elif self._send.display:  # choosing a tool never spends a turn, even one with nothing to fill in
+            self._send.focus()
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        later = self._inputs[self._inputs.index(event.input) + 1 : len(self._parameters)]
+        if later:
+            later[0].focus()
+        else:
+            self._submit()
+
+    @on(Button.Pressed, "#send")
+    def _submit(self) -> None:
+        tool = self._tool
+        if self.editing:
+            self.post_message(self.Edited(self._typed(tool) if tool else None))
+        elif tool:
+            self.post_message(self.Sent([*self._queue, self._typed(tool)]))
+        else:  # queued calls are sent first, so that finishing never throws them away
+            for turn in [self.Sent(self._queue)] * bool(self._queue) + [self.Sent([], self._inputs[0].value)]:
+                self.post_message(turn)
+        self._queue = []
+        self._reset()
+
+    def _typed(self, tool: Tool) -> Call:
+        filled = zip(tool.parameters, (field.value for field in self._inputs), strict=False)
+        return Call(tool.name, {p.name: _value(p, text) for p, text in filled if text or p.required})
+
+    def _reset(self) -> None:
+        self.editing = False
+        for field in self._inputs:
+            field.value = ""
+        self.list.focus()
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        tool, words, usable = self._tool, self._wording, self._playable or self.editing
+        about = [styled(tool.description if tool else words.finish_help, DIM)]
+        about += [styled(tool.gloss, "italic")] if tool and tool.gloss and self._gloss else []
+        self._about.update(lines([styled(line(tool.name if tool else words.finish), "bold"), *about]))
+        fields = [(p.name, p.required, p.kind.hint or p.description) for p in self._parameters]
+        fields = fields if tool else [(words.reply, False, "")]
+        for index, (label, field) in enumerate(zip(self._labels, self._inputs, strict=True)):
+            label.display = field.display = usable and index < len(fields)
+            if index < len(fields):
+                name, required, field.placeholder = fields[index]
+                label.update(Content.assemble(line(name), ("" if required else f" ({words.optional})", DIM)))
+        self._send.label = words.apply if self.editing else words.send
+        self._send.display, self._keep.display = usable, self.check_action("queue", ())
+        self._queued.display = bool(self._queue)
+        self._queued.update(lines([styled(words.queued, WARN), *map(calls.call, self._queue)]))
+        self.refresh_bindings()
+
+
+def _value(parameter: Parameter, text: str) -> Any:
+    """A number or a flag where the tool takes one and the text spells one; else the text as typed."""
+    if parameter.kind.schema["type"] == "string":
+        return text
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    return value if isinstance(value, int | float) and is_plain(value) else text
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from _texts([item for name, item in value.items() if name not in ("esito", "errore")])
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts(item)
+    elif isinstance(value, str) and line(value) == value:
+        yield value

@@ -1,0 +1,119 @@
+"""One attempt at a time: what was sent, what came back, what it cost, and notes on it."""
+
+import json
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.widgets import Input, Static
+
+from banco.sessions.debugging.inspection import reply_of, request_of
+from banco.sessions.playing.log import Log
+from banco.tui.render import ACCENT, DIM, WARN, dotted, lines, styled
+from banco.tui.widgets.dialogs import Ask
+from banco.tui.widgets.footer import KeyLine
+from banco.tui.widgets.keys import bind, tabs
+from banco.tui.widgets.page import Page
+from banco.tui.widgets.pager import Pager
+from banco.tui.widgets.tab_bar import TabBar
+from banco.tui.wording import words
+
+PAGES = ("Request", "Reply", "Reasoning", "Text")
+
+
+class InspectorScreen(Page):
+    HELP = """Every attempt at every turn, failed and discarded ones too. The request is the exact body that the model
+        was sent, rebuilt from the session; keys travel in headers, so none is in it. Copying takes the whole page."""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bind(back="earlier", forward="later"),
+        *bind("search", "next", "copy", "note", "close"),
+        *tabs(*PAGES),
+    ]
+    AUTO_FOCUS = "Pager"
+
+    def __init__(self, log: Log, attempt: int) -> None:
+        super().__init__()
+        self._log, self._index, self._page = log, attempt, "request"
+        self._pager, self._query = Pager(), Input(placeholder="search", compact=True)
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
+        yield Static(id="facts", classes="request")
+        yield Horizontal(TabBar(PAGES), self._query, id="pages")
+        yield self._pager
+        yield KeyLine()
+
+    def on_mount(self) -> None:
+        self._show()
+
+    def action_tab(self, name: str) -> None:
+        self._page = name
+        self._show()
+
+    def action_back(self) -> None:
+        self._index = max(self._index - 1, 0)
+        self._show()
+
+    def action_forward(self) -> None:
+        self._index = min(self._index + 1, len(self._log.attempts) - 1)
+        self._show()
+
+    def action_search(self) -> None:
+        self._query.focus()
+
+    def action_next(self) -> None:
+        self._pager.next_match()
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard(self._pager.text.encode("utf-8", "backslashreplace").decode())
+        self.notify(f"Copied the {self._page}.")
+
+    def action_note(self) -> None:
+        turn = self._log.attempts[self._index].turn
+
+        def keep(text: str | None) -> None:
+            if text and text.strip():
+                with self.banco.reporting():
+                    self.banco.store.add_note(self._log, turn, text)
+                self._show()
+
+        lead = "A note stays with the session. The player never sees it."
+        self.app.push_screen(Ask(f"A note on turn {turn}", lead, {"note": ""}, str, "Keep"), keep)
+
+    def action_close(self) -> None:
+        if self._query.has_focus:
+            self._pager.focus()
+        else:
+            self.dismiss()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._pager.search(event.value)
+
+    def on_input_submitted(self) -> None:
+        self._pager.focus()
+
+    def _show(self) -> None:
+        log, attempt = self._log, self._log.attempts[self._index]
+        reply, usage = attempt.reply, attempt.reply.usage
+        status = styled(attempt.status, "" if attempt.status == "played" else WARN)
+        named = dotted(styled(f"turn {attempt.turn}", f"bold {ACCENT}"), words.player(attempt.actor), status)
+        self.query_one("#identity", Static).update(named)
+        self.query_one("#status", Static).update(f"attempt {self._index + 1} of {len(log.attempts)}")
+        cache = f"{usage.cache_read_tokens:,} read from cache, {usage.cache_write_tokens:,} written"
+        paid = [f"{usage.input_tokens:,} in ({cache})", f"{usage.output_tokens:,} out", words.dollars(usage.cost_usd)]
+        stop = f"stop: {reply.stop_reason}" if reply.stop_reason else ""
+        facts = [dotted(words.duration(attempt.seconds), stop, *(paid if usage.tokens else []))]
+        facts += [styled(attempt.error, WARN)] if attempt.error else []
+        facts += [styled("Copied from the parent; the request is as it would be here.", DIM)] * attempt.copied
+        notes = [event.text for event in log.events if event.kind == "note" and event.turn == attempt.turn]
+        self.query_one("#facts", Static).update(lines([*facts, *(styled(f"✎ {note}", WARN) for note in notes)]))
+        self.query_one(TabBar).select(self._page)
+        self._pager.show(self._text(), self._query.value)
+
+    def _text(self) -> str:
+        reply = self._log.attempts[self._index].reply
+        if self._page in ("reasoning", "text"):
+            return (reply.reasoning if self._page == "reasoning" else reply.text) or "(none)"
+        body = (request_of if self._page == "request" else reply_of)(self._log, self._index)
+        return json.dumps(body, indent=2, ensure_ascii=False)

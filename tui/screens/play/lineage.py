@@ -1,0 +1,135 @@
+"""The tree of a session's forks, with the pass rate wherever continuations were played."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widgets import OptionList, Static
+
+from banco.sessions.debugging.lineage import Node, Sample, continue_often, family
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.log import Log
+from banco.tui.render import ACCENT, DIM, KO, OK, WARN, dotted, outcome_style, styled
+from banco.tui.widgets.footer import KeyLine
+from banco.tui.widgets.keys import bind
+from banco.tui.widgets.page import Page
+from banco.tui.wording import words
+from banco.tui.wording.text import line
+
+_BAR = 10
+_MAX_DEPTH = 40
+Line = tuple[Content, Node | Sample]
+
+
+class LineageScreen(Page):
+    HELP = """Every fork of a session, under the turn it left from. A bar is the pass rate of the continuations played
+        from that turn: where it falls from one turn to the next is where success was lost. Enter opens a session, or
+        lists a bar's continuations. Leaving this screen stops those still in play."""
+    BINDINGS: ClassVar[list[BindingType]] = bind("close", compare="beside its parent")
+
+    def __init__(self, session_id: str, to_play: tuple[Log, int, PlayerSpec, int] | None = None) -> None:
+        super().__init__()
+        self._session_id, self._to_play = session_id, to_play
+        self._lines: list[Line] = []
+        self._unfolded: set[str] = set()
+        self._ended = 0
+        self._tree = OptionList(classes="panel")
+        self._tree.border_title = "Forks"
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
+        yield self._tree
+        yield KeyLine()
+
+    def on_mount(self) -> None:
+        self._load()
+        if self._to_play:
+            self._play(*self._to_play)
+
+    def on_screen_resume(self) -> None:
+        self._load()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        chosen = self._lines[event.option_index][1]
+        if isinstance(chosen, Sample):
+            self._unfolded ^= {chosen.sessions[0].summary.id}
+            self._load()
+        else:
+            with self.banco.reporting():
+                self.banco.open_session(chosen.summary.id)
+
+    def action_compare(self) -> None:
+        chosen, store = self._lines[self._tree.highlighted or 0][1], self.banco.store
+        log = store.load((chosen.sessions[0] if isinstance(chosen, Sample) else chosen).summary.id)
+        if log.parent and self._tree.highlighted:
+            self.banco.replay(store.load(log.parent), log)
+        else:
+            self.banco.replay(log)
+
+    @work
+    async def _play(self, log: Log, at: int, spec: PlayerSpec, count: int) -> None:
+        def ended(_: Log) -> None:
+            self._ended += 1
+            self._load()
+
+        with self.banco.reporting():
+            await continue_often(self.banco.store, self.banco.roster, log, at, spec, count, ended)
+        self._to_play = None
+        self._load()
+
+    def _load(self) -> None:
+        with self.banco.reporting():
+            root = family(self.banco.store, self._session_id)
+            self._lines, cursor = list(self._walk(root, "", "")), self._tree.highlighted
+            own = (
+                i for i, (_, n) in enumerate(self._lines) if isinstance(n, Node) and n.summary.id == self._session_id
+            )
+            self._tree.set_options(text for text, _ in self._lines)
+            self._tree.highlighted = next(own, 0) if cursor is None else cursor
+            named = dotted(styled(line(root.summary.task), f"bold {ACCENT}"), line(root.summary.world), "forks")
+            self.query_one("#identity", Static).update(named)
+            playing = f"● {self._ended} of {self._to_play[3]} continuations over" if self._to_play else ""
+            self.query_one("#status", Static).update(styled(playing, ACCENT))
+
+    def _walk(self, item: Node | Sample, first: str, rest: str) -> Iterator[Line]:
+        children: list[Node | Sample]
+        if isinstance(item, Sample):
+            text = _rate(item)
+            unfolded = item.sessions[0].summary.id in self._unfolded
+            children = [
+                n for n in item.sessions if unfolded or n.forks or n.samples or n.summary.id == self._session_id
+            ]
+        else:
+            text = _session(item, item.summary.id == self._session_id)
+            children = [*item.samples, *item.forks]
+            children.sort(key=lambda child: child.at if isinstance(child, Sample) else child.summary.forked_at or 0)
+        yield Content.assemble((first, DIM), text), item
+        for index, child in enumerate(children if len(rest) < 3 * _MAX_DEPTH else [], 1):
+            branch, trunk = ("└─ ", "   ") if index == len(children) else ("├─ ", "│  ")
+            yield from self._walk(child, rest + branch, rest + trunk)
+
+
+def _session(node: Node, current: bool) -> Content:
+    summary = node.summary
+    return dotted(
+        "" if summary.forked_at is None else f"turn {summary.forked_at}",
+        styled(words.outcome(summary.ending, summary.passed), outcome_style(summary.passed)),
+        styled("base", ACCENT) if summary.env == summary.world else styled("muto", WARN),
+        words.player(summary.player),
+        styled("assisted" * summary.assisted, WARN),
+        styled(line(summary.id[:6]) + " ◂ this one" * current, "bold" if current else DIM),
+    )
+
+
+def _rate(sample: Sample) -> Content:
+    full = round(_BAR * sample.passed / sample.graded) if sample.graded else 0
+    rest = ("░" * (_BAR - full), KO if sample.graded else DIM)
+    rate = Content.assemble(("█" * full, OK), rest, (f" {sample.passed} of {sample.graded} pass", "bold"))
+    ungraded = len(sample.sessions) - sample.graded
+    return dotted(
+        f"turn {sample.at}", rate, words.player(sample.player), styled(f"{ungraded} ungraded" * bool(ungraded), DIM)
+    )

@@ -1,0 +1,227 @@
+"""The play screen's keys that act on the session. Each one asks the debugger, then redraws."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import ClassVar
+
+from textual import work
+from textual.binding import BindingType
+from textual.worker import Worker
+
+from banco.envs.catalog.registry import following
+from banco.sessions.debugging.breakpoints import Breakpoints
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.turns import Fault
+from banco.tui.screens.play.board import Board
+from banco.tui.screens.play.form import ToolPanel
+from banco.tui.widgets.dialogs import Ask
+from banco.tui.widgets.keys import bind
+from banco.tui.widgets.workers import cancel
+
+_FOLLOW_SECONDS = 0.3
+_DEBUGGING = ("edit", "drop", "again", "message", "take_over", "breakpoints", "player")
+_LOOKING_BACK = ("fork", "how_often", "lineage", "inspect", "compare")
+
+
+class PlayScreen(Board):
+    HELP = """Play a task through its tools, or watch a player do it. A turn is one call, or several queued into
+        one; the session ends when you finish or at the turn limit, and only the final state is graded. The cursor
+        of the feedback panel rewinds: the state panel, forks and the inspector follow it. Any intervention marks
+        the session as assisted."""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bind("step", "run", "pause", "finish", "edit", "breakpoints", "take_over", "hand_back"),
+        *bind("fork", "inspect", "gloss"),
+        *bind("drop", "again", "brief", show=False),
+        *bind("message", "player", "how_often", "lineage", "compare", "twin", "next", show=False),
+    ]
+    _worker: Worker[None] | None = None
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.run_worker, self.banco.open_store)  # a bad file is refused before any play
+        if self.debugger.elsewhere:
+            self.set_interval(_FOLLOW_SECONDS, self._follow)
+
+    def on_screen_suspend(self) -> None:
+        self.action_pause()
+
+    def on_unmount(self) -> None:
+        self.debugger.leave()
+        if self.debugger.behind:
+            self.banco.keep_unsaved(self.debugger)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        debugger, session = self.debugger, self.debugger.session
+        if self.blind and action in (*_DEBUGGING, *_LOOKING_BACK, "twin"):
+            return False
+        automatic = debugger.can_act and not debugger.by_hand
+        idle = automatic and not self.running and not self.tools.editing
+        allowed = {
+            "step": idle,
+            "run": idle,
+            "pause": self.running,
+            "finish": debugger.can_act and debugger.by_hand,
+            "edit": idle and bool(session.pending),
+            "drop": idle and bool(session.pending),
+            "again": idle and session.current is not None and not session.current.steps,
+            "breakpoints": automatic,
+            "message": idle,
+            "take_over": idle,
+            "hand_back": debugger.can_act and debugger.by_hand and not debugger.spec.is_person,
+            "player": debugger.can_act and not self.running and not self.tools.editing,
+            "twin": session.over or not session.log.attempts,
+            "next": session.over or not session.log.attempts,
+            **dict.fromkeys(_LOOKING_BACK, bool(session.log.attempts)),
+        }
+        return allowed.get(action, super().check_action(action, parameters))
+
+    def action_close(self) -> None:
+        if self.debugger.can_act and self.debugger.log.attempts and not self.debugger.behind:
+            self.app.notify("The session is stored. Open it under Sessions to go on.")
+        super().action_close()
+
+    def action_step(self) -> None:
+        self._go(one_turn=True)
+
+    def action_run(self) -> None:
+        self._go(one_turn=False)
+
+    def action_pause(self) -> None:
+        if self._worker:
+            cancel(self._worker)
+
+    def action_finish(self) -> None:
+        self.action_tab("tools")
+        self.tools.finish()
+
+    def on_tool_panel_sent(self, turn: ToolPanel.Sent) -> None:
+        if self.debugger.can_act:
+            with self._acting():
+                self.debugger.play_by_hand(turn.calls, turn.text)
+            if self.debugger.session.over or self.has_class("-tiny"):
+                self.action_tab("feedback")
+
+    def action_edit(self) -> None:
+        self.action_tab("tools")
+        self.tools.edit(self.debugger.session.pending[0])
+
+    def on_tool_panel_edited(self, edited: ToolPanel.Edited) -> None:
+        with self._acting():
+            if edited.call:
+                self.debugger.edit(edited.call)
+        self.call_after_refresh(self.focus_main)
+
+    def action_drop(self) -> None:
+        with self._acting():
+            self.debugger.edit(None)
+
+    def action_again(self) -> None:
+        self.debugger.ask_again()
+        self.action_step()
+
+    def action_message(self) -> None:
+        def send(text: str | None) -> None:
+            with self._acting():
+                self.debugger.send(text or "")
+
+        lead = "The player reads it before its next turn. A pending turn is set aside and asked for again."
+        self.app.push_screen(Ask("Send a message", lead, {"message": ""}, str, "Send"), send)
+
+    def action_take_over(self) -> None:
+        with self._acting():
+            self.debugger.take_over()
+        self.focus_main()
+
+    def action_hand_back(self) -> None:
+        with self._acting():
+            self.debugger.hand_back()
+        self.focus_main()
+
+    def action_player(self) -> None:
+        from banco.tui.widgets.players import pick_player
+
+        def switch(spec: PlayerSpec) -> None:
+            with self._acting():
+                self.debugger.switch(spec)
+                self.banco.warn_of_lost_reasoning(spec, self.debugger.log)
+            self.focus_main()
+
+        pick_player(self.banco, switch)
+
+    def action_breakpoints(self) -> None:
+        from banco.tui.screens.play.dialogs import BreakpointDialog
+
+        def chosen(breakpoints: Breakpoints | None) -> None:
+            if breakpoints is not None:
+                self.debugger.breakpoints = self.banco.breakpoints = breakpoints
+                self.redraw()
+
+        self.app.push_screen(BreakpointDialog(self.debugger.breakpoints, self.problem.world.tools), chosen)
+
+    def action_fork(self) -> None:
+        from banco.tui.screens.play.dialogs import ask_fork
+
+        ask_fork(self.banco, self.debugger.log, self.transcript.place.turns, self.debugger.spec)
+
+    def action_how_often(self) -> None:
+        from banco.tui.screens.play.dialogs import ask_how_often
+
+        ask_how_often(self.banco, self.debugger.log, self.transcript.place.turns, self.debugger.spec)
+
+    def action_lineage(self) -> None:
+        from banco.tui.screens.play.lineage import LineageScreen
+
+        self.app.push_screen(LineageScreen(self.debugger.log.id))
+
+    def action_inspect(self) -> None:
+        from banco.tui.screens.play.inspector import InspectorScreen
+
+        screen = InspectorScreen(self.debugger.log, self.transcript.place.attempt or 0)
+        self.app.push_screen(screen, lambda _: self.redraw())
+
+    def action_compare(self) -> None:
+        self.banco.replay(self.debugger.log)
+
+    def action_twin(self) -> None:
+        self.banco.play(self.debugger.session.scenario.twin, self.debugger.spec, self.debugger.log.blind, instead=True)
+
+    def action_next(self) -> None:
+        scenario = following(self.debugger.session.scenario)
+        self.banco.play(scenario, self.debugger.spec, self.debugger.log.blind, instead=True)
+
+    @contextmanager
+    def _acting(self) -> Iterator[None]:
+        """Whatever was done, or refused, the screen then shows the end of the session as it stands."""
+        with self.banco.reporting():
+            yield
+        self.transcript.action_last()
+        self.redraw()
+
+    def _go(self, one_turn: bool) -> None:
+        self.running = True
+        self.transcript.action_last()
+        self._turn_taken()
+        self._worker = self._play(one_turn)
+
+    @work
+    async def _play(self, one_turn: bool) -> None:
+        try:
+            with self.banco.reporting():
+                try:
+                    await self.debugger.go(self.banco.roster, self.live, self._turn_taken, one_turn)
+                except Fault:
+                    if not self.debugger.session.over:  # else the verdict panel tells it
+                        raise
+        finally:
+            self.running = False
+            self._turn_taken()
+
+    def _turn_taken(self) -> None:
+        if self.is_running and self.query("#verdict"):  # not while the screen is being taken down
+            self.live.wait(self.running and self.debugger.spec.is_model)
+            self.redraw()
+
+    def _follow(self) -> None:
+        if self.debugger.elsewhere:
+            with self.banco.reporting():
+                if self.debugger.follow():
+                    self.redraw()

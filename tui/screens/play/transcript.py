@@ -1,0 +1,130 @@
+"""The feedback panel: every turn, call and intervention in order. Its cursor is the rewind."""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from textual.content import Content
+from textual.widgets import OptionList
+
+from banco.graders.verdict import explain
+from banco.sessions.playing.log import Attempt
+from banco.sessions.playing.session import Session
+from banco.tui.render import DIM, WARN, calls, lines, styled
+from banco.tui.render.calls import View
+
+_FINAL = "▸ pending: this reply ends the session"
+_FINAL_KEYS = "  space end it · a ask again · s say · t take over"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A place in the session: `turns` whole turns and `calls` calls have been played by its end."""
+
+    key: Hashable
+    turns: int
+    calls: int
+    attempt: int | None
+    draw: Callable[[View], Content] = field(compare=False)
+
+
+class Transcript(OptionList):
+    def __init__(self, opening: str, id: str | None = None) -> None:
+        super().__init__(id=id, classes="panel")
+        self._opening = opening
+        self._view = View()
+        self._entries: list[Entry] = []
+        self._drawn: dict[Hashable, Content] = {}
+
+    @property
+    def place(self) -> Entry:
+        return self._entries[self.highlighted if self.highlighted is not None else -1]
+
+    @property
+    def at_end(self) -> bool:
+        return self.highlighted in (None, len(self._entries) - 1)
+
+    def show(self, session: Session, view: View) -> None:
+        """Adds what is new. The cursor follows the end unless it was moved away."""
+        self._sync(list(self._list(session, view)), view)
+
+    def on_resize(self) -> None:
+        self._sync(self._entries, self._view)
+        self.call_after_refresh(self.scroll_to_highlight)
+
+    def scrub(self, turns: int) -> None:
+        """Moves the cursor to the end of an earlier or a later turn."""
+        here = self.highlighted or 0
+        entries = self._entries
+        stops = [i for i, entry in enumerate(entries) if i == 0 or entry.turns > entries[i - 1].turns]
+        if turns < 0:
+            self.highlighted = max((stop for stop in stops if stop < here), default=0)
+        else:
+            self.highlighted = min((stop for stop in stops if stop > here), default=len(entries) - 1)
+
+    def _sync(self, entries: list[Entry], view: View) -> None:
+        view = replace(view, width=max(self.content_size.width - 1, 20) if self.content_size else self._view.width)
+        if view == self._view and entries == self._entries:
+            return
+        following, cursor = self.at_end, self.highlighted or 0
+        kept = len(self._entries) if view == self._view and entries[: len(self._entries)] == self._entries else 0
+        drawn = self._drawn if view == self._view else {}
+        self._drawn = {entry.key: drawn.get(entry.key) or entry.draw(view) for entry in entries}
+        self._entries, self._view = entries, view
+        if not kept:
+            self.clear_options()
+        self.add_options(self._drawn[entry.key] for entry in entries[kept:])
+        self.highlighted = len(entries) - 1 if following else min(cursor, len(entries) - 1)
+        self.call_after_refresh(self.scroll_to_highlight)
+
+    def _list(self, session: Session, view: View) -> Iterator[Entry]:
+        log, turns, made = session.log, 0, 0
+        yield Entry("start", 0, 0, None, lambda _: styled(self._opening, DIM))
+        for index in range(len(log.attempts) + 1):
+            for number, event in enumerate(log.events):
+                place = _after_turn(session, event.turn) if event.kind == "note" else event.after
+                if place == index and event.kind not in ("edit", "drop"):
+                    about = index - 1 if index else None
+                    yield Entry(("event", number), turns, made, about, partial(calls.event, event))
+            if index == len(log.attempts):
+                return
+            attempt = log.attempts[index]
+            playing = attempt is session.current
+            head: Hashable = ("turn", index, attempt.status, tuple(i for i, c in attempt.edits.items() if not c))
+            bodies = list(_bodies(session, attempt, made, playing, preview=view.judged))
+            for position, (key, ran, draw) in enumerate(bodies or [(None, False, lambda _: Content())]):
+                made += ran
+                turns += attempt.status == "played" and not playing and position >= len(bodies) - 1
+                drawing = partial(_under_heading, attempt, draw) if position == 0 else draw
+                yield Entry((head, position, key), turns, made, index, drawing)
+
+
+Body = tuple[Hashable, bool, Callable[[View], Content]]
+
+
+def _bodies(session: Session, attempt: Attempt, before: int, playing: bool, preview: bool) -> Iterator[Body]:
+    for position, step in enumerate(attempt.steps):
+        yield "ran", True, partial(calls.step, before + position + 1, step, proposed=attempt.proposed(position))
+    if not playing or not preview:
+        return
+    if not attempt.pending:
+        yield "final", False, lambda _: lines([styled(_FINAL, f"bold {WARN}"), styled(_FINAL_KEYS, WARN)])
+        return
+    position, (first, *rest) = len(attempt.steps), attempt.pending
+    would, proposed = session.preview(), attempt.proposed(position)
+    why = explain(session.trace, session.trace.consider(first, position)) if would.wrong else ""
+
+    def draw(view: View) -> Content:
+        later = (Content.assemble(("  then ", DIM), calls.call(call)) for call in rest[:8])
+        keys = styled("  space run it · e edit · d drop · a ask again", WARN)
+        return lines([calls.pending(would, view, proposed, why), *later, keys])
+
+    yield ("pending", repr(attempt.pending)), False, draw
+
+
+def _under_heading(attempt: Attempt, draw: Callable[[View], Content], view: View) -> Content:
+    return lines(part for part in (calls.turn(attempt, view), draw(view)) if part)
+
+
+def _after_turn(session: Session, turn: int) -> int:
+    return sum(attempt.turn <= turn for attempt in session.log.attempts)

@@ -1,0 +1,175 @@
+"""The replay screen: the aligned calls above, and each side's feedback and state below."""
+
+from functools import partial
+from typing import ClassVar, Literal
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.widgets import OptionList, Static
+
+from banco.envs.contract.errors import BancoError
+from banco.sessions.debugging.alignment import Comparison
+from banco.sessions.players.config import player_of
+from banco.sessions.playing.forks import fork, replayed_in_twin, whole_turns
+from banco.sessions.playing.log import Log
+from banco.sessions.store import Store, listing
+from banco.tui.render import ACCENT, DIM, dotted, styled
+from banco.tui.screens.play import panels
+from banco.tui.screens.replay import sides
+from banco.tui.widgets.dialogs import Choose, Reader
+from banco.tui.widgets.drawn import Drawn
+from banco.tui.widgets.footer import KeyLine
+from banco.tui.widgets.keys import bind
+from banco.tui.widgets.page import action_button
+from banco.tui.widgets.session_lines import session_line
+from banco.tui.widgets.stepper import Stepper
+from banco.tui.wording.text import line
+
+_OTHERS = 200
+
+
+class ReplayScreen(Stepper):
+    HELP = """Two sessions of one task, lined up by what they did. Between them, = marks the same call with the same
+        result, ≈ the same call with another result, and ≠ another call. On the muto side the explanation that the
+        player was not given is dimmed. A side marked as replayed was played by nobody: it shows the same calls
+        run in the other twin."""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bind("step", "run", "pause", next="difference"),
+        *bind("next_ko", "next_wrong", "other", world="states"),
+        *bind("twin", "gloss", "raw", show=False),
+    ]
+    AUTO_FOCUS = "#rows"
+
+    def __init__(self, left: Log, right: Log) -> None:
+        super().__init__()
+        self.comparison = Comparison(left, right)
+        self._raw = False
+        self._rows = OptionList(id="rows", classes="panel")
+        self._sides = Drawn(title="left", id="left"), Drawn(title="right", id="right")
+
+    @classmethod
+    def of(cls, store: Store, log: Log, other: Log | None = None) -> "ReplayScreen":
+        """Alone, a session goes beside its twin, base on the left: one really played, or else its own calls."""
+        if other:
+            return cls(log, other)
+        if played := listing.played_twin(store, log):
+            other = store.load(played)
+        else:
+            try:
+                other = replayed_in_twin(log)
+            except BancoError:  # its world is gone, so it can only face itself
+                other = log
+        return cls(other, log) if log.mute else cls(log, other)
+
+    def compose(self) -> ComposeResult:
+        log = self.comparison.logs[0]
+        named = dotted(styled(line(log.task), f"bold {ACCENT}"), line(log.world), "replay")
+        yield Horizontal(Static(named, id="identity"), Static(id="status"), classes="bar")
+        yield VerticalScroll(Static(id="request"), classes="request", can_focus=False)
+        yield self._rows
+        yield Horizontal(*self._sides, id="sides")
+        if played := self._played_alone:
+            with Horizontal(id="offer", classes="buttons"):
+                if played.first_ko_turn:
+                    yield action_button("m Play on in the twin from the first ko", "twin", primary=True)
+                    yield Static(styled("nobody has played that side", DIM))
+                else:
+                    yield action_button("m Play the twin", "twin", primary=True)
+                    yield Static(styled("with no ko, the twins are the same", DIM))
+        yield KeyLine()
+
+    def on_mount(self) -> None:
+        self._rows.border_title = sides.prefix(self.comparison)
+        for panel, log in zip(self._sides, self.comparison.logs, strict=True):
+            panel.border_title, panel.border_subtitle = sides.title(log), sides.totals(log)
+        self._show_request()
+
+    def on_resize(self) -> None:
+        here, width = self.position()[0], max(self.size.width - 5, 10)
+        self._rows.set_options(sides.row(self.comparison, index, width) for index in range(len(self.comparison.rows)))
+        self.go_to(here)
+
+    def position(self) -> tuple[int, int]:
+        return self._rows.highlighted or 0, len(self.comparison.rows)
+
+    def go_to(self, step: int) -> None:
+        with self._rows.prevent(OptionList.OptionHighlighted):
+            self._rows.highlighted = step
+        row = self.comparison.rows[step]
+        for panel, log, side in zip(self._sides, self.comparison.logs, row.sides, strict=True):
+            panel.draw(partial(sides.detail, log, row, side, self._raw))
+        self.query_one("#status", Static).update(styled(self.pace))
+
+    def on_option_list_option_highlighted(self) -> None:
+        self.go_to(self.position()[0])
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("world", "gloss"):
+            return self.comparison.problem is not None
+        return self._played_alone is not None if action == "twin" else super().check_action(action, parameters)
+
+    def action_next(self) -> None:
+        self._jump("difference", "The two sides do not differ.")
+
+    def action_next_ko(self) -> None:
+        self._jump("ko", "Neither side met a ko.")
+
+    def action_next_wrong(self) -> None:
+        self._jump("wrong", "Neither side made a wrong call.")
+
+    def action_raw(self) -> None:
+        self._raw = not self._raw
+        self.go_to(self.position()[0])
+
+    def action_gloss(self) -> None:
+        self.banco.gloss = not self.banco.gloss
+        self._show_request()
+
+    def action_world(self) -> None:
+        row = self.comparison.rows[self.position()[0]]
+        self.app.push_screen(Reader("The two states at this row", partial(sides.states, self.comparison, row)))
+
+    def action_twin(self) -> None:
+        if log := self._played_alone:
+            spec = player_of(log)
+            spec.require_ready()
+            at = min(log.first_ko_turn or 0, whole_turns(log))
+            session = fork(log, at, player=spec.name, settings=spec.settings, twin=True)
+            self.banco.debug_session(session, spec, instead=True)
+
+    def action_other(self) -> None:
+        store, kept = self.banco.store, self._played_alone or self.comparison.logs[0]
+        params = [kept.task, kept.world, kept.seed, kept.id]
+        others = listing.summaries(
+            store, "task = ? AND world = ? AND seed = ? AND id != ?", params, "number DESC", _OTHERS
+        )
+        if not others:
+            raise BancoError(f"No other session of {kept.task} is stored.")
+
+        def chosen(session_id: str | None) -> None:
+            if session_id:
+                with self.banco.reporting():
+                    self.app.switch_screen(ReplayScreen(kept, store.load(session_id)))
+
+        options = [(session_line(summary, 70), summary.id) for summary in others]
+        self.app.push_screen(Choose(f"Beside {kept.id}", options), chosen)
+
+    @property
+    def _played_alone(self) -> Log | None:
+        """The real session, when the other side is only its calls replayed."""
+        played = [log for log in self.comparison.logs if log.origin != "replayed"]
+        return played[0] if len(played) == 1 else None
+
+    def _jump(self, what: Literal["difference", "ko", "wrong"], otherwise: str) -> None:
+        found = self.comparison.find(what, self.position()[0])
+        if found is None:
+            self.notify(otherwise)
+        else:
+            self.go_to(found)
+
+    def _show_request(self) -> None:
+        problem, prompt = self.comparison.problem, self.comparison.logs[0].brief.prompt
+        self.query_one("#request", Static).update(
+            panels.request(problem, self.banco.gloss) if problem else styled(prompt)
+        )

@@ -1,0 +1,73 @@
+"""Asks what a new run holds, says what that comes to, and starts it."""
+
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from banco.envs.catalog.registry import seed_range, select
+from banco.envs.contract.errors import BancoError
+from banco.sessions.players.config import resolve
+from banco.sessions.runs import saved
+from banco.sessions.runs.plan import CONCURRENCY, MAX_CONCURRENCY, MAX_REPS, Run, Twins
+from banco.tui.screens.runs.screen import RunScreen
+from banco.tui.widgets.dialogs import Ask, Choose, whole_number
+from banco.tui.widgets.players import probe
+from banco.tui.wording import runs as wording
+from banco.tui.wording import words
+
+if TYPE_CHECKING:
+    from banco.tui.apps.banco import Banco
+
+_TWINS: dict[str, Twins] = {"base": "as selected", "muto": "as selected", "both": "both", "paired": "paired"}
+_PROBE = "Probe the models first, with one small request each"
+_LEAD = (
+    "Separate players, and tasks or environments, with commas; no task means all 24. "
+    "Twins is base, muto, both, or paired, which shares their turns up to the first ko."
+)
+
+
+def ask_for_run(app: "Banco") -> None:
+    def read(players: str, tasks: str, twins: str, seeds: str, reps: str, at_once: str, cap: str, name: str) -> Run:
+        if (twins := twins.strip().lower()) not in _TWINS:
+            raise BancoError(f"Twins is one of {', '.join(_TWINS)}.")
+        try:
+            dollars = float(cap.strip().removeprefix("$")) if cap.strip() else None
+        except ValueError:
+            raise BancoError("A spending cap is a number of dollars, such as 2.50.") from None
+        run = Run.of(
+            [resolve(player, app.named) for player in players.split(",") if player.strip()],
+            select(tasks.replace(",", " ").split(), mute=twins == "muto"),
+            whole_number(reps, "The number of repetitions", 1, MAX_REPS),
+            name.strip() or None,
+            _TWINS[twins],
+            seeds=seed_range(seeds) if seeds.strip() else None,
+            concurrency=whole_number(at_once, "The number of sessions at once", 1, MAX_CONCURRENCY),
+            max_cost=dollars,
+        )
+        for spec in run.players:
+            spec.require_ready()
+        saved.require_new_name(app.store, run.name)
+        return run
+
+    def confirm(run: Run | None) -> None:
+        if run:
+            players = (f"{words.player(spec.name)}: {wording.readiness(spec)}" for spec in run.players)
+            choices = ["Start", "Cancel"]
+            if any(spec.is_model for spec in run.players):
+                choices.insert(1, _PROBE)
+            options = [(Content(choice), choice) for choice in choices]
+            question = Choose(f"Run {run.name}", options, "\n".join([*wording.plan(run), *players]))
+            app.push_screen(question, lambda choice: chosen(run, choice))
+
+    def chosen(run: Run, choice: str | None) -> None:
+        if choice == _PROBE:
+            probe(app, run.players, lambda _: confirm(run))
+        elif choice == "Start":
+            with app.reporting():
+                saved.create(app.store, run)
+                app.runs.start(run)
+                app.push_screen(RunScreen(run.name))
+
+    fields = {"players": ", ".join(app.named) or "bot:oracle, bot:hasty", "tasks": "", "twins": "paired"}
+    fields |= {"seeds A-B": "", "repetitions": "1", "at once": str(CONCURRENCY), "max cost $": "", "name": ""}
+    app.push_screen(Ask("A new run", _LEAD, fields, read, "Next"), confirm)

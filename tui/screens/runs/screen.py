@@ -1,0 +1,101 @@
+"""One run: how far each player has got, above its sessions."""
+
+import asyncio
+from typing import ClassVar
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widgets import Static
+
+from banco.sessions.runs import saved
+from banco.sessions.runs.progress import Pace, Progress, in_play, progress
+from banco.sessions.store.listing import Filter
+from banco.tui.render import ACCENT, DIM, KO, fitted, lines, styled
+from banco.tui.screens.home.sessions import SessionsPane
+from banco.tui.widgets.drawn import Drawn
+from banco.tui.widgets.footer import KeyLine
+from banco.tui.widgets.keys import bind
+from banco.tui.widgets.page import Page
+from banco.tui.wording import runs as wording
+from banco.tui.wording import words
+from banco.tui.wording.text import line
+
+_REFRESH_SECONDS = 0.5
+
+
+class RunScreen(Page):
+    HELP = """A run and its sessions, whichever process is playing it. Enter opens a session, live if it is in play.
+        A run started or resumed here goes on while you look at other screens, and stops when you quit; every
+        stored turn is kept, and a resume plays only the rest."""
+    BINDINGS: ClassVar[list[BindingType]] = bind("pause", "close", run="resume")
+    AUTO_FOCUS = "SessionList"
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._run = name
+        self._players, self._sessions = Drawn(title="Players", id="players"), SessionsPane(Filter(run=name))
+        self._now: Progress | None = None
+        self._pace: Pace | None = None
+        self._seen: object = None
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(
+            Static(styled(line(self._run), f"bold {ACCENT}"), id="identity"), Static(id="status"), classes="bar"
+        )
+        yield self._players
+        yield self._sessions
+        yield KeyLine()
+
+    def on_mount(self) -> None:
+        self._follow()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        playing = self.banco.runs.is_playing(self._run)
+        unfinished = self._now is not None and self._now.total.done < self._now.total.planned
+        return {"pause": playing, "run": unfinished and not playing}.get(action, True)
+
+    def action_run(self) -> None:
+        self.banco.runs.start(saved.load(self.banco.store, self._run))
+        self.refresh_bindings()
+
+    def action_pause(self) -> None:
+        self.banco.runs.pause(self._run)
+
+    @work
+    async def _follow(self) -> None:
+        with self.banco.reporting():
+            while True:
+                await self._keep_up()
+                await asyncio.sleep(_REFRESH_SECONDS)
+
+    async def _keep_up(self) -> None:
+        store = self.banco.store
+        playing = self.banco.runs.is_playing(self._run) or self._run in in_play(store)
+        if not self.is_active or self._seen == (playing, store.revision):
+            return
+        self._seen = playing, store.revision
+        now = self._now = await self.banco.aside(lambda own: progress(own, self._run))
+        self._pace = (self._pace or Pace(now)) if playing else None
+        self.query_one("#status", Static).update(styled(wording.state(now, playing)))
+        self._players.border_subtitle = styled(
+            wording.status(now, self._pace.seconds_left(now) if self._pace else None)
+        )
+        self._players.draw(lambda width: _bars(now, width))
+        self._sessions.reload()
+        self.refresh_bindings()
+
+
+def _bars(now: Progress, width: int) -> Content:
+    rows, named = [], min(max(len(words.player(name)) for name in now.tallies), max(width - 52, 12))
+    for player, tally in now.players.items():
+        full, empty = wording.bar(tally, min(max(width - named - 50, 6), 40))
+        counts = f" {f'{tally.done:,}/{tally.planned:,}':>9}  {tally.passed:>5,} passed  {wording.cost(tally):>12}  "
+        errors = styled(words.count(tally.errors, "error") if tally.errors else "", KO)
+        row = Content.assemble(
+            fitted(styled(words.player(player)), named), " ", (full, ACCENT), (empty, DIM), counts, errors
+        )
+        rows.append(fitted(row, width))
+    return lines(rows)

@@ -1,0 +1,1 @@
+"""Plain text that the shell, the documents and the screens share."""

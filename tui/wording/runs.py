@@ -1,0 +1,84 @@
+"""A run in words, the same in the shell and in the app."""
+
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.runs.plan import Run, is_priced
+from banco.sessions.runs.progress import Progress, Tally
+from banco.tui.wording import words
+from banco.tui.wording.text import line
+
+
+def plan(run: Run) -> list[str]:
+    """What would be played, and under which limits."""
+    scenarios = run.scenarios
+    tasks = list(dict.fromkeys(scenario.task.id for scenario in scenarios))
+    doubled = {scenario.twin for scenario in scenarios} == set(scenarios)
+    seeds = run.seeds or sorted({scenario.seed for scenario in scenarios})
+    factors = [
+        words.count(len(run.players), "player"),
+        words.count(len(scenarios) // (1 + doubled), "task"),
+        *["2 twins"] * doubled,
+        *([words.count(len(run.seeds), "seed")] if run.seeds else []),
+        words.count(run.reps, "repetition"),
+    ]
+    envs = ", ".join(dict.fromkeys(scenario.env for scenario in scenarios if not (doubled and scenario.mute)))
+    variants = f", seed {seeds[0]}" if len(seeds) == 1 else f", seeds {seeds[0]} to {seeds[-1]}"
+    cap = "no spending cap" if run.max_cost is None else f"stops at {words.dollars(run.max_cost)}"
+    return [
+        f"{words.count(run.size, 'session')}: {' × '.join(factors)}",
+        line(f"{' '.join(tasks)} of {envs}{variants * any(seeds)}", 400),
+        *["Paired: the twins share their turns up to the first ko, and pay for them once"] * run.paired,
+        f"{run.concurrency} at once for each provider · {cap}",
+    ]
+
+
+def readiness(spec: PlayerSpec) -> str:
+    if not spec.is_model:
+        return "free"
+    price = "price known" if is_priced(spec) else "price unknown"
+    if spec.price:
+        price = f"${spec.price.input:g} in, ${spec.price.output:g} out per million tokens"
+    return line(
+        " · ".join([*([f"no key: set {spec.missing_key}"] if spec.missing_key else []), price, spec.endpoint]), 300
+    )
+
+
+def cost(tally: Tally) -> str:
+    if not tally.unpriced:
+        return words.dollars(tally.cost_usd)
+    return f"over {words.dollars(tally.cost_usd)}" if tally.cost_usd else words.dollars(None)
+
+
+def spending(now: Progress) -> str:
+    return cost(now.total) + ("" if now.max_cost is None else f" of {words.dollars(now.max_cost)}")
+
+
+def bar(tally: Tally, width: int) -> tuple[str, str]:
+    """The full part and the empty part."""
+    full = width * min(tally.done, tally.planned) // max(tally.planned, 1)
+    return "━" * full, "─" * (width - full)
+
+
+def status(now: Progress, seconds_left: float | None = None) -> str:
+    total = now.total
+    parts = [
+        f"{total.done:,} of {total.planned:,} done",
+        f"{total.passed:,} passed",
+        words.count(total.errors, "error"),
+    ]
+    left = [] if seconds_left is None else [f"{words.duration(seconds_left)} left"]
+    return " · ".join([*parts, spending(now), *left])
+
+
+def state(now: Progress, playing: bool) -> str:
+    if playing:
+        return "● in play"
+    if now.total.done >= now.total.planned:
+        return "✓ complete"
+    return "○ at its cap" if now.capped else "○ unfinished"
+
+
+def score(tally: Tally) -> str:
+    left_out = {"with no grade": tally.stored - tally.graded, "not played": tally.planned - tally.stored}
+    notes = [f"{number:,} {what}" for what, number in left_out.items() if number > 0]
+    used = [f"{words.tokens(tally.tokens)} tokens", cost(tally)] if tally.tokens or tally.cost_usd else []
+    return " · ".join([f"passed {tally.passed:,} of {tally.graded:,}", *notes, *used])

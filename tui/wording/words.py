@@ -1,0 +1,54 @@
+"""How players, money, time and outcomes are worded, the same on every screen and in the shell."""
+
+from banco.sessions.playing.log import Log
+from banco.sessions.playing.turns import Usage
+from banco.tui.wording.text import line
+
+STANDINGS = {
+    "on-track": "on track",
+    "repairable": "off track, repairable",
+    "lost": "goal lost",
+    "off-track": "off track",
+}
+
+
+def player(name: str) -> str:
+    """A bot always says that it is a script."""
+    return line(name, 60) + " (script)" * name.startswith("bot:")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def tokens(number: float) -> str:
+    return f"{number:.0f}" if number < 1e3 else f"{number / 1e3:.1f}k" if number < 1e6 else f"{number / 1e6:.1f}M"
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "cost unknown"
+    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}" if amount >= 1e-4 else "<$0.0001"
+
+
+def usage(spent: Usage) -> list[str]:
+    """Nothing for a player that uses no tokens."""
+    return [f"{tokens(spent.tokens)} tokens", dollars(spent.cost_usd)] if spent.tokens or spent.cost_usd else []
+
+
+def duration(seconds: float) -> str:
+    if seconds < 60:
+        return f"{seconds:.1f}s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}m {rest:02}s" if minutes < 60 else f"{minutes // 60}h {minutes % 60:02}m"
+
+
+def outcome(end: str | None, passed: int | None) -> str:
+    """A symbol and a word, so that colour is never the only sign."""
+    if passed is not None:
+        return "✓ passed" if passed else "✗ failed"
+    return "● in play" if end is None else f"○ {line(end)}"
+
+
+def outcome_of(log: Log) -> str:
+    return outcome(log.end, log.verdict.passed if log.verdict else None)
