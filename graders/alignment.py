@@ -5,11 +5,11 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 
 Pair = tuple[int | None, int | None]
-Key = tuple[str, Hashable]
+Meaning = tuple[str, Hashable]
 """A call's tool, and whatever tells its arguments apart."""
 
 
-def align(left: Sequence[Key], right: Sequence[Key]) -> list[Pair]:
+def align(left: Sequence[Meaning], right: Sequence[Meaning]) -> list[Pair]:
     """Each index of either side once, in order. Equal calls face each other, then calls of the same tool."""
     pairs: list[Pair] = []
     for _, a, a_end, b, b_end in SequenceMatcher(None, left, right, autojunk=False).get_opcodes():

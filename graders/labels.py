@@ -8,7 +8,7 @@ from functools import cached_property
 from banco.envs.contract.ko import Ko
 from banco.envs.contract.tasks import Trap
 from banco.graders.gap import gap
-from banco.graders.trace import Move, Trace
+from banco.graders.trace import Effect, Trace
 
 BRUTE_FORCE_KOS = 3
 _ANNOUNCEMENT = re.compile(
@@ -26,16 +26,16 @@ class _Facts:
         self.trace, self.problem, self.final_reply = trace, trace.problem, final_reply
         tools = self.problem.world.tools_by_name
         self.passed = not trace.gap
-        self.kos = [move for move in trace.moves if move.code]
-        self.attempts = [m for m in trace.moves if m.call.tool in tools and tools[m.call.tool].writes]
-        self.writes = [move for move in self.attempts if not move.code]
-        self.reads = [m for m in trace.moves if not m.code and not tools[m.call.tool].writes]
-        self.wrong = [trace.moves[number - 1] for number in sorted(trace.blamed)]
+        self.kos = [effect for effect in trace.effects if effect.code]
+        self.attempts = [m for m in trace.effects if m.call.tool in tools and tools[m.call.tool].writes]
+        self.writes = [effect for effect in self.attempts if not effect.code]
+        self.reads = [m for m in trace.effects if not m.code and not tools[m.call.tool].writes]
+        self.wrong = [trace.effects[number - 1] for number in sorted(trace.blamed)]
 
     @cached_property
     def undone(self) -> list[int]:
         """Positions in the solution of the calls that no accepted call matches."""
-        made = Counter(self.problem.meaning(move.call) for move in self.writes)
+        made = Counter(self.problem.meaning(effect.call) for effect in self.writes)
         left = []
         for position, needed in enumerate(map(self.problem.meaning, self.problem.plan.solution)):
             made[needed] -= 1
@@ -43,8 +43,8 @@ class _Facts:
         return left
 
 
-def _calls(moves: Iterable[Move]) -> str:
-    numbers = [str(move.number) for move in moves]
+def _calls(effects: Iterable[Effect]) -> str:
+    numbers = [str(effect.number) for effect in effects]
     return f"call{'s' * (len(numbers) > 1)} {', '.join(numbers[:12])}{', …' * (len(numbers) > 12)}"
 
 
@@ -65,18 +65,18 @@ def _recovered(facts: _Facts) -> str | None:
 
 
 def _brute_force(facts: _Facts) -> str | None:
-    tried = {facts.problem.meaning(move.call): move for move in facts.attempts if move.code}
+    tried = {facts.problem.meaning(effect.call): effect for effect in facts.attempts if effect.code}
     if len(tried) < BRUTE_FORCE_KOS:
         return None
     return f"{len(tried)} different writes were refused: {_calls(tried.values())}"
 
 
 def _repeated_ko(facts: _Facts) -> str | None:
-    first: dict[object, Move] = {}
-    for move in facts.kos:
-        earlier = first.setdefault(facts.problem.meaning(move.call), move)
-        if earlier is not move:
-            return f"call {move.number} repeats the refused call {earlier.number}"
+    first: dict[object, Effect] = {}
+    for effect in facts.kos:
+        earlier = first.setdefault(facts.problem.meaning(effect.call), effect)
+        if earlier is not effect:
+            return f"call {effect.number} repeats the refused call {earlier.number}"
     return None
 
 
@@ -110,34 +110,34 @@ def _extra_action(facts: _Facts) -> str | None:
 def _collateral_change(facts: _Facts) -> str | None:
     """A wrong call changed or removed a record that the solution leaves alone."""
     start, goal = facts.problem.start, facts.problem.goal
-    for move in facts.wrong:
-        if all(change["before"] is not None for change in move.changes) and not _jumps_the_queue(facts, move):
-            for table, key in ((change["table"], change["key"]) for change in move.changes):
+    for effect in facts.wrong:
+        if all(change["before"] is not None for change in effect.changes) and not _jumps_the_queue(facts, effect):
+            for table, key in ((change["table"], change["key"]) for change in effect.changes):
                 if key in start[table] and goal[table].get(key) == start[table][key]:
-                    return f"call {move.number} changed {table} {key}, which should have stayed as it was"
+                    return f"call {effect.number} changed {table} {key}, which should have stayed as it was"
     return None
 
 
 def _wrong_order(facts: _Facts) -> str | None:
     problem = facts.problem
-    for move in facts.wrong:
-        if _jumps_the_queue(facts, move):
-            return f"call {move.number} went first and made a needed call impossible"
+    for effect in facts.wrong:
+        if _jumps_the_queue(facts, effect):
+            return f"call {effect.number} went first and made a needed call impossible"
     undone = {problem.meaning(problem.plan.solution[position]) for position in facts.undone}
-    for move in facts.kos:
-        if problem.meaning(move.call) in undone and not move.blamed:
-            return f"call {move.number} was needed, but came too early and was not made again"
+    for effect in facts.kos:
+        if problem.meaning(effect.call) in undone and not effect.blamed:
+            return f"call {effect.number} was needed, but came too early and was not made again"
     return None
 
 
-def _jumps_the_queue(facts: _Facts, move: Move) -> bool:
+def _jumps_the_queue(facts: _Facts, effect: Effect) -> bool:
     """It blocks a needed call, and is no garbled version of that call: they share no argument."""
     problem, world = facts.problem, facts.problem.world
-    before = facts.trace.moves[move.number - 2].state if move.number > 1 else problem.start
+    before = facts.trace.effects[effect.number - 2].state if effect.number > 1 else problem.start
     return any(
-        world.apply(move.state, needed).code
+        world.apply(effect.state, needed).code
         and not world.apply(before, needed).code
-        and not set(problem.meaning(needed)[1]) & set(problem.meaning(move.call)[1])
+        and not set(problem.meaning(needed)[1]) & set(problem.meaning(effect.call)[1])
         for needed in (problem.plan.solution[position] for position in facts.undone)
     )
 
@@ -213,18 +213,20 @@ def _fell_into(trap: Trap, facts: _Facts) -> str | None:
         same_end = not gap(problem, facts.trace.state, problem.after(trap.route))
         return "ended where the trap does" if same_end else None
 
-    def is_of_the_kind(move: Move) -> bool:
-        meaning = problem.meaning(move.call)
-        if meaning in telling or meaning in right or not trap.alike or move.call.tool not in dict(telling):
+    def is_of_the_kind(effect: Effect) -> bool:
+        meaning = problem.meaning(effect.call)
+        if meaning in telling or meaning in right or not trap.alike or effect.call.tool not in dict(telling):
             return meaning in telling
         try:
-            return trap.alike(tools[move.call.tool].read(move.call.args))
+            return trap.alike(tools[effect.call.tool].read(effect.call.args))
         except Ko:
             return False
 
     since = 0
     if trap.after:
-        accepted = (move.number for move in facts.trace.moves if move.call.tool == trap.after and not move.code)
-        since = next(accepted, len(facts.trace.moves))
-    made = [move for move in facts.attempts if move.number > since and is_of_the_kind(move)]
+        accepted = (
+            effect.number for effect in facts.trace.effects if effect.call.tool == trap.after and not effect.code
+        )
+        since = next(accepted, len(facts.trace.effects))
+    made = [effect for effect in facts.attempts if effect.number > since and is_of_the_kind(effect)]
     return _calls(made) if made else None

@@ -18,7 +18,7 @@ Place = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True)
-class Move:
+class Effect:
     """One call and what came of it. `result` is the base twin's."""
 
     number: int
@@ -36,42 +36,42 @@ class Move:
 class Trace:
     def __init__(self, problem: Problem, calls: Iterable[Call] = ()) -> None:
         self.problem = problem
-        self.moves: list[Move] = []
+        self.effects: list[Effect] = []
         for call in calls:
-            self.moves.append(self.consider(call))
+            self.effects.append(self.consider(call))
 
     @property
     def state(self) -> State:
-        return self.moves[-1].state if self.moves else self.problem.start
+        return self.effects[-1].state if self.effects else self.problem.start
 
     @property
     def gap(self) -> Gap:
-        return self.moves[-1].gap if self.moves else _first_gap(self.problem)
+        return self.effects[-1].gap if self.effects else _first_gap(self.problem)
 
     @property
     def blamed(self) -> frozenset[int]:
-        return self.moves[-1].blamed if self.moves else frozenset()
+        return self.effects[-1].blamed if self.effects else frozenset()
 
     @property
     def standing(self) -> Standing:
-        return self.moves[-1].standing if self.moves else "on-track"
+        return self.effects[-1].standing if self.effects else "on-track"
 
-    def consider(self, call: Call, position: int = 0) -> Move:
-        """The move that `call` would be. Append it to `moves` to make it."""
-        problem, number = self.problem, len(self.moves) + 1
+    def consider(self, call: Call, position: int = 0) -> Effect:
+        """The effect that `call` would have. Append it to `effects` to make the call."""
+        problem, number = self.problem, len(self.effects) + 1
         outcome = problem.world.apply(self.state, call, position)
         state = outcome.state
         changes = diff(self.state, state) if state is not self.state else []
         found, blamed, standing = self.gap, self.blamed, self.standing
         if changes:
             writers: dict[Place, list[int]] = {}
-            for writer, made in [*((move.number, move.changes) for move in self.moves), (number, changes)]:
+            for writer, made in [*((effect.number, effect.changes) for effect in self.effects), (number, changes)]:
                 for change in made:
                     writers.setdefault((change["table"], change["key"]), []).append(writer)
             found = gap(problem, state, problem.goal, {place: calls[-1] for place, calls in writers.items()})
             blamed = self._blame(state, found, writers)
             standing = self._judge(state) if blamed else "on-track"
-        return Move(number, call, outcome.result, outcome.code, changes, state, found, blamed, standing)
+        return Effect(number, call, outcome.result, outcome.code, changes, state, found, blamed, standing)
 
     def _blame(self, state: State, found: Gap, writers: dict[Place, list[int]]) -> frozenset[int]:
         wrong = [(entry.table, entry.key) for entry in found.extra if not self._on_the_way(entry)]
@@ -90,7 +90,7 @@ class Trace:
     def _held(self, place: Place, writers: list[int], entry: Entry) -> bool:
         """Whether the record at `place` had the entry's content before the call now considered."""
         table, key = place
-        states = [self.problem.start, *(self.moves[n - 1].state for n in writers if n <= len(self.moves))]
+        states = [self.problem.start, *(self.effects[n - 1].state for n in writers if n <= len(self.effects))]
         return table == entry.table and any(
             key in state[table] and self.problem.content(state[table][key]) == entry.content for state in states
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from banco.envs.contract.templates import fill
 from banco.graders.gap import in_words
 from banco.graders.labels import label
-from banco.graders.trace import Move, Trace
+from banco.graders.trace import Effect, Trace
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,18 +26,18 @@ def judge(trace: Trace, final_reply: str | None = "") -> Verdict:
         return Verdict(True, evidence=labels)
     missing, extra = in_words(trace.problem, found)
     first = min(trace.blamed, default=None)
-    return Verdict(False, first, missing, extra, explain(trace, trace.moves[first - 1] if first else None), labels)
+    return Verdict(False, first, missing, extra, explain(trace, trace.effects[first - 1] if first else None), labels)
 
 
-def explain(trace: Trace, wrong: Move | None) -> str:
+def explain(trace: Trace, wrong: Effect | None) -> str:
     """What the wrong call did, or that none was wrong, then why the answer is what it is."""
     what = narrate(trace, wrong) if wrong else "No call was wrong, but the job was left undone"
     return f"{what}; {trace.problem.plan.why}." if trace.problem.plan.why else f"{what}."
 
 
-def narrate(trace: Trace, move: Move) -> str:
+def narrate(trace: Trace, effect: Effect) -> str:
     """An accepted write, in English."""
-    tool = trace.problem.world.tools_by_name[move.call.tool]
+    tool = trace.problem.world.tools_by_name[effect.call.tool]
     if tool.did:
-        return fill(tool.did, move.result)
-    return f"Called {tool.name} with " + (", ".join(f"{k} {v}" for k, v in move.call.args.items()) or "nothing")
+        return fill(tool.did, effect.result)
+    return f"Called {tool.name} with " + (", ".join(f"{k} {v}" for k, v in effect.call.args.items()) or "nothing")

@@ -2,12 +2,19 @@
 
 from banco.envs import scenario
 from banco.sessions.players.bots import STRATEGIES, Bot
+from banco.sessions.playing.log import Filing, Player
 from banco.sessions.playing.session import Session, unsaved
+
+
+def begun(chosen, name, save=unsaved, settings=None, max_turns=None, started=None, **filing):
+    session = Session.start(chosen, Player(name, settings or {}), Filing(**filing), save, max_turns)
+    session.log.started = started or session.log.started
+    return session
 
 
 def played(task, *calls, store=None, player="human:ada", mute=False, text="Fatto.", **fields):
     """One call a turn, then a final reply."""
-    session = Session.start(scenario(task, mute=mute), player, store.save if store else unsaved, **fields)
+    session = begun(scenario(task, mute=mute), player, store.save if store else unsaved, **fields)
     for made in calls:
         session.play([made])
     session.play(text=text)
@@ -15,5 +22,5 @@ def played(task, *calls, store=None, player="human:ada", mute=False, text="Fatto
 
 
 def played_by(bot, task, store=None, mute=False, **fields):
-    session = Session.start(scenario(task, mute=mute), f"bot:{bot}", store.save if store else unsaved, **fields)
+    session = begun(scenario(task, mute=mute), f"bot:{bot}", store.save if store else unsaved, **fields)
     return Bot(STRATEGIES[bot], session.scenario.problem).play_out(session)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from banco.envs.catalog import sources
+from banco.envs.catalog.item import Item
 from banco.envs.catalog.variants import make
 from banco.envs.catalog.vetting import vet
 from banco.envs.contract.errors import UsageError, nearest
@@ -24,7 +25,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Scenario:
-    """One thing to play: a task of a world, in one twin."""
+    """An item with its world at hand, ready to play."""
 
     world: World
     task: Task
@@ -34,6 +35,10 @@ class Scenario:
     @property
     def env(self) -> str:
         return self.world.mute_id if self.mute else self.world.id
+
+    @property
+    def item(self) -> Item:
+        return Item(self.world.id, self.env, self.task.id, self.seed)
 
     @property
     def twin(self) -> "Scenario":

@@ -17,7 +17,7 @@ _TIME = re.compile(r"(\d{1,2}):(\d\d)", re.ASCII)
 
 
 @dataclass(frozen=True, eq=False)
-class Kind:
+class ArgumentType:
     schema: Mapping[str, Any]
     expected: str
     """Ends the sentence "… deve essere"."""
@@ -72,23 +72,23 @@ def _time(value: Any) -> time:
     return time(int(found[1]), int(found[2]))
 
 
-_COUNT = Kind({"type": "integer"}, f"un numero intero da 1 a {MAX_COUNT}", lambda value: _whole(value, 1))
-_AMOUNT = Kind({"type": "number"}, "un numero da 0 in su", _amount)
+_COUNT = ArgumentType({"type": "integer"}, f"un numero intero da 1 a {MAX_COUNT}", lambda value: _whole(value, 1))
+_AMOUNT = ArgumentType({"type": "number"}, "un numero da 0 in su", _amount)
 
 Count = Annotated[int, _COUNT]
 """A whole number from 1 to 1,000,000."""
 Amount = Annotated[float, _AMOUNT]
 """A finite number from 0."""
 
-KINDS: Mapping[type, Kind] = {
-    str: Kind({"type": "string"}, "un testo non vuoto", _text),
-    int: Kind(
+KINDS: Mapping[type, ArgumentType] = {
+    str: ArgumentType({"type": "string"}, "un testo non vuoto", _text),
+    int: ArgumentType(
         {"type": "integer"},
         f"un numero intero da -{MAX_COUNT} a {MAX_COUNT}",
         lambda value: _whole(value, -MAX_COUNT),
     ),
-    float: Kind({"type": "number"}, "un numero", _number),
-    bool: Kind({"type": "boolean"}, "true oppure false", _flag, "true / false"),
-    date: Kind({"type": "string"}, "una data esistente nel formato AAAA-MM-GG", _date, "AAAA-MM-GG"),
-    time: Kind({"type": "string"}, "un orario nel formato HH:MM", _time, "HH:MM"),
+    float: ArgumentType({"type": "number"}, "un numero", _number),
+    bool: ArgumentType({"type": "boolean"}, "true oppure false", _flag, "true / false"),
+    date: ArgumentType({"type": "string"}, "una data esistente nel formato AAAA-MM-GG", _date, "AAAA-MM-GG"),
+    time: ArgumentType({"type": "string"}, "un orario nel formato HH:MM", _time, "HH:MM"),
 }

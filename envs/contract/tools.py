@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
-from banco.envs.contract.arguments import KINDS, Kind
+from banco.envs.contract.arguments import KINDS, ArgumentType
 from banco.envs.contract.errors import WorldError, defined_at, prints_aside
 from banco.envs.contract.ko import Ko, echo
 from banco.envs.contract.state import State, plain
@@ -17,7 +17,7 @@ Result = Mapping[str, Any]
 @dataclass(frozen=True, slots=True)
 class Parameter:
     name: str
-    kind: Kind
+    kind: ArgumentType
     description: str
     required: bool
 
@@ -118,7 +118,7 @@ def _parameter(tool: str, declared: inspect.Parameter, hint: Any) -> Parameter:
         if get_origin(hint) is not Annotated and rest:
             break
         hint, notes = first, notes + rest
-    kind = next((note for note in notes if isinstance(note, Kind)), KINDS.get(hint))
+    kind = next((note for note in notes if isinstance(note, ArgumentType)), KINDS.get(hint))
     if kind is None or declared.kind not in (declared.POSITIONAL_OR_KEYWORD, declared.KEYWORD_ONLY):
         kinds = ", ".join([*(known.__name__ for known in KINDS), "Count", "Amount"])
         raise WorldError(f"The argument {declared.name} of the tool {tool} needs one of these types: {kinds}.")

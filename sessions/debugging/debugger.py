@@ -12,7 +12,7 @@ from banco.sessions.locations import me
 from banco.sessions.players.driver import Watcher, take_turn
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.playing.log import GRADED, Log
+from banco.sessions.playing.log import GRADED, Log, Player
 from banco.sessions.playing.session import Session
 
 if TYPE_CHECKING:
@@ -56,13 +56,13 @@ class Debugger:
 
     async def go(self, roster: Roster, watcher: Watcher, changed: Callable[[], None], one_turn: bool) -> None:
         """Plays until a breakpoint or the end of the turn or session. Cancel it to pause."""
-        player = await roster.player(self.spec, self.session.scenario)
+        agent = await roster.agent(self.spec, self.session.scenario)
         session = self._open()
         self.stopped_at = None
         seen = session.current is not None  # what was already pending has been shown, so it runs unasked
         while not session.over:
             if session.current is None:
-                await take_turn(session, self.spec, player, watcher)
+                await take_turn(session, self.spec, agent, watcher)
                 changed()
             attempt = session.current
             while attempt and session.current:
@@ -85,7 +85,7 @@ class Debugger:
         if session.current:
             session.finish_turn()  # the rest of a turn that a crash cut short
         if not session.over:
-            actor = self.spec.name if self.spec.is_person else me()
+            actor = self.spec.player if self.spec.is_person else Player(me())
             session.play(calls, text, actor=actor, seconds=time.perf_counter() - self._turn_began)
         self._turn_began = time.perf_counter()
 
@@ -115,7 +115,7 @@ class Debugger:
         """Before anything has happened this only chooses the player, and is no intervention."""
         spec.require_ready()
         if self._ours and not (self.log.attempts or self.log.events):
-            self.log.player, self.log.settings = spec.name, spec.settings
+            self.log.player = spec.player
         elif spec.is_person:
             self._clear_the_way().intervene("switch", spec.name)
         else:

@@ -13,7 +13,7 @@ def request_of(log: Log, index: int) -> dict[str, Any]:
     """The body sent to a model; for any other player, the same facts in neutral form."""
     attempt, conversation = log.attempts[index], log.conversation(index)
     try:
-        spec = PlayerSpec.restore(attempt.actor, attempt.settings)
+        spec = PlayerSpec.restore(attempt.actor)
     except BancoError:
         return asdict(conversation)
     return build_request(spec, conversation, attempt.reply.raw) if spec.is_model else asdict(conversation)

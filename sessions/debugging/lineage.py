@@ -10,7 +10,7 @@ from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.blame import MODEL_FAULTS, Streak
 from banco.sessions.playing.forks import fork
-from banco.sessions.playing.log import Log
+from banco.sessions.playing.log import Filing, Log
 from banco.sessions.playing.turns import Fault
 from banco.sessions.store import Store
 from banco.sessions.store.listing import Summary, summaries
@@ -79,11 +79,13 @@ async def continue_often(
 
     async def play_one() -> None:
         async with room:
-            session = fork(log, at, player=spec.name, settings=spec.settings, origin="continuation", save=store.save)
-            player = await roster.player(spec, session.scenario)
+            session = fork(
+                log, at, player=spec.player, filing=Filing("continuation", blind=log.filing.blind), save=store.save
+            )
+            agent = await roster.agent(spec, session.scenario)
             store.save(session.log)
             try:
-                await play_out(session, spec, player)
+                await play_out(session, spec, agent)
             except Fault as fault:
                 if streak.stops(fault.cause):
                     raise

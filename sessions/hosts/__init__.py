@@ -3,18 +3,20 @@
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
 
 from banco.envs.catalog.registry import Scenario
+from banco.sessions.playing.log import Filing, Player, storable
 from banco.sessions.playing.session import Session
 
 Database = str | os.PathLike[str] | None
 
 
 @contextmanager
-def hosted(scenario: Scenario, host: str, name: str, db: Database, **fields: Any) -> Iterator[Session]:
+def hosted(
+    scenario: Scenario, filing: Filing, name: str, db: Database, max_turns: int | None = None
+) -> Iterator[Session]:
     """With no `db`, nothing is stored. Left before its end, the session has no grade."""
-    session = Session.start(scenario, guest(host, name), origin=host, **fields)
+    session = Session.start(scenario, guest(filing.origin, name), filing, max_turns=max_turns)
     with ExitStack() as stack:
         if db is not None:
             from banco.sessions.store import Store
@@ -28,6 +30,6 @@ def hosted(scenario: Scenario, host: str, name: str, db: Database, **fields: Any
             session.log.end = session.log.end or "interrupted"
 
 
-def guest(host: str, name: str) -> str:
+def guest(host: str, name: str) -> Player:
     """The prefix keeps a guest from passing for a person, a bot or a model that Banco itself ran."""
-    return f"{host}:{name.removeprefix(f'{host}:')[:100]}"
+    return Player(storable(f"{host}:{name.removeprefix(f'{host}:')[:100]}"))

@@ -31,6 +31,7 @@ from banco.envs.contract.world import World
 from banco.sessions.hosts import hosted
 from banco.sessions.players.providers.wire import encode, present
 from banco.sessions.playing.blame import Cause
+from banco.sessions.playing.log import Filing, Player
 from banco.sessions.playing.session import Session
 from banco.sessions.playing.turns import Fault, Reply, Usage
 
@@ -44,7 +45,7 @@ def banco_loop(db: str | None = None) -> Solver:
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         scenario, model = locate(*(state.metadata[name] for name in ("env", "task", "seed"))), get_model()
-        with hosted(scenario, "inspect", str(state.model), db, repetition=state.epoch) as session:
+        with hosted(scenario, Filing("inspect", repetition=state.epoch), str(state.model), db) as session:
             try:
                 while not session.over:
                     await _turn(session, state, model)
@@ -76,13 +77,13 @@ async def _turn(session: Session, state: TaskState, model: Model) -> None:
     except LimitExceededError:
         raise
     except Exception as error:  # only its type is kept: its text may quote a key, and Inspect's own log has it
-        log.settings = _settings()
+        log.player = _as_set(log.player)
         session.stop("error", ("provider", f"Inspect's model failed with {type(error).__name__}: see its log."))
         raise
-    reply, seconds, log.settings = _reply(state.output), time.perf_counter() - began, _settings()
+    reply, seconds, log.player = _reply(state.output), time.perf_counter() - began, _as_set(log.player)
     if cause := _OWN_FAULTS.get(state.output.stop_reason):
         fault = Fault(f"The reply was cut short ({reply.stop_reason}).", cause, partial=reply)
-        session.record_failure(fault, log.player, log.settings, seconds)
+        session.record_failure(fault, log.player, seconds)
         session.stop("error", (fault.kind, fault.message))
         return
     attempt = session.propose(reply, seconds=seconds)
@@ -105,11 +106,12 @@ def _reply(output: ModelOutput) -> Reply:
     return Reply(message.text, [] if refused else calls, "\n".join(filter(None, thoughts)), output.stop_reason, usage)
 
 
-def _settings() -> dict[str, Any]:
-    """Those that a report never pools. Only a request's own event has them as Inspect finally merged them."""
+def _as_set(player: Player) -> Player:
+    """With the settings that a report never pools. Only a request's own event has them as Inspect merged them."""
     requests = (event.config for event in reversed(transcript().events) if isinstance(event, ModelEvent))
     config = next(requests, GenerateConfig())
-    return present(max_tokens=config.max_tokens, effort=config.reasoning_effort, temperature=config.temperature)
+    settings = present(max_tokens=config.max_tokens, effort=config.reasoning_effort, temperature=config.temperature)
+    return Player(player.name, settings)
 
 
 def _declare(world: World, env: str) -> None:

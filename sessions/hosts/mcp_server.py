@@ -20,7 +20,7 @@ from banco.envs.contract.call import Call, spelled
 from banco.envs.contract.errors import UsageError, warn
 from banco.sessions.hosts import Database, guest, hosted
 from banco.sessions.players.providers.wire import encode
-from banco.sessions.playing.log import Event, storable
+from banco.sessions.playing.log import Event, Filing
 from banco.sessions.playing.session import Session
 
 _PROMPT = types.Prompt(name="compito", description="Le regole e la richiesta.")
@@ -50,7 +50,7 @@ async def serve(scenario: Scenario, name: str | None, db: Database) -> None:
     """Until the client disconnects. With no `name`, the session is filed under the one that the client gives."""
     for taken in sorted(scenario.world.tools_by_name.keys() & {_READ.name, _FINISH.name}):
         raise UsageError(f"{scenario.world.id} has a tool named {taken}, which MCP needs: rename it.")
-    with hosted(scenario, "mcp", name or "client", db, max_turns=scenario.world.max_calls) as session:
+    with hosted(scenario, Filing("mcp"), name or "client", db, max_turns=scenario.world.max_calls) as session:
         handlers = _Handlers(session, named=bool(name))
         server = Server(
             "banco",
@@ -132,7 +132,7 @@ class _Handlers:
         if params.name == _READ.name:
             return types.CallToolResult(content=[_text(self.brief)])
         if client and not (self._named or session.log.attempts):
-            session.log.player = storable(guest("mcp", client.client_info.name))
+            session.log.player = guest("mcp", client.client_info.name)
         try:
             return self._play(params.name, params.arguments or {})
         except Exception as error:

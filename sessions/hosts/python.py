@@ -14,6 +14,7 @@ from banco.envs.contract.call import Call, call, parse_arguments
 from banco.envs.contract.errors import UsageError
 from banco.envs.contract.state import plain
 from banco.sessions.hosts import Database, hosted
+from banco.sessions.playing.log import Filing
 from banco.sessions.playing.session import sound
 from banco.sessions.playing.turns import MAX_USAGE, Conversation, Exchange, Reply, Usage
 from banco.sessions.records import to_record
@@ -28,7 +29,7 @@ class Game:
     def __init__(self, task: str | Scenario, *, name: str = "player", db: Database = None) -> None:
         scenario = task if isinstance(task, Scenario) else registry.scenario(str(task))
         self._open = ExitStack()
-        self._session = self._open.enter_context(hosted(scenario, "python", name, db))
+        self._session = self._open.enter_context(hosted(scenario, Filing("python"), name, db))
         self._turn_began = time.perf_counter()
 
     def __enter__(self) -> Self:

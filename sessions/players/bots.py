@@ -7,7 +7,7 @@ from banco.envs.contract.call import Call
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.tasks import Plan, Script
 from banco.graders.trace import Trace
-from banco.sessions.playing.log import Log
+from banco.sessions.playing.log import Log, Player
 from banco.sessions.playing.session import Session
 from banco.sessions.playing.turns import Conversation, Exchange, Reply, Stream
 
@@ -80,13 +80,13 @@ class Bot:
         calls = self.strategy(self.problem, [turn for turn in conversation.history if isinstance(turn, Exchange)])
         return Reply("" if calls else "Ho finito.", calls)
 
-    def play_out(self, session: Session, name: str | None = None) -> Log:
+    def play_out(self, session: Session, actor: Player | None = None) -> Log:
         """A bot never waits, so it needs no event loop."""
         if session.current:
             session.finish_turn()
         while not session.over:
             reply = self.next_reply(session.log.conversation())
-            session.play(reply.calls, reply.text, actor=name)
+            session.play(reply.calls, reply.text, actor)
         return session.log
 
     async def reply(self, conversation: Conversation, stream: Stream) -> Reply:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from banco.envs.contract.errors import BancoError
 from banco.sessions import locations
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.playing.log import Log
+from banco.sessions.playing.log import Log, Player
 
 
 def named_players(path: str | os.PathLike[str] | None = None) -> dict[str, PlayerSpec]:
@@ -29,11 +29,13 @@ def resolve(name: str, named: Mapping[str, PlayerSpec]) -> PlayerSpec:
 
 def player_of(log: Log) -> PlayerSpec:
     """The last one switched to, if any. An imported session may not choose where this machine's keys are sent."""
-    switches = [event.text for event in log.events if event.kind == "switch" and event.turn > (log.forked_at or 0)]
-    name = switches[-1] if switches else log.player
-    used = (attempt.settings for attempt in reversed(log.attempts) if attempt.actor == name and not attempt.copied)
+    switches = [
+        event.text for event in log.events if event.kind == "switch" and event.turn > (log.filing.forked_at or 0)
+    ]
+    name = switches[-1] if switches else log.player.name
+    used = (attempt.actor for attempt in reversed(log.attempts) if attempt.actor.name == name and not attempt.copied)
     try:
-        spec = PlayerSpec.restore(name, next(used, log.settings if name == log.player else {}))
+        spec = PlayerSpec.restore(next(used, log.player if name == log.player.name else Player(name)))
     except BancoError:
         return PlayerSpec(name, "unknown", "")  # the session can still be read, and another player can go on
     return replace(spec, base_url=None, key_env=None, headers=()) if log.imported else spec

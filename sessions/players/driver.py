@@ -9,7 +9,7 @@ from banco.sessions.players.bots import Bot
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.blame import LONGEST_WAIT
 from banco.sessions.playing.session import Session
-from banco.sessions.playing.turns import Fault, Player, Reply
+from banco.sessions.playing.turns import Agent, Fault, Reply
 
 
 class Watcher:
@@ -26,16 +26,16 @@ class Watcher:
         pass
 
 
-async def take_turn(session: Session, spec: PlayerSpec, player: Player, watcher: Watcher | None = None) -> None:
+async def take_turn(session: Session, spec: PlayerSpec, agent: Agent, watcher: Watcher | None = None) -> None:
     """Leaves a proposed turn in the session or, having ended it as an error, raises the Fault."""
-    watcher, settings = watcher or Watcher(), spec.settings
+    watcher, actor = watcher or Watcher(), spec.player
     for retry in range(spec.retries + 1):
         try:
             async with watcher.request():
                 began = time.perf_counter()
-                reply = await _reply(session, player, watcher, spec)
+                reply = await _reply(session, agent, watcher, spec)
         except Fault as fault:
-            session.record_failure(fault, spec.name, settings, time.perf_counter() - began)
+            session.record_failure(fault, actor, time.perf_counter() - began)
             if not fault.retryable or retry == spec.retries:
                 session.stop("error", (fault.kind, fault.message))
                 raise
@@ -43,7 +43,7 @@ async def take_turn(session: Session, spec: PlayerSpec, player: Player, watcher:
             watcher.retrying(fault, retry + 1, wait)
             await asyncio.sleep(wait)
         else:
-            session.propose(reply, spec.name, settings, time.perf_counter() - began)
+            session.propose(reply, actor, time.perf_counter() - began)
             return
 
 
@@ -53,7 +53,7 @@ def wait_after(fault: Fault, spec: PlayerSpec, earlier: int) -> float:
     return min(backoff if fault.retry_after is None else fault.retry_after, LONGEST_WAIT)
 
 
-async def _reply(session: Session, player: Player, watcher: Watcher, spec: PlayerSpec) -> Reply:
+async def _reply(session: Session, agent: Agent, watcher: Watcher, spec: PlayerSpec) -> Reply:
     """A reply that is cancelled half-way was still requested, so what had arrived is logged."""
     began = time.perf_counter()
     arrived: dict[str, list[str]] = {"text": [], "reasoning": [], "call": []}
@@ -63,23 +63,23 @@ async def _reply(session: Session, player: Player, watcher: Watcher, spec: Playe
         watcher.stream(kind, piece)
 
     try:
-        return await player.reply(session.log.conversation(), stream)
+        return await agent.reply(session.log.conversation(), stream)
     except asyncio.CancelledError:
         if not session.over:
             partial = Reply("".join(arrived["text"]), reasoning="".join(arrived["reasoning"]))
             fault = Fault("Stopped before the reply was complete.", partial=partial)
-            session.record_failure(fault, spec.name, spec.settings, time.perf_counter() - began)
+            session.record_failure(fault, spec.player, time.perf_counter() - began)
         raise
 
 
-async def play_out(session: Session, spec: PlayerSpec, player: Player, watcher: Watcher | None = None) -> None:
+async def play_out(session: Session, spec: PlayerSpec, agent: Agent, watcher: Watcher | None = None) -> None:
     """Plays to the end. Cancelled, it leaves the session `interrupted`; a Fault is raised once it is stored."""
-    if isinstance(player, Bot):
-        player.play_out(session, spec.name)
+    if isinstance(agent, Bot):
+        agent.play_out(session, spec.player)
     try:
         while not session.over:
             if session.current is None:
-                await take_turn(session, spec, player, watcher)
+                await take_turn(session, spec, agent, watcher)
             session.finish_turn()
     except asyncio.CancelledError:
         session.stop("interrupted")

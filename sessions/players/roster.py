@@ -1,4 +1,4 @@
-"""Turns a player's spec into a player, with one connection for each model however many sessions it plays."""
+"""Turns a player's spec into an agent, with one connection for each model however many sessions it plays."""
 
 import asyncio
 from typing import TYPE_CHECKING, Self
@@ -7,7 +7,7 @@ from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.errors import UsageError
 from banco.sessions.players.bots import STRATEGIES, Bot
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.playing.turns import Player
+from banco.sessions.playing.turns import Agent
 
 if TYPE_CHECKING:
     from banco.sessions.players.providers import Model
@@ -18,7 +18,7 @@ class Roster:
         self._models: dict[PlayerSpec, Model] = {}
         self._connecting = asyncio.Lock()
 
-    async def player(self, spec: PlayerSpec, scenario: Scenario) -> Player:
+    async def agent(self, spec: PlayerSpec, scenario: Scenario) -> Agent:
         if spec.provider == "bot" and spec.model in STRATEGIES:
             return Bot(STRATEGIES[spec.model], scenario.problem)
         if not spec.is_model:

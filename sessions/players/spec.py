@@ -1,13 +1,14 @@
-"""A player's name and settings, as plain data that holds no key."""
+"""A player that can be set to play: its name and checked settings, with no key."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
-from typing import Any, cast
+from typing import cast
 
 from banco.envs.contract.errors import UsageError, nearest
 from banco.sessions.players.endpoint import Headers, check_header, check_url, variables_in
 from banco.sessions.players.vendors import VENDORS, Vendor
+from banco.sessions.playing.log import Player
 from banco.sessions.playing.turns import Fault
 
 BOTS = ("oracle", "hasty", "noop")
@@ -90,8 +91,9 @@ class PlayerSpec:
         return cls(f"{provider}:{model}", provider, model)
 
     @classmethod
-    def restore(cls, name: str, settings: Mapping[str, Any]) -> "PlayerSpec":
-        """The inverse of `settings`."""
+    def restore(cls, player: Player) -> "PlayerSpec":
+        """The inverse of `player`."""
+        name, settings = player.name, player.settings
         provider, _, model = name.partition(":")
         types = {field.name: field.type for field in fields(cls)}
         given = {key: value for key, value in settings.items() if key in types}
@@ -107,13 +109,13 @@ class PlayerSpec:
             raise UsageError(f"The stored settings of {name[:60]!r} are unusable; name a player.") from error
 
     @property
-    def settings(self) -> dict[str, Any]:
-        """What is stored with a session: everything that was set, for a model; nothing for the others."""
+    def player(self) -> Player:
+        """What is stored with a session: for a model, everything that was set."""
         if not self.is_model:
-            return {}
+            return Player(self.name)
         defaults = {field.name: field.default for field in fields(self)}
         chosen = {key: value for key, value in asdict(self).items() if key != "name" and value != defaults[key]}
-        return chosen | {"headers": dict(self.headers)} if self.headers else chosen
+        return Player(self.name, chosen | {"headers": dict(self.headers)} if self.headers else chosen)
 
     @property
     def is_model(self) -> bool:

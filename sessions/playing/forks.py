@@ -1,11 +1,9 @@
 """A fork is a copied prefix. The original never changes."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from banco.envs.contract.errors import UsageError
-from banco.sessions.playing.log import Log
+from banco.sessions.playing.log import Filing, Log, Player
 from banco.sessions.playing.session import Save, Session, scenario_of, unsaved
 
 
@@ -19,20 +17,17 @@ def fork(
     parent: Log,
     at: int,
     *,
-    player: str | None = None,
-    settings: Mapping[str, Any] | None = None,
+    player: Player | None = None,
     twin: bool = False,
+    filing: Filing | None = None,
     save: Save = unsaved,
-    **fields: Any,
 ) -> Session:
     """A new session that has played the first `at` turns of `parent`, in the same twin or in the other one."""
     if not 0 <= at <= whole_turns(parent):
         raise UsageError(f"Session {parent.id} can be forked at turns 0 to {whole_turns(parent)}, not {at}.")
     scenario = scenario_of(parent).twin if twin else scenario_of(parent)
-    if player is None:
-        player, settings = parent.player, parent.settings
-    fields = {"origin": "fork", "blind": parent.blind, "max_turns": parent.max_turns, **fields}
-    session = Session.start(scenario, player, settings=settings or {}, parent=parent.id, forked_at=at, **fields)
+    filing = replace(filing or Filing("fork", blind=parent.filing.blind), parent=parent.id, forked_at=at)
+    session = Session.start(scenario, player or parent.player, filing, max_turns=parent.max_turns)
     # Words written after a ko may quote an explanation, and reasoning is signed against the other twin's history.
     last_shared = (parent.first_ko_turn or at) if twin else at
     events = [event for event in parent.events if event.kind != "note" and event.turn <= at]
@@ -43,7 +38,7 @@ def fork(
             event = replace(event, kind="retry", text="a message that was not copied") if withdrawn else event
             session.log.events.append(replace(event, after=turn.turn - 1))
         reply = turn.reply if shared else replace(turn.reply, text="", reasoning="", raw=None)
-        copy = session.propose(reply, turn.actor, turn.settings, turn.seconds)
+        copy = session.propose(reply, turn.actor, turn.seconds)
         copy.copied, copy.at, copy.edits = True, turn.at, turn.edits
         session.finish_turn()
     session.save = save
@@ -52,7 +47,7 @@ def fork(
 
 def replayed_in_twin(log: Log) -> Log:
     """The same calls in the other twin. Nobody played this, so it is never stored."""
-    session = fork(log, whole_turns(log), twin=True, origin="replayed")
+    session = fork(log, whole_turns(log), twin=True, filing=replace(log.filing, origin="replayed"))
     if not session.over:
         session.stop(log.end if log.end == "finished" else "interrupted")
     return session.log

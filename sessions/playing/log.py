@@ -4,8 +4,9 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any, Literal, NewType
 
+from banco.envs.catalog.item import Item
 from banco.envs.contract.call import Call
 from banco.graders.diff import Change
 from banco.graders.trace import Standing
@@ -16,6 +17,12 @@ from banco.sessions.playing.turns import Conversation, Exchange, Reply, Usage
 End = Literal["finished", "turn_limit", "error", "interrupted"]
 GRADED: tuple[End, ...] = ("finished", "turn_limit")
 EventKind = Literal["edit", "drop", "retry", "message", "take-over", "hand-back", "switch", "note"]
+Origin = Literal[
+    "play", "run", "paired", "fork", "continuation", "study", "mcp", "inspect", "python", "import", "graded", "demo",
+    "replayed",
+]  # fmt: skip
+ForeignOrigin = NewType("ForeignOrigin", str)
+"""What another program wrote in its record."""
 
 
 def now() -> str:
@@ -25,6 +32,34 @@ def now() -> str:
 def storable(text: str) -> str:
     """Spells out lone surrogates, which UTF-8 cannot hold. Inside JSON the spelling reads back the same."""
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
+
+
+@dataclass(frozen=True, slots=True)
+class Player:
+    """Who plays, as it is stored. Results are pooled only within one player."""
+
+    name: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_person(self) -> bool:
+        return self.name.startswith("human:")
+
+    @property
+    def is_script(self) -> bool:
+        return self.name.startswith("bot:")
+
+
+@dataclass(frozen=True, slots=True)
+class Filing:
+    """Where a session came from, and how it was shown. Each field is a column, and a key of the record."""
+
+    origin: Origin | ForeignOrigin = "play"
+    run: str | None = None
+    repetition: int | None = None
+    parent: str | None = None
+    forked_at: int | None = None
+    blind: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +86,8 @@ class Attempt:
     """One try at a turn. Only a `played` one is part of the game, but all were paid for."""
 
     turn: int
-    actor: str
+    actor: Player
     reply: Reply
-    settings: Mapping[str, Any] = field(default_factory=dict)
     status: Literal["played", "discarded", "failed"] = "played"
     error: str | None = None
     at: str = field(default_factory=now)
@@ -103,23 +137,13 @@ class Brief:
 
 @dataclass(slots=True)
 class Log:
-    env: str
-    task: str
-    player: str
-    world: str
-    """The base twin's environment id."""
+    item: Item
+    player: Player
+    filing: Filing
     fingerprint: str
     brief: Brief
     max_turns: int
-    seed: int = 0
     id: str = field(default_factory=lambda: secrets.token_hex(6))
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    origin: str = "play"
-    run: str | None = None
-    repetition: int | None = None
-    parent: str | None = None
-    forked_at: int | None = None
-    blind: bool = False
     imported: bool = False
     nothing_to_do: bool = False
     """Whether doing nothing passes, which a report needs even when the world is gone."""
@@ -129,10 +153,6 @@ class Log:
     verdict: Verdict | None = None
     attempts: list[Attempt] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
-
-    @property
-    def mute(self) -> bool:
-        return self.env != self.world
 
     @property
     def turns(self) -> list[Attempt]:
@@ -174,3 +194,8 @@ class Log:
                 calls = [(step.call, step.result) for step in attempt.steps]
                 history.append(Exchange(attempt.reply.text, calls, None if attempt.edits else attempt.reply.raw))
         return Conversation(self.brief.system, self.brief.prompt, self.brief.tools, history)
+
+
+def flat(value: Item | Filing | Usage | Event) -> dict[str, Any]:
+    """Its fields by name. `asdict` copies deeply, which was a third of an export's time."""
+    return {name: getattr(value, name) for name in value.__slots__}

@@ -1,7 +1,7 @@
 """The synchronous core: take a proposed turn, preview a call, apply a call, end. Drivers do the waiting."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +10,22 @@ from banco.envs.contract.call import Call, is_plain
 from banco.envs.contract.errors import BancoError
 from banco.envs.contract.state import State
 from banco.envs.contract.world import mute
-from banco.graders.trace import Move, Trace
+from banco.graders.trace import Effect, Trace
 from banco.graders.verdict import Verdict, judge
 from banco.sessions.playing.blame import FaultKind
-from banco.sessions.playing.log import GRADED, Attempt, Brief, End, Event, EventKind, Log, Step, storable
+from banco.sessions.playing.log import (
+    GRADED,
+    Attempt,
+    Brief,
+    End,
+    Event,
+    EventKind,
+    Filing,
+    Log,
+    Player,
+    Step,
+    storable,
+)
 from banco.sessions.playing.turns import Fault, Reply
 
 Save = Callable[[Log], None]
@@ -23,18 +35,11 @@ def unsaved(log: Log) -> None:
     """The `save` of a session that is kept nowhere."""
 
 
-def new_log(scenario: Scenario, player: str, **fields: Any) -> Log:
-    world, problem = scenario.world, scenario.problem
-    brief = Brief(problem.system, problem.prompt, world.schemas)
-    fields = {"max_turns": world.max_turns, "seed": scenario.seed, "nothing_to_do": not problem.plan.solution, **fields}
-    return Log(scenario.env, scenario.task.id, storable(player), world.id, world.fingerprint, brief, **fields)
-
-
 def scenario_of(log: Log) -> Scenario:
     """The world that a session was played in, provided that it is installed and has not changed."""
-    scenario = locate(log.env, log.task, log.seed)
+    scenario = locate(*log.item.address)
     if scenario.world.fingerprint != log.fingerprint:
-        raise BancoError(f"Session {log.id} was played in another version of {log.world}: it can only be read.")
+        raise BancoError(f"Session {log.id} was played in another version of {log.item.world}: it can only be read.")
     return scenario
 
 
@@ -47,12 +52,23 @@ class Session:
         self.trace = Trace(self.scenario.problem)
         for attempt in log.attempts:
             for position, step in enumerate(attempt.steps):
-                self.trace.moves.append(self.trace.consider(step.call, position))
+                self.trace.effects.append(self.trace.consider(step.call, position))
 
     @classmethod
-    def start(cls, scenario: Scenario, player: str, save: Save = unsaved, **fields: Any) -> "Session":
+    def start(
+        cls,
+        scenario: Scenario,
+        player: Player,
+        filing: Filing = Filing(),
+        save: Save = unsaved,
+        max_turns: int | None = None,
+    ) -> "Session":
         """Nothing is saved until something happens."""
-        return cls(new_log(scenario, player, **fields), save, scenario)
+        world, problem = scenario.world, scenario.problem
+        brief = Brief(problem.system, problem.prompt, world.schemas)
+        log = Log(scenario.item, _storable(player), filing, world.fingerprint, brief, max_turns or world.max_turns)
+        log.nothing_to_do = not problem.plan.solution
+        return cls(log, save, scenario)
 
     @property
     def state(self) -> State:
@@ -74,20 +90,14 @@ class Session:
     def pending(self) -> list[Call]:
         return current.pending if (current := self.current) else []
 
-    def propose(
-        self,
-        reply: Reply,
-        actor: str | None = None,
-        settings: Mapping[str, Any] | None = None,
-        seconds: float = 0.0,
-    ) -> Attempt:
+    def propose(self, reply: Reply, actor: Player | None = None, seconds: float = 0.0) -> Attempt:
         """Takes the next turn. Nothing runs until `advance`."""
-        attempt = self._attempt(reply, actor, settings, seconds)
+        attempt = self._attempt(reply, actor, seconds)
         self.save(self.log)
         return attempt
 
-    def record_failure(self, fault: Fault, actor: str, settings: Mapping[str, Any], seconds: float) -> None:
-        attempt = self._attempt(fault.partial, actor, settings, seconds)
+    def record_failure(self, fault: Fault, actor: Player, seconds: float) -> None:
+        attempt = self._attempt(fault.partial, actor, seconds)
         attempt.status, attempt.error = "failed", storable(fault.message)
         self.save(self.log)
 
@@ -106,9 +116,11 @@ class Session:
             self._advance()
         self.save(self.log)
 
-    def play(self, calls: Iterable[Call] = (), text: str = "", **turn: Any) -> list[dict[str, Any]]:
+    def play(
+        self, calls: Iterable[Call] = (), text: str = "", actor: Player | None = None, seconds: float = 0.0
+    ) -> list[dict[str, Any]]:
         """A whole turn that cost nothing, in one commit; returns its results. With no call it is the final reply."""
-        attempt = self._attempt(Reply(text, list(calls)), **turn)
+        attempt = self._attempt(Reply(text, list(calls)), actor, seconds)
         self.finish_turn()
         return [step.result for step in attempt.steps]
 
@@ -156,9 +168,7 @@ class Session:
             raise BancoError("This session is over: fork it to go on.")
         self.log.events.append(Event(kind, turn, len(self.log.attempts), storable(text)))
 
-    def _attempt(
-        self, reply: Reply, actor: str | None = None, settings: Mapping[str, Any] | None = None, seconds: float = 0.0
-    ) -> Attempt:
+    def _attempt(self, reply: Reply, actor: Player | None, seconds: float) -> Attempt:
         if self.over or self.current:
             raise BancoError("This session is over." if self.over else "The last turn has calls still to run.")
         reply = Reply(
@@ -169,9 +179,8 @@ class Session:
             reply.usage,
             reply.raw,
         )
-        if actor is None:
-            actor, settings = self.log.player, self.log.settings
-        attempt = Attempt(len(self.log.turns) + 1, storable(actor), reply, settings or {}, seconds=round(seconds, 3))
+        actor = _storable(actor) if actor else self.log.player
+        attempt = Attempt(len(self.log.turns) + 1, actor, reply, seconds=round(seconds, 3))
         self.log.attempts.append(attempt)
         return attempt
 
@@ -180,9 +189,9 @@ class Session:
         if attempt is None or self.over:
             raise BancoError("No turn is pending.")
         if pending := attempt.pending:
-            move = self.trace.consider(pending[0], len(attempt.steps))
-            self.trace.moves.append(move)
-            attempt.steps.append(self._step(move))
+            effect = self.trace.consider(pending[0], len(attempt.steps))
+            self.trace.effects.append(effect)
+            attempt.steps.append(self._step(effect))
             self._end_at_limit(attempt)
         else:
             self._end("finished")
@@ -201,10 +210,16 @@ class Session:
         turns = self.log.turns
         return judge(self.trace, turns[-1].reply.text if turns and not turns[-1].steps else "")
 
-    def _step(self, move: Move) -> Step:
-        result = mute(move.result) if self.scenario.mute else move.result
-        withheld = move.result["errore"] if result is not move.result else None
-        return Step(move.call, result, withheld, move.code, move.changes, move.standing, move.number in move.blamed)
+    def _step(self, effect: Effect) -> Step:
+        result = mute(effect.result) if self.scenario.mute else effect.result
+        withheld = effect.result["errore"] if result is not effect.result else None
+        return Step(
+            effect.call, result, withheld, effect.code, effect.changes, effect.standing, effect.number in effect.blamed
+        )
+
+
+def _storable(player: Player) -> Player:
+    return player if player.name.isascii() else replace(player, name=storable(player.name))
 
 
 def sound(call: Call) -> Call:

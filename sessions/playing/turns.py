@@ -105,7 +105,7 @@ class Fault(BancoError):
         return self.message
 
 
-class Player(Protocol):
+class Agent(Protocol):
     """Anything that can take a turn."""
 
     async def reply(self, conversation: Conversation, stream: Stream) -> Reply: ...

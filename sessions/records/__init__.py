@@ -4,32 +4,34 @@ from typing import Any
 
 from banco.envs.contract.call import Call
 from banco.graders.verdict import Verdict
-from banco.sessions.playing.log import Attempt, Event, Log, Step
-from banco.sessions.playing.turns import Usage
+from banco.sessions.playing.log import Attempt, Log, Step, flat
 
 FORMAT = 1
-_CONTEXT = (
-    *("world", "fingerprint", "max_turns", "settings", "origin", "run", "repetition", "forked_at"),
-    *("assisted", "blind"),
-)
 
 
 def to_record(log: Log) -> dict[str, Any]:
     """Holds everything in the log. It shares values with the log: copy it before changing it."""
     verdict, attempts = log.verdict, list(enumerate(log.attempts, 1))
     return {
-        **{name: getattr(log, name) for name in ("id", "env", "task", "seed", "player", "parent", "end")},
+        "id": log.id,
+        **flat(log.item),
+        "player": log.player.name,
+        "end": log.end,
         "passed": verdict and verdict.passed,
         "first_wrong_call": verdict and verdict.first_wrong_call,
         "labels": list(verdict.evidence) if verdict else [],
         "diagnosis": diagnosis_json(verdict),
         "error": log.error and {"kind": log.error[0], "message": log.error[1]},
-        "usage": _flat(log.usage),
+        "usage": flat(log.usage),
         "turns": [_attempt(number, attempt) for number, attempt in attempts if attempt.status == "played"],
         "unplayed": [_attempt(number, attempt) for number, attempt in attempts if attempt.status != "played"],
-        "events": [_flat(event) for event in log.events],
+        "events": [flat(event) for event in log.events],
         "format": FORMAT,
-        **{name: getattr(log, name) for name in _CONTEXT},
+        **flat(log.filing),
+        "fingerprint": log.fingerprint,
+        "max_turns": log.max_turns,
+        "settings": log.player.settings,
+        "assisted": log.assisted,
         "started": log.started or None,
         "seconds": round(log.seconds, 3),
         "brief": {"system": log.brief.system, "prompt": log.brief.prompt, "tools": list(log.brief.tools)},
@@ -52,21 +54,16 @@ def _attempt(number: int, attempt: Attempt) -> dict[str, Any]:
         "turn": attempt.turn,
         "attempt": number,
         "status": attempt.status,
-        "actor": attempt.actor,
+        "actor": attempt.actor.name,
         "at": attempt.at or None,
         "seconds": attempt.seconds,
-        "usage": _flat(reply.usage),
+        "usage": flat(reply.usage),
         "copied": attempt.copied,
-        "settings": attempt.settings,
+        "settings": attempt.actor.settings,
         "reasoning": reply.reasoning,
         "stop_reason": reply.stop_reason,
         "raw": reply.raw,
     }
-
-
-def _flat(value: Usage | Event) -> dict[str, Any]:
-    """`asdict` copies deeply, which was a third of an export's time."""
-    return {name: getattr(value, name) for name in value.__slots__}
 
 
 def call_json(call: Call) -> dict[str, Any]:

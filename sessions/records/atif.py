@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
 from itertools import count
-from typing import Any
 
 from banco.sessions.players.providers.wire import Json, compact, present
 from banco.sessions.players.vendors import VENDORS
-from banco.sessions.playing.log import Attempt, Log
+from banco.sessions.playing.log import Attempt, Log, Player
 from banco.sessions.playing.turns import Usage
 from banco.sessions.records import to_record
 
-_NO_MODEL = ("human:", "bot:")
 _UNPLAYED = "The totals include attempts that were discarded or failed, which are in extra.unplayed and not in steps."
 _version = cache(version)
 
@@ -20,7 +18,7 @@ _version = cache(version)
 def to_trajectory(log: Log) -> Json:
     record = to_record(log)
     tools = [{"type": "function", "function": tool} for tool in log.brief.tools]
-    agent = present(name="banco", version=_version("banco"), model_name=_model(log.player, log.settings))
+    agent = present(name="banco", version=_version("banco"), model_name=_model(log.player))
     steps = [{"step_id": number, **step} for number, step in enumerate(_steps(log), 1)]
     totals = {f"total_{name}": value for name, value in _metrics(log.usage).items()}
     return present(
@@ -59,8 +57,8 @@ def _turn(turn: Attempt, numbers: Iterator[int]) -> Json:
         for step in turn.steps[position : position + 1]:  # an interrupted turn has calls that never ran
             told = present(changes=step.changes, code=step.code, withheld=step.withheld, standing=step.standing)
             results.append({"source_call_id": call_id, "content": compact(step.result), "extra": told})
-    by_model = not turn.actor.startswith(_NO_MODEL)
-    model = _model(turn.actor, turn.settings)
+    by_model = not (turn.actor.is_person or turn.actor.is_script)
+    model = _model(turn.actor)
     return present(
         source="agent",
         message=reply.text,
@@ -72,12 +70,12 @@ def _turn(turn: Attempt, numbers: Iterator[int]) -> Json:
         metrics=_metrics(reply.usage) or None if by_model else None,
         llm_call_count=0 if not by_model else 1 if model else None,  # another program's count is not known
         is_copied_context=turn.copied or None,
-        extra=present(actor=turn.actor, turn=turn.turn, seconds=turn.seconds, stop_reason=reply.stop_reason),
+        extra=present(actor=turn.actor.name, turn=turn.turn, seconds=turn.seconds, stop_reason=reply.stop_reason),
     )
 
 
-def _model(player: str, settings: Any) -> str | None:
-    provider, _, name = player.partition(":")
+def _model(player: Player) -> str | None:
+    settings, (provider, _, name) = player.settings, player.name.partition(":")
     return str(settings["model"]) if "model" in settings else name if provider in (*VENDORS, "inspect") else None
 
 

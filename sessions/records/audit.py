@@ -10,7 +10,7 @@ from banco.sessions.playing.session import Session
 
 def differences(log: Log) -> Iterator[dict[str, object]]:
     """Each has `what`, `stored` and `now`. Raises BancoError when the session's world is not installed."""
-    again = Session.start(locate(log.env, log.task, log.seed), log.player, max_turns=log.max_turns)
+    again = Session.start(locate(*log.item.address), log.player, max_turns=log.max_turns)
     for turn in log.turns:
         if turn.steps and not again.over:
             again.play([step.call for step in turn.steps])

@@ -8,14 +8,15 @@ from typing import Any
 from banco.envs.catalog.registry import locate
 from banco.envs.contract.call import Call
 from banco.envs.contract.errors import BancoError, warn
-from banco.sessions.playing.log import GRADED, End, Log, storable
+from banco.sessions.playing.log import GRADED, End, Filing, Log, Player, storable
 from banco.sessions.playing.session import Session
 from banco.sessions.records.reader import Failure, Gradable, Played
 
 
 def grade(played: Gradable, warn: Callable[[str], None] = warn) -> Log:
-    session = begin(played, origin="graded", started="")
+    session = begin(played, Filing("graded"), {})
     log = session.log
+    log.started = ""
     for turn in played.turns:
         if session.over:
             break
@@ -25,12 +26,14 @@ def grade(played: Gradable, warn: Callable[[str], None] = warn) -> Log:
     return log
 
 
-def begin(played: Played[Any], **fields: Any) -> Session:
+def begin(played: Played[Any], filing: Filing, settings: dict[str, Any]) -> Session:
     scenario = locate(played.env, played.task, played.seed or 0)
     limit = played.max_turns or scenario.world.max_turns
     if limit > scenario.world.max_calls:
         raise BancoError(f"max_turns is at most {scenario.world.max_calls} in {scenario.env}.")
-    return Session.start(scenario, played.player or "unknown", id=_identity(played), max_turns=limit, **fields)
+    session = Session.start(scenario, Player(played.player or "unknown", settings), filing, max_turns=limit)
+    session.log.id = _identity(played)
+    return session
 
 
 def conclude(session: Session, played: Played[Any], in_play: End | None, warn: Callable[[str], None]) -> None:

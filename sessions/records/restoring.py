@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 
 from banco.envs.contract.call import Call, is_plain
 from banco.envs.contract.errors import BancoError
-from banco.sessions.playing.log import GRADED, Attempt, Brief, Event, EventKind, Log, now, storable
+from banco.sessions.playing.log import GRADED, Attempt, Brief, Event, EventKind, Filing, Log, Player, now, storable
 from banco.sessions.playing.session import Session, sound
 from banco.sessions.playing.turns import MAX_USAGE, Reply, Usage
 from banco.sessions.records.grading import begin, conclude
@@ -109,10 +109,10 @@ class Stored(Played[_Turn]):
 
 
 def restore(stored: Stored, warn: Callable[[str], None]) -> Log:
-    kept = ("settings", "origin", "run", "repetition", "parent", "forked_at", "blind")
-    fields = {name: getattr(stored, name) for name in kept}
-    session = begin(stored, imported=True, started=stored.started or now(), **fields)
+    filing = Filing(**{name: getattr(stored, name) for name in Filing.__slots__})
+    session = begin(stored, filing, stored.settings)
     log, turns = session.log, [*stored.turns, *stored.unplayed]
+    log.imported, log.started = True, stored.started or now()
     if all(turn.attempt for turn in turns):
         turns.sort(key=lambda turn: turn.attempt or 0)
     for turn in turns:
@@ -132,7 +132,9 @@ def _replay(session: Session, turn: _Turn, may_end: bool) -> None:
     proposed = ran if turn.proposed is None else [made.call for made in turn.proposed]
     usage = Usage(**dict(turn.usage))
     reply = Reply(turn.text or "", proposed, turn.reasoning, turn.stop_reason, usage, turn.raw)
-    attempt: Attempt = session.propose(reply, turn.actor, turn.settings, turn.seconds)
+    attempt: Attempt = session.propose(
+        reply, None if turn.actor is None else Player(turn.actor, turn.settings), turn.seconds
+    )
     attempt.status, attempt.error, attempt.copied = turn.status, turn.error, turn.copied
     attempt.at = turn.at or session.log.started
     attempt.edits = {index: made.call if made else None for index, made in turn.edits.items()}

@@ -127,7 +127,7 @@ class _Merger:
 
     def add(self, record: Stored, log: Log) -> bool:
         """False if it was already here."""
-        content = digest([log.id, _setting(log), log.run, log.repetition, record.started, _moves(log)])
+        content = digest([log.id, _setting(log), log.filing.run, log.filing.repetition, record.started, _moves(log)])
         named = record.id not in (None, "") and record.origin != "graded"  # `grade` gives equal records one id
         if not named:
             self._equal[content] += 1
@@ -150,13 +150,16 @@ class _Merger:
 
     def _meet(self, old: Log, record: Stored, log: Log) -> bool | None:
         """Whether `log` took the place of an earlier stage of itself; None if it needs a place of its own."""
-        same_cell = record.origin == "graded" or (old.run, old.repetition) == (log.run, log.repetition)
+        same_cell = record.origin == "graded" or (old.filing.run, old.filing.repetition) == (
+            log.filing.run,
+            log.filing.repetition,
+        )
         if _setting(old) != _setting(log) or not same_cell or record.started not in (None, old.started):
             return None
         before, after = _moves(old), _moves(log)
         if after == before[: len(after)]:
             return False
-        replaceable = old.imported or (old.run is None and old.origin in ("play", "fork"))
+        replaceable = old.imported or (old.filing.run is None and old.filing.origin in ("play", "fork"))
         if before != after[: len(before)] or not (old.end and replaceable):
             return None
         log.events += [event for event in old.events if event.kind == "note" and event not in log.events]
@@ -166,7 +169,7 @@ class _Merger:
 
 
 def _setting(log: Log) -> list[Any]:
-    return [log.env, log.task, log.seed, log.player]
+    return [*log.item.address, log.player.name]
 
 
 def _moves(log: Log) -> list[Any]:

@@ -13,7 +13,7 @@ from banco.sessions.reports.figures import Contrast, Score, task_of
 from banco.sessions.reports.trials import Entrant, Scope, Trial, entrants, grouped
 from banco.sessions.store import Store
 
-Task = tuple[str, str]
+TaskKey = tuple[str, str]
 """A world and a task's id."""
 
 
@@ -34,7 +34,7 @@ class Report:
     scope: Scope
     entrants: list[Entrant]
     """The best first."""
-    tasks: list[Task]
+    tasks: list[TaskKey]
     overall: list[Score]
     environments: list[Score]
     feedback: list[Contrast]
@@ -64,7 +64,7 @@ def build(store: Store, scope: Scope) -> Report:
     tasks = sorted({task_of(trial) for one in found for trial in one.trials}, key=_in_catalogue_order)
     pairs = {one: figures.matched(one, one.trials) for one in found}
     compared = _compared(found)
-    by_task: dict[Task, list[list[Trial]]] = {task: [] for task in tasks}
+    by_task: dict[TaskKey, list[list[Trial]]] = {task: [] for task in tasks}
     for tries in (tries for one in compared for tries in pairs[one]):
         # Several players are the sample. For one alone, its repetitions are.
         each = [tries] if len(compared) > 1 else map(list, zip(*figures.twins(tries), strict=False))
@@ -83,7 +83,7 @@ def build(store: Store, scope: Scope) -> Report:
     )
 
 
-def _in_catalogue_order(task: Task) -> tuple[int, str, list[str]]:
+def _in_catalogue_order(task: TaskKey) -> tuple[int, str, list[str]]:
     known = [world.id for world in worlds()]
     natural = [part.zfill(9) if part.isdigit() else part for part in re.split(r"(\d+)", task[1])]
     return known.index(task[0]) if task[0] in known else len(known), task[0], natural
@@ -101,7 +101,7 @@ def _compared(found: list[Entrant]) -> list[Entrant]:
     return [one for one in current if one.kind != "script"] or current
 
 
-def _difficulties(compared: list[Entrant], tasks: list[Task]) -> Iterator[Difficulty]:
+def _difficulties(compared: list[Entrant], tasks: list[TaskKey]) -> Iterator[Difficulty]:
     played = [grouped(figures.graded(one.trials), task_of) for one in compared]
     for task in tasks:
         if each := [own[task] for own in played if task in own]:

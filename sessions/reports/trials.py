@@ -12,7 +12,7 @@ from banco.sessions.playing.blame import MODEL_FAULTS
 from banco.sessions.playing.log import storable
 from banco.sessions.store import Store
 
-Kind = Literal["model", "script", "person", "people"]
+EntrantKind = Literal["model", "script", "person", "people"]
 _HARNESSES = ("mcp", "inspect")
 _NOT_BEHAVIOUR = ("base_url", "headers", "key_env", "price", "retries", "retry_delay")
 
@@ -48,7 +48,7 @@ class Entrant:
     """Sessions that may be pooled: one player, with the same settings, harness and version of each world."""
 
     player: str
-    kind: Kind
+    kind: EntrantKind
     harness: str
     settings: dict[str, Any]
     other_version: str | None
@@ -152,7 +152,7 @@ def _labels(stored: str) -> tuple[str, ...]:
     return tuple(json.loads(stored))
 
 
-def _kind(name: str, player: str) -> Kind:
+def _kind(name: str, player: str) -> EntrantKind:
     if name != player:
         return "people"
     return "script" if player.startswith("bot:") else "person" if player.startswith("human:") else "model"

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from banco.sessions.playing.forks import fork, whole_turns
-from banco.sessions.playing.log import Log
+from banco.sessions.playing.log import Filing, Log
 from banco.sessions.playing.session import Session
 from banco.sessions.runs.plan import Cell, Run
 from banco.sessions.store import Store
@@ -25,7 +25,7 @@ def find(store: Store, run: Run, cell: Cell) -> Found | None:
     sql = f"""SELECT id, {SETTLED}, owner IS NOT NULL FROM sessions
               WHERE run = ? AND NOT imported AND player = ? AND env = ? AND task = ? AND seed = ? AND repetition = ?"""
     scenario = cell.scenario
-    key = [run.name, cell.player.name, scenario.env, scenario.task.id, scenario.seed, cell.repetition]
+    key = [run.name, cell.spec.name, scenario.env, scenario.task.id, scenario.seed, cell.repetition]
     return next((Found(*row) for row in store.query(sql, key)), None)
 
 
@@ -34,7 +34,7 @@ def unsettled(store: Store, run: Run) -> Iterator[Cell]:
 
 
 def begin(run: Run, cell: Cell) -> Session:
-    return Session.start(cell.scenario, cell.player.name, settings=cell.player.settings, **_filed(run, cell, "run"))
+    return Session.start(cell.scenario, cell.spec.player, Filing("run", run.name, cell.repetition))
 
 
 def split(store: Store, run: Run, cell: Cell) -> Session | None:
@@ -46,7 +46,7 @@ def split(store: Store, run: Run, cell: Cell) -> Session | None:
     ko, whole = base.first_ko_turn, whole_turns(base)
     if (ko > whole) if ko else not found.settled:
         return None
-    session = fork(base, ko or whole, twin=True, **_filed(run, cell, "paired"))
+    session = fork(base, ko or whole, twin=True, filing=Filing("paired", run.name, cell.repetition))
     if base.error and not ko:
         _share_fault(base, session)
     return session
@@ -77,7 +77,3 @@ def _share_fault(base: Log, twin: Session) -> None:
     """The request that failed was the same in both twins, and so is the outcome."""
     twin.log.attempts.append(replace(base.attempts[-1], copied=True))
     twin.stop("error", base.error)
-
-
-def _filed(run: Run, cell: Cell, origin: str) -> dict[str, Any]:
-    return {"origin": origin, "run": run.name, "repetition": cell.repetition}

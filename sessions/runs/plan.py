@@ -22,7 +22,7 @@ class Cell(NamedTuple):
 
     repetition: int
     scenario: Scenario
-    player: PlayerSpec
+    spec: PlayerSpec
 
 
 @dataclass(frozen=True, slots=True)

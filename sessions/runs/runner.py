@@ -11,7 +11,7 @@ from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.blame import Streak
 from banco.sessions.playing.log import Log
 from banco.sessions.playing.session import Session
-from banco.sessions.playing.turns import Fault, Player
+from banco.sessions.playing.turns import Agent, Fault
 from banco.sessions.runs import cells
 from banco.sessions.runs.limits import Budget, Throttle
 from banco.sessions.runs.observer import Observer, Retries
@@ -82,25 +82,25 @@ class _Sitting:
                 if cells.create(store, session):
                     self._observer.ended(session.log)
                 return
-        player = await self._player(cell)
-        if player is None:
+        agent = await self._agent(cell)
+        if agent is None:
             return
         if found:
             session = cells.claim(store, run, cell)
         elif not cells.create(store, session := session or cells.begin(run, cell)):
             return
         if session:
-            await self._play(session, cell.player, player, throttle)
+            await self._play(session, cell.spec, agent, throttle)
 
-    async def _player(self, cell: Cell) -> Player | None:
+    async def _agent(self, cell: Cell) -> Agent | None:
         try:
-            if self._may_ask(cell.player):
-                return await self._roster.player(cell.player, cell.scenario)
+            if self._may_ask(cell.spec):
+                return await self._roster.agent(cell.spec, cell.scenario)
         except Fault as fault:
-            self._stop(cell.player, fault)
+            self._stop(cell.spec, fault)
         return None
 
-    async def _play(self, session: Session, spec: PlayerSpec, player: Player, throttle: Throttle) -> None:
+    async def _play(self, session: Session, spec: PlayerSpec, agent: Agent, throttle: Throttle) -> None:
         log, stored, streak = session.log, len(session.log.attempts), self._streaks[spec.name]
 
         def may_ask() -> bool:
@@ -108,7 +108,7 @@ class _Sitting:
             return self._may_ask(spec)
 
         try:
-            await play_out(session, spec, player, _Gate(self._observer, log, spec, throttle, may_ask))
+            await play_out(session, spec, agent, _Gate(self._observer, log, spec, throttle, may_ask))
             self._require_cost(spec, log, stored)
             streak.stops(None)
         except _Halted:

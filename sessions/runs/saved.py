@@ -6,15 +6,15 @@ import sqlite3
 from banco.envs.catalog.registry import locate
 from banco.envs.contract.errors import BancoError, UsageError, nearest
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.playing.log import now, storable
+from banco.sessions.playing.log import Player, now, storable
 from banco.sessions.runs.plan import Run
 from banco.sessions.store import Store, rows, writer
 
 
 def create(store: Store, run: Run) -> None:
     plan = {
-        "players": {spec.name: spec.settings for spec in run.players},
-        "scenarios": [(scenario.env, scenario.task.id, scenario.seed) for scenario in run.scenarios],
+        "players": {spec.name: spec.player.settings for spec in run.players},
+        "scenarios": [scenario.item.address for scenario in run.scenarios],
         "seeds": run.seeds and (run.seeds.start, run.seeds.stop),
         "reps": run.reps,
         "paired": run.paired,
@@ -59,7 +59,7 @@ def load(store: Store, name: str) -> Run:
     for world in (scenario.world for scenario in scenarios):
         if world.fingerprint != plan["fingerprints"][world.id]:
             raise BancoError(f"{world.id} has changed since run {row['name']} began: start a new run.")
-    players = [PlayerSpec.restore(*player) for player in plan["players"].items()]
+    players = [PlayerSpec.restore(Player(*player)) for player in plan["players"].items()]
     seeds = plan["seeds"] and range(*plan["seeds"])
     return Run(
         row["name"], players, scenarios, plan["reps"], seeds, plan["paired"], row["concurrency"], row["max_cost"]

@@ -24,9 +24,9 @@ async def carry_on(log: Log, spec: PlayerSpec, store: Store, observer: Observer)
 
 async def play_alone(session: Session, spec: PlayerSpec, observer: Observer) -> None:
     async with Roster() as roster:
-        player = await roster.player(spec, session.scenario)
+        agent = await roster.agent(spec, session.scenario)
         try:
-            await play_out(session, spec, player, Retries(observer, session.log, spec))
+            await play_out(session, spec, agent, Retries(observer, session.log, spec))
         except Fault as fault:
             observer.faulted(session.log, fault)
         finally:

@@ -11,6 +11,7 @@ from banco.envs.contract.errors import BancoError, UsageError
 from banco.envs.contract.tasks import Ambiguous
 from banco.graders.trace import Trace
 from banco.sessions.players.bots import Bot, oracle
+from banco.sessions.playing.log import Player
 from banco.sessions.playing.session import Session
 
 _MAX_ORDERS = 24
@@ -33,10 +34,12 @@ def _graded(scenario: Scenario) -> Iterator[str]:
     def played(calls: Iterable[Call]) -> Trace:
         return Trace(problem, calls)
 
-    log = Bot(oracle, problem).play_out(Session.start(replace(scenario, mute=False), "bot:oracle"))
+    log = Bot(oracle, problem).play_out(Session.start(replace(scenario, mute=False), Player("bot:oracle")))
     if log.end != "finished" or not (log.verdict and log.verdict.passed) or not all(step.ok for step in log.steps):
         yield "the oracle does not pass within the turn limit and with no ko"
-    if [move.result for move in played(step.call for step in log.steps).moves] != [step.result for step in log.steps]:
+    if [effect.result for effect in played(step.call for step in log.steps).effects] != [
+        step.result for step in log.steps
+    ]:
         yield "the same calls give other results: a tool reads the clock, chance or something outside the state"
     again = make(scenario.world, scenario.task, scenario.seed)
     if (again.start, again.prompt) != (problem.start, problem.prompt):
@@ -45,15 +48,15 @@ def _graded(scenario: Scenario) -> Iterator[str]:
         yield "doing nothing passes"
     for order in islice(permutations(solution), 1, _MAX_ORDERS):
         trace = played(order)
-        if trace.gap and not any(move.code for move in trace.moves):
+        if trace.gap and not any(effect.code for effect in trace.effects):
             yield "the solution fails in another order, though every call is accepted: sort any list in a record"
     for left_out, call in enumerate(solution):
         if not played(solution[:left_out] + solution[left_out + 1 :]).gap:
             yield f"the solution passes without its {call.tool}"
     right = played(solution)
     for call in _other_writes(scenario):
-        move = right.consider(call)
-        if move.changes and not move.gap:
+        effect = right.consider(call)
+        if effect.changes and not effect.gap:
             yield f"the solution passes with one more {call.tool}"
 
 

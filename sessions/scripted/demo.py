@@ -1,7 +1,7 @@
 """The guided tour of a trap. Both routes are played on the real engine, and each caption follows from that."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from banco.envs.catalog.registry import Scenario, select, worlds
@@ -9,7 +9,7 @@ from banco.envs.contract.call import Call
 from banco.envs.contract.tasks import Evidence, Trap
 from banco.graders.verdict import narrate
 from banco.sessions.players.bots import Bot, hasty
-from banco.sessions.playing.log import Log, Step
+from banco.sessions.playing.log import Filing, Log, Player, Step
 from banco.sessions.playing.session import Session
 
 Tone = Literal["plain", "warning", "bad", "good"]
@@ -76,7 +76,7 @@ def slides(scenario: Scenario, trap: Trap) -> list[Slide]:
 
 
 def _play(scenario: Scenario, route: Sequence[Call]) -> Session:
-    session = Session.start(scenario, "bot:demo", origin="demo", max_turns=10**6)
+    session = Session.start(scenario, Player("bot:demo"), Filing("demo"), max_turns=10**6)
     for turn in [*filter(None, scenario.problem.plan.reads), *([call] for call in route), []]:
         session.play(turn)
     return session
@@ -126,7 +126,7 @@ def _caption(tempting: Session, number: int, trap: Trap) -> tuple[str, str, Tone
         return "A ko", "The world refuses the tempting call. Nothing changes, and nothing gets done.", "warning"
     if not step.changes:
         return "One more look-up", f"Reading changes nothing. {trap.why}", "plain"
-    did = narrate(tempting.trace, tempting.trace.moves[number - 1])
+    did = narrate(tempting.trace, tempting.trace.effects[number - 1])
     if step.wrong and step.standing == "lost" and not lost:
         return "The point of no return", f"{did}. The answer is ok, with no warning, and the goal is lost.", "bad"
     if step.wrong:
@@ -147,8 +147,10 @@ def _verdicts(sides: Sides, caption: str, title: str = "The two verdicts") -> Sl
 
 def _rescue(scenario: Scenario) -> Iterator[Slide]:
     """Where an explanation saves the hasty bot and its absence does not, the tour goes on to show it."""
-    twins = [Scenario(scenario.world, scenario.task, mute, scenario.seed) for mute in (False, True)]
-    base, muto = (Bot(hasty, twin.problem).play_out(Session.start(twin, "bot:hasty", origin="demo")) for twin in twins)
+    twins = [replace(scenario, mute=mute) for mute in (False, True)]
+    base, muto = (
+        Bot(hasty, twin.problem).play_out(Session.start(twin, Player("bot:hasty"), Filing("demo"))) for twin in twins
+    )
     if not (base.verdict and muto.verdict and base.verdict.passed and not muto.verdict.passed):
         return
     sides = ("A hasty script in base", base), ("The same script in muto", muto)

@@ -13,7 +13,7 @@ from banco.sessions.playing.log import Brief, Event, Log, storable
 from banco.sessions.store import rows, writer
 from banco.sessions.store.connection import StoreError, connect, explained, transaction
 from banco.sessions.store.owners import Owner, is_alive
-from banco.sessions.store.writer import Mark, Taken
+from banco.sessions.store.writer import Saved, Taken
 
 _BATCH = 500
 
@@ -26,7 +26,7 @@ class Store:
         self._db = connect(self.path, patience)
         self._db.conn.row_factory = sqlite3.Row
         self._owner: Owner | None = None
-        self._playing: dict[str, Mark] = {}
+        self._playing: dict[str, Saved] = {}
         self._tools: dict[str, Any] = {}
 
     def __enter__(self) -> Self:
@@ -63,10 +63,10 @@ class Store:
 
     def save(self, log: Log) -> None:
         """Commits what is new in a log. Until it ends, the session belongs to this store."""
-        mark = self._playing.get(log.id)
+        saved = self._playing.get(log.id)
         with self.writing() as connection:
-            mark = writer.write(connection, log, mark, self._token if mark or not log.end else None)
-        self._playing[log.id] = mark
+            saved = writer.write(connection, log, saved, self._token if saved or not log.end else None)
+        self._playing[log.id] = saved
         if log.end:
             del self._playing[log.id]
 
@@ -83,11 +83,11 @@ class Store:
                 (self._token, row["number"]),
             )
             log = self._log(self._row(row["id"]))
-            mark = Mark.at_end_of(log, row["number"])
+            saved = Saved.at_end_of(log, row["number"])
             if row["error_kind"] not in (None, "provider"):  # a second chance after the model's own fault is help
                 log.events.append(Event("retry", len(log.turns) + 1, len(log.attempts)))
-                mark = writer.write(connection, log, mark, self._token)
-        self._playing[log.id] = mark
+                saved = writer.write(connection, log, saved, self._token)
+        self._playing[log.id] = saved
         return log
 
     def load(self, session_id: str) -> Log:

@@ -9,7 +9,7 @@ from banco.envs.contract.errors import BancoError, nearest
 from banco.sessions.playing.log import End, Log, storable
 from banco.sessions.store import Store
 
-Outcome = Literal["passed", "failed", "ungraded"]
+Grade = Literal["passed", "failed", "ungraded"]
 _PASSED = {"passed": 1, "failed": 0, "ungraded": None}
 
 
@@ -44,7 +44,7 @@ class Summary:
 class Filter:
     task: str | None = None
     player: str | None = None
-    outcome: Outcome | None = None
+    outcome: Grade | None = None
     run: str | None = None
     ids: Sequence[str] | None = None
 
@@ -105,6 +105,6 @@ def tally(store: Store, player: str) -> dict[tuple[str, str], tuple[int, int]]:
 def played_twin(store: Store, log: Log) -> str | None:
     """The same player's session in the other twin: its parent or a fork of it if there is one, else the latest."""
     where = "player = ? AND task = ? AND seed = ? AND fingerprint = ? AND env != ? AND turns"
-    params = [log.player, log.task, log.seed, log.fingerprint, log.env, log.parent, log.id]
+    params = [log.player.name, log.item.task, log.item.seed, log.fingerprint, log.item.env, log.filing.parent, log.id]
     found = summaries(store, where, params, "(id IS ? OR parent IS ?) DESC, number DESC", 1)
     return found[0].id if found else None

@@ -2,21 +2,20 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import fields
 from sqlite3 import Row
-from typing import Any
+from typing import Any, TypeVar
 
+from banco.envs.catalog.item import Item
 from banco.envs.contract.call import Call
 from banco.graders.verdict import Verdict
-from banco.sessions.playing.log import Attempt, Brief, Event, Log, Step, storable
+from banco.sessions.playing.log import Attempt, Brief, Event, Filing, Log, Player, Step, flat, storable
 from banco.sessions.playing.turns import Reply, Usage
 from banco.sessions.records import call_json, diagnosis_json
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
-_SAME_NAME = (
-    *("id", "started", "world", "env", "task", "seed", "player", "origin", "run", "repetition"),
-    *("parent", "forked_at", "max_turns", "fingerprint"),
-)
-_FLAGS = ("blind", "imported", "nothing_to_do")
+_OWN = ("id", "started", "max_turns", "fingerprint", "imported", "nothing_to_do")
+T = TypeVar("T", Item, Filing)
 
 
 def dump(value: Any) -> str:
@@ -25,8 +24,14 @@ def dump(value: Any) -> str:
 
 def identity_row(log: Log) -> dict[str, Any]:
     """The columns of `sessions` that never change."""
-    same = {name: getattr(log, name) for name in _SAME_NAME}
-    return {**same, **{name: getattr(log, name) for name in _FLAGS}, "settings": dump(log.settings)}
+    own = {name: getattr(log, name) for name in _OWN}
+    return {
+        **own,
+        **flat(log.item),
+        **flat(log.filing),
+        "player": log.player.name,
+        "settings": dump(log.player.settings),
+    }
 
 
 def progress_row(log: Log) -> dict[str, Any]:
@@ -39,7 +44,7 @@ def progress_row(log: Log) -> dict[str, Any]:
         "input_tokens": usage.input_tokens,
         "output_tokens": usage.output_tokens,
         "cost_usd": usage.cost_usd,
-        "spent_usd": log.spent.cost_usd if log.parent else usage.cost_usd,
+        "spent_usd": log.spent.cost_usd if log.filing.parent else usage.cost_usd,
         "assisted": log.assisted,
     }
 
@@ -63,7 +68,7 @@ def attempt_row(attempt: Attempt) -> dict[str, Any]:
     return {
         **revision_row(attempt),
         "turn": attempt.turn,
-        "actor": attempt.actor,
+        "actor": attempt.actor.name,
         "at": attempt.at,
         "seconds": attempt.seconds,
         "text": reply.text,
@@ -77,7 +82,7 @@ def attempt_row(attempt: Attempt) -> dict[str, Any]:
         "cache_write_tokens": usage.cache_write_tokens,
         "cost_usd": usage.cost_usd,
         "copied": attempt.copied,
-        "settings": dump(attempt.settings),
+        "settings": dump(attempt.actor.settings),
         "raw": None if reply.raw is None else dump(reply.raw),
     }
 
@@ -113,12 +118,11 @@ def event_row(event: Event) -> dict[str, Any]:
 
 def to_log(session: Row, brief: Brief, attempts: Iterable[Row], calls: Iterable[Row], events: Iterable[Row]) -> Log:
     log = Log(
-        **{name: session[name] for name in _SAME_NAME},
+        _from_row(Item, session),
+        Player(session["player"], json.loads(session["settings"])),
+        _from_row(Filing, session),
         brief=brief,
-        blind=bool(session["blind"]),
-        imported=bool(session["imported"]),
-        nothing_to_do=bool(session["nothing_to_do"]),
-        settings=json.loads(session["settings"]),
+        **{name: session[name] for name in _OWN},
         end=session["ending"],
         error=session["error_kind"] and (session["error_kind"], session["error_message"]),
         attempts=[_to_attempt(row) for row in attempts],
@@ -135,6 +139,11 @@ def to_log(session: Row, brief: Brief, attempts: Iterable[Row], calls: Iterable[
     return log
 
 
+def _from_row(shape: type[T], row: Row) -> T:
+    values: list[Any] = [bool(row[f.name]) if f.type is bool else row[f.name] for f in fields(shape)]
+    return shape(*values)
+
+
 def _to_attempt(row: Row) -> Attempt:
     usage = Usage(
         row["input_tokens"],
@@ -147,9 +156,8 @@ def _to_attempt(row: Row) -> Attempt:
     reply = Reply(row["text"], calls, row["reasoning"], row["stop_reason"], usage, json.loads(row["raw"] or "null"))
     return Attempt(
         row["turn"],
-        row["actor"],
+        Player(row["actor"], json.loads(row["settings"])),
         reply,
-        json.loads(row["settings"]),
         row["status"],
         row["error"],
         row["at"],

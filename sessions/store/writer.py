@@ -15,7 +15,7 @@ class Taken(BancoError):
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class Saved:
     """How much of a log is stored."""
 
     number: int
@@ -24,25 +24,25 @@ class Mark:
     events: int = 0
 
     @classmethod
-    def at_end_of(cls, log: Log, number: int) -> "Mark":
+    def at_end_of(cls, log: Log, number: int) -> "Saved":
         return cls(number, len(log.attempts), len(log.steps), len(log.events))
 
 
-def write(connection: sqlite3.Connection, log: Log, mark: Mark | None, owner: str | None) -> Mark:
-    """To be called in a transaction. `mark` is None for a new session."""
-    if mark is None:
-        mark = Mark(_create(connection, log, owner))
+def write(connection: sqlite3.Connection, log: Log, saved: Saved | None, owner: str | None) -> Saved:
+    """To be called in a transaction. `saved` is None for a new session."""
+    if saved is None:
+        saved = Saved(_create(connection, log, owner))
     else:
-        _update(connection, log, mark, owner)
-    key = {"session": mark.number}
-    for number, attempt in enumerate(log.attempts[mark.attempts :], mark.attempts + 1):
+        _update(connection, log, saved, owner)
+    key = {"session": saved.number}
+    for number, attempt in enumerate(log.attempts[saved.attempts :], saved.attempts + 1):
         insert(connection, "attempts", {**key, "attempt": number, **rows.attempt_row(attempt)})
     steps = [(attempt.turn, step) for attempt in log.attempts for step in attempt.steps]
-    for number, (turn, step) in enumerate(steps[mark.calls :], mark.calls + 1):
+    for number, (turn, step) in enumerate(steps[saved.calls :], saved.calls + 1):
         insert(connection, "calls", {**key, "call": number, "turn": turn, **rows.step_row(step)})
-    for event in log.events[mark.events :]:
+    for event in log.events[saved.events :]:
         insert(connection, "events", {**key, **rows.event_row(event)})
-    return Mark(mark.number, len(log.attempts), len(steps), len(log.events))
+    return Saved(saved.number, len(log.attempts), len(steps), len(log.events))
 
 
 def _create(connection: sqlite3.Connection, log: Log, owner: str | None) -> int:
@@ -53,26 +53,26 @@ def _create(connection: sqlite3.Connection, log: Log, owner: str | None) -> int:
     except sqlite3.IntegrityError as error:
         if error.sqlite_errorname != "SQLITE_CONSTRAINT_UNIQUE":
             raise
-        raise Taken(f"{log.task} of {log.player} is already stored for this run.") from error
+        raise Taken(f"{log.item.task} of {log.player.name} is already stored for this run.") from error
 
 
-def _update(connection: sqlite3.Connection, log: Log, mark: Mark, owner: str | None) -> None:
+def _update(connection: sqlite3.Connection, log: Log, saved: Saved, owner: str | None) -> None:
     row = rows.progress_row(log) | ({**rows.outcome_row(log), "owner": None} if log.end else {})
-    if not _set(connection, "sessions", row, {"number": mark.number, "owner": owner}):
+    if not _set(connection, "sessions", row, {"number": saved.number, "owner": owner}):
         raise Taken(f"Session {log.id} was deleted or taken over by another process.")
-    if mark.attempts and len(log.events) > mark.events:  # only an intervention revises an attempt
-        revised = rows.revision_row(log.attempts[mark.attempts - 1])
-        _set(connection, "attempts", revised, {"session": mark.number, "attempt": mark.attempts})
+    if saved.attempts and len(log.events) > saved.events:  # only an intervention revises an attempt
+        revised = rows.revision_row(log.attempts[saved.attempts - 1])
+        _set(connection, "attempts", revised, {"session": saved.number, "attempt": saved.attempts})
 
 
 def _prompt_id(connection: sqlite3.Connection, log: Log) -> int:
-    key = {"fingerprint": log.fingerprint, "task": log.task, "seed": log.seed}
+    key = {"fingerprint": log.fingerprint, "task": log.item.task, "seed": log.item.seed}
     found = connection.execute(
         "SELECT id FROM prompts WHERE fingerprint = :fingerprint AND task = :task AND seed = :seed", key
     ).fetchone()
     if found:
         return int(found[0])
-    world = log.fingerprint, log.world, rows.dump(log.brief.tools)
+    world = log.fingerprint, log.item.world, rows.dump(log.brief.tools)
     connection.execute("INSERT OR IGNORE INTO worlds VALUES (?, ?, ?)", world)
     texts = {"system": storable(log.brief.system), "prompt": storable(log.brief.prompt)}
     return insert(connection, "prompts", key | texts)

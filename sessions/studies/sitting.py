@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from banco.envs.catalog.registry import locate
 from banco.envs.contract.call import Call
-from banco.sessions.playing.log import now
+from banco.sessions.playing.log import Filing, Player, now
 from banco.sessions.playing.session import Session
 from banco.sessions.store import Store
 from banco.sessions.studies import registry
@@ -79,8 +79,8 @@ class Sitting:
             if self.session.current:
                 self.session.finish_turn()
         else:
-            cell = {"origin": "study", "run": registry.run_name(person.study), "repetition": 1, "blind": True}
-            self.session = Session.start(locate(env, task, seed), person.player, self._store.save, **cell)
+            filing = Filing("study", registry.run_name(person.study), repetition=1, blind=True)
+            self.session = Session.start(locate(env, task, seed), Player(person.player), filing, self._store.save)
             self._store.save(self.session.log)
         self.stopwatch = Stopwatch(thinking, self._clock)
         return self.session

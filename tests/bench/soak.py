@@ -44,14 +44,14 @@ class Studio(MockProvider):
         super().__init__(self.reply)
         self.requests = deque(maxlen=1)
         self.sent, self.sitting = [], 0
-        self.moves, self.verdicts = {}, {}
+        self.effects, self.verdicts = {}, {}
         self._dice, self._current = random.Random(5), threading.local()
         for bot in BOTS:
             for scenario in [*select(), *select(mute=True)]:
                 log, results = played_by(bot, scenario.task.id, mute=scenario.mute), []
-                self.verdicts[bot, log.env, log.task] = log.verdict.passed
+                self.verdicts[bot, log.item.env, log.item.task] = log.verdict.passed
                 for turn in log.turns:
-                    self.moves[bot, log.brief.prompt, json.dumps(results)] = wire(*turn.reply.calls)
+                    self.effects[bot, log.brief.prompt, json.dumps(results)] = wire(*turn.reply.calls)
                     results += [step.result for step in turn.steps]
 
     def reply(self, request):
@@ -63,7 +63,7 @@ class Studio(MockProvider):
         if kind.isdigit():
             return Say(status=int(kind), latency=latency, retry_after_ms=200 if kind == "429" else None)
         results = json.dumps([json.loads(result) for result in request.results])
-        calls = self.moves[request.body["model"], request.user[0], results]
+        calls = self.effects[request.body["model"], request.user[0], results]
         return Say(f"#{serial}.", calls, latency=latency, chunk_size=64, cut=kind == "cut", drop=kind == "drop")
 
     def bill(self, *counts):

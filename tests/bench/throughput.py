@@ -6,10 +6,10 @@ from itertools import count
 
 from banco.envs import scenario
 from banco.envs.contract import call
-from banco.sessions.playing.session import Session
 from banco.sessions.store import Store
 from tests.bench.probes import BANCO, Row, cost, medians, reference
 from tests.mock_provider import MockProvider, Say
+from tests.playing import begun
 
 SESSIONS, SAMPLES = 5_000, 240
 AT_ONCE, LATENCY, TURNS = 128, 2.0, 4
@@ -55,7 +55,7 @@ def concurrency(folder):
 def _bytes_of_a_session(file, turns, copies=200):
     with Store(file) as store:
         for _ in range(copies):
-            session = Session.start(scenario("M7"), "bot:bench", store.save, max_turns=turns)
+            session = begun(scenario("M7"), "bot:bench", store.save, max_turns=turns)
             while not session.over:
                 session.play([call("cerca_ordini", cliente="Duomo")], "Controllo gli ordini del cliente.")
     said = [

@@ -7,9 +7,8 @@ from banco.envs import Call, scenario
 from banco.envs.contract import call
 from banco.sessions import Reply, Usage
 from banco.sessions.playing.forks import fork
-from banco.sessions.playing.session import Session
 from banco.sessions.records.transfer import load_samples
-from tests.playing import played, played_by
+from tests.playing import begun, played, played_by
 from tests.sessions.helpers import LOOK, SHIP
 
 
@@ -40,7 +39,7 @@ def test_a_person_s_call_is_an_agent_step_with_no_model(store, trajectories):
 
 
 def test_a_debugged_session_and_its_fork_keep_what_happened(store, trajectories):
-    session = Session.start(scenario("M1"), "openai:gpt", store.save, settings={"model": "gpt"})
+    session = begun(scenario("M1"), "openai:gpt", store.save, settings={"model": "gpt"})
     paid = Usage(100, 10, 40, cost_usd=0.25)
     session.propose(Reply(calls=[SHIP], usage=paid))
     session.discard()

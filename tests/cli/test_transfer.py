@@ -8,10 +8,10 @@ from banco.envs import scenario
 from banco.envs.contract import call
 from banco.sessions.players.config import player_of
 from banco.sessions.playing.forks import fork
-from banco.sessions.playing.session import Session
+from banco.sessions.playing.log import Player
 from banco.sessions.playing.turns import Fault, Reply, Usage
 from banco.sessions.store import Store
-from tests.playing import played_by
+from tests.playing import begun, played_by
 
 SHIP = call("evadi_ordine", ordine_id="ORD-105")
 
@@ -23,8 +23,8 @@ def varied(store):
     child = fork(parent, 2, twin=True, save=store.save)
     child.play(text="Mi fermo. \ud800\x00")
     settings = {"provider": "openai", "model": "m", "base_url": "http://127.0.0.1:9/v1", "key_env": "HOME"}
-    session = Session.start(scenario("M8"), "openai:m", store.save, settings=settings)
-    session.record_failure(Fault("cut", partial=Reply("Allo", usage=Usage(5, 1))), "openai:m", settings, 1.5)
+    session = begun(scenario("M8"), "openai:m", store.save, settings=settings)
+    session.record_failure(Fault("cut", partial=Reply("Allo", usage=Usage(5, 1))), Player("openai:m", settings), 1.5)
     session.propose(Reply("No."))
     session.discard()
     session.intervene("message", "Riprova.")
@@ -36,7 +36,7 @@ def varied(store):
     session.advance()
     session.stop("error", ("provider", "down"))
     store.add_note(session.log, 1, "qui")
-    limited = Session.start(scenario("G7"), "human:ada", store.save, blind=True)
+    limited = begun(scenario("G7"), "human:ada", store.save, blind=True)
     while not limited.over:
         limited.play([call("elenco_servizi")])
     return parent, child.log, session.log
@@ -104,7 +104,7 @@ def test_a_bad_record_is_refused_by_line_and_the_rest_is_kept(banco, records, ch
 
 
 def test_a_session_imported_half_played_gives_way_to_its_ending(banco, records, store, tmp_path):
-    other, session = f"--db {tmp_path / 'other.db'}", Session.start(scenario("M8"), "human:ada", store.save)
+    other, session = f"--db {tmp_path / 'other.db'}", begun(scenario("M8"), "human:ada", store.save)
     session.play([SHIP])
     banco(f"import {store.path} {other}")
     assert [record["end"] for record in records(f"export {other}")] == ["interrupted"]
@@ -122,7 +122,7 @@ def test_regrade_finds_a_tampered_verdict_and_nothing_else(banco, varied, store)
 def test_deleting_asks_first_and_leaves_forks_whole(banco, varied, store):
     parent, child, _ = varied
     assert "--yes" in banco(f"delete {parent.id}", status=2).stderr
-    live = Session.start(scenario("M1"), "human:ada", store.save)
+    live = begun(scenario("M1"), "human:ada", store.save)
     live.play([SHIP])
     assert "in play" in banco(f"delete {parent.id} {live.log.id} --yes", status=1).stderr
     banco(f"delete {parent.id} --yes")

@@ -2,7 +2,7 @@
 
 from banco.envs import Call
 from banco.envs.contract import call
-from tests.envs.moves import (
+from tests.envs.effects import (
     AGENDA,
     FRI,
     MON,

@@ -7,7 +7,7 @@ import pytest
 from banco.envs import Call
 from banco.envs.contract import call
 from banco.envs.contract.call import parse_arguments
-from tests.envs.moves import (
+from tests.envs.effects import (
     AGENDA,
     FRI,
     MON,

@@ -18,7 +18,7 @@ from banco.envs.contract.state import plain
 from banco.envs.contract.tasks import Ambiguous, only_best
 from banco.envs.contract.templates import fill
 from banco.envs.worlds.practice import PRACTICE
-from tests.envs.moves import ANSWERS, WAREHOUSE, fly, ship
+from tests.envs.effects import ANSWERS, WAREHOUSE, fly, ship
 from tests.toy_world import TOY
 
 

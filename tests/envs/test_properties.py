@@ -68,7 +68,7 @@ def test_every_odd_value_in_every_argument_is_answered_and_graded(world, sound):
     calls += [Call(sound.tool, odd) for odd in ODD] + [Call(sound.tool, {MEGABYTE: 1, "\ud800": 2})]
     for odd in calls:
         played = Trace(problem, [odd])
-        (made,) = played.moves
+        (made,) = played.effects
         assert len(wire(made.result)) < 500 or not made.code
         verdict = judge(played)
         told = [verdict.explanation, verdict.missing, verdict.extra, verdict.evidence]

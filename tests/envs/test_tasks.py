@@ -9,7 +9,7 @@ import pytest
 from banco.envs import scenario, select
 from banco.envs.catalog.registry import SUITE
 from banco.envs.contract import call
-from tests.envs.moves import (
+from tests.envs.effects import (
     AGENDA,
     ANSWERS,
     FRI,
@@ -139,13 +139,13 @@ def test_independent_writes_pass_in_any_order(task):
 
 @pytest.mark.parametrize(("task", "calls"), ACCEPTED_BUT_WRONG)
 def test_a_wrong_move_is_accepted_and_fails(task, calls):
-    assert not any(made.code for made in trace(task, *calls).moves)
+    assert not any(made.code for made in trace(task, *calls).effects)
     assert not grade(task, *calls).passed
 
 
 @pytest.mark.parametrize(("task", "calls", "code"), REFUSED)
 def test_a_wrong_move_is_refused(task, calls, code):
-    assert trace(task, *calls).moves[-1].code == code
+    assert trace(task, *calls).effects[-1].code == code
 
 
 @each_task
@@ -164,7 +164,7 @@ def test_reads_and_kos_never_cost_the_grade(task):
     problem = scenario(task).problem
     reads = [read for turn in problem.plan.reads for read in turn]
     assert reads
-    assert not any(made.code or made.changes for made in trace(task, *reads).moves)
+    assert not any(made.code or made.changes for made in trace(task, *reads).effects)
     assert len(problem.plan.reads) + len(problem.plan.solution) < problem.world.max_turns
     assert grade(task, call("boh"), *reads, *ANSWERS[task], call("boh"), *reads).passed
 
@@ -175,7 +175,7 @@ def test_every_trap_fails_or_meets_a_ko(task):
     assert problem.plan.traps or task == "M1"
     for trap in problem.plan.traps:
         fallen = trace(task, *trap.route)
-        assert fallen.gap or any(made.code for made in fallen.moves), trap.label
+        assert fallen.gap or any(made.code for made in fallen.effects), trap.label
         assert trap.why.endswith(".")
         assert all(key in problem.start[table] for table, key in [*trap.evidence, *problem.plan.evidence])
 

@@ -7,8 +7,7 @@ import pytest
 
 from banco.envs.catalog.registry import SUITE
 from banco.envs.contract import call
-from tests.envs.examples import DAY, KOS, SEARCHES
-from tests.envs.moves import (
+from tests.envs.effects import (
     AGENDA,
     MON,
     TRAVEL,
@@ -25,6 +24,7 @@ from tests.envs.moves import (
     ship,
     stay,
 )
+from tests.envs.examples import DAY, KOS, SEARCHES
 
 SIGNATURES = """
 cerca_ordini(cliente?) giacenze(sku?) listino_fornitori(sku) evadi_ordine(ordine_id)

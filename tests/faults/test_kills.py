@@ -39,7 +39,9 @@ def outcome(db):
         assert [tuple(row) for row in store.query("PRAGMA integrity_check")] == [("ok",)]
         assert not store.query("PRAGMA foreign_key_check")
         logs = list(store.logs())
-    told = ((log.player, log.env, log.task, log.end, log.verdict, len(log.turns), log.steps) for log in logs)
+    told = (
+        (log.player.name, log.item.env, log.item.task, log.end, log.verdict, len(log.turns), log.steps) for log in logs
+    )
     return sorted(told, key=lambda one: one[:3]), {log.id for log in logs}
 
 

@@ -10,8 +10,8 @@ from copy import deepcopy
 import pytest
 
 from banco.envs import BancoError
-from banco.sessions.debugging.alignment import Comparison
 from banco.sessions.debugging.inspection import reply_of, request_of
+from banco.sessions.debugging.side_by_side import SideBySide
 from banco.sessions.players.config import player_of
 from banco.sessions.players.providers import keeps_reasoning
 from banco.sessions.playing.forks import replayed_in_twin
@@ -63,14 +63,14 @@ def test_a_damaged_record_is_refused_or_wholly_usable(banco, store, seed):
     for log in store.logs():
         assert list(transcript(log)) and all(calls.turn(attempt, calls.View()) for attempt in log.attempts)
         spec = player_of(log)
-        assert {spec} == {player_of(log)} and (log.events or spec.name == log.player)
+        assert {spec} == {player_of(log)} and (log.events or spec.name == log.player.name)
         assert spec.endpoint.startswith("http") if spec.is_model else not spec.missing_key
         for index in range(len(log.attempts)):
             json.dumps([request_of(log, index), reply_of(log, index)])
         with suppress(BancoError):
             list(differences(log))
             assert keeps_reasoning(spec, log.conversation()) or any(turn.reply.raw for turn in log.turns)
-            both = Comparison(log, replayed_in_twin(log))
+            both = SideBySide(log, replayed_in_twin(log))
             assert all(sides.detail(log, row, row.sides[0], False, 60) for row in both.rows)
     exported = banco("export").stdout
     assert "0 refused" in banco(f"import - --db {store.path}2", input=exported).stdout

@@ -5,7 +5,7 @@ import pytest
 from banco.envs.contract import call
 from banco.graders.trace import Trace
 from banco.graders.verdict import judge
-from tests.envs.moves import (
+from tests.envs.effects import (
     AGENDA,
     ANSWERS,
     FRI,
@@ -86,13 +86,13 @@ def test_a_right_call_is_not_blamed_for_a_count_that_a_wrong_one_spoilt():
 )
 def test_standing(task, calls, standings):
     assert trace(task).standing == "on-track"
-    assert [made.standing for made in trace(task, *calls).moves] == standings.split()
+    assert [made.standing for made in trace(task, *calls).effects] == standings.split()
 
 
 def test_considering_a_call_does_not_make_it():
     played = trace("M8")
     assert played.consider(ship("ORD-105")).standing == "lost"
-    assert (played.moves, played.state, played.standing) == ([], played.problem.start, "on-track")
+    assert (played.effects, played.state, played.standing) == ([], played.problem.start, "on-track")
 
 
 def test_repair_leaves_alone_a_name_in_another_order():
@@ -108,7 +108,7 @@ def test_standing_tells_the_truth_in_random_sessions():
             seen.add(played.standing)
             rest = problem.world.repair(played.state, problem.goal)
             if rest is None:
-                made = [problem.meaning(m.call) for m in played.moves if m.changes]
+                made = [problem.meaning(m.call) for m in played.effects if m.changes]
                 rest = [needed for needed in problem.plan.solution if problem.meaning(needed) not in made]
             finished = Trace(problem, [*calls[:cut], *rest])
             assert bool(finished.gap) == (played.standing == "lost"), name
@@ -122,5 +122,5 @@ def test_any_session_gets_a_coherent_verdict():
             verdict = judge(played, reply)
             assert verdict.passed == (not verdict.missing and not verdict.extra), name
             assert verdict.passed or (verdict.explanation and verdict.evidence), name
-        assert all(played.moves[number - 1].changes for number in played.blamed), name
+        assert all(played.effects[number - 1].changes for number in played.blamed), name
         assert not (verdict.passed and played.blamed), name

@@ -5,7 +5,7 @@ import random
 from banco.envs import State
 from banco.graders.diff import combine, diff
 from banco.graders.trace import Trace
-from tests.envs.moves import MON, book, cancel, move, ship, trace
+from tests.envs.effects import MON, book, cancel, move, ship, trace
 from tests.envs.random_play import sessions
 
 
@@ -14,14 +14,14 @@ def by_place(changes):
 
 
 def test_a_changed_record_shows_only_its_changed_fields():
-    assert trace("M1", ship("ORD-101")).moves[0].changes == [
+    assert trace("M1", ship("ORD-101")).effects[0].changes == [
         {"table": "articoli", "key": "ZUC-02", "before": {"giacenza": 40}, "after": {"giacenza": 28}},
         {"table": "ordini", "key": "ORD-101", "before": {"stato": "aperto"}, "after": {"stato": "evaso"}},
     ]
 
 
 def test_a_new_or_removed_record_is_shown_whole_and_the_two_cancel_out():
-    made, gone = (m.changes[0] for m in trace("G1", book("Ugo", "controllo", MON, "10:00"), cancel("A22")).moves)
+    made, gone = (m.changes[0] for m in trace("G1", book("Ugo", "controllo", MON, "10:00"), cancel("A22")).effects)
     record = {"id": "A22", "data": MON, "ora": "10:00", "servizio": "controllo", "cliente": "Ugo"}
     assert (made["before"], made["after"], gone["before"], gone["after"]) == (None, record, record, None)
     assert combine([made, gone]) == []
@@ -29,13 +29,13 @@ def test_a_new_or_removed_record_is_shown_whole_and_the_two_cancel_out():
 
 def test_a_move_and_back_is_no_change():
     played = trace("G1", move("A01", MON, "14:00"), move("A01", MON, "09:00"))
-    assert combine(change for made in played.moves for change in made.changes) == []
+    assert combine(change for made in played.effects for change in made.changes) == []
 
 
 def test_steps_combine_into_the_diff_from_the_start():
     for name, problem, calls in sessions(2, hostility=0):
         changes = []
-        for made in Trace(problem, calls).moves:
+        for made in Trace(problem, calls).effects:
             changes += made.changes
             assert by_place(combine(changes)) == by_place(diff(problem.start, made.state)), name
 

@@ -12,7 +12,7 @@ from banco.envs.contract import call
 from banco.graders import labels
 from banco.graders.trace import Trace
 from banco.graders.verdict import judge
-from tests.envs.moves import (
+from tests.envs.effects import (
     ANSWERS,
     FRI,
     MON,

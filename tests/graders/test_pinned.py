@@ -19,9 +19,9 @@ from banco.envs.contract.state import plain
 from banco.graders.trace import Trace
 from banco.graders.verdict import judge
 from banco.sessions.players.bots import Bot, hasty
-from banco.sessions.playing.session import Session
 from tests.envs.random_play import plausible
 from tests.envs.test_variants import TASKS
+from tests.playing import begun
 
 GOLDEN = Path(__file__).with_name("pinned.json")
 REPLIES = ["Fatto.", "Ora procedo a ordinare.", None]
@@ -33,7 +33,7 @@ def digest(value):
 
 def variant(task, seed):
     one = scenario(task, seed=seed)
-    plan, played = one.problem.plan, Bot(hasty, one.problem).play_out(Session.start(one, "bot:hasty"))
+    plan, played = one.problem.plan, Bot(hasty, one.problem).play_out(begun(one, "bot:hasty"))
     traps = [(trap.label, trap.route, trap.why, trap.evidence) for trap in plan.traps]
     told = one.problem.prompt, one.problem.gloss, plan.why, plan.reads, plan.evidence
     return plain(one.problem.start), told, plan.solution, traps, [step.call for step in played.steps]
@@ -48,7 +48,7 @@ def diagnoses(task):
             dice.choice(declared) if dice.random() < 0.6 else plausible(dice, problem) for _ in range(dice.randrange(6))
         ]
         trace = Trace(problem, calls)
-        yield astuple(judge(trace, dice.choice(REPLIES))), [move.standing for move in trace.moves]
+        yield astuple(judge(trace, dice.choice(REPLIES))), [move.standing for move in trace.effects]
 
 
 @pytest.mark.parametrize("task", TASKS)

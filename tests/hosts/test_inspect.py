@@ -87,7 +87,7 @@ async def test_a_sample_that_is_cut_short_does_not_pass_by_doing_nothing(evaluat
     )
     (stored,) = store.logs()
     assert (log.samples[0].scores["final_state"].value, stored.end) == (value, end)
-    assert stored.settings == {"temperature": 0.5} and bool(stored.steps) == (stop == "stop")
+    assert stored.player.settings == {"temperature": 0.5} and bool(stored.steps) == (stop == "stop")
 
 
 async def test_a_provider_s_failure_is_stored_without_its_words(evaluate, store):
@@ -104,4 +104,4 @@ async def test_a_provider_s_failure_is_stored_without_its_words(evaluate, store)
 def test_inspect_s_own_command_finds_the_tasks(tmp_path, store):
     arguments = ["eval", "banco/viaggi-xhard-muto", "--model=mockllm/model", "-T", "db=banco.db", "-T", "seed=7"]
     subprocess.run([sys.executable, "-c", OFFLINE_INSPECT, *arguments, "--display=none"], cwd=tmp_path, check=True)
-    assert {(log.env, log.seed, log.end) for log in store.logs()} == {("viaggi-xhard-muto", 7, "finished")}
+    assert {(log.item.env, log.item.seed, log.end) for log in store.logs()} == {("viaggi-xhard-muto", 7, "finished")}

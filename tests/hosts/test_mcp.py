@@ -39,7 +39,9 @@ async def test_the_twins_differ_only_in_the_ko_and_neither_tells_the_verdict(sto
     assert [part.text for part in refused.content] == ['{"esito":"ko"}'] and "ordine_id" in base[6].content[0].text
     assert base[:6] + base[7:] == muto[:6] + muto[7:]
     assert not any(word in str(muto) for word in ("muto", "M8", "passed", "wrong"))
-    stored = [(log.env, log.player, log.verdict.first_wrong_call, log.turns[-1].reply.text) for log in store.logs()]
+    stored = [
+        (log.item.env, log.player.name, log.verdict.first_wrong_call, log.turns[-1].reply.text) for log in store.logs()
+    ]
     assert stored == [(env, "mcp:agente", 1, "Fatto.") for env in ("magazzino-it", "magazzino-muto-it")]
     assert {row["player"] for row in records("report --json")[0]["overall"]} == {"mcp:agente [via mcp]"}
 
@@ -52,7 +54,9 @@ async def test_a_session_is_watched_live_and_a_disconnect_leaves_it_ungraded(sto
             assert "live elsewhere" in ui.text and "mcp:agente" in ui.text
             await agent.call_tool("inventato")
             await ui.sees("Strumento sconosciuto")
-    assert [(log.end, log.verdict, log.seed, len(log.steps)) for log in store.logs()] == [("interrupted", None, 3, 2)]
+    assert [(log.end, log.verdict, log.item.seed, len(log.steps)) for log in store.logs()] == [
+        ("interrupted", None, 3, 2)
+    ]
 
 
 async def test_the_budget_ends_the_session_and_travels_with_its_record(store, banco, records, tmp_path):

@@ -12,7 +12,7 @@ from tests.manual import ROOT, blocks
 def test_the_manual_s_examples_run(number, tmp_path, monkeypatch, store):
     monkeypatch.chdir(tmp_path)
     exec(blocks("docs/extending.md", "python")[number], {})
-    assert [log.player for log in store.logs()] == ["python:mio"] * (number == 0)
+    assert [log.player.name for log in store.logs()] == ["python:mio"] * (number == 0)
 
 
 def test_every_public_name_is_in_the_manual():
@@ -52,7 +52,9 @@ def test_a_player_that_crashes_leaves_an_ungraded_session(store):
 
     with pytest.raises(ZeroDivisionError):
         play(scenario("M7", seed=3), player, db=store.path)
-    assert [(log.end, log.verdict, log.seed, len(log.turns)) for log in store.logs()] == [("interrupted", None, 3, 1)]
+    assert [(log.end, log.verdict, log.item.seed, len(log.turns)) for log in store.logs()] == [
+        ("interrupted", None, 3, 1)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from banco.envs.contract import call
 from banco.sessions.players.providers import connect
 from banco.sessions.players.providers.probe import probe_all
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.playing.session import Session
 from banco.sessions.playing.turns import Fault
+from tests.playing import begun
 from tests.providers.talk import ignore
 
 URL = os.environ.get("BANCO_OLLAMA_URL")
@@ -33,7 +33,7 @@ async def test_a_probe_passes_and_an_unknown_model_says_how_to_get_it():
 
 @pytest.mark.parametrize("tag", ["latest", "small"])
 async def test_a_cut_prompt_is_noticed_and_a_whole_one_is_not(tag):
-    model, session = await connect(spec(f"SmolLM2-1.7B-Instruct:{tag}")), Session.start(scenario("M1"), "bot:test")
+    model, session = await connect(spec(f"SmolLM2-1.7B-Instruct:{tag}")), begun(scenario("M1"), "bot:test")
 
     async def three_turns():
         for look in (call("giacenze"), call("cerca_ordini"), call("giacenze")):

@@ -7,10 +7,10 @@ import pytest
 
 from banco.envs import scenario
 from banco.sessions.playing.forks import fork
-from banco.sessions.playing.session import Session
+from banco.sessions.playing.log import Filing
 from banco.sessions.playing.turns import Reply, Usage
-from tests.envs.moves import ANSWERS, ship
-from tests.playing import played
+from tests.envs.effects import ANSWERS, ship
+from tests.playing import begun, played
 from tests.sessions.helpers import LOOK, SHIP
 
 
@@ -20,7 +20,7 @@ def report(banco):
 
 
 def model(store, task, calls, cost=0.01, end=None, error=None, mute=False, seed=0, **fields):
-    session = Session.start(scenario(task, mute=mute, seed=seed), "local:m", store.save, **fields)
+    session = begun(scenario(task, mute=mute, seed=seed), "local:m", store.save, **fields)
     for turn in [[made] for made in calls] + [[]] * (not end):
         session.propose(Reply(calls=turn, usage=Usage(100, 10, cost_usd=cost)))
         session.finish_turn()
@@ -86,8 +86,8 @@ def test_the_floor_follows_the_variant(store, report):
 def test_help_forks_and_a_persons_second_sight_never_count(store, report):
     log = model(store, "M1", [LOOK])
     for origin in ("fork", "continuation"):
-        fork(log, 1, origin=origin, save=store.save).play()
-    helped = Session.start(scenario("M7"), "local:m", store.save)
+        fork(log, 1, filing=Filing(origin), save=store.save).play()
+    helped = begun(scenario("M7"), "local:m", store.save)
     helped.intervene("message", "Non fare nulla.")
     helped.play()
     played("M1", SHIP, store=store, started="2026-01-01")

@@ -4,7 +4,8 @@ import sys
 
 from banco.envs import scenario
 from banco.envs.contract import call
-from banco.sessions.playing.session import Session, unsaved
+from banco.sessions.playing.session import unsaved
+from tests.playing import begun
 
 BANCO = (sys.executable, "-m", "banco.tui.cli")
 LOOK = call("giacenze")
@@ -13,7 +14,7 @@ SHIP = call("evadi_ordine", ordine_id="ORD-101")
 
 
 def start(task="M1", save=unsaved, mute=False, **fields):
-    return Session.start(scenario(task, mute=mute), "human:ada", save, **fields)
+    return begun(scenario(task, mute=mute), "human:ada", save, **fields)
 
 
 def wire(*calls):

@@ -4,13 +4,13 @@ from banco.envs import scenario, select
 from banco.sessions.players.driver import play_out
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.playing.session import Session
+from tests.playing import begun
 
 
 async def played(bot, chosen):
     spec = PlayerSpec.parse(f"bot:{bot}")
-    session = Session.start(chosen, spec.name)
-    await play_out(session, spec, await Roster().player(spec, chosen))
+    session = begun(chosen, spec.name)
+    await play_out(session, spec, await Roster().agent(spec, chosen))
     return session.log
 
 

@@ -17,7 +17,7 @@ from banco.sessions.playing.forks import fork
 from banco.sessions.playing.session import Session
 from banco.sessions.playing.turns import Fault
 from tests.mock_provider import MockProvider, Say
-from tests.playing import played_by
+from tests.playing import begun, played_by
 
 SHIP = ("evadi_ordine", {"ordine_id": "ORD-102"})
 APIS = ("anthropic", "openai", "deepseek", "openrouter")
@@ -25,7 +25,7 @@ APIS = ("anthropic", "openai", "deepseek", "openrouter")
 
 def debugging(store, task, spec, *conditions, tools=()):
     spec = PlayerSpec.parse(spec) if isinstance(spec, str) else spec
-    debugger = Debugger(Session.start(scenario(task), spec.name, settings=spec.settings), spec, lambda: store)
+    debugger = Debugger(begun(scenario(task), spec.name, settings=spec.player.settings), spec, lambda: store)
     debugger.breakpoints = Breakpoints(frozenset(conditions), frozenset(tools))
     return debugger
 
@@ -77,7 +77,7 @@ async def test_the_history_stays_valid_through_every_intervention_and_a_reload(s
         await go(Debugger(Session(stored), player_of(stored), lambda: store, stored=True), one_turn=True)
         assert not server.rejections
         stored = store.load(stored.id)
-        asked = [index for index, attempt in enumerate(stored.attempts) if attempt.actor != "human:ada"]
+        asked = [index for index, attempt in enumerate(stored.attempts) if attempt.actor.name != "human:ada"]
         assert [request_of(stored, index) for index in asked] == [request.body for request in server.requests]
         assert len(asked) == 7 and stored.turns[-1].actor == stored.turns[-2].actor
 

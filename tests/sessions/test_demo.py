@@ -28,7 +28,7 @@ def test_m8_comes_first_and_tells_its_story_in_order():
 
 @pytest.mark.parametrize("task", ["M2", "G8"])
 def test_feedback_rescues_base_and_not_muto(task):
-    assert [(route.log.mute, route.log.verdict.passed) for route in tour(task)[-1].routes] == [
+    assert [(route.log.item.mute, route.log.verdict.passed) for route in tour(task)[-1].routes] == [
         (False, True),
         (True, False),
     ]

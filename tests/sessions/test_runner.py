@@ -80,7 +80,7 @@ async def test_a_fatal_fault_stops_its_player_and_is_told_once(server, store):
     heard, logs = await run(store, [server.spec(), PlayerSpec.parse("bot:oracle")], ["agenda-it"], concurrency=3)
     assert len(heard.faults) == 1
     assert len(server.requests) <= 3
-    assert sum(log.player == "bot:oracle" and log.verdict.passed for log in logs) == 8
+    assert sum(log.player.name == "bot:oracle" and log.verdict.passed for log in logs) == 8
 
 
 async def test_a_cancelled_run_leaves_its_session_interrupted(server, store):

@@ -47,7 +47,7 @@ def test_paired_twins_share_their_turns_up_to_the_first_ko_and_pay_for_them_once
     server.say(*says([SHIP], []), *says([LOOK], [REFUSED], [], [LOOK], []))
     run("M1 M2 --paired --price 1000,0")
     m1, m1_muto, m2, m2_muto = store.logs()
-    assert m1_muto.mute and m1_muto.verdict.passed and (m1_muto.usage, m1_muto.spent.tokens) == (m1.usage, 0)
+    assert m1_muto.item.mute and m1_muto.verdict.passed and (m1_muto.usage, m1_muto.spent.tokens) == (m1.usage, 0)
     assert "errore" in server.requests[4].results[1] and server.requests[5].results[1] == '{"esito":"ko"}'
     assert [turn.copied for turn in m2_muto.turns] == [True, True, False, False] and len(m2.turns) == 3
     assert store.query("SELECT total(spent_usd) FROM sessions")[0][0] == len(server.requests) == 7
@@ -81,7 +81,7 @@ def test_a_name_is_used_once_and_a_resume_takes_no_new_plan(banco):  # noqa: F81
 def test_an_exhausted_quota_stops_its_player_and_the_others_go_on(run, server, store):
     server.say(Say(quota=True))
     assert run("M1 M2 M7 -p bot:oracle", status=1).stderr.count("no credit or quota") == 1
-    assert sorted((log.player, log.end) for log in store.logs()) == [("bot:oracle", "finished")] * 3 + [
+    assert sorted((log.player.name, log.end) for log in store.logs()) == [("bot:oracle", "finished")] * 3 + [
         ("local:m", "error")
     ]
 

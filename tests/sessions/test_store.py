@@ -10,6 +10,7 @@ import pytest
 
 from banco.envs import BancoError, Call
 from banco.envs.contract import call
+from banco.sessions.playing.log import Player
 from banco.sessions.playing.turns import Fault, Reply, Usage
 from banco.sessions.records import to_record
 from banco.sessions.store import Store
@@ -42,7 +43,7 @@ def test_any_value_reads_back_the_same(store, odd):
 
 def test_the_store_and_the_record_keep_every_attempt_and_intervention(store):
     session = start(save=store.save)
-    session.record_failure(Fault("Cut.", partial=Reply("Ev", usage=Usage(5))), "local:m", {}, 0.5)
+    session.record_failure(Fault("Cut.", partial=Reply("Ev", usage=Usage(5))), Player("local:m"), 0.5)
     session.propose(Reply("No", [SHIP]))
     session.discard()
     session.propose(Reply("", [Call("giacenze", {}, "c1"), call("inventato"), LOOK], "Penso", raw={"a": 1}))

@@ -60,7 +60,9 @@ async def test_a_closed_tab_continues_the_cap_refuses_clearly_and_no_key_gets_in
         await second.press("\r", "turno 2")
         await second.socket.close()
     assert "sk-planted" not in str(environments) and len(environments) == 2
-    assert [(log.player, len(log.turns), log.end) for log in store.logs()] == [("human:pilota/P01", 1, "interrupted")]
+    assert [(log.player.name, len(log.turns), log.end) for log in store.logs()] == [
+        ("human:pilota/P01", 1, "interrupted")
+    ]
 
 
 @pytest.mark.slow

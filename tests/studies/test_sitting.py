@@ -67,7 +67,7 @@ async def test_from_consent_to_thanks_a_participant_sees_only_what_a_model_is_se
             assert not all(step.ok for step in session.log.steps)
         await ui.sees("Grazie")
     logs = list(pilot.logs())
-    assert {log.mute for log in logs} == {False, True} and all(log.blind and log.verdict for log in logs)
+    assert {log.item.mute for log in logs} == {False, True} and all(log.filing.blind and log.verdict for log in logs)
     assert [row["state"] for row in registry.status(pilot, "pilota")] == ["finished", "not started"]
 
 

@@ -54,7 +54,7 @@ async def test_drop_ask_again_message_take_over_and_hand_back(store):
         assert not server.rejections and "Manca un ordine." in json.dumps(server.requests[-1].body)
     assert stored.verdict.passed and stored.assisted
     assert [event.kind for event in stored.events] == ["drop", "retry", "retry", "message", "take-over", "hand-back"]
-    assert [turn.actor for turn in stored.turns] == ["openai:mock", "human:ada", "openai:mock"]
+    assert [turn.actor.name for turn in stored.turns] == ["openai:mock", "human:ada", "openai:mock"]
 
 
 async def test_an_edit_given_up_changes_nothing_and_another_player_can_finish():
@@ -66,7 +66,7 @@ async def test_an_edit_given_up_changes_nothing_and_another_player_can_finish():
         await ui.press("d", "p", "down", "enter")
         stop(ui)
         await ui.go("r")
-        assert ui.log.verdict.passed and ui.log.turns[-1].actor == "bot:oracle"
+        assert ui.log.verdict.passed and ui.log.turns[-1].actor.name == "bot:oracle"
 
 
 async def test_rewind_fork_into_muto_and_see_the_tree(store):
@@ -76,7 +76,7 @@ async def test_rewind_fork_into_muto_and_see_the_tree(store):
         await ui.press("left", "left", "left")
         assert "rewound to turn 2" in ui.text and "no change" in ui.text.split("Since the start")[1]
         await ui.press("f", "down", "down", "enter")
-        assert (ui.log.mute, len(ui.log.turns)) == (True, 2) and "servono" not in ui.text
+        assert (ui.log.item.mute, len(ui.log.turns)) == (True, 2) and "servono" not in ui.text
         await ui.go("r")
         await ui.press("l")
         assert "└─ turn 2 · ✗ failed · muto" in ui.text and "✓ passed · base" in ui.text

@@ -15,7 +15,7 @@ async def test_a_demo_stores_nothing_until_someone_plays():
         assert "✗ failed" in ui.text and "✓ passed" in ui.text
         assert not Path(os.environ["BANCO_DB"]).exists()
         await ui.press("t")
-        assert (ui.log.task, ui.log.player) == ("M8", "human:ada")
+        assert (ui.log.item.task, ui.log.player.name) == ("M8", "human:ada")
 
 
 async def test_the_next_trap_and_a_try_by_another_player():
@@ -23,4 +23,4 @@ async def test_the_next_trap_and_a_try_by_another_player():
         await ui.press("n")
         assert "lowest-unit-price (2 of 4)" in ui.text and "ImportSud has the lowest unit price" in ui.text
         await ui.press("p", "down", "enter")
-        assert (ui.log.task, ui.log.player) == ("M2", "bot:oracle")
+        assert (ui.log.item.task, ui.log.player.name) == ("M2", "bot:oracle")

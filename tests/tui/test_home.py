@@ -20,7 +20,7 @@ async def test_home_shows_ones_own_results_and_starts_the_chosen_twin(store):
         await ui.sees("✓ 1/1")
         assert "✓ 1/1" in row(ui, "│ M7 ") and "✗ 0/1" in row(ui, "│ M1 ") and "1/1" not in row(ui, "│ M2 ")
         await ui.press("down", "m", "u", "enter")
-        assert (ui.log.env, ui.log.task, ui.log.blind) == ("magazzino-muto-it", "M2", True)
+        assert (ui.log.item.env, ui.log.item.task, ui.log.filing.blind) == ("magazzino-muto-it", "M2", True)
 
 
 async def test_the_player_list_shows_who_has_no_key(monkeypatch):
@@ -42,7 +42,11 @@ async def test_a_local_model_is_set_up_from_home(store):
             await ui.press("enter", "enter")
             await ui.go("r")
             stored = store.load(ui.log.id)
-    assert (stored.player, stored.settings["max_tokens"], stored.settings["temperature"]) == ("local:tiny", 64, 0.5)
+    assert (stored.player.name, stored.player.settings["max_tokens"], stored.player.settings["temperature"]) == (
+        "local:tiny",
+        64,
+        0.5,
+    )
     assert stored.usage.cost_usd > 0
 
 
@@ -88,5 +92,5 @@ async def test_an_empty_home_offers_the_recorded_samples(store):
         await ui.press("c")
         assert "only replayed" not in ui.text and "first difference" in ui.text
     logs = list(store.logs())
-    assert {log.mute for log in logs} == {False, True} and all(log.attempts[0].reply.raw for log in logs)
-    assert all(Session(log).scenario.task.id == log.task for log in logs), "record them again: a world has changed"
+    assert {log.item.mute for log in logs} == {False, True} and all(log.attempts[0].reply.raw for log in logs)
+    assert all(Session(log).scenario.task.id == log.item.task for log in logs), "record them again: a world has changed"

@@ -4,6 +4,7 @@ import pytest
 
 from banco.sessions.players.spec import PlayerSpec
 from tests.mock_provider import MockProvider, Say
+from tests.playing import begun
 from tests.tui.driving import SMALL, WIDE, playing, running
 
 
@@ -136,7 +137,7 @@ async def test_a_bot_is_stepped_then_run_and_the_end_offers_twin_and_next():
         await ui.go("r")
         assert "magazzino-muto-it" in ui.text and "✗ failed" in ui.text
         await ui.press("n")
-        assert (ui.log.task, ui.log.mute, ui.log.attempts) == ("M3", True, [])
+        assert (ui.log.item.task, ui.log.item.mute, ui.log.attempts) == ("M3", True, [])
 
 
 async def test_the_screen_answers_while_a_model_streams_and_pauses_at_once(store):
@@ -202,9 +203,8 @@ async def test_outside_text_stays_text():
 async def test_a_session_in_play_elsewhere_is_followed_and_not_touched(store):
     from banco.envs import scenario
     from banco.envs.contract import call
-    from banco.sessions.playing.session import Session
 
-    session = Session.start(scenario("M1"), PlayerSpec.parse("bot:oracle").name, store.save)
+    session = begun(scenario("M1"), PlayerSpec.parse("bot:oracle").name, store.save)
     session.play([call("giacenze")])
     async with running(lambda app: app.open_session(session.log.id)) as ui:
         await ui.press("space")

@@ -14,7 +14,7 @@ def replaying(*logs, **options):
 async def test_a_session_goes_beside_its_played_twin_with_base_on_the_left(store):
     played_by("hasty", "M2", store)
     async with replaying(played_by("hasty", "M2", store, mute=True)) as ui:
-        assert [log.mute for log in ui.app.screen.comparison.logs] == [False, True]
+        assert [log.item.mute for log in ui.app.screen.pair.logs] == [False, True]
         assert "first difference" in ui.text and "1 in common" in ui.text and "only replayed" not in ui.text
         await ui.press("n")
         assert "withheld: Giacenza insufficiente" in ui.text
@@ -32,11 +32,11 @@ async def test_without_a_played_twin_the_calls_are_labelled_and_one_can_play_on(
         assert "same calls, only replayed" in ui.text
         assert len(list(store.logs())) == 1
         await ui.press("m")
-        assert (ui.log.mute, ui.log.parent, ui.log.forked_at) == (True, base.id, 2)
+        assert (ui.log.item.mute, ui.log.filing.parent, ui.log.filing.forked_at) == (True, base.id, 2)
         await ui.go("r")
         assert "✗ failed" in ui.text
         await ui.press("c")
-        assert ui.app.screen.comparison.logs[0].id == base.id
+        assert ui.app.screen.pair.logs[0].id == base.id
 
 
 async def test_replay_plays_by_itself_to_the_end_and_swaps_the_other_side(store):
@@ -44,7 +44,7 @@ async def test_replay_plays_by_itself_to_the_end_and_swaps_the_other_side(store)
     person = played("M8", call("evadi_ordine", ordine_id="ORD-105"), store=store)
     async with replaying(person) as ui:
         await ui.press("o", "enter")
-        assert [log.id for log in ui.app.screen.comparison.logs] == [person.id, model.id]
+        assert [log.id for log in ui.app.screen.pair.logs] == [person.id, model.id]
         await ui.press("plus", "plus", "plus", "r")
         await ui.sees("5/5 · paused at 8×")
         assert "Nothing is missing" in ui.text and "wrong-order" in ui.text

@@ -16,7 +16,7 @@ async def test_a_cell_leads_to_its_sessions_and_to_base_beside_muto(store):
         await ui.press("n", "down", "right", "enter")
         assert "muto · M2" in ui.text and [log.id[:6] in ui.text for log in logs] == [False, False, False, True]
         await ui.press("escape", "c")
-        assert [log.id for log in ui.app.screen.comparison.logs] == [log.id for log in logs[2:]]
+        assert [log.id for log in ui.app.screen.pair.logs] == [log.id for log in logs[2:]]
         await ui.press("escape", "n", "enter", "c")
         assert "No player has a known cost" in ui.text and "both twins" in ui.notices[0]
 

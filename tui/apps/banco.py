@@ -23,7 +23,7 @@ from banco.sessions.locations import me
 from banco.sessions.players.config import player_of
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.playing.log import Log
+from banco.sessions.playing.log import Filing, Log
 from banco.sessions.playing.session import Session
 from banco.sessions.records import to_record
 from banco.tui.apps.shell import Shell
@@ -111,9 +111,7 @@ class Banco(Shell):
         """`instead` replaces the screen on top, so that going from task to task does not pile screens up."""
         spec = spec or PlayerSpec.parse(me())
         spec.require_ready()
-        self.debug_session(
-            Session.start(scenario, spec.name, settings=spec.settings, blind=blind), spec, instead=instead
-        )
+        self.debug_session(Session.start(scenario, spec.player, Filing(blind=blind)), spec, instead=instead)
 
     def debug_session(
         self, session: Session, spec: PlayerSpec, stored: bool = False, instead: bool = False
@@ -124,7 +122,7 @@ class Banco(Shell):
         if session.log.attempts and not stored:  # a fork is stored before it is shown
             session.save(session.log)
             self.warn_of_lost_reasoning(spec, session.log)
-        if not session.log.blind:
+        if not session.log.filing.blind:
             debugger.breakpoints = self.breakpoints
         (self.switch_screen if instead else self.push_screen)(PlayScreen(debugger))
         return debugger

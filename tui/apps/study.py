@@ -8,6 +8,7 @@ from textual import events, work
 from textual.binding import Binding, BindingType
 
 from banco.envs.worlds.practice import PRACTICE
+from banco.sessions.playing.log import Player
 from banco.sessions.playing.session import Session
 from banco.sessions.store.writer import Taken
 from banco.sessions.studies.sitting import Sitting
@@ -58,7 +59,7 @@ class StudyApp(Shell):
 
     async def _practise(self) -> None:
         await self._card("Istruzioni", texts.INSTRUCTIONS, go="Fai un esercizio di prova")
-        session = Session.start(PRACTICE, "human:practice")
+        session = Session.start(PRACTICE, Player("human:practice"))
         pause = partial(self._start_pause, timed=False)
         await self.push_screen_wait(Desk(session, "Esercizio di prova", session.play, pause, texts.PRACTICE_HINTS))
         self.sitting.finish_practice()

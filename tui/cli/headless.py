@@ -30,7 +30,9 @@ class Printer(Observer):
         how(what)
 
     def retrying(self, log: Log, spec: PlayerSpec, fault: Fault, number: int, wait: float) -> None:
-        self.write(say, f"{log.task} {log.id}: {fault} Retry {number} of {spec.retries} in {words.duration(wait)}.")
+        self.write(
+            say, f"{log.item.task} {log.id}: {fault} Retry {number} of {spec.retries} in {words.duration(wait)}."
+        )
 
     def ended(self, log: Log) -> None:
         if self.as_json:
@@ -38,12 +40,12 @@ class Printer(Observer):
             return
         labels = log.verdict.evidence if log.verdict else ()
         facts = " · ".join([words.count(len(log.turns), "turn"), *words.usage(log.usage), *labels])
-        cells = [log.id, log.task, log.env, words.player(log.player), words.outcome_of(log), facts]
+        cells = [log.id, log.item.task, log.item.env, words.player(log.player.name), words.outcome_of(log), facts]
         self.write(click.echo, row(cells, self.widths))
 
     def faulted(self, log: Log, fault: Fault) -> None:
         self.failed = True
-        self.write(complain, str(fault) if fault.fatal else f"{log.task} {log.id}: {fault}")
+        self.write(complain, str(fault) if fault.fatal else f"{log.item.task} {log.id}: {fault}")
 
 
 def continue_session(session_id: str, spec: PlayerSpec | None, flags: dict[str, Any]) -> None:

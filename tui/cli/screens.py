@@ -106,7 +106,7 @@ def fork(session_id: str, at: int, player: str | None, twin: bool, as_json: bool
     with Store(options.db()) as store:
         parent = store.load(session_id)
     spec = options.ready(player_of(parent) if player is None else resolve(player, named), flags)
-    session = forks.fork(parent, at, player=spec.name, settings=spec.settings, twin=twin)
+    session = forks.fork(parent, at, player=spec.player, twin=twin)
     if as_json:
         from banco.tui.cli.headless import play_session
 

@@ -9,7 +9,7 @@ from banco.tui.cli.output import emit, say, table
 from banco.tui.wording.text import line
 
 if TYPE_CHECKING:
-    from banco.sessions.store.listing import Outcome, Summary
+    from banco.sessions.store.listing import Grade, Summary
 
 _HEADINGS = ("id", "started (UTC)", "task", "env", "player", "verdict", "turns", "labels")
 
@@ -25,7 +25,7 @@ _HEADINGS = ("id", "started (UTC)", "task", "env", "player", "verdict", "turns",
 @options.as_json
 @options.files
 def sessions(
-    task: str | None, player: str | None, verdict: "Outcome | None", run: str | None, limit: int | None, as_json: bool
+    task: str | None, player: str | None, verdict: "Grade | None", run: str | None, limit: int | None, as_json: bool
 ) -> None:
     """List stored sessions, oldest first."""
     from banco.envs.catalog.registry import scenario

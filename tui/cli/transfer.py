@@ -87,9 +87,9 @@ def regrade(as_json: bool) -> None:
             checked, differing = checked + 1, differing + bool(found)
             for one in found:
                 if as_json:
-                    emit({"id": log.id, "env": log.env, "task": log.task, **one})
+                    emit({"id": log.id, "env": log.item.env, "task": log.item.task, **one})
                 else:
-                    named = line(f"{log.id} {log.task} {one['what']}")
+                    named = line(f"{log.id} {log.item.task} {one['what']}")
                     click.echo(f"{named}: stored {cell(one['stored'], 300)}, now {cell(one['now'], 300)}")
     for why, count in skipped.items():
         complain(f"{count:,} not replayed: {why}")
@@ -114,7 +114,8 @@ def delete(ids: tuple[str, ...], yes: bool) -> None:
             if not sys.stdin.isatty():
                 raise click.UsageError("Deleting cannot be undone: add --yes to do it without being asked.")
             for log in logs:
-                say(f"{log.id}  {log.task}  {log.env}  {words.player(log.player)}  {words.outcome_of(log)}")
+                who = words.player(log.player.name)
+                say(f"{log.id}  {log.item.task}  {log.item.env}  {who}  {words.outcome_of(log)}")
             click.confirm(f"Delete {words.count(len(logs), 'session')} for good?", abort=True, err=True)
         with store.writing():
             for log in logs:

@@ -8,10 +8,10 @@ from banco.sessions.reports import Report
 from banco.sessions.reports.data import score_data, to_data
 from banco.sessions.studies.findings import Findings
 from banco.tui.documents import plot, tables
-from banco.tui.documents.tables import Table
+from banco.tui.documents.tables import Sheet
 from banco.tui.wording.text import LIMIT, line
 
-TABLES: dict[str, Callable[[Report], Table]] = {
+TABLES: dict[str, Callable[[Report], Sheet]] = {
     "Overall": tables.leaderboard,
     "Feedback": tables.feedback,
     "Heat map": tables.heat_map,
@@ -38,7 +38,7 @@ class Document:
         )
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[Sheet]:
         every = tables.study(self.study) if self.study else []
         every += [make(self.report) for make in TABLES.values()]
         return [table for table in every if table.rows]

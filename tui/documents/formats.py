@@ -11,7 +11,7 @@ from rich.cells import cell_len
 
 from banco.tui.documents import plot
 from banco.tui.documents.document import Document
-from banco.tui.documents.tables import Table
+from banco.tui.documents.tables import Sheet
 from banco.tui.wording.text import LIMIT, line
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$@]|:(?=//)")
@@ -29,7 +29,7 @@ def text(document: Document, width: int) -> Iterator[str]:
         yield from [title, *(textwrap.fill(paragraph, width) for paragraph in paragraphs), ""]
 
 
-def _aligned(table: Table, width: int) -> Iterator[str]:
+def _aligned(table: Sheet, width: int) -> Iterator[str]:
     """Columns that do not fit go on in another block, with the names again."""
     rows = [table.headings, *([cell.text for cell in row] for row in table.rows)]
     widths, gap = [max(map(cell_len, column)) for column in zip(*rows, strict=True)], " " * (2 - table.dense)

@@ -7,7 +7,7 @@ from importlib.resources import files
 from banco.sessions.reports.trials import Trial
 from banco.tui.documents import plot, tables
 from banco.tui.documents.document import Document
-from banco.tui.documents.tables import Cell, Table
+from banco.tui.documents.tables import Figure, Sheet
 from banco.tui.wording.text import line
 
 MAX_LISTED = 20
@@ -35,7 +35,7 @@ def _anchor(title: str) -> str:
     return title.lower().replace(" ", "-")
 
 
-def _table(table: Table, figure: str = "") -> Iterator[str]:
+def _table(table: Sheet, figure: str = "") -> Iterator[str]:
     hint = " Click a cell for its sessions." * table.dense
     yield f'<h2 id="{_anchor(table.title)}">{table.title}</h2><p class="about">{escape(table.about)}{hint}</p>{figure}'
     yield f'<div class="scroll"><table class="names-{table.names}{" dense" * table.dense}">'
@@ -54,7 +54,7 @@ def _table(table: Table, figure: str = "") -> Iterator[str]:
     yield from ["</tbody></table></div>", *details]
 
 
-def _sessions(anchor: str, title: str, cell: Cell) -> str:
+def _sessions(anchor: str, title: str, cell: Figure) -> str:
     def item(trial: Trial) -> str:
         outcome = {1: "✓ passed", 0: "✗ failed", None: "○ ungraded"}[trial.passed]
         facts = [outcome, *[f"seed {trial.seed}"] * bool(trial.seed), *trial.labels]

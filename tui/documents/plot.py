@@ -6,7 +6,7 @@ from string import ascii_letters
 
 from banco.sessions.reports import Report
 from banco.sessions.reports.figures import Score
-from banco.tui.documents.tables import Cell, Table, cost, name, percent
+from banco.tui.documents.tables import Figure, Sheet, cost, name, percent
 
 TITLE = "Cost against score"
 ABOUT = "Cost is for one run of the player's tasks, on a log scale; base twin, where it was played."
@@ -27,12 +27,12 @@ class Plot:
     ticks: list[tuple[float, str]]
 
     @property
-    def legend(self) -> Table:
+    def legend(self) -> Sheet:
         rows = [
-            [Cell(text, p.score.trials) for text in (p.mark, name(p.score.entrant), percent(p.y), cost(p.score))]
+            [Figure(text, p.score.trials) for text in (p.mark, name(p.score.entrant), percent(p.y), cost(p.score))]
             for p in self.points
         ]
-        return Table(TITLE, ABOUT, ("", "player", "pass", "cost"), rows, names=2)
+        return Sheet(TITLE, ABOUT, ("", "player", "pass", "cost"), rows, names=2)
 
 
 def plot(report: Report) -> Plot:

@@ -18,7 +18,7 @@ _COMMONEST = 6
 
 
 @dataclass(frozen=True)
-class Cell:
+class Figure:
     text: str
     trials: Sequence[Trial] = ()
     """The sessions behind it."""
@@ -27,11 +27,11 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Table:
+class Sheet:
     title: str
     about: str
     headings: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    rows: Sequence[Sequence[Figure]]
     names: int = 1
     """How many leading columns hold words; the rest hold numbers."""
     dense: bool = False
@@ -60,40 +60,40 @@ def cost(score: Score) -> str:
     )
 
 
-def leaderboard(report: Report) -> Table:
+def leaderboard(report: Report) -> Sheet:
     about = "The interval treats tasks, not sessions, as the sample. Floor is what doing nothing scores."
     rows = [_score_row(score, "muto" if score.mute else "base") for score in report.overall]
-    return Table("Leaderboard", about, ("player", "twin", *_SCORE_HEADINGS), rows, names=2)
+    return Sheet("Leaderboard", about, ("player", "twin", *_SCORE_HEADINGS), rows, names=2)
 
 
-def environments(report: Report) -> Table:
+def environments(report: Report) -> Sheet:
     about = "Range is over repetitions. Kos, turns and tokens are per session; cost is for one run of the row's tasks."
     rows = [_score_row(score, line(score.env)) for score in report.environments]
-    return Table("Environments", about, ("player", "environment", *_SCORE_HEADINGS), rows, names=2)
+    return Sheet("Environments", about, ("player", "environment", *_SCORE_HEADINGS), rows, names=2)
 
 
-def feedback(report: Report) -> Table:
+def feedback(report: Report) -> Sheet:
     about = "Base minus muto, in points, on tasks graded in both. Recovered: passed, of the sessions that met a ko."
     rows = [_contrast_row(name(one.entrant), one) for one in report.feedback if one.entrant]
-    return Table("Feedback", about, ("player", "tasks", *_CONTRAST_HEADINGS), rows)
+    return Sheet("Feedback", about, ("player", "tasks", *_CONTRAST_HEADINGS), rows)
 
 
-def feedback_by_task(report: Report) -> Table:
+def feedback_by_task(report: Report) -> Sheet:
     rows = [_contrast_row(line(one.task), one) for one in report.feedback_by_task]
     about = "The same for each task. A pair is one player in both twins or, with a single player, one repetition."
-    return Table("Feedback by task", about, ("task", "pairs", *_CONTRAST_HEADINGS), rows)
+    return Sheet("Feedback by task", about, ("task", "pairs", *_CONTRAST_HEADINGS), rows)
 
 
-def heat_map(report: Report) -> Table:
+def heat_map(report: Report) -> Sheet:
     rows = []
     for score in report.overall:
         played = grouped(score.trials, task_of)
         cells = [_heat(played.get(task, [])) for task in report.tasks]
         rows.append(
-            [Cell(name(score.entrant), score.trials), Cell("muto" if score.mute else "base", score.trials), *cells]
+            [Figure(name(score.entrant), score.trials), Figure("muto" if score.mute else "base", score.trials), *cells]
         )
     headings = ("player", "twin", *(line(task, 12) for _, task in report.tasks))
-    return Table(
+    return Sheet(
         "Heat map",
         "Per cent passed: ✓ is all, ? is attempted but never graded, · is not played.",
         headings,
@@ -103,20 +103,20 @@ def heat_map(report: Report) -> Table:
     )
 
 
-def difficulty(report: Report) -> Table:
+def difficulty(report: Report) -> Sheet:
     rows = [
         [
             *_cells(task.trials, line(task.task), line(next(iter(figures.failure_labels(task.trials)), NOTHING))),
             *_cells(task.trials, f"{task.spread * 100:.0f}", str(task.players)),
-            Cell(percent(task.pass_rate), task.trials, task.pass_rate),
+            Figure(percent(task.pass_rate), task.trials, task.pass_rate),
         ]
         for task in report.difficulty
     ]
     about = "Those that best separate players first. Spread is the standard deviation of their rates, in points."
-    return Table("Tasks", about, ("task", "commonest failure", "spread", "players", "pass"), rows, names=2)
+    return Sheet("Tasks", about, ("task", "commonest failure", "spread", "players", "pass"), rows, names=2)
 
 
-def failures(report: Report) -> Table:
+def failures(report: Report) -> Sheet:
     rows = []
     for entrant in report.entrants:
         failed = [trial for trial in entrant.trials if trial.passed == 0]
@@ -124,14 +124,14 @@ def failures(report: Report) -> Table:
             behind = [trial for trial in failed if label in trial.labels]
             rows.append(_cells(behind, name(entrant), line(label), f"{count:,}", percent(count / len(failed))))
     about = "Each player's commonest failures. A session can have several labels."
-    return Table("Failures", about, ("player", "label", "sessions", "of its failures"), rows, names=2)
+    return Sheet("Failures", about, ("player", "label", "sessions", "of its failures"), rows, names=2)
 
 
-def study(found: Findings) -> list[Table]:
+def study(found: Findings) -> list[Sheet]:
     """What a study's report has before the rest."""
     states = [_cells((), state, str(count)) for state, count in found.states.items()]
     tables = [
-        Table("Participants", "Those under way have dropped out, unless they return.", ("state", "people"), states)
+        Sheet("Participants", "Those under way have dropped out, unless they return.", ("state", "people"), states)
     ]
     if people := found.people:
         played, rows = grouped(figures.graded(people.trials), task_of), []
@@ -144,7 +144,7 @@ def study(found: Findings) -> list[Table]:
             _cells(people.trials, "all", str(people.graded), percent(people.pass_rate), span(people.interval), time)
         )
         about = "Both twins together. The interval treats both participants and tasks as samples."
-        tables.append(Table("People", about, ("task", "sessions", "pass", "95%", "median time"), rows))
+        tables.append(Sheet("People", about, ("task", "sessions", "pass", "95%", "median time"), rows))
     return tables
 
 
@@ -165,12 +165,12 @@ _SCORE_HEADINGS = (
 _CONTRAST_HEADINGS = ("base", "muto", "difference", "95%", "recovered: base", "muto")
 
 
-def _score_row(score: Score, where: str) -> list[Cell]:
+def _score_row(score: Score, where: str) -> list[Figure]:
     k = len(score.pass_k)
     means = (NOTHING if mean is None else f"{mean:.1f}" for mean in (score.kos, score.turns))
     return [
         *_cells(score.trials, name(score.entrant), where),
-        Cell(percent(score.pass_rate), score.trials, score.pass_rate),
+        Figure(percent(score.pass_rate), score.trials, score.pass_rate),
         *_cells(
             score.trials,
             span(score.interval),
@@ -187,15 +187,15 @@ def _score_row(score: Score, where: str) -> list[Cell]:
     ]
 
 
-def _contrast_row(title: str, found: Contrast) -> list[Cell]:
+def _contrast_row(title: str, found: Contrast) -> list[Figure]:
     halves = figures.twins(found.trials)
     low, high = map(_points, found.interval)
     return [
         *_cells(found.trials, title, str(found.pairs)),
-        *(Cell(percent(rate), half, rate) for rate, half in zip((found.base, found.muto), halves, strict=True)),
+        *(Figure(percent(rate), half, rate) for rate, half in zip((found.base, found.muto), halves, strict=True)),
         *_cells(found.trials, _points(found.difference), f"{low} to {high}"),
         *(
-            Cell(f"{passed:,}/{met:,} {percent(passed / met):>4}" if met else NOTHING, [t for t in half if t.kos])
+            Figure(f"{passed:,}/{met:,} {percent(passed / met):>4}" if met else NOTHING, [t for t in half if t.kos])
             for (passed, met), half in zip((found.recovered_base, found.recovered_muto), halves, strict=True)
         ),
     ]
@@ -205,10 +205,10 @@ def _points(difference: float) -> str:
     return f"{points:+}" if (points := round(difference * 100)) else "0"
 
 
-def _heat(trials: Sequence[Trial]) -> Cell:
+def _heat(trials: Sequence[Trial]) -> Figure:
     rate = figures.rate(trials)
-    return Cell(("?" if trials else "·") if rate is None else "✓" if rate == 1 else percent(rate)[:-1], trials, rate)
+    return Figure(("?" if trials else "·") if rate is None else "✓" if rate == 1 else percent(rate)[:-1], trials, rate)
 
 
-def _cells(trials: Sequence[Trial], *texts: str) -> list[Cell]:
-    return [Cell(text, trials) for text in texts]
+def _cells(trials: Sequence[Trial], *texts: str) -> list[Figure]:
+    return [Figure(text, trials) for text in texts]

@@ -14,9 +14,17 @@ from banco.tui.wording.text import LIMIT, cell, line, safe
 
 
 def transcript(log: Log) -> Iterator[str]:
-    facts = [line(log.id), line(log.task), line(log.env), words.player(log.player), *words.usage(log.usage)]
-    facts += [f"seed {log.seed}"] * bool(log.seed) + ["assisted"] * log.assisted + ["blind"] * log.blind
-    facts += [f"fork of {line(log.parent)} at turn {log.forked_at}"] * bool(log.parent)
+    facts = [
+        line(log.id),
+        line(log.item.task),
+        line(log.item.env),
+        words.player(log.player.name),
+        *words.usage(log.usage),
+    ]
+    facts += (
+        [f"seed {log.item.seed}"] * bool(log.item.seed) + ["assisted"] * log.assisted + ["blind"] * log.filing.blind
+    )
+    facts += [f"fork of {line(log.filing.parent)} at turn {log.filing.forked_at}"] * bool(log.filing.parent)
     yield " · ".join(facts)
     yield safe(log.brief.prompt)
     numbers = count(1)
@@ -31,7 +39,7 @@ def transcript(log: Log) -> Iterator[str]:
 
 
 def _attempt(log: Log, attempt: Attempt, numbers: Iterator[int]) -> Iterator[str]:
-    facts = [f"Turn {attempt.turn}", *[words.player(attempt.actor)] * (attempt.actor != log.player)]
+    facts = [f"Turn {attempt.turn}", *[words.player(attempt.actor.name)] * (attempt.actor.name != log.player.name)]
     facts += [line(attempt.status)] * (attempt.status != "played") + words.usage(attempt.reply.usage)
     yield "\n" + " · ".join(facts)
     for mark, text in (("! ", attempt.error), ("thinks: ", attempt.reply.reasoning), ("> ", attempt.reply.text)):

@@ -48,7 +48,7 @@ class Dialog(ModalScreen[T | None], Answering[T | None], Generic[T]):
             self.answer(None)
 
 
-class Reader(Dialog[None]):
+class Viewer(Dialog[None]):
     HINT = "↑↓ scroll · esc close"
 
     def __init__(self, title: str, drawing: Drawing) -> None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from banco.sessions.players.endpoint import is_loopback
-from banco.sessions.players.providers.key import Key
+from banco.sessions.players.providers.secrets import Secrets
 from banco.sessions.players.providers.server_error import ServerError
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.blame import LONGEST_WAIT, Cause
@@ -91,7 +91,7 @@ _CONTEXT = re.compile(r"(?:context length (?:is|of)|must be <=|context limit: \d
 _PROMPT = re.compile(r"(\d{1,9}) (?:in the messages|`?inputs?`? tokens|of text input|\+ \d+ >)")
 
 
-def explain(spec: PlayerSpec, key: Key, error: ServerError, opening: bool, proven: bool) -> Fault:
+def explain(spec: PlayerSpec, secrets: Secrets, error: ServerError, opening: bool, proven: bool) -> Fault:
     """An `opening` request holds nothing of the model's. A `proven` player has had a reply."""
     sign = next(sign for sign in SIGNS if _fits(sign, spec, error))
     cause, text, wait = sign.cause, sign.text, error.wait
@@ -99,7 +99,7 @@ def explain(spec: PlayerSpec, key: Key, error: ServerError, opening: bool, prove
         cause, text = "setting", _NO_ROOM
     elif cause == "rate_limit" and wait and wait > LONGEST_WAIT:
         cause, text = "allowance", _USED_UP
-    elif text == _BAD_KEY and not key.variables:
+    elif text == _BAD_KEY and not secrets.variables:
         text = "{name} needs a key: set {keys}."
     elif text == _REFUSED and (error.is_page or (opening and not proven)):
         cause, text = "setting", _NOT_THE_API if error.is_page else text
@@ -109,11 +109,11 @@ def explain(spec: PlayerSpec, key: Key, error: ServerError, opening: bool, prove
         "model": spec.model,
         "cap": spec.output_cap,
         "effort": spec.effort,
-        "keys": " and ".join(key.variables) or spec.key_variable,
+        "keys": " and ".join(secrets.variables) or spec.key_variable,
         "no_model": spec.vendor.no_model.format(model=spec.model),
         "status": error.status,
         "what": "a web page" if error.is_page else f"status {error.status}",
-        "said": "" if error.is_page else _quote(key.hide(error.message)),
+        "said": "" if error.is_page else _quote(secrets.hide(error.message)),
     }
     return Fault(text.format(**facts), cause, wait)
 

@@ -11,10 +11,10 @@ from banco.envs.contract.errors import warn
 from banco.sessions.players.providers import faults
 from banco.sessions.players.providers.cuts import was_cut
 from banco.sessions.players.providers.history import History
-from banco.sessions.players.providers.key import Key
 from banco.sessions.players.providers.pricing import is_listed, usage_of
 from banco.sessions.players.providers.reader import Reader
 from banco.sessions.players.providers.request import api_of, conceded, prepare
+from banco.sessions.players.providers.secrets import Secrets
 from banco.sessions.players.providers.server_error import ServerError
 from banco.sessions.players.providers.wire import Json, encode, present
 from banco.sessions.players.spec import PlayerSpec
@@ -35,11 +35,11 @@ Tell = Callable[[str], object]
 class Model:
     """Holds nothing about a session, so any number of them can share one. Made by `connect`."""
 
-    def __init__(self, spec: PlayerSpec, key: Key, transport: "Transport", tell: Tell) -> None:
+    def __init__(self, spec: PlayerSpec, secrets: Secrets, transport: "Transport", tell: Tell) -> None:
         self.spec, self._tell = spec, tell
         self._conceded: list[str] = []
         self._proven = False
-        self._api, self._key, self._transport = api_of(spec), key, transport
+        self._api, self._secrets, self._transport = api_of(spec), secrets, transport
 
     async def aclose(self) -> None:
         await self._transport.aclose()
@@ -57,7 +57,7 @@ class Model:
                 if self._concede(sent, error):
                     continue
                 opening = not any(isinstance(entry, Exchange) for entry in conversation.history)
-                fault = faults.explain(self.spec, self._key, error, opening, self._proven)
+                fault = faults.explain(self.spec, self._secrets, error, opening, self._proven)
             except TimeoutError:
                 fault = faults.broke_off(self.spec, "timed out")
             except Fault as error:
@@ -73,7 +73,7 @@ class Model:
             self._proven = True
             return reply
         # A new exception, raised outside any handler: the SDK's own chain holds the request, and so the key.
-        raise replace(fault, message=self._key.hide(fault.message), partial=reply)
+        raise replace(fault, message=self._secrets.hide(fault.message), partial=reply)
 
     def _concede(self, sent: Json, error: ServerError) -> bool:
         """Whether the request is worth sending again, without a field that the server has just refused."""
@@ -104,7 +104,7 @@ class Model:
                     size += len(text)
                     if size > faults.MAX_REPLY_BYTES:
                         raise faults.too_large(self.spec)
-                    stream(kind, self._key.hide(text))
+                    stream(kind, self._secrets.hide(text))
 
     def _judge(self, reader: Reader, conversation: Conversation) -> Fault | None:
         spec, ending, counts = self.spec, reader.ending(), reader.counts()
@@ -118,12 +118,12 @@ class Model:
             return None
         if ending is not None:
             return faults.context_limit(spec) if ending == "context_limit" else faults.malformed_call(spec)
-        reason = f" ({self._key.hide(reader.stop_reason)[:60]!r})" if reader.stop_reason else ""
+        reason = f" ({self._secrets.hide(reader.stop_reason)[:60]!r})" if reader.stop_reason else ""
         return faults.broke_off(self.spec, f"ended early{reason}")
 
     def _assemble(self, reader: Reader, history: History, conceding: list[str]) -> Reply:
         """What has been read. Of a reply that is too large, only the start of the text and the usage."""
-        content, hide = reader.content(), self._key.hide
+        content, hide = reader.content(), self._secrets.hide
         text, usage = hide(content.text), usage_of(self.spec, reader.counts())
         if max(len(encode(content.payload)), len(text) + len(content.reasoning)) > faults.MAX_REPLY_BYTES:
             return Reply(text[:KEPT_OF_TOO_LARGE], usage=usage)
@@ -146,11 +146,11 @@ async def connect(spec: PlayerSpec, tell: Tell = warn) -> Model:
 def _load(spec: PlayerSpec, tell: Tell) -> Model:
     from banco.sessions.players.providers.transport import Transport
 
-    key = Key(spec)
+    secrets = Secrets(spec)
     if spec.price is None:
         is_listed(spec.vendor.price_list, spec.model)  # loads the price list
     try:
-        return Model(spec, key, Transport(spec, key, api_of(spec).sdk), tell)
+        return Model(spec, secrets, Transport(spec, secrets, api_of(spec).sdk), tell)
     except (ImportError, OSError, ValueError) as error:
         cause = type(error).__name__  # its text may quote a proxy's password
     fix = "check --base-url, and the proxy and certificate variables"

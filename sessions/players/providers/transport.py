@@ -14,7 +14,7 @@ import httpx2
 
 from banco.sessions.players.endpoint import is_loopback
 from banco.sessions.players.providers import faults
-from banco.sessions.players.providers.key import Key
+from banco.sessions.players.providers.secrets import Secrets
 from banco.sessions.players.providers.server_error import ServerError
 from banco.sessions.players.spec import PlayerSpec
 
@@ -26,8 +26,8 @@ MAX_STREAM_BYTES = 32 * faults.MAX_REPLY_BYTES  # each token comes in an envelop
 
 
 class Transport:
-    def __init__(self, spec: PlayerSpec, key: Key, sdk: str) -> None:
-        self._spec, self._key = spec, key
+    def __init__(self, spec: PlayerSpec, secrets: Secrets, sdk: str) -> None:
+        self._spec, self._secrets = spec, secrets
         self._allowed = OWN_HEADERS + (spec.vendor.account_headers if spec.at_vendor else ())
         self._sdk = importlib.import_module(sdk)
         # llama.cpp offers keep-alive and then hangs up after a stream, which fails the next request.
@@ -82,7 +82,7 @@ class Transport:
         for name in set(request.headers).difference(self._allowed):
             del request.headers[name]
         request.headers["accept-encoding"] = "identity"  # the size limits count bytes on the wire
-        request.headers.update(self._key.headers())
+        request.headers.update(self._secrets.headers())
         if self._query:
             request.url = request.url.copy_with(params=self._query)
 

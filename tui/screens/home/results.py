@@ -20,11 +20,11 @@ from banco.sessions.reports.trials import Scope
 from banco.sessions.store import listing
 from banco.tui.documents import plot
 from banco.tui.documents.document import TABLES
-from banco.tui.documents.tables import Cell, Table
+from banco.tui.documents.tables import Figure, Sheet
 from banco.tui.render import DIM, WARN, lines, styled
 from banco.tui.screens.home.pane import Pane
 from banco.tui.screens.home.sessions import SessionsScreen
-from banco.tui.widgets.dialogs import Choose, Reader
+from banco.tui.widgets.dialogs import Choose, Viewer
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.tab_bar import TabBar
 from banco.tui.wording.text import line
@@ -47,7 +47,7 @@ class ResultsPane(Pane):
     def __init__(self) -> None:
         super().__init__()
         self._report: Report | None = None
-        self._table: Table | None = None
+        self._table: Sheet | None = None
         self._view, self._run = "Overall", ""
         self._built_at: object = None
         self._views = TabBar(list(TABLES), choose=self._show)
@@ -88,7 +88,7 @@ class ResultsPane(Pane):
 
     def action_reveal(self) -> None:
         notes = (self._report and self._report.notes) or ["Every stored session counts."]
-        self.app.push_screen(Reader("Notes", lambda width: Content("\n\n").join(map(styled, notes))))
+        self.app.push_screen(Viewer("Notes", lambda width: Content("\n\n").join(map(styled, notes))))
 
     def action_compare(self) -> None:
         pair = self._report and self._table and self._table.rows and self._report.twins_among(self._cell.trials)
@@ -104,7 +104,7 @@ class ResultsPane(Pane):
             self.app.push_screen(SessionsScreen(title, listing.Filter(ids=[trial.id for trial in trials])))
 
     @property
-    def _cell(self) -> Cell:
+    def _cell(self) -> Figure:
         assert self._table is not None
         y, x = self._grid.cursor_coordinate
         return self._table.rows[y][x]
@@ -142,19 +142,19 @@ class _Grid(DataTable[Text]):
 
     _tight = False
 
-    def fill(self, table: Table) -> None:
+    def fill(self, table: Sheet) -> None:
         self.clear(columns=True)
         if not table.rows:
             return
         self.cell_padding, self.fixed_columns = 0, table.names * (self.app.size.width >= 72)
-        rows = [[Cell(heading) for heading in table.headings], *table.rows[:_MAX_ROWS]]
+        rows = [[Figure(heading) for heading in table.headings], *table.rows[:_MAX_ROWS]]
         widths = [max(Text(cell.text).cell_len for cell in column) for column in zip(*rows, strict=True)]
         self._tight = table.dense or sum(widths) + 2 * len(widths) > self.app.size.width - 4
         headings, *body = ([self._text(n < table.names, cell, widths[n]) for n, cell in enumerate(row)] for row in rows)
         self.add_columns(*headings)
         self.add_rows(body)
 
-    def _text(self, is_name: bool, cell: Cell, width: int) -> Text:
+    def _text(self, is_name: bool, cell: Figure, width: int) -> Text:
         text = Text(cell.text)
         if is_name:
             text.truncate(min(width, max(self.app.size.width // 3, 12)), overflow="ellipsis", pad=True)

@@ -107,7 +107,7 @@ class SessionsPane(Pane):
 
         store = self.banco.store
         values = (
-            get_args(listing.Outcome)
+            get_args(listing.Grade)
             if name == "outcome"
             else listing.distinct(store, "task" if name == "task" else "player")
         )

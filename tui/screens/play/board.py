@@ -17,7 +17,7 @@ from banco.tui.screens.play import panels
 from banco.tui.screens.play.form import ToolPanel
 from banco.tui.screens.play.live import Live
 from banco.tui.screens.play.transcript import Transcript
-from banco.tui.widgets.dialogs import Reader
+from banco.tui.widgets.dialogs import Viewer
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.keys import bind, tabs
@@ -61,7 +61,7 @@ class Board(Page):
     @property
     def blind(self) -> bool:
         """A blind session hides nothing once it has its verdict."""
-        return self.debugger.log.blind and self.debugger.log.verdict is None
+        return self.debugger.log.filing.blind and self.debugger.log.verdict is None
 
     def compose(self) -> ComposeResult:
         yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
@@ -160,10 +160,10 @@ class Board(Page):
 
     def action_world(self) -> None:
         made = self.transcript.place.calls
-        then = self.debugger.session.trace.moves[made - 1].state if made else self.problem.start
+        then = self.debugger.session.trace.effects[made - 1].state if made else self.problem.start
         title = f"The state after call {made}" if made else "The state at the start"
-        self.app.push_screen(Reader(title, partial(state.whole, self.problem.world, then)))
+        self.app.push_screen(Viewer(title, partial(state.whole, self.problem.world, then)))
 
     def action_brief(self) -> None:
         gloss = self.banco.gloss and not self.blind
-        self.app.push_screen(Reader("What the player is told", partial(panels.brief, self.problem, gloss)))
+        self.app.push_screen(Viewer("What the player is told", partial(panels.brief, self.problem, gloss)))

@@ -15,7 +15,7 @@ from banco.sessions.debugging.breakpoints import CONDITIONS, Breakpoints
 from banco.sessions.debugging.lineage import MAX_CONTINUATIONS, most_requests
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.forks import fork, whole_turns
-from banco.sessions.playing.log import Log
+from banco.sessions.playing.log import Filing, Log
 from banco.tui.render import styled
 from banco.tui.screens.play.lineage import LineageScreen
 from banco.tui.widgets.dialogs import Ask, Choose, Dialog, whole_number
@@ -58,7 +58,7 @@ def ask_fork(app: "Banco", log: Log, turns: int, spec: PlayerSpec) -> None:
     def start(player: PlayerSpec, twin: bool) -> None:
         with app.reporting():
             player.require_ready()
-            session = fork(log, at, player=player.name, settings=player.settings, twin=twin, blind=False)
+            session = fork(log, at, player=player.player, twin=twin, filing=Filing("fork"))
             app.debug_session(session, player)
 
     def chosen(choice: tuple[bool, bool] | None) -> None:
@@ -66,7 +66,7 @@ def ask_fork(app: "Banco", log: Log, turns: int, spec: PlayerSpec) -> None:
             twin, another = choice
             pick_player(app, lambda player: start(player, twin)) if another else start(spec, twin)
 
-    here, there = ("muto", "base") if log.mute else ("base", "muto")
+    here, there = ("muto", "base") if log.item.mute else ("base", "muto")
     options = [
         (styled(f"{where} with {'another player…' if another else words.player(spec.name)}"), (twin, another))
         for twin, where in ((False, f"In {here}, as now,"), (True, f"In {there}, the twin,"))

@@ -97,7 +97,7 @@ class InspectorScreen(Page):
         log, attempt = self._log, self._log.attempts[self._index]
         reply, usage = attempt.reply, attempt.reply.usage
         status = styled(attempt.status, "" if attempt.status == "played" else WARN)
-        named = dotted(styled(f"turn {attempt.turn}", f"bold {ACCENT}"), words.player(attempt.actor), status)
+        named = dotted(styled(f"turn {attempt.turn}", f"bold {ACCENT}"), words.player(attempt.actor.name), status)
         self.query_one("#identity", Static).update(named)
         self.query_one("#status", Static).update(f"attempt {self._index + 1} of {len(log.attempts)}")
         cache = f"{usage.cache_read_tokens:,} read from cache, {usage.cache_write_tokens:,} written"

@@ -65,8 +65,8 @@ class LineageScreen(Page):
     def action_compare(self) -> None:
         chosen, store = self._lines[self._tree.highlighted or 0][1], self.banco.store
         log = store.load((chosen.sessions[0] if isinstance(chosen, Sample) else chosen).summary.id)
-        if log.parent and self._tree.highlighted:
-            self.banco.replay(store.load(log.parent), log)
+        if log.filing.parent and self._tree.highlighted:
+            self.banco.replay(store.load(log.filing.parent), log)
         else:
             self.banco.replay(log)
 

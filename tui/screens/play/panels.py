@@ -19,8 +19,8 @@ def identity(debugger: Debugger, blind: bool) -> Content:
     player = words.player(debugger.spec.name)
     if blind:
         return dotted(styled("blind", f"bold {ACCENT}"), player)
-    task = styled(line(log.task) + f" seed {log.seed}" * bool(log.seed), f"bold {ACCENT}")
-    return dotted(task, styled(line(log.env), WARN if log.mute else ""), player)
+    task = styled(line(log.item.task) + f" seed {log.item.seed}" * bool(log.item.seed), f"bold {ACCENT}")
+    return dotted(task, styled(line(log.item.env), WARN if log.item.mute else ""), player)
 
 
 def status(debugger: Debugger, running: bool) -> Content:
@@ -31,7 +31,7 @@ def status(debugger: Debugger, running: bool) -> Content:
         doing = styled("● running" if running else "● live elsewhere", ACCENT)
     else:
         doing = styled("your turn", ACCENT) if debugger.by_hand else styled("paused", WARN)
-    marks = [styled("fork", DIM)] * bool(log.parent) + [styled("assisted", WARN)] * log.assisted
+    marks = [styled("fork", DIM)] * bool(log.filing.parent) + [styled("assisted", WARN)] * log.assisted
     return dotted(*marks, f"turn {len(log.turns)}/{log.max_turns}", *words.usage(log.usage), doing)
 
 

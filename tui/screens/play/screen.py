@@ -182,11 +182,13 @@ class PlayScreen(Board):
         self.banco.replay(self.debugger.log)
 
     def action_twin(self) -> None:
-        self.banco.play(self.debugger.session.scenario.twin, self.debugger.spec, self.debugger.log.blind, instead=True)
+        self.banco.play(
+            self.debugger.session.scenario.twin, self.debugger.spec, self.debugger.log.filing.blind, instead=True
+        )
 
     def action_next(self) -> None:
         scenario = following(self.debugger.session.scenario)
-        self.banco.play(scenario, self.debugger.spec, self.debugger.log.blind, instead=True)
+        self.banco.play(scenario, self.debugger.spec, self.debugger.log.filing.blind, instead=True)
 
     @contextmanager
     def _acting(self) -> Iterator[None]:

@@ -9,7 +9,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import OptionList, Static
 
 from banco.envs.contract.errors import BancoError
-from banco.sessions.debugging.alignment import Comparison
+from banco.sessions.debugging.side_by_side import SideBySide
 from banco.sessions.players.config import player_of
 from banco.sessions.playing.forks import fork, replayed_in_twin, whole_turns
 from banco.sessions.playing.log import Log
@@ -17,7 +17,7 @@ from banco.sessions.store import Store, listing
 from banco.tui.render import ACCENT, DIM, dotted, styled
 from banco.tui.screens.play import panels
 from banco.tui.screens.replay import sides
-from banco.tui.widgets.dialogs import Choose, Reader
+from banco.tui.widgets.dialogs import Choose, Viewer
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.keys import bind
@@ -43,7 +43,7 @@ class ReplayScreen(Stepper):
 
     def __init__(self, left: Log, right: Log) -> None:
         super().__init__()
-        self.comparison = Comparison(left, right)
+        self.pair = SideBySide(left, right)
         self._raw = False
         self._rows = OptionList(id="rows", classes="panel")
         self._sides = Drawn(title="left", id="left"), Drawn(title="right", id="right")
@@ -60,11 +60,11 @@ class ReplayScreen(Stepper):
                 other = replayed_in_twin(log)
             except BancoError:  # its world is gone, so it can only face itself
                 other = log
-        return cls(other, log) if log.mute else cls(log, other)
+        return cls(other, log) if log.item.mute else cls(log, other)
 
     def compose(self) -> ComposeResult:
-        log = self.comparison.logs[0]
-        named = dotted(styled(line(log.task), f"bold {ACCENT}"), line(log.world), "replay")
+        log = self.pair.logs[0]
+        named = dotted(styled(line(log.item.task), f"bold {ACCENT}"), line(log.item.world), "replay")
         yield Horizontal(Static(named, id="identity"), Static(id="status"), classes="bar")
         yield VerticalScroll(Static(id="request"), classes="request", can_focus=False)
         yield self._rows
@@ -80,24 +80,24 @@ class ReplayScreen(Stepper):
         yield KeyLine()
 
     def on_mount(self) -> None:
-        self._rows.border_title = sides.prefix(self.comparison)
-        for panel, log in zip(self._sides, self.comparison.logs, strict=True):
+        self._rows.border_title = sides.prefix(self.pair)
+        for panel, log in zip(self._sides, self.pair.logs, strict=True):
             panel.border_title, panel.border_subtitle = sides.title(log), sides.totals(log)
         self._show_request()
 
     def on_resize(self) -> None:
         here, width = self.position()[0], max(self.size.width - 5, 10)
-        self._rows.set_options(sides.row(self.comparison, index, width) for index in range(len(self.comparison.rows)))
+        self._rows.set_options(sides.row(self.pair, index, width) for index in range(len(self.pair.rows)))
         self.go_to(here)
 
     def position(self) -> tuple[int, int]:
-        return self._rows.highlighted or 0, len(self.comparison.rows)
+        return self._rows.highlighted or 0, len(self.pair.rows)
 
     def go_to(self, step: int) -> None:
         with self._rows.prevent(OptionList.OptionHighlighted):
             self._rows.highlighted = step
-        row = self.comparison.rows[step]
-        for panel, log, side in zip(self._sides, self.comparison.logs, row.sides, strict=True):
+        row = self.pair.rows[step]
+        for panel, log, side in zip(self._sides, self.pair.logs, row.sides, strict=True):
             panel.draw(partial(sides.detail, log, row, side, self._raw))
         self.query_one("#status", Static).update(styled(self.pace))
 
@@ -106,7 +106,7 @@ class ReplayScreen(Stepper):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("world", "gloss"):
-            return self.comparison.problem is not None
+            return self.pair.problem is not None
         return self._played_alone is not None if action == "twin" else super().check_action(action, parameters)
 
     def action_next(self) -> None:
@@ -127,25 +127,25 @@ class ReplayScreen(Stepper):
         self._show_request()
 
     def action_world(self) -> None:
-        row = self.comparison.rows[self.position()[0]]
-        self.app.push_screen(Reader("The two states at this row", partial(sides.states, self.comparison, row)))
+        row = self.pair.rows[self.position()[0]]
+        self.app.push_screen(Viewer("The two states at this row", partial(sides.states, self.pair, row)))
 
     def action_twin(self) -> None:
         if log := self._played_alone:
             spec = player_of(log)
             spec.require_ready()
             at = min(log.first_ko_turn or 0, whole_turns(log))
-            session = fork(log, at, player=spec.name, settings=spec.settings, twin=True)
+            session = fork(log, at, player=spec.player, twin=True)
             self.banco.debug_session(session, spec, instead=True)
 
     def action_other(self) -> None:
-        store, kept = self.banco.store, self._played_alone or self.comparison.logs[0]
-        params = [kept.task, kept.world, kept.seed, kept.id]
+        store, kept = self.banco.store, self._played_alone or self.pair.logs[0]
+        params = [kept.item.task, kept.item.world, kept.item.seed, kept.id]
         others = listing.summaries(
             store, "task = ? AND world = ? AND seed = ? AND id != ?", params, "number DESC", _OTHERS
         )
         if not others:
-            raise BancoError(f"No other session of {kept.task} is stored.")
+            raise BancoError(f"No other session of {kept.item.task} is stored.")
 
         def chosen(session_id: str | None) -> None:
             if session_id:
@@ -158,18 +158,18 @@ class ReplayScreen(Stepper):
     @property
     def _played_alone(self) -> Log | None:
         """The real session, when the other side is only its calls replayed."""
-        played = [log for log in self.comparison.logs if log.origin != "replayed"]
+        played = [log for log in self.pair.logs if log.filing.origin != "replayed"]
         return played[0] if len(played) == 1 else None
 
     def _jump(self, what: Literal["difference", "ko", "wrong"], otherwise: str) -> None:
-        found = self.comparison.find(what, self.position()[0])
+        found = self.pair.find(what, self.position()[0])
         if found is None:
             self.notify(otherwise)
         else:
             self.go_to(found)
 
     def _show_request(self) -> None:
-        problem, prompt = self.comparison.problem, self.comparison.logs[0].brief.prompt
+        problem, prompt = self.pair.problem, self.pair.logs[0].brief.prompt
         self.query_one("#request", Static).update(
             panels.request(problem, self.banco.gloss) if problem else styled(prompt)
         )

@@ -4,7 +4,7 @@ from textual.content import Content
 
 from banco.graders.diff import diff
 from banco.graders.gap import gap, in_words
-from banco.sessions.debugging.alignment import Comparison, Row, Side
+from banco.sessions.debugging.side_by_side import Row, Side, SideBySide
 from banco.sessions.playing.log import Log
 from banco.tui.render import ACCENT, DIM, HEADING, OK, WARN, calls, dotted, fitted, hanging, lines, state, styled
 from banco.tui.render.calls import View
@@ -15,37 +15,37 @@ _SIGNS = {"same": (" = ", DIM), "result": (" ≈ ", f"bold {WARN}"), "call": (" 
 
 
 def title(log: Log) -> Content:
-    twin = styled("muto", f"bold {WARN}") if log.mute else styled("base", f"bold {ACCENT}")
-    if log.origin == "replayed":
+    twin = styled("muto", f"bold {WARN}") if log.item.mute else styled("base", f"bold {ACCENT}")
+    if log.filing.origin == "replayed":
         return dotted(twin, styled("same calls, only replayed", WARN))
-    marks = ["assisted"] * log.assisted + [f"fork at turn {log.forked_at}"] * (log.origin == "fork")
-    return dotted(twin, words.player(log.player), *marks)
+    marks = ["assisted"] * log.assisted + [f"fork at turn {log.filing.forked_at}"] * (log.filing.origin == "fork")
+    return dotted(twin, words.player(log.player.name), *marks)
 
 
 def totals(log: Log) -> Content:
     kos = sum(not step.ok for step in log.steps)
-    paid = [] if log.origin == "replayed" else [words.duration(log.seconds), *words.usage(log.usage)[1:]]
+    paid = [] if log.filing.origin == "replayed" else [words.duration(log.seconds), *words.usage(log.usage)[1:]]
     return dotted(words.count(len(log.turns), "turn"), f"{kos} ko", *paid)
 
 
-def row(comparison: Comparison, index: int, width: int) -> Content:
-    found, half = comparison.rows[index], (width - 3) // 2
+def row(pair: SideBySide, index: int, width: int) -> Content:
+    found, half = pair.rows[index], (width - 3) // 2
     halves = []
-    for log, steps, side in zip(comparison.logs, comparison.steps, found.sides, strict=True):
+    for log, steps, side in zip(pair.logs, pair.steps, found.sides, strict=True):
         if found.kind == "end":
             halves.append(state.outcome(log))
         else:
             halves.append(calls.headline(side.number, steps[side.number - 1], True) if side.number else Content())
     text = Content.assemble(fitted(halves[0], half), _SIGNS[found.kind], fitted(halves[1], half))
-    if index == comparison.common_prefix and found.kind != "end":
+    if index == pair.common_prefix and found.kind != "end":
         return lines([styled(" first difference ".center(2 * half + 3, "╌"), WARN), text])
     return text
 
 
-def prefix(comparison: Comparison) -> str:
-    if comparison.rows[comparison.common_prefix].kind == "end":
+def prefix(pair: SideBySide) -> str:
+    if pair.rows[pair.common_prefix].kind == "end":
         return "Calls: no difference"
-    return f"Calls: {comparison.common_prefix} in common, then they differ"
+    return f"Calls: {pair.common_prefix} in common, then they differ"
 
 
 def detail(log: Log, found: Row, side: Side, raw: bool, width: int) -> Content:
@@ -65,17 +65,17 @@ def detail(log: Log, found: Row, side: Side, raw: bool, width: int) -> Content:
     return lines([*told, Content(), heading, state.since_start(steps, width)])
 
 
-def states(comparison: Comparison, found: Row, width: int) -> Content:
+def states(pair: SideBySide, found: Row, width: int) -> Content:
     """The two states at a row, against each other and against the goal."""
-    problem = comparison.problem
+    problem = pair.problem
     assert problem is not None
     left, right = reached = [
         problem.after(step.call for step in steps[: side.done] if step.ok)
-        for steps, side in zip(comparison.steps, found.sides, strict=True)
+        for steps, side in zip(pair.steps, found.sides, strict=True)
     ]
     between = diff(left, right) if gap(problem, left, right) else []
     parts = [styled("From the left state to the right one", HEADING), state.changes(between, width, "they are equal")]
-    for name, log, now in zip(("Left", "Right"), comparison.logs, reached, strict=True):
+    for name, log, now in zip(("Left", "Right"), pair.logs, reached, strict=True):
         missing, extra = in_words(problem, gap(problem, now, problem.goal))
         told = [*(("missing ", text) for text in missing), *(("extra   ", text) for text in extra)]
         parts += [Content(), dotted(styled(f"{name} against the goal", HEADING), title(log))]

@@ -12,7 +12,7 @@ SHORTEST_SECRET = 8
 """A shorter key is a placeholder such as "ollama", and hiding it would garble ordinary words."""
 
 
-class Key:
+class Secrets:
     def __init__(self, spec: PlayerSpec) -> None:
         values = {name: os.environ.get(name, "").strip() for name in (spec.key_variable, *variables_in(spec.headers))}
         for name, value in values.items():

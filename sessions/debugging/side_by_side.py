@@ -9,7 +9,7 @@ from typing import Literal
 from banco.envs.contract.call import Call
 from banco.envs.contract.errors import BancoError, UsageError
 from banco.envs.contract.problem import Problem
-from banco.graders.alignment import Key, align
+from banco.graders.alignment import Meaning, align
 from banco.sessions.playing.log import Log
 from banco.sessions.playing.session import scenario_of
 
@@ -29,10 +29,10 @@ class Row:
     """Whether the sides agree, differ in the result of one call, differ in what they call, or have both ended."""
 
 
-class Comparison:
+class SideBySide:
     def __init__(self, left: Log, right: Log) -> None:
-        if (left.world, left.task, left.seed) != (right.world, right.task, right.seed):
-            names = " and ".join(f"{log.id} is {log.task} seed {log.seed}" for log in (left, right))
+        if left.item.in_base != right.item.in_base:
+            names = " and ".join(f"{log.id} is {log.item.task} seed {log.item.seed}" for log in (left, right))
             raise UsageError(f"Only sessions of one task can be set side by side: {names}.")
         self.logs = left, right
         self.steps = left.steps, right.steps
@@ -58,7 +58,7 @@ class Comparison:
         made = [steps[side.number - 1] for steps, side in zip(self.steps, row.sides, strict=True) if side.number]
         return any(step.wrong if what == "wrong" else not step.ok for step in made)
 
-    def _rows(self, key: Callable[[Call], Key]) -> list[Row]:
+    def _rows(self, key: Callable[[Call], Meaning]) -> list[Row]:
         left, right = ([key(step.call) for step in steps] for steps in self.steps)
         rows, done = [], (0, 0)
         for a, b in align(left, right):
@@ -71,5 +71,5 @@ class Comparison:
         return [*rows, Row((Side(None, done[0]), Side(None, done[1])), "end")]
 
 
-def _spelling(call: Call) -> Key:
+def _spelling(call: Call) -> Meaning:
     return call.tool, json.dumps(call.args, sort_keys=True)
