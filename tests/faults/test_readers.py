@@ -20,8 +20,8 @@ from banco.sessions.records.transfer import SAMPLES
 from banco.sessions.store.listing import Filter, page
 from banco.tui.documents.transcript import transcript
 from banco.tui.render import calls
+from banco.tui.render.session_lines import session_line
 from banco.tui.screens.replay import sides
-from banco.tui.widgets.session_lines import session_line
 from tests.manual import blocks
 from tests.sessions.helpers import BANCO
 

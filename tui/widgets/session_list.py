@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from textual.widgets import OptionList
 
+from banco.tui.render.session_lines import session_line
 from banco.tui.widgets.lists import Browser
-from banco.tui.widgets.session_lines import session_line
 
 if TYPE_CHECKING:
     from banco.sessions.store.listing import Summary

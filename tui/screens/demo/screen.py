@@ -12,9 +12,8 @@ from textual.widgets import Static
 from banco.envs.catalog.registry import Scenario
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.scripted import demo
-from banco.tui.render import ACCENT, DIM, dotted, styled
+from banco.tui.render import ACCENT, DIM, dotted, panels, styled
 from banco.tui.screens.demo import stage
-from banco.tui.screens.play import panels
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.keys import bind

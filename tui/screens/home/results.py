@@ -22,10 +22,10 @@ from banco.tui.documents import plot
 from banco.tui.documents.document import TABLES
 from banco.tui.documents.tables import Figure, Sheet
 from banco.tui.render import DIM, WARN, lines, styled
-from banco.tui.screens.home.pane import Pane
-from banco.tui.screens.home.sessions import SessionsScreen
 from banco.tui.widgets.dialogs import Choose, Viewer
 from banco.tui.widgets.keys import bind
+from banco.tui.widgets.pane import Pane
+from banco.tui.widgets.sessions_pane import SessionsScreen
 from banco.tui.widgets.tab_bar import TabBar
 from banco.tui.wording.text import line
 

@@ -14,11 +14,11 @@ from banco.sessions.runs import saved
 from banco.sessions.runs.progress import in_play, progress
 from banco.sessions.store import Store
 from banco.tui.render import DIM, fitted, styled
-from banco.tui.screens.home.pane import Pane
-from banco.tui.screens.runs.form import ask_for_run
+from banco.tui.screens.home.run_form import ask_for_run
 from banco.tui.screens.runs.screen import RunScreen
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.lists import Browser
+from banco.tui.widgets.pane import Pane
 from banco.tui.wording import runs as wording
 from banco.tui.wording.text import line
 

@@ -9,15 +9,15 @@ from textual.containers import Container, Horizontal
 from textual.widgets import Static
 
 from banco.tui.render import ACCENT, DIM, styled
-from banco.tui.screens.home.pane import Pane
 from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.keys import bind, tabs
 from banco.tui.widgets.page import Page, action_button
+from banco.tui.widgets.pane import Pane
 from banco.tui.widgets.tab_bar import TabBar
 
 TABS = {
     "Tasks": "banco.tui.screens.home.tasks:TasksPane",
-    "Sessions": "banco.tui.screens.home.sessions:SessionsPane",
+    "Sessions": "banco.tui.widgets.sessions_pane:SessionsPane",
     "Demos": "banco.tui.screens.home.demos:DemosPane",
     "Runs": "banco.tui.screens.home.runs:RunsPane",
     "Results": "banco.tui.screens.home.results:ResultsPane",

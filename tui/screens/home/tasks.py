@@ -14,10 +14,10 @@ from banco.envs.catalog.registry import Scenario, scenario, worlds
 from banco.sessions.locations import me
 from banco.sessions.players.spec import PlayerSpec
 from banco.tui.render import DIM, HEADING, WARN, fitted, lines, outcome_style, styled
-from banco.tui.screens.home.pane import Pane
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.lists import Browser
+from banco.tui.widgets.pane import Pane
 from banco.tui.wording import words
 from banco.tui.wording.text import line
 
@@ -136,7 +136,7 @@ class TasksPane(Pane):
         problem = self._chosen.problem
         parts = [styled(problem.prompt), Content(), styled(problem.gloss, f"italic {DIM}")]
         if self._reveal:
-            from banco.tui.screens.play.panels import goal
+            from banco.tui.render.panels import goal
 
             parts[:0] = [goal(problem, width), Content()]
         return lines(parts)

@@ -11,18 +11,17 @@ from textual.widgets import Static
 
 from banco.envs.contract.problem import Problem
 from banco.sessions.debugging.debugger import Debugger
-from banco.tui.render import DIM, WARN, state, styled
+from banco.tui.render import DIM, WARN, panels, state, styled
 from banco.tui.render.calls import View
-from banco.tui.screens.play import panels
-from banco.tui.screens.play.form import ToolPanel
 from banco.tui.screens.play.live import Live
-from banco.tui.screens.play.transcript import Transcript
 from banco.tui.widgets.dialogs import Viewer
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.keys import bind, tabs
 from banco.tui.widgets.page import Page, action_button
 from banco.tui.widgets.tab_bar import TabBar
+from banco.tui.widgets.tool_panel import ToolPanel
+from banco.tui.widgets.transcript import Transcript
 
 PANELS = ("Tools", "Feedback", "State")
 

@@ -13,9 +13,9 @@ from banco.sessions.debugging.breakpoints import Breakpoints
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.turns import Fault
 from banco.tui.screens.play.board import Board
-from banco.tui.screens.play.form import ToolPanel
 from banco.tui.widgets.dialogs import Ask
 from banco.tui.widgets.keys import bind
+from banco.tui.widgets.tool_panel import ToolPanel
 from banco.tui.widgets.workers import cancel
 
 _FOLLOW_SECONDS = 0.3

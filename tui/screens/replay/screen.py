@@ -14,15 +14,14 @@ from banco.sessions.players.config import player_of
 from banco.sessions.playing.forks import fork, replayed_in_twin, whole_turns
 from banco.sessions.playing.log import Log
 from banco.sessions.store import Store, listing
-from banco.tui.render import ACCENT, DIM, dotted, styled
-from banco.tui.screens.play import panels
+from banco.tui.render import ACCENT, DIM, dotted, panels, styled
+from banco.tui.render.session_lines import session_line
 from banco.tui.screens.replay import sides
 from banco.tui.widgets.dialogs import Choose, Viewer
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.page import action_button
-from banco.tui.widgets.session_lines import session_line
 from banco.tui.widgets.stepper import Stepper
 from banco.tui.wording.text import line
 

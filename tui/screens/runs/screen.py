@@ -14,11 +14,11 @@ from banco.sessions.runs import saved
 from banco.sessions.runs.progress import Pace, Progress, in_play, progress
 from banco.sessions.store.listing import Filter
 from banco.tui.render import ACCENT, DIM, KO, fitted, lines, styled
-from banco.tui.screens.home.sessions import SessionsPane
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.page import Page
+from banco.tui.widgets.sessions_pane import SessionsPane
 from banco.tui.wording import runs as wording
 from banco.tui.wording import words
 from banco.tui.wording.text import line

@@ -11,15 +11,14 @@ from textual.widgets import Button, Static
 
 from banco.envs.contract.call import Call
 from banco.sessions.playing.session import Session
-from banco.tui.render import ACCENT, WARN, styled
+from banco.tui.render import ACCENT, WARN, panels, styled
 from banco.tui.render.calls import View
-from banco.tui.screens.play import panels
-from banco.tui.screens.play.form import ToolPanel
-from banco.tui.screens.play.transcript import Transcript
 from banco.tui.screens.study import texts
 from banco.tui.screens.study.card import Card
 from banco.tui.widgets.answering import Answering
 from banco.tui.widgets.drawn import Drawn
+from banco.tui.widgets.tool_panel import ToolPanel
+from banco.tui.widgets.transcript import Transcript
 
 
 class Desk(Answering[None]):

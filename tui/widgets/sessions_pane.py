@@ -13,12 +13,12 @@ from textual.widgets import Button, Static
 
 from banco.sessions.store import listing
 from banco.tui.render import ACCENT, DIM, styled
-from banco.tui.screens.home.pane import Pane
+from banco.tui.render.session_lines import session_headings
 from banco.tui.widgets.dialogs import Choose
 from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.page import Page
-from banco.tui.widgets.session_lines import session_headings
+from banco.tui.widgets.pane import Pane
 from banco.tui.widgets.session_list import SessionList
 from banco.tui.wording import words
 from banco.tui.wording.text import line
