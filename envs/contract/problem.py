@@ -1,5 +1,7 @@
 """A task made concrete: its starting state, its prompt and the state that its rule leads to."""
 
+import hashlib
+import json
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -42,6 +44,14 @@ class Problem:
     @property
     def gloss(self) -> str:
         return fill(self.task.gloss, self.params)
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal when two sessions faced the same problem, whatever other tasks the world had."""
+        world = self.world
+        rules = [world.id, world.version, world.max_turns, self.system, world.schemas]
+        parts = [*rules, self.task.id, self.prompt, dict(self.params), dict(self.start)]
+        return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:16]
 
     @cached_property
     def plan(self) -> Plan:

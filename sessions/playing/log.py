@@ -144,6 +144,8 @@ class Log:
     brief: Brief
     max_turns: int
     id: str = field(default_factory=lambda: secrets.token_hex(6))
+    problem: str | None = None
+    """`Problem.digest`, which format 1 did not store."""
     imported: bool = False
     nothing_to_do: bool = False
     """Whether doing nothing passes, which a report needs even when the world is gone."""

@@ -67,7 +67,7 @@ class Session:
         world, problem = scenario.world, scenario.problem
         brief = Brief(problem.system, problem.prompt, world.schemas)
         log = Log(scenario.item, _storable(player), filing, world.fingerprint, brief, max_turns or world.max_turns)
-        log.nothing_to_do = not problem.plan.solution
+        log.problem, log.nothing_to_do = problem.digest, not problem.plan.solution
         return cls(log, save, scenario)
 
     @property

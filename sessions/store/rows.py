@@ -14,7 +14,7 @@ from banco.sessions.playing.turns import Reply, Usage
 from banco.sessions.records import call_json, diagnosis_json
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
-_OWN = ("id", "started", "max_turns", "fingerprint", "imported", "nothing_to_do")
+_OWN = ("id", "started", "max_turns", "fingerprint", "problem", "imported", "nothing_to_do")
 T = TypeVar("T", Item, Filing)
 
 

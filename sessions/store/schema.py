@@ -3,7 +3,7 @@
 from sqlite_utils import Database, Migrations
 
 APPLICATION_ID = int.from_bytes(b"Bnco")
-VERSION = 1
+VERSION = 2
 migrations = Migrations("banco")
 
 _TABLES = """
@@ -158,3 +158,8 @@ def m001_first_tables(db: Database) -> None:
     for statement in _TABLES.split(";\n"):  # executescript would commit the transaction that guards this
         db.execute(statement)
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+
+
+@migrations()
+def m002_format_2(db: Database) -> None:
+    db.execute("ALTER TABLE sessions ADD COLUMN problem TEXT")
