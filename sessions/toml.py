@@ -39,5 +39,5 @@ def checked(table: dict[str, Any], shape: type[M]) -> M:
         return shape.model_validate(table)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
-        hint = ", with no quotes" * (first["type"] in ("int_type", "float_type", "bool_type"))
+        hint = ", with no quotes" if first["type"] in ("int_type", "float_type", "bool_type") else ""
         raise UsageError(f"{first['loc'][0]}: {first['msg']}{hint}.") from None

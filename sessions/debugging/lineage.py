@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from banco.sessions.players.driver import play_out
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.playing.blame import MODEL_FAULTS, Streak
+from banco.sessions.playing.blame import Streak
 from banco.sessions.playing.forks import fork
 from banco.sessions.playing.log import Filing, Log
 from banco.sessions.playing.turns import Fault
 from banco.sessions.store import Store
-from banco.sessions.store.listing import Summary, summaries
+from banco.sessions.store.listing import Filter, Summary, page
 
 MAX_CONTINUATIONS = 100
 AT_ONCE = 16
@@ -33,8 +33,7 @@ class Sample:
 
     @property
     def graded(self) -> int:
-        """As in a report, the model's own faults count as failures, and the provider's do not count."""
-        return sum(n.summary.passed is not None or n.summary.error_kind in MODEL_FAULTS for n in self.sessions)
+        return sum(node.summary.scored.passed is not None for node in self.sessions)
 
 
 @dataclass
@@ -46,10 +45,9 @@ class Node:
 
 def family(store: Store, session_id: str) -> Node:
     """The whole tree that a session belongs to, from its oldest ancestor that is still stored."""
-    store.notice_dead_owners()
-    (root,) = summaries(store, "id = ?", [store.load(session_id).id])
+    (root,) = page(store, Filter(ids=[store.load(session_id).id]))
     seen = {root.id}
-    while root.parent not in seen and (parents := summaries(store, "id = ?", [root.parent])):
+    while (parent := root.filing.parent) and parent not in seen and (parents := page(store, Filter(ids=[parent]))):
         root = parents[0]
         seen.add(root.id)
     tree = Node(root)
@@ -57,10 +55,11 @@ def family(store: Store, session_id: str) -> Node:
     while waiting:
         node = waiting.pop()
         samples: dict[tuple[int, str], Sample] = {}
-        for summary in summaries(store, "parent = ? AND id != ?", [node.summary.id, root.id], "forked_at, number"):
+        children = (child for child in page(store, Filter(parent=node.summary.id)) if child.id != root.id)
+        for summary in sorted(children, key=lambda child: (child.filing.forked_at or 0, child.number)):
             waiting.append(child := Node(summary))
-            key = summary.forked_at or 0, summary.player
-            counted = summary.origin == "continuation" and not summary.assisted > node.summary.assisted
+            key = summary.filing.forked_at or 0, summary.player.name
+            counted = summary.filing.origin == "continuation" and not summary.assisted > node.summary.assisted
             (samples.setdefault(key, Sample(*key)).sessions if counted else node.forks).append(child)
         node.samples = list(samples.values())
     return tree

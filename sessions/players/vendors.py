@@ -44,6 +44,8 @@ class Vendor:
     """What to tell a user who set none."""
     cuts_prompts: str = ""
     """For a server that shortens a prompt in silence: how to give it room."""
+    loaded_models: str = ""
+    """Where such a server lists its models with their contexts, relative to its base URL."""
     no_model: str = "check its name"
 
     def thinks(self, model: str) -> bool:
@@ -122,6 +124,7 @@ VENDORS = {
         max_tokens=4_096,
         without_temperature="plays at temperature 1, whatever its Modelfile says, unless you give --temperature",
         cuts_prompts="restart the server with OLLAMA_CONTEXT_LENGTH=16384, or raise num_ctx in the Modelfile",
+        loaded_models="api/ps",
         no_model="run `ollama pull {model}`",
     ),
     "local": Vendor("http://127.0.0.1:8080/v1", "LOCAL_API_KEY", needs_key=False, max_tokens=4_096),

@@ -1,10 +1,7 @@
 """Sessions into a database, from records or from another database, and out of it for good."""
 
-import sqlite3
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
 from dataclasses import dataclass
 from io import BufferedReader
 from itertools import islice
@@ -18,9 +15,9 @@ from banco.sessions.records.grading import digest
 from banco.sessions.records.reader import validate
 from banco.sessions.records.restoring import Stored, restore
 from banco.sessions.records.source import Found, found_in
-from banco.sessions.store import Store
-from banco.sessions.store.connection import DiskError, Patient, StoreError, explained
-from banco.sessions.store.owners import read_only
+from banco.sessions.store import Store, listing
+from banco.sessions.store.listing import Filter
+from banco.sessions.store.snapshot import snapshot
 
 SAMPLES = Path(__file__).with_name("samples.jsonl")
 _SQLITE_HEADER = b"SQLite format 3\0"
@@ -59,38 +56,12 @@ def load_samples(store: Store) -> int:
         return import_file(store, stream, crash).added
 
 
-def delete(store: Store, session_id: str) -> None:
-    """Its forks hold their own copy of the turns that they share with it, and stay whole."""
-    log = store.load(session_id)
-    with store.writing() as connection:
-        if not connection.execute("DELETE FROM sessions WHERE id = ? AND owner IS NULL", [log.id]).rowcount:
-            raise BancoError(f"Session {log.id} is in play: stop it first.")
-
-
 def _database(stream: BufferedReader, into: Store) -> Iterator[Found]:
-    """Read from a snapshot, so that the other file is never migrated or written, and may be read-only or in use."""
     path = Path(str(stream.name)).resolve()
     if not path.is_file() or path == into.path:
         raise BancoError("To merge a database, name its file, which must not be the one that --db names.")
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        explained(path),
-        closing(sqlite3.connect(read_only(path), uri=True, factory=Patient)) as original,
-    ):
-        original.execute("BEGIN")  # `backup` would wait for a lock for ever
-        original.execute("SELECT count(*) FROM sqlite_master")
-        copy = Path(folder, path.name)
-        try:
-            with explained(copy), closing(original), closing(sqlite3.connect(copy)) as snapshot:
-                original.backup(snapshot)
-            with Store(copy) as other:
-                yield from ((f"session {log.id}", 0, to_record(log)) for log in other.logs())
-        except DiskError as error:
-            fix = "free some space there, or set TMPDIR to another folder"
-            raise StoreError(f"{Path(folder).parent} cannot take a working copy of {path}: {fix}.") from error
-        except StoreError as error:
-            told = str(error).replace(str(copy.resolve()), str(copy))
-            raise StoreError(told.replace(str(copy), str(path))) from error
+    with snapshot(path) as other:
+        yield from ((f"session {log.id}", 0, to_record(log)) for log in other.logs())
 
 
 def _batches(
@@ -133,10 +104,7 @@ class _Merger:
             self._equal[content] += 1
         repeat = self._equal[content] or 1
         if repeat > 1 or self._holds(log.id):
-            if (
-                repeat == 1
-                and (added := self._meet(next(self._store.logs("id = ?", [log.id])), record, log)) is not None
-            ):
+            if repeat == 1 and (added := self._meet(self._store.load(log.id), record, log)) is not None:
                 return added
             log.id = f"{log.id}-{digest([content, repeat])[:8]}"
             if self._holds(log.id):
@@ -146,7 +114,7 @@ class _Merger:
         return True
 
     def _holds(self, session_id: str) -> bool:
-        return bool(self._store.query("SELECT 1 FROM sessions WHERE id = ?", [session_id]))
+        return bool(listing.page(self._store, Filter(ids=[session_id])))
 
     def _meet(self, old: Log, record: Stored, log: Log) -> bool | None:
         """Whether `log` took the place of an earlier stage of itself; None if it needs a place of its own."""
@@ -163,7 +131,7 @@ class _Merger:
         if before != after[: len(before)] or not (old.end and replaceable):
             return None
         log.events += [event for event in old.events if event.kind == "note" and event not in log.events]
-        self._store.query("DELETE FROM sessions WHERE id = ?", [log.id])
+        listing.delete(self._store, log.id)
         self._store.save(log)
         return True
 

@@ -46,7 +46,7 @@ class Report:
 
     def twins_among(self, trials: Sequence[Trial]) -> tuple[Trial, Trial] | None:
         """A base and a mute session of one player and variant, one of them among `trials`; best, two that differ."""
-        wanted, variant = {trial.id for trial in trials}, attrgetter("world", "task", "seed")
+        wanted, variant = {trial.id for trial in trials}, attrgetter("item.in_base")
         pairs = (
             (base, muto)
             for entrant in self.entrants
@@ -90,9 +90,9 @@ def _in_catalogue_order(task: TaskKey) -> tuple[int, str, list[str]]:
 
 
 def _by_environment(entrant: Entrant) -> list[Score]:
-    groups = grouped(entrant.trials, attrgetter("env")).values()
-    ordered = sorted(groups, key=lambda trials: (_in_catalogue_order((trials[0].world, "")), trials[0].mute))
-    return [figures.score(entrant, trials[0].env, trials) for trials in ordered]
+    groups = grouped(entrant.trials, attrgetter("item.env")).values()
+    ordered = sorted(groups, key=lambda trials: (_in_catalogue_order((trials[0].item.world, "")), trials[0].item.mute))
+    return [figures.score(entrant, trials[0].item.env, trials) for trials in ordered]
 
 
 def _compared(found: list[Entrant]) -> list[Entrant]:
@@ -114,7 +114,7 @@ def _notes(found: list[Entrant], compared: list[Entrant], left_out: Counter[str]
         yield "Left out: " + "; ".join(f"{count:,} {why}" for why, count in sorted(left_out.items())) + "."
     if ungraded := sum(trial.passed is None for one in found for trial in one.trials):
         yield f"{ungraded:,} ungraded (a provider's fault, interrupted, or in play): attempted, but in no rate."
-    played = [{(trial.world, trial.task, trial.seed) for trial in one.trials} for one in found]
+    played = [{(trial.item.world, trial.item.task, trial.item.seed) for trial in one.trials} for one in found]
     if any(items != played[0] for items in played):
         yield "Not every player played the same tasks and seeds, so their overall rates are not like for like."
     for one, items in zip(found, played, strict=True):

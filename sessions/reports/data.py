@@ -26,7 +26,7 @@ def to_data(report: Report) -> dict[str, Any]:
 
 def _player(entrant: Entrant) -> dict[str, Any]:
     told = {name: getattr(entrant, name) for name in ("name", "player", "kind", "harness", "settings")}
-    fingerprints = dict(sorted({(trial.world, trial.fingerprint) for trial in entrant.trials}))
+    fingerprints = dict(sorted({(trial.item.world, trial.fingerprint) for trial in entrant.trials}))
     return {**told, "fingerprints": fingerprints, "failure_labels": figures.failure_labels(entrant.trials)}
 
 
@@ -46,7 +46,7 @@ def _cells(entrant: Entrant) -> list[dict[str, Any]]:
             "attempted": len(trials),
             "sessions": [trial.id for trial in trials],
         }
-        for (env, task), trials in sorted(grouped(entrant.trials, attrgetter("env", "task")).items())
+        for (env, task), trials in sorted(grouped(entrant.trials, attrgetter("item.env", "item.task")).items())
     ]
 
 

@@ -10,7 +10,7 @@ from banco.graders.statistics import Interval, difference_interval, pass_power, 
 from banco.sessions.reports.trials import Entrant, Trial, grouped
 
 MAX_K = 10
-task_of = attrgetter("world", "task")
+task_of = attrgetter("item.world", "item.task")
 
 
 def graded(trials: Sequence[Trial]) -> list[Trial]:
@@ -54,16 +54,16 @@ class Score:
 def score(entrant: Entrant, env: str | None, trials: Sequence[Trial]) -> Score:
     counted, spent = graded(trials), _money(trials, "spent_usd")
     if not counted:
-        return Score(entrant, env, trials[0].mute, trials, len(trials), spent_usd=spent)
+        return Score(entrant, env, trials[0].item.mute, trials, len(trials), spent_usd=spent)
     tasks = list(grouped(counted, task_of).values())
     counts = [(sum(trial.passed or 0 for trial in tries), len(tries)) for tries in tasks]
-    people = [trial.player for trial in counted] if entrant.kind == "people" else []
+    people = [trial.player.name for trial in counted] if entrant.kind == "people" else []
     rounds = [] if people else _rounds(trials)
     costs = [_money(tries, "cost_usd") for tries in tasks]
     return Score(
         entrant,
         env,
-        trials[0].mute,
+        trials[0].item.mute,
         trials,
         attempted=len(trials),
         graded=len(counted),
@@ -122,7 +122,7 @@ def matched(entrant: Entrant, trials: Sequence[Trial]) -> list[list[Trial]]:
 
     A participant meets a variant in one twin only, and may drop out, so for people the task alone must match.
     """
-    item = task_of if entrant.kind == "people" else attrgetter("world", "task", "seed")
+    item = task_of if entrant.kind == "people" else attrgetter("item.in_base")
     both = (tries for tries in grouped(graded(trials), item).values() if _has_both(tries))
     return list(grouped((trial for tries in both for trial in tries), task_of).values())
 
@@ -133,7 +133,7 @@ def contrast(entrant: Entrant | None, task: str | None, pairs: Sequence[Sequence
     rates = list(map(_twin_rates, pairs))
     low, high = difference_interval([base - muto for base, muto in rates])
     if entrant and entrant.kind == "people":  # they are a sample too, so the interval must also hold across them
-        each = [_twin_rates(own) for own in grouped(trials, attrgetter("player")).values() if _has_both(own)]
+        each = [_twin_rates(own) for own in grouped(trials, attrgetter("player.name")).values() if _has_both(own)]
         across = difference_interval([base - muto for base, muto in each]) if each else (low, high)
         low, high = min(low, across[0]), max(high, across[1])
     base, muto = map(fmean, zip(*rates, strict=True))
@@ -143,7 +143,7 @@ def contrast(entrant: Entrant | None, task: str | None, pairs: Sequence[Sequence
 
 
 def twins(trials: Sequence[Trial]) -> tuple[list[Trial], list[Trial]]:
-    return [trial for trial in trials if not trial.mute], [trial for trial in trials if trial.mute]
+    return [trial for trial in trials if not trial.item.mute], [trial for trial in trials if trial.item.mute]
 
 
 def failure_labels(trials: Sequence[Trial]) -> dict[str, int]:
@@ -152,7 +152,7 @@ def failure_labels(trials: Sequence[Trial]) -> dict[str, int]:
 
 
 def _has_both(trials: Sequence[Trial]) -> bool:
-    return len({trial.mute for trial in trials}) == 2
+    return len({trial.item.mute for trial in trials}) == 2
 
 
 def _twin_rates(trials: Sequence[Trial]) -> tuple[float, float]:

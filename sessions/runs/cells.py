@@ -2,31 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from banco.sessions.playing.forks import fork, whole_turns
 from banco.sessions.playing.log import Filing, Log
 from banco.sessions.playing.session import Session
 from banco.sessions.runs.plan import Cell, Run
-from banco.sessions.store import Store
+from banco.sessions.store import Store, runs
 from banco.sessions.store.writer import Taken
 
-SETTLED = "(passed IS NOT NULL OR coalesce(error_kind, 'provider') != 'provider')"
-"""SQL: a session that is never played again. A model's own fault is a result, and a second try would be help."""
 
-
-class Found(NamedTuple):
-    id: str
-    settled: bool
-    in_play: bool
-
-
-def find(store: Store, run: Run, cell: Cell) -> Found | None:
-    sql = f"""SELECT id, {SETTLED}, owner IS NOT NULL FROM sessions
-              WHERE run = ? AND NOT imported AND player = ? AND env = ? AND task = ? AND seed = ? AND repetition = ?"""
-    scenario = cell.scenario
-    key = [run.name, cell.spec.name, scenario.env, scenario.task.id, scenario.seed, cell.repetition]
-    return next((Found(*row) for row in store.query(sql, key)), None)
+def find(store: Store, run: Run, cell: Cell) -> runs.Found | None:
+    return runs.cell(store, run.name, cell.spec.name, cell.scenario.item, cell.repetition)
 
 
 def unsettled(store: Store, run: Run) -> Iterator[Cell]:

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from banco.sessions.players.driver import wait_after
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.turns import Fault
-from banco.sessions.store import Store
+from banco.sessions.store import Store, runs
 
 _MAX_DOUBLINGS = 6
 
@@ -70,11 +70,8 @@ class Budget:
 
     def _count(self) -> None:
         """Only the new rows, unless another connection has written: it may have deleted some."""
-        ((version,),) = self._store.query("PRAGMA data_version")
+        version, _ = self._store.revision
         if version != self._version:
             self._version, self._last, self._spent = version, 0, 0.0
-        sql = f"""SELECT max(attempts.rowid), total(attempts.cost_usd)
-                  FROM {"attempts CROSS JOIN sessions" if self._last else "sessions CROSS JOIN attempts"}
-                  WHERE session = number AND attempts.rowid > ? AND run = ? AND NOT imported AND NOT copied"""
-        ((last, spent),) = self._store.query(sql, [self._last, self._run])
-        self._last, self._spent = last or self._last, self._spent + spent
+        self._last, spent = runs.spent_since(self._store, self._run, self._last)
+        self._spent += spent

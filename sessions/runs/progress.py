@@ -6,19 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields
 
-from banco.sessions.runs import saved
-from banco.sessions.runs.cells import SETTLED
-from banco.sessions.store import Store
-
-_OF_RUN = "run = ? AND NOT imported"
-_COUNTS = f"""
-    SELECT player, env, total({SETTLED}), count(passed), total(passed), total(ending = 'error'),
-           total(ending IS NULL), count(*), total(ending = 'error' OR passed IS NOT NULL)
-    FROM sessions WHERE {_OF_RUN} GROUP BY player, env"""
-_SPENT = f"""
-    SELECT player, env, sum(a.input_tokens + a.output_tokens), total(a.cost_usd),
-           sum(a.cost_usd IS NULL AND a.input_tokens + a.output_tokens > 0)
-    FROM sessions CROSS JOIN attempts AS a ON session = number WHERE {_OF_RUN} AND NOT copied GROUP BY player, env"""
+from banco.sessions.store import Store, runs
 
 
 @dataclass(slots=True)
@@ -65,26 +53,17 @@ class Progress:
 
 
 def progress(store: Store, name: str) -> Progress:
-    store.notice_dead_owners()
-    row = saved.row_of(store, name)
-    plan, key = json.loads(row["plan"]), [row["name"]]
+    row = runs.row_of(store, name)
+    plan = json.loads(row["plan"])
     each = row["size"] // (len(plan["players"]) * len(plan["scenarios"]))
     tallies: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
     for player in plan["players"]:
-        for env, _, _ in plan["scenarios"]:
+        for env, *_ in plan["scenarios"]:
             tallies[player][env].planned += each
-    for player, env, *counts in store.query(_COUNTS, key):
-        tallies[player][env] = Tally(tallies[player][env].planned, *map(int, counts))
-    for player, env, tokens, cost, unpriced in store.query(_SPENT, key):
-        tallies[player][env] += Tally(tokens=tokens, cost_usd=cost, unpriced=unpriced)
+    for counts in runs.counts(store, row["name"]):
+        player, env = counts.pop("player"), counts.pop("env")
+        tallies[player][env] += Tally(**counts)
     return Progress(row["name"], row["created"], row["max_cost"], tallies)
-
-
-def in_play(store: Store) -> set[str]:
-    """The runs that some process is playing."""
-    store.notice_dead_owners()
-    sql = "SELECT DISTINCT run FROM sessions INDEXED BY sessions_in_play WHERE owner IS NOT NULL AND run IS NOT NULL"
-    return {name for (name,) in store.query(sql)}
 
 
 class Pace:

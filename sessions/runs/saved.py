@@ -1,14 +1,13 @@
 """A run's plan in the database, which is all that a resume needs apart from the keys."""
 
 import json
-import sqlite3
 
 from banco.envs.catalog.registry import locate
-from banco.envs.contract.errors import BancoError, UsageError, nearest
+from banco.envs.contract.errors import BancoError
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.playing.log import Player, now, storable
+from banco.sessions.playing.log import Player
 from banco.sessions.runs.plan import Run
-from banco.sessions.store import Store, rows, writer
+from banco.sessions.store import Store, runs
 
 
 def create(store: Store, run: Run) -> None:
@@ -20,40 +19,12 @@ def create(store: Store, run: Run) -> None:
         "paired": run.paired,
         "fingerprints": {scenario.world.id: scenario.world.fingerprint for scenario in run.scenarios},
     }
-    row = {"name": run.name, "created": now(), "size": run.size, "plan": rows.dump(plan)}
-    with store.writing() as connection:
-        require_new_name(store, run.name)
-        writer.insert(connection, "runs", {**row, "concurrency": run.concurrency, "max_cost": run.max_cost})
-
-
-def require_new_name(store: Store, name: str) -> None:
-    sql = "SELECT 1 FROM runs WHERE name = ? UNION ALL SELECT 1 FROM sessions WHERE run = ? AND NOT imported LIMIT 1"
-    if store.query(sql, [name, name]):
-        raise UsageError(f"{store.path} already has a run named {name!r}: resume it, or choose another name.")
-
-
-def keep_limits(store: Store, run: Run) -> None:
-    with store.writing() as connection:
-        sql = "UPDATE runs SET concurrency = ?, max_cost = ? WHERE name = ?"
-        connection.execute(sql, (run.concurrency, run.max_cost, run.name))
-
-
-def names(store: Store) -> list[str]:
-    """Newest first."""
-    return [name for (name,) in store.query("SELECT name FROM runs ORDER BY rowid DESC")]
-
-
-def row_of(store: Store, name: str) -> sqlite3.Row:
-    for row in store.query("SELECT * FROM runs WHERE name = ?", [storable(name.strip())]):
-        return row
-    known = names(store)
-    advice = nearest(name, known) if known else "Start one with `banco run`, or choose another file with --db."
-    raise BancoError(f"{store.path} has no run named {name[:100]!r}. {advice}")
+    runs.create(store, run.name, run.size, plan, run.concurrency, run.max_cost)
 
 
 def load(store: Store, name: str) -> Run:
     """Refuses a run whose world has changed, since its two halves would not be one experiment."""
-    row = row_of(store, name)
+    row = runs.row_of(store, name)
     plan = json.loads(row["plan"])
     scenarios = [locate(*named) for named in plan["scenarios"]]
     for world in (scenario.world for scenario in scenarios):

@@ -52,6 +52,10 @@ class Store:
             return self._db.execute(sql, params).fetchall()
 
     @property
+    def is_empty(self) -> bool:
+        return not self.query("SELECT 1 FROM sessions LIMIT 1")
+
+    @property
     def revision(self) -> tuple[int, int]:
         """Changes whenever any connection has written."""
         return self.query("PRAGMA data_version")[0][0], self._db.conn.total_changes

@@ -1,43 +1,61 @@
 """Questions about many sessions, answered from the `sessions` table alone and a page at a time."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
-from banco.envs.contract.errors import BancoError, nearest
-from banco.sessions.playing.log import End, Log, storable
+from banco.envs.catalog.item import Item
+from banco.envs.contract.errors import BancoError
+from banco.sessions.playing.blame import MODEL_FAULTS
+from banco.sessions.playing.log import End, Filing, Log, Player, storable
 from banco.sessions.store import Store
+from banco.sessions.store.connection import StoreError
 
 Grade = Literal["passed", "failed", "ungraded"]
 _PASSED = {"passed": 1, "failed": 0, "ungraded": None}
 
 
-@dataclass(frozen=True, slots=True)
-class Summary:
-    """One line of a list."""
+class Summary(NamedTuple):
+    """A session without its turns: one line of a list, and all that a report needs."""
 
+    item: Item
+    filing: Filing
+    player: Player
+    labels: tuple[str, ...]
     number: int
     id: str
     started: str
-    world: str
-    env: str
-    task: str
-    seed: int
-    player: str
     ending: End | None
     passed: int | None
     error_kind: str | None
-    labels: str
     turns: int
     kos: int
-    input_tokens: int
-    output_tokens: int
+    seconds: float
+    tokens: int
     cost_usd: float | None
-    origin: str
-    parent: str | None
-    forked_at: int | None
+    spent_usd: float | None
     assisted: int
+    nothing_to_do: int
+    max_turns: int
+    fingerprint: str
+
+    @property
+    def scored(self) -> "Summary":
+        """As every rate sees it: the model's own fault is a failure, with that fault as its label."""
+        if self.error_kind is None or self.error_kind not in MODEL_FAULTS:
+            return self
+        return self._replace(passed=0, labels=(self.error_kind.replace("_", "-"),))
+
+
+_ITEM, _FILING = ([field.name for field in fields(shape)] for shape in (Item, Filing))
+_PLAIN = ["input_tokens + output_tokens" if name == "tokens" else name for name in Summary._fields[4:]]
+_COLUMNS = ", ".join([*_ITEM, *_FILING, "player", "settings", "labels", *_PLAIN])
+# Many rows share each of these, and so share one object.
+_item, _filing = lru_cache(4096)(Item), lru_cache(4096)(Filing)
+_player = lru_cache(4096)(lambda name, settings: Player(name, dict(json.loads(settings))))
+_labels = lru_cache(4096)(lambda labels: tuple(map(str, json.loads(labels))))
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,33 +65,40 @@ class Filter:
     outcome: Grade | None = None
     run: str | None = None
     ids: Sequence[str] | None = None
+    seeds: range | None = None
+    parent: str | None = None
 
     def sql(self) -> tuple[str, list[Any]]:
         """Only the first test may use its index (`+` forbids it), and that index also holds the later columns."""
         tests: dict[str, Any] = {}
         if self.ids is not None:
             tests["id IN (SELECT value FROM json_each(?))"] = json.dumps(self.ids)
-        if self.run is not None:
-            tests["run IS ?"] = storable(self.run)
+        tests |= _equal(run=self.run, parent=self.parent)
         if self.outcome:
             tests["passed IS ?"] = _PASSED[self.outcome]
-        named = {"task": self.task, "player": self.player}
-        tests |= {f"{column} IS ?": storable(value) for column, value in named.items() if value is not None}
+        tests |= _equal(task=self.task, player=self.player)
+        if self.seeds:
+            tests |= {"seed >= ?": self.seeds[0], "seed <= ?": self.seeds[-1]}
         return " AND +".join(tests) or "1", list(tests.values())
 
 
-def summaries(store: Store, where: str, params: list[Any], order: str = "number", limit: int = -1) -> list[Summary]:
-    """`where` and `order` are SQL written in this package; outside values go in `params`."""
-    columns = ", ".join(field.name for field in fields(Summary))
-    sql = f"SELECT {columns} FROM sessions WHERE {where} ORDER BY {order} LIMIT ?"
-    return [Summary(*row) for row in store.query(sql, [*params, limit])]
-
-
-def page(store: Store, wanted: Filter, size: int, before: int | None = None) -> list[Summary]:
+def page(store: Store, wanted: Filter, size: int = -1, before: int | None = None) -> list[Summary]:
     """The newest `size` sessions, or those that come after the one numbered `before`."""
-    store.notice_dead_owners()
     where, params = wanted.sql()
-    return summaries(store, f"{where} AND number < ?", [*params, before or 2**62], "number DESC", size)
+    return list(_summaries(store, f"{where} AND number < ?", [*params, before or 2**62], "number DESC", size))
+
+
+def in_played_order(store: Store, wanted: Filter) -> Iterator[Summary]:
+    """By nothing that depends on when a session was stored, so that an imported copy gives the same report."""
+    return _summaries(store, *wanted.sql(), "run, seed, repetition, started, id")
+
+
+def logs(store: Store, wanted: Filter, newest: int | None = None) -> Iterator[Log]:
+    """Oldest first, and none that is stored meanwhile."""
+    found, (where, params) = page(store, wanted, newest or 1), wanted.sql()
+    if found:
+        first = found[-1].number if newest else 0
+        yield from store.logs(f"{where} AND number BETWEEN ? AND ?", [*params, first, found[0].number])
 
 
 def distinct(store: Store, column: Literal["player", "task", "run"]) -> list[str]:
@@ -87,14 +112,6 @@ def distinct(store: Store, column: Literal["player", "task", "run"]) -> list[str
     return [value for (value,) in store.query(sql)]
 
 
-def require_run(store: Store, name: str) -> str:
-    """The name of a run that was started here or that an imported session belongs to."""
-    known = [*(run for (run,) in store.query("SELECT name FROM runs")), *distinct(store, "run")]
-    if (wanted := storable(name.strip())) not in known:
-        raise BancoError(f"{store.path} has no run named {name[:100]!r}. {nearest(name, known)}")
-    return wanted
-
-
 def tally(store: Store, player: str) -> dict[tuple[str, str], tuple[int, int]]:
     """By (env, task): how many of a player's unassisted graded sessions passed, out of how many."""
     sql = """SELECT env, task, sum(passed), count(*) FROM sessions INDEXED BY sessions_by_player
@@ -102,9 +119,52 @@ def tally(store: Store, player: str) -> dict[tuple[str, str], tuple[int, int]]:
     return {(env, task): (passed, played) for env, task, passed, played in store.query(sql, [storable(player)])}
 
 
+def first_attempts(store: Store) -> set[str]:
+    """Each person's first sight of each problem: in either twin, in any view, finished or not."""
+    sql = f"""SELECT id, min(started || id) FROM sessions WHERE player GLOB 'human:*'
+              GROUP BY player, {", ".join(_ITEM).replace("env, ", "")}"""
+    return {session for session, _ in store.rows(sql)}
+
+
+def beside(store: Store, log: Log, size: int) -> list[Summary]:
+    """The newest other sessions of the same item, in either twin."""
+    where, params = _same_problem(log)
+    return list(_summaries(store, f"{where} AND id != ?", [*params, log.id], "number DESC", size))
+
+
 def played_twin(store: Store, log: Log) -> str | None:
     """The same player's session in the other twin: its parent or a fork of it if there is one, else the latest."""
-    where = "player = ? AND task = ? AND seed = ? AND fingerprint = ? AND env != ? AND turns"
-    params = [log.player.name, log.item.task, log.item.seed, log.fingerprint, log.item.env, log.filing.parent, log.id]
-    found = summaries(store, where, params, "(id IS ? OR parent IS ?) DESC, number DESC", 1)
-    return found[0].id if found else None
+    where, params = _same_problem(log)
+    where += " AND player = ? AND fingerprint = ? AND env != ? AND turns"
+    params += [log.player.name, log.fingerprint, log.item.env, log.filing.parent, log.id]
+    found = _summaries(store, where, params, "(id IS ? OR parent IS ?) DESC, number DESC", 1)
+    return next((summary.id for summary in list(found)), None)
+
+
+def delete(store: Store, session_id: str) -> None:
+    """Its forks hold their own copy of the turns that they share with it, and stay whole."""
+    log = store.load(session_id)
+    with store.writing() as connection:
+        if not connection.execute("DELETE FROM sessions WHERE id = ? AND owner IS NULL", [log.id]).rowcount:
+            raise BancoError(f"Session {log.id} is in play: stop it first.")
+
+
+def _same_problem(log: Log) -> tuple[str, list[Any]]:
+    names = [name for name in _ITEM if name != "env"]
+    return " AND ".join(f"{name} IS ?" for name in names), [getattr(log.item, name) for name in names]
+
+
+def _equal(**values: str | None) -> dict[str, str]:
+    return {f"{column} IS ?": storable(value) for column, value in values.items() if value is not None}
+
+
+def _summaries(store: Store, where: str, params: list[Any], order: str, limit: int = -1) -> Iterator[Summary]:
+    store.notice_dead_owners()
+    filed, own = len(_ITEM), len(_ITEM) + len(_FILING)
+    for row in store.rows(f"SELECT {_COLUMNS} FROM sessions WHERE {where} ORDER BY {order} LIMIT ?", [*params, limit]):
+        try:
+            shared = _item(*row[:filed]), _filing(*row[filed:own]), _player(*row[own : own + 2]), _labels(row[own + 2])
+        except (ValueError, TypeError) as error:
+            told = f"{store.path} holds a damaged value in session {row['id']}: mend it, or restore a copy."
+            raise StoreError(told) from error
+        yield Summary(*shared, *row[own + 3 :])

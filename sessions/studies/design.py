@@ -56,7 +56,7 @@ def assign(design: Design) -> list[list[Scenario]]:
     for group in range(design.participants):
         block = [tasks[(group * load + slot) % len(tasks)] for slot in range(load)]
         order = _williams(load, group // blocks + group % blocks)
-        items = [replace(block[slot], seed=dice.between(1, 999_999) * design.variants) for slot in order]
+        items = [replace(block[slot], seed=dice.between(1, 999_999) if design.variants else 0) for slot in order]
         for side in range(1 + design.twins):
             # Base, muto, muto, base: neither twin comes earlier on average.
             flips = [(position + 1) // 2 % 2 != side for position in range(load)]

@@ -4,11 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from banco.envs.catalog.item import Item
 from banco.sessions import reports as report
 from banco.sessions.reports import Report, figures
 from banco.sessions.reports.figures import Score
 from banco.sessions.reports.trials import Scope
-from banco.sessions.store import Store
+from banco.sessions.store import Store, studies
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
 from banco.sessions.studies.sitting import IDLE_SECONDS
@@ -27,8 +28,8 @@ class Findings:
 
 def findings(store: Store, study: str) -> Findings:
     design, status = registry.design_of(store, study), registry.status(store, study)
-    items = {(item.env, item.task.id, item.seed) for item in registry.items(store, study)}
-    made = report.build(store, Scope(study=registry.run_name(study), items=items))
+    items = {scenario.item for scenario in registry.items(store, study)}
+    made = report.build(store, Scope(study=studies.run_name(study), items=items))
     people = next((figures.score(one, None, one.trials) for one in made.entrants if one.kind == "people"), None)
     counts = Counter(row["state"] for row in status)
     states = {state: counts[state] for state in ("finished", "under way", "not started", "withdrawn")}
@@ -37,7 +38,7 @@ def findings(store: Store, study: str) -> Findings:
 
 
 def _who(states: dict[str, int], people: Score | None) -> list[str]:
-    counted = {trial.player for trial in figures.graded(people.trials)} if people else set()
+    counted = {trial.player.name for trial in figures.graded(people.trials)} if people else set()
     return [
         f"Of {sum(states.values())} participant codes issued, {states['finished']} finished, {states['under way']} "
         f"consented and stopped part-way, {states['withdrawn']} withdrew and had their data erased, and "
@@ -47,7 +48,7 @@ def _who(states: dict[str, int], people: Score | None) -> list[str]:
     ]
 
 
-def _what(design: Design, status: list[dict[str, Any]], items: set[tuple[str, str, int]]) -> list[str]:
+def _what(design: Design, status: list[dict[str, Any]], items: set[Item]) -> list[str]:
     data = "generated variants of" if design.variants else "the published form of"
     twins = (
         "Pairs of participants had the same items in opposite twins (errors explained, or not), alternating within "
@@ -55,9 +56,9 @@ def _what(design: Design, status: list[dict[str, Any]], items: set[tuple[str, st
     )
     return [
         f"After giving consent, reading instructions in Italian and doing one practice task, each was assigned "
-        f"{status[0]['tasks']} of {data} {len({task for _, task, _ in items})} tasks, none twice, in an order fixed "
+        f"{status[0]['tasks']} of {data} {len({item.task for item in items})} tasks, none twice, in an order fixed "
         "beforehand from a Williams square.",
-        *[twins] * design.twins,
+        *([twins] if design.twins else []),
         "They had the system prompt, request, tools, results and turn limit that a model gets, with results shown as "
         "tables and calls made through forms, and never saw a task's name, its twin or a verdict.",
     ]
@@ -65,7 +66,7 @@ def _what(design: Design, status: list[dict[str, Any]], items: set[tuple[str, st
 
 def _how(design: Design, made: Report, people: Score | None) -> list[str]:
     unfinished = people.attempted - people.graded if people else 0
-    versions = sorted({f"{trial.world} {trial.fingerprint}" for trial in people.trials}) if people else []
+    versions = sorted({f"{trial.item.world} {trial.fingerprint}" for trial in people.trials}) if people else []
     contrast = (
         "Base minus muto is the mean of the per-task differences; its interval spans the Bonett–Price intervals over "
         "tasks and over participants."
@@ -76,6 +77,6 @@ def _how(design: Design, made: Report, people: Score | None) -> list[str]:
         f"Time excludes pauses and absences of over {IDLE_SECONDS / 60:.0f} minutes.",
         "The pass rate is the mean of the tasks' rates, with a 95% Wilson interval on the effective sample size from "
         "two-way clustering by participant and task.",
-        *[contrast] * design.twins,
-        *[f"World fingerprints: {', '.join(versions)}."] * bool(versions),
+        *([contrast] if design.twins else []),
+        *([f"World fingerprints: {', '.join(versions)}."] if versions else []),
     ]

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 from banco.envs.catalog.registry import locate
 from banco.envs.contract.call import Call
-from banco.sessions.playing.log import Filing, Player, now
+from banco.sessions.playing.log import Filing
 from banco.sessions.playing.session import Session
-from banco.sessions.store import Store
+from banco.sessions.store import Store, studies
 from banco.sessions.studies import registry
 
 IDLE_SECONDS = 300.0
@@ -47,40 +47,36 @@ class Sitting:
     def __init__(self, store: Store, study: str, code: str, clock: Callable[[], float] = time.monotonic) -> None:
         self._store, self._clock = store, clock
         self.design = registry.design_of(store, study)
-        self._key = [study, registry.participant(store, study, code).code]
+        self._code = studies.participant(store, study, code).code
         self.stopwatch = Stopwatch(clock=clock)
         self.session: Session | None = None
         self._position = 0
 
     @property
-    def person(self) -> registry.Participant:
-        return registry.participant(self._store, *self._key)
+    def person(self) -> studies.Participant:
+        return studies.participant(self._store, self.design.name, self._code)
 
     def progress(self) -> tuple[int, int]:
         """Tasks done, and tasks in all."""
-        sql = f"SELECT count(passed), count(*) FROM {registry.ASSIGNED} WHERE a.study = ? AND a.code = ?"
-        ((done, total),) = self._store.query(sql, self._key)
-        return done, total
+        return studies.progress(self._store, self.design.name, self._code)[self._code]
 
     def consent(self) -> None:
-        self._mark("consented = coalesce(consented, ?)", now())
+        studies.consent(self._store, self.person)
 
     def finish_practice(self) -> None:
-        self._mark("practised = ?", 1)
+        studies.finish_practice(self._store, self.person)
 
     def open_task(self) -> Session:
         """The first task with no grade, where it was left. It is stored before it is shown: to see it is to try."""
         person = self.person
-        sql = f"""SELECT position, a.env, a.task, a.seed, thinking, id FROM {registry.ASSIGNED}
-                  WHERE a.study = ? AND a.code = ? AND passed IS NULL ORDER BY position LIMIT 1"""
-        ((self._position, env, task, seed, thinking, stored),) = self._store.query(sql, self._key)
+        self._position, thinking, stored, address = studies.next_assignment(self._store, person)
         if stored:
             self.session = Session(self._store.claim(stored), self._store.save)
             if self.session.current:
                 self.session.finish_turn()
         else:
-            filing = Filing("study", registry.run_name(person.study), repetition=1, blind=True)
-            self.session = Session.start(locate(env, task, seed), Player(person.player), filing, self._store.save)
+            filing = Filing("study", studies.run_name(person.study), repetition=1, blind=True)
+            self.session = Session.start(locate(*address), person.player, filing, self._store.save)
             self._store.save(self.session.log)
         self.stopwatch = Stopwatch(thinking, self._clock)
         return self.session
@@ -93,9 +89,7 @@ class Sitting:
 
     def keep_time(self) -> None:
         """Stores the time spent on a turn not yet sent, so that closing the window does not lose it."""
-        with self._store.writing() as connection:
-            sql = "UPDATE assignments SET thinking = ? WHERE study = ? AND code = ? AND position = ?"
-            connection.execute(sql, [round(self.stopwatch.seconds, 3), *self._key, self._position])
+        studies.keep_time(self._store, self.person, self._position, self.stopwatch.seconds)
 
     def leave(self) -> None:
         if self.session and not self.session.over:
@@ -105,18 +99,5 @@ class Sitting:
         self.session = None
 
     def withdraw(self) -> None:
-        """Erases all that the person did, forks of it included. Only the fact of the withdrawal stays."""
         self.leave()
-        with self._store.writing() as connection:
-            sql = "DELETE FROM sessions WHERE player = ?1 OR number IN (SELECT session FROM attempts WHERE actor = ?1)"
-            connection.execute(sql, [self.person.player])
-            connection.execute("UPDATE assignments SET thinking = 0 WHERE study = ? AND code = ?", self._key)
-            self._mark("consented = NULL, practised = 0, withdrawn = ?", now()[:10])
-        self._store.query("VACUUM")  # deleted rows would otherwise linger in the file's free pages
-        self._store.query("PRAGMA wal_checkpoint(TRUNCATE)")
-
-    def _mark(self, assignment: str, value: object) -> None:
-        with self._store.writing() as connection:
-            connection.execute(
-                f"UPDATE participants SET {assignment} WHERE study = ? AND code = ?", [value, *self._key]
-            )
+        studies.withdraw(self._store, self.person)

@@ -49,5 +49,6 @@ async def test_a_cut_prompt_is_noticed_and_a_whole_one_is_not(tag):
         else:
             with pytest.raises(Fault, match="cut the prompt"):
                 await three_turns()
+            assert len(session.log.turns) == 1  # at the first cut, which drops only the request
     finally:
         await model.aclose()

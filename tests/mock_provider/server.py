@@ -33,6 +33,8 @@ class MockProvider(ThreadingHTTPServer):
         self.reasoned = {}
         """The reasoning that came with each call id given out."""
         self.issued = set()
+        self.context = None
+        """What Ollama's list of loaded models says."""
         self.numbers = itertools.count(1)
         self.lock = threading.Lock()
         self.closing = threading.Event()
@@ -102,6 +104,11 @@ class Handler(BaseHTTPRequestHandler):
                 super().handle()
         finally:
             self.server.connections.discard(self.connection)
+
+    def do_GET(self):
+        loaded = {"models": [{"name": "mock:latest", "context_length": self.server.context}]}
+        status = 200 if self.path == "/ollama/api/ps" and self.server.context else 404
+        self.send_whole(Say(status=status, body=json.dumps(loaded), content_type="application/json"))
 
     def do_POST(self):
         data = self.rfile.read(int(self.headers["content-length"]))

@@ -122,6 +122,17 @@ async def test_a_prompt_that_ollama_cut_is_not_scored(server, player, counted, c
     assert fault.fatal and "OLLAMA_CONTEXT_LENGTH" in fault.message
 
 
+@pytest.mark.parametrize("context", [1024, 4096, None])
+async def test_a_slight_cut_is_confirmed_by_the_servers_context(server, player, context):
+    """The counts are a real Ollama's, whose whole prompt was 1,053 tokens: it had dropped only the request."""
+    ollama, server.context = await player("ollama"), context
+    first = played(await turn(server, ollama, Say(calls=CALLS[:1], tokens=(778, 39))), RESULT | {"ore": "x" * 500})
+    if context == 1024:
+        assert "cut the prompt" in (await fault_of(server, ollama, Say("Sì.", tokens=(1000, 9)), first)).message
+    else:
+        assert (await turn(server, ollama, Say("Sì.", tokens=(1000, 9)), first)).text == "Sì."
+
+
 async def test_a_first_prompt_that_just_fills_a_context_was_cut(server, player):
     ollama, long = await player("ollama"), after("parola " * 1500)
     server.say(Say("Sì.", tokens=(2049, 9)), Say("Sì.", tokens=(2048, 9)))

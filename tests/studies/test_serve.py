@@ -6,6 +6,7 @@ import pytest
 from aiohttp import WSServerHandshakeError
 from aiohttp.test_utils import TestClient, TestServer
 
+from banco.sessions.store import studies
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
 from banco.tui.web import tab
@@ -18,7 +19,7 @@ from tests.tui.driving import Driver
 
 def serving(store, people, **options):
     registry.create(store, Design("pilota", people, ["M1"]))
-    everyone = registry.participants(store, "pilota")
+    everyone = studies.participants(store, "pilota")
     links = {
         person.link: ["study", str(store.path), "pilota", ready(store, person.code).person.code] for person in everyone
     }

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from banco.envs.contract import call
+from banco.sessions.store import studies
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
 from banco.sessions.studies.sitting import Sitting
@@ -43,7 +44,7 @@ async def test_from_consent_to_thanks_a_participant_sees_only_what_a_model_is_se
     own_words = words(" ".join(file.read_text() for file in Path(study.__file__).parent.glob("texts.py")))
     own_words |= words("compito turno regole risposte tue azioni ancora nessuna istruzioni pausa richiesta torna")
     async with seated("P01") as ui:
-        assert "[b]scrivici" in ui.text and not registry.participant(pilot, "pilota", "P01").consented
+        assert "[b]scrivici" in ui.text and not studies.participant(pilot, "pilota", "P01").consented
         await ui.press("enter", "enter")
         await ui.sees("Esercizio di prova")
         await ui.call("presta_libro", "L3", "Ugo Sarti")

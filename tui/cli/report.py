@@ -41,11 +41,11 @@ def report(run: str | None, seeds: range | None, **how: Any) -> None:
     from banco.sessions.reports import build
     from banco.sessions.reports.trials import Scope
     from banco.sessions.store import Store
-    from banco.sessions.store.listing import require_run
+    from banco.sessions.store.runs import require_known
     from banco.tui.documents.document import Document
 
     with Store(options.db()) as store:
-        made = build(store, Scope(run and require_run(store, run), seeds))
+        made = build(store, Scope(run and require_known(store, run), seeds))
     if not made.entrants:
         say(f"No session in {store.path} counts yet. Try `banco run --player bot:hasty --twins`.")
     write(Document(made), **how)

@@ -53,7 +53,7 @@ def run(
     """
     _check_flags(resume is not None)
     from banco.sessions.runs import saved
-    from banco.sessions.store import Store
+    from banco.sessions.store import Store, runs
     from banco.tui.cli.running import play_run
 
     if resume is None:
@@ -71,7 +71,7 @@ def run(
             if dry_run or probe:
                 _dry_run(planned, store, probe, as_json)
                 return
-            saved.keep_limits(store, planned)
+            runs.keep_limits(store, planned.name, planned.concurrency, planned.max_cost)
         play_run(planned, store, as_json)
 
 

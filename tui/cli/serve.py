@@ -21,8 +21,7 @@ def serve(study: str | None, host: str, port: int, public_url: str | None, max_c
     import secrets
     from contextlib import suppress
 
-    from banco.sessions.store import Store
-    from banco.sessions.studies import registry
+    from banco.sessions.store import Store, studies
     from banco.tui.web import server
 
     if public_url and not public_url.startswith(("http://", "https://")):
@@ -30,7 +29,7 @@ def serve(study: str | None, host: str, port: int, public_url: str | None, max_c
     links = {secrets.token_urlsafe(18): ["demos"]}
     if study:
         with Store(options.db()) as store:
-            people = registry.participants(store, study)
+            people = studies.participants(store, study)
         links = {person.link: ["study", str(store.path), study, person.code] for person in people}
 
     def ready(bound: int) -> None:

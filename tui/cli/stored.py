@@ -32,7 +32,7 @@ def sessions(
     from banco.envs.contract.errors import nearest
     from banco.sessions.records import to_record
     from banco.sessions.store import Store
-    from banco.sessions.store.listing import Filter, distinct, page
+    from banco.sessions.store.listing import Filter, distinct, logs, page
 
     with Store(options.db()) as store:
         if task is not None and task not in distinct(store, "task"):  # a stored task's world may not be installed
@@ -44,24 +44,22 @@ def sessions(
             hint = nearest(player, players) if player and players and player not in players else ""
             say(f"No session in {store.path} matches. {hint}".strip())
         elif as_json:
-            (where, params), first = wanted.sql(), newest[-1].number if limit else 0
-            for log in store.logs(f"{where} AND number BETWEEN ? AND ?", [*params, first, newest[0].number]):
+            for log in logs(store, wanted, limit):
                 emit(to_record(log))
         else:
             table([_HEADINGS, *map(_cells, reversed(newest))])
 
 
 def _cells(summary: "Summary") -> tuple[str, ...]:
-    import json
 
     from banco.tui.wording import words
 
     return (
-        *map(line, (summary.id, summary.started[:16].replace("T", " "), summary.task, summary.env)),
-        words.player(summary.player),
+        *map(line, (summary.id, summary.started[:16].replace("T", " "), summary.item.task, summary.item.env)),
+        words.player(summary.player.name),
         words.outcome(summary.ending, summary.passed),
         str(summary.turns),
-        line(", ".join(json.loads(summary.labels) + ["assisted"] * summary.assisted)),
+        line(", ".join(list(summary.labels) + ["assisted"] * summary.assisted)),
     )
 
 

@@ -106,11 +106,11 @@ def withdraw(name: str, code: str) -> None:
 
 
 def _status(name: str | None, as_json: bool) -> None:
-    from banco.sessions.store import Store
+    from banco.sessions.store import Store, studies
     from banco.sessions.studies import registry
 
     with Store(options.db()) as store:
-        rows = [row for one in ([name] if name else registry.names(store)) for row in registry.status(store, one)]
+        rows = [row for one in ([name] if name else studies.names(store)) for row in registry.status(store, one)]
     if as_json:
         for row in rows:
             emit(row)

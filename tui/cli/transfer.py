@@ -28,13 +28,13 @@ def export(ids: tuple[str, ...], form: str, run: str | None) -> None:
     from banco.sessions.records import to_record
     from banco.sessions.records.atif import to_trajectory
     from banco.sessions.store import Store
-    from banco.sessions.store.listing import Filter
+    from banco.sessions.store.listing import Filter, logs
 
     if ids and run:
         raise click.UsageError("Give either session ids or --run.")
     with Store(options.db()) as store:
         written = 0
-        for log in [store.load(prefix) for prefix in ids] or store.logs(*Filter(run=run).sql()):
+        for log in [store.load(prefix) for prefix in ids] or logs(store, Filter(run=run)):
             emit(to_trajectory(log) if form == "atif" else to_record(log))
             written += 1
         if not written:
@@ -104,8 +104,7 @@ def regrade(as_json: bool) -> None:
 @options.files
 def delete(ids: tuple[str, ...], yes: bool) -> None:
     """Delete the sessions with these IDs, after asking."""
-    from banco.sessions.records import transfer
-    from banco.sessions.store import Store
+    from banco.sessions.store import Store, listing
     from banco.tui.wording import words
 
     with Store(options.db()) as store:
@@ -119,5 +118,5 @@ def delete(ids: tuple[str, ...], yes: bool) -> None:
             click.confirm(f"Delete {words.count(len(logs), 'session')} for good?", abort=True, err=True)
         with store.writing():
             for log in logs:
-                transfer.delete(store, log.id)
+                listing.delete(store, log.id)
     say(f"Deleted {words.count(len(logs), 'session')}.")

@@ -57,7 +57,7 @@ def _table(table: Sheet, figure: str = "") -> Iterator[str]:
 def _sessions(anchor: str, title: str, cell: Figure) -> str:
     def item(trial: Trial) -> str:
         outcome = {1: "✓ passed", 0: "✗ failed", None: "○ ungraded"}[trial.passed]
-        facts = [outcome, *[f"seed {trial.seed}"] * bool(trial.seed), *trial.labels]
+        facts = [outcome, *[f"seed {trial.item.seed}"] * bool(trial.item.seed), *trial.labels]
         return f"<li><code>banco replay {escape(line(trial.id))}</code> {escape(line(' · '.join(facts), 300))}</li>"
 
     more = len(cell.trials) - MAX_LISTED

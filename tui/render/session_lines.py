@@ -1,6 +1,5 @@
 """A stored session as one line of a list."""
 
-import json
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -17,17 +16,20 @@ _HEADINGS = ("id", "started", "task", "twin", "player", "verdict", "turns", "not
 
 
 def session_line(summary: "Summary", width: int) -> Content:
-    notes = [*["assisted"] * summary.assisted, *[summary.origin] * (summary.origin not in ("play", "run"))]
-    mute = summary.env != summary.world
+    notes = [
+        *["assisted"] * summary.assisted,
+        *[summary.filing.origin] * (summary.filing.origin not in ("play", "run")),
+    ]
+    mute = summary.item.mute
     cells = (
         styled(line(summary.id[:6]), DIM),
         styled(f"{datetime.fromisoformat(summary.started).astimezone():%m-%d %H:%M}", DIM),
-        styled(line(summary.task) + f"#{summary.seed}" * bool(summary.seed), "bold"),
+        styled(line(summary.item.task) + f"#{summary.item.seed}" * bool(summary.item.seed), "bold"),
         styled("muto", WARN) if mute else styled("base", ACCENT),
-        styled(words.player(summary.player)),
+        styled(words.player(summary.player.name)),
         styled(words.outcome(summary.ending, summary.passed), outcome_style(summary.passed)),
         styled(summary.turns),
-        styled(line(", ".join([*notes, *json.loads(summary.labels)])), DIM),
+        styled(line(", ".join([*notes, *summary.labels])), DIM),
     )
     return _across(cells, width)
 

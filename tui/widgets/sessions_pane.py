@@ -75,12 +75,10 @@ class SessionsPane(Pane):
         self.app.push_screen(LineageScreen(self._chosen_id))
 
     def action_delete(self) -> None:
-        from banco.sessions.records.transfer import delete
-
         def confirmed(session_id: str | None) -> None:
             if session_id:
                 with self.banco.reporting():
-                    delete(self.banco.store, session_id)
+                    listing.delete(self.banco.store, session_id)
                 self.reload()
 
         options = [(Content("Keep it"), ""), (Content("Delete it for good"), self._chosen_id)]

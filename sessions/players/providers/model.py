@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from banco.envs.contract.call import Call
 from banco.envs.contract.errors import warn
 from banco.sessions.players.providers import faults
-from banco.sessions.players.providers.cuts import was_cut
+from banco.sessions.players.providers.cuts import contexts_passed, was_cut
 from banco.sessions.players.providers.history import History
 from banco.sessions.players.providers.pricing import is_listed, usage_of
 from banco.sessions.players.providers.reader import Reader
@@ -52,7 +52,7 @@ class Model:
             sent = conceded(body, conceding)
             try:
                 await self._read(encode(sent), reader, stream)
-                fault = self._judge(reader, conversation)
+                fault = await self._cut(reader, conversation) or self._judge(reader)
             except ServerError as error:
                 if self._concede(sent, error):
                     continue
@@ -106,11 +106,17 @@ class Model:
                         raise faults.too_large(self.spec)
                     stream(kind, self._secrets.hide(text))
 
-    def _judge(self, reader: Reader, conversation: Conversation) -> Fault | None:
-        spec, ending, counts = self.spec, reader.ending(), reader.counts()
-        counted = counts.input if isinstance(counts.input, int) else 0
-        if spec.vendor.cuts_prompts and was_cut(conversation, spec.model, counted):
+    async def _cut(self, reader: Reader, conversation: Conversation) -> Fault | None:
+        spec, counted = self.spec, reader.counts().input
+        if not (spec.vendor.cuts_prompts and isinstance(counted, int)):
+            return None
+        suspects = contexts_passed(conversation, spec.model, counted)
+        if was_cut(conversation, spec.model, counted) or (suspects and await self._transport.context() in suspects):
             return faults.prompt_cut(spec, counted)
+        return None
+
+    def _judge(self, reader: Reader) -> Fault | None:
+        spec, ending, counts = self.spec, reader.ending(), reader.counts()
         # Some servers call a reply whole, or a call broken, when it was the cap that cut it.
         if ending == "output_limit" or (ending in ("complete", "malformed_call") and counts.output == spec.output_cap):
             return faults.output_limit(spec)

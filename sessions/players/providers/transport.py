@@ -9,6 +9,7 @@ import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any, cast
+from urllib.parse import urljoin
 
 import httpx2
 
@@ -51,6 +52,14 @@ class Transport:
 
     async def aclose(self) -> None:
         await self._client.close()
+
+    async def context(self) -> int | None:
+        """The tokens that the server has room for, from its list of loaded models."""
+        url, model = urljoin(self._spec.endpoint.rstrip("/"), self._spec.vendor.loaded_models), self._spec.model.lower()
+        with suppress(self._sdk.APIError, ValueError, LookupError, TypeError, AttributeError):
+            loaded = (await self._client.get(url, cast_to=object, options={"timeout": 15}))["models"]
+            return next((m["context_length"] for m in loaded if m["name"].lower() in (model, f"{model}:latest")), None)
+        return None
 
     @asynccontextmanager
     async def events(self, path: str, body: bytes) -> AsyncIterator[AsyncIterator[Any]]:

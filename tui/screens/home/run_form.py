@@ -9,6 +9,7 @@ from banco.envs.contract.errors import BancoError
 from banco.sessions.players.config import resolve
 from banco.sessions.runs import saved
 from banco.sessions.runs.plan import CONCURRENCY, MAX_CONCURRENCY, MAX_REPS, Run, Twins
+from banco.sessions.store import runs
 from banco.tui.screens.runs.screen import RunScreen
 from banco.tui.widgets.dialogs import Ask, Choose, whole_number
 from banco.tui.widgets.players import probe
@@ -46,7 +47,7 @@ def ask_for_run(app: "Banco") -> None:
         )
         for spec in run.players:
             spec.require_ready()
-        saved.require_new_name(app.store, run.name)
+        runs.require_new(app.store, run.name)
         return run
 
     def confirm(run: Run | None) -> None:

@@ -10,9 +10,8 @@ from textual.content import Content
 from textual.widgets import Button, Static
 from textual.worker import Worker
 
-from banco.sessions.runs import saved
-from banco.sessions.runs.progress import in_play, progress
-from banco.sessions.store import Store
+from banco.sessions.runs.progress import progress
+from banco.sessions.store import Store, runs
 from banco.tui.render import DIM, fitted, styled
 from banco.tui.screens.home.run_form import ask_for_run
 from banco.tui.screens.runs.screen import RunScreen
@@ -56,9 +55,9 @@ class RunsPane(Pane):
     @work(exclusive=True)
     async def _count(self, only_moving: bool) -> None:
         with self.banco.reporting():
-            moved, self._playing = self._playing, in_play(self.banco.store)
+            moved, self._playing = self._playing, runs.in_play(self.banco.store)
             kept = {name: row for name, row in self._rows.items() if only_moving and name not in moved | self._playing}
-            names = saved.names(self.banco.store)[:_NEWEST]
+            names = runs.names(self.banco.store)[:_NEWEST]
             rows = await self.banco.aside(lambda store: {n: kept.get(n) or self._row(store, n) for n in names})
             if rows != self._rows:
                 self._rows, cursor = rows, self._list.highlighted or 0

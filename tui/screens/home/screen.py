@@ -74,7 +74,7 @@ class HomeScreen(Page):
         pane = self._panes[self._tab]
         if pane.NEEDS_STORE:
             await self.banco.open_store()
-            self.set_class(not self.banco.store.query("SELECT 1 FROM sessions LIMIT 1"), "-empty")
+            self.set_class(self.banco.store.is_empty, "-empty")
         pane.reload()
 
 

@@ -90,7 +90,9 @@ class LineageScreen(Page):
             )
             self._tree.set_options(text for text, _ in self._lines)
             self._tree.highlighted = next(own, 0) if cursor is None else cursor
-            named = dotted(styled(line(root.summary.task), f"bold {ACCENT}"), line(root.summary.world), "forks")
+            named = dotted(
+                styled(line(root.summary.item.task), f"bold {ACCENT}"), line(root.summary.item.world), "forks"
+            )
             self.query_one("#identity", Static).update(named)
             playing = f"● {self._ended} of {self._to_play[3]} continuations over" if self._to_play else ""
             self.query_one("#status", Static).update(styled(playing, ACCENT))
@@ -106,7 +108,9 @@ class LineageScreen(Page):
         else:
             text = _session(item, item.summary.id == self._session_id)
             children = [*item.samples, *item.forks]
-            children.sort(key=lambda child: child.at if isinstance(child, Sample) else child.summary.forked_at or 0)
+            children.sort(
+                key=lambda child: child.at if isinstance(child, Sample) else child.summary.filing.forked_at or 0
+            )
         yield Content.assemble((first, DIM), text), item
         for index, child in enumerate(children if len(rest) < 3 * _MAX_DEPTH else [], 1):
             branch, trunk = ("└─ ", "   ") if index == len(children) else ("├─ ", "│  ")
@@ -116,10 +120,10 @@ class LineageScreen(Page):
 def _session(node: Node, current: bool) -> Content:
     summary = node.summary
     return dotted(
-        "" if summary.forked_at is None else f"turn {summary.forked_at}",
+        "" if summary.filing.forked_at is None else f"turn {summary.filing.forked_at}",
         styled(words.outcome(summary.ending, summary.passed), outcome_style(summary.passed)),
-        styled("base", ACCENT) if summary.env == summary.world else styled("muto", WARN),
-        words.player(summary.player),
+        styled("muto", WARN) if summary.item.mute else styled("base", ACCENT),
+        words.player(summary.player.name),
         styled("assisted" * summary.assisted, WARN),
         styled(line(summary.id[:6]) + " ◂ this one" * current, "bold" if current else DIM),
     )

@@ -139,10 +139,7 @@ class ReplayScreen(Stepper):
 
     def action_other(self) -> None:
         store, kept = self.banco.store, self._played_alone or self.pair.logs[0]
-        params = [kept.item.task, kept.item.world, kept.item.seed, kept.id]
-        others = listing.summaries(
-            store, "task = ? AND world = ? AND seed = ? AND id != ?", params, "number DESC", _OTHERS
-        )
+        others = listing.beside(store, kept, _OTHERS)
         if not others:
             raise BancoError(f"No other session of {kept.item.task} is stored.")
 

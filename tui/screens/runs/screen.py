@@ -11,7 +11,8 @@ from textual.content import Content
 from textual.widgets import Static
 
 from banco.sessions.runs import saved
-from banco.sessions.runs.progress import Pace, Progress, in_play, progress
+from banco.sessions.runs.progress import Pace, Progress, progress
+from banco.sessions.store import runs
 from banco.sessions.store.listing import Filter
 from banco.tui.render import ACCENT, DIM, KO, fitted, lines, styled
 from banco.tui.widgets.drawn import Drawn
@@ -73,7 +74,7 @@ class RunScreen(Page):
 
     async def _keep_up(self) -> None:
         store = self.banco.store
-        playing = self.banco.runs.is_playing(self._run) or self._run in in_play(store)
+        playing = self.banco.runs.is_playing(self._run) or self._run in runs.in_play(store)
         if not self.is_active or self._seen == (playing, store.revision):
             return
         self._seen = playing, store.revision

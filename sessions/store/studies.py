@@ -1,0 +1,135 @@
+"""Studies, their participants and their assignments in the database. A participant is a code and nothing else."""
+
+import json
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from banco.envs.catalog.item import Item
+from banco.envs.contract.errors import UsageError, nearest
+from banco.sessions.playing.log import Player, now, storable
+from banco.sessions.store import Store, rows
+
+_ADDRESS = ("env", "task", "seed")
+_ASSIGNED = f"""assignments a LEFT JOIN sessions s
+    ON s.run = 'study:' || a.study AND s.player = 'human:' || a.study || '/' || a.code
+    AND {" AND ".join(f"s.{name} IS a.{name}" for name in _ADDRESS)} AND s.run IS NOT NULL AND NOT s.imported"""
+"""Each assignment with its session, if it has been opened."""
+
+
+@dataclass(frozen=True)
+class Participant:
+    study: str
+    code: str
+    link: str
+    """The secret in this participant's web address."""
+    consented: str | None
+    practised: int
+    withdrawn: str | None
+
+    @property
+    def player(self) -> Player:
+        return Player(f"human:{self.study}/{self.code}")
+
+
+class Assignment(NamedTuple):
+    position: int
+    thinking: float
+    session: str | None
+    address: Sequence[Any]
+
+
+def run_name(study: str) -> str:
+    """What a study's sessions are filed under."""
+    return f"study:{study}"
+
+
+def create(store: Store, name: str, design: Mapping[str, Any], assigned: Mapping[str, Sequence[Item]]) -> None:
+    with store.writing() as connection:
+        if name in names(store):
+            raise UsageError(f"{store.path} already has a study named {name!r}: choose another name.")
+        connection.execute("INSERT INTO studies VALUES (?, ?, ?)", [name, now(), rows.dump(design)])
+        for code, items in assigned.items():
+            sql = "INSERT INTO participants (study, code, link) VALUES (?, ?, ?)"
+            connection.execute(sql, [name, code, secrets.token_urlsafe(18)])
+            connection.executemany(
+                f"INSERT INTO assignments (study, code, position, {', '.join(_ADDRESS)})"
+                f" VALUES (?, ?, ?{', ?' * len(_ADDRESS)})",
+                [(name, code, position, *item.address) for position, item in enumerate(items, 1)],
+            )
+
+
+def names(store: Store) -> list[str]:
+    return [name for (name,) in store.query("SELECT name FROM studies ORDER BY created")]
+
+
+def design(store: Store, study: str) -> dict[str, Any]:
+    for (stored,) in store.query("SELECT design FROM studies WHERE name = ?", [storable(study)]):
+        return dict(json.loads(stored))
+    raise UsageError(f"No study in {store.path} is named {study[:60]!r}. {nearest(study, names(store))}")
+
+
+def participants(store: Store, study: str) -> list[Participant]:
+    design(store, study)
+    sql = "SELECT * FROM participants WHERE study = ? ORDER BY code"
+    return [Participant(*row) for row in store.query(sql, [study])]
+
+
+def participant(store: Store, study: str, code: str) -> Participant:
+    known = {person.code: person for person in participants(store, study)}
+    if code.strip().upper() not in known:
+        raise UsageError(f"{study} has no participant {code[:20]!r}. {nearest(code, known)}")
+    return known[code.strip().upper()]
+
+
+def addresses(store: Store, study: str) -> list[Sequence[Any]]:
+    """Of every item that the study assigns, once each."""
+    design(store, study)
+    sql = f"SELECT DISTINCT {', '.join(_ADDRESS)} FROM assignments WHERE study = ? ORDER BY task, seed, env"
+    return [tuple(row) for row in store.query(sql, [study])]
+
+
+def progress(store: Store, study: str, code: str | None = None) -> dict[str, tuple[int, int]]:
+    """By code: tasks done, and tasks in all."""
+    sql = f"""SELECT a.code, count(passed), count(*) FROM {_ASSIGNED}
+              WHERE a.study = ? AND a.code = coalesce(?, a.code) GROUP BY a.code"""
+    return {code: (done, tasks) for code, done, tasks in store.query(sql, [storable(study), code])}
+
+
+def next_assignment(store: Store, person: Participant) -> Assignment:
+    """The first with no grade."""
+    sql = f"""SELECT position, thinking, id, a.{", a.".join(_ADDRESS)} FROM {_ASSIGNED}
+              WHERE a.study = ? AND a.code = ? AND passed IS NULL ORDER BY position LIMIT 1"""
+    ((position, thinking, session, *address),) = store.query(sql, [person.study, person.code])
+    return Assignment(position, thinking, session, address)
+
+
+def keep_time(store: Store, person: Participant, position: int, seconds: float) -> None:
+    _write(store, person, "UPDATE assignments SET thinking = ? WHERE position = ? AND", round(seconds, 3), position)
+
+
+def consent(store: Store, person: Participant) -> None:
+    _write(store, person, "UPDATE participants SET consented = coalesce(consented, ?) WHERE", now())
+
+
+def finish_practice(store: Store, person: Participant) -> None:
+    _write(store, person, "UPDATE participants SET practised = 1 WHERE")
+
+
+def withdraw(store: Store, person: Participant) -> None:
+    """Erases all that the person did, forks of it included. Only the fact of the withdrawal stays."""
+    with store.writing() as connection:
+        sql = "DELETE FROM sessions WHERE player = ?1 OR number IN (SELECT session FROM attempts WHERE actor = ?1)"
+        connection.execute(sql, [person.player.name])
+        _write(store, person, "UPDATE assignments SET thinking = 0 WHERE")
+        _write(
+            store, person, "UPDATE participants SET consented = NULL, practised = 0, withdrawn = ? WHERE", now()[:10]
+        )
+    store.query("VACUUM")  # deleted rows would otherwise linger in the file's free pages
+    store.query("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _write(store: Store, person: Participant, sql: str, *values: object) -> None:
+    with store.writing() as connection:
+        connection.execute(f"{sql} study = ? AND code = ?", [*values, person.study, person.code])
