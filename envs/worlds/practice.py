@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.call import call
 from banco.envs.contract.ko import Ko, choose
 from banco.envs.contract.state import State, keyed
@@ -47,6 +46,4 @@ _TASK = Task(
 )
 _SYSTEM = "Lavori al banco di una biblioteca. Esegui la richiesta con gli strumenti."
 _START = State(libri=keyed(_BOOKS, "id"), prestiti={})
-PRACTICE = Scenario(
-    World("biblioteca", _SYSTEM, _START, [elenco_libri, presta_libro], [_TASK], people=["lettore"]), _TASK
-)
+PRACTICE = World("biblioteca", _SYSTEM, _START, [elenco_libri, presta_libro], [_TASK], people=["lettore"])

@@ -201,3 +201,13 @@ class Log:
 def flat(value: Item | Filing | Usage | Event) -> dict[str, Any]:
     """Its fields by name. `asdict` copies deeply, which was a third of an export's time."""
     return {name: getattr(value, name) for name in value.__slots__}
+
+
+def call_json(call: Call) -> dict[str, Any]:
+    return {"tool": call.tool, "args": call.args, **({"id": call.id} if call.id else {})}
+
+
+def diagnosis_json(verdict: Verdict | None) -> dict[str, Any] | None:
+    if verdict is None:
+        return None
+    return {name: getattr(verdict, name) for name in ("missing", "extra", "explanation", "evidence")}

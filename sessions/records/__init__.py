@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from banco.envs.contract.call import Call
-from banco.graders.verdict import Verdict
-from banco.sessions.playing.log import Attempt, Log, Step, flat
+from banco.sessions.playing.log import Attempt, Log, Step, call_json, diagnosis_json, flat
 
 FORMAT = 1
 
@@ -64,16 +62,6 @@ def _attempt(number: int, attempt: Attempt) -> dict[str, Any]:
         "stop_reason": reply.stop_reason,
         "raw": reply.raw,
     }
-
-
-def call_json(call: Call) -> dict[str, Any]:
-    return {"tool": call.tool, "args": call.args, **({"id": call.id} if call.id else {})}
-
-
-def diagnosis_json(verdict: Verdict | None) -> dict[str, Any] | None:
-    if verdict is None:
-        return None
-    return {name: getattr(verdict, name) for name in ("missing", "extra", "explanation", "evidence")}
 
 
 def _step(step: Step) -> dict[str, Any]:

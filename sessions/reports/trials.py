@@ -9,6 +9,7 @@ from typing import Any, Literal
 from banco.envs.catalog.item import Item
 from banco.envs.catalog.registry import worlds
 from banco.sessions.playing.log import Player
+from banco.sessions.reports.versions import set_apart
 from banco.sessions.store import Store, listing
 from banco.sessions.store.listing import Filter, Summary
 
@@ -48,7 +49,7 @@ def entrants(store: Store, scope: Scope) -> tuple[list[Entrant], Counter[str]]:
     first_attempts, left_out = listing.first_attempts(store), Counter[str]()
     found: dict[tuple[Any, ...], Entrant] = {}
     summaries = list(listing.in_played_order(store, Filter(run=scope.run, seeds=scope.seeds)))
-    versions = _main_versions(summaries)
+    apart = set_apart(store, summaries)
     limits = {world.id: world.max_turns for world in worlds()}
     for summary in summaries:
         player, filing = summary.player, summary.filing
@@ -59,7 +60,7 @@ def entrants(store: Store, scope: Scope) -> tuple[list[Entrant], Counter[str]]:
             continue
         name = f"people:{filing.run.partition(':')[2]}" if filing.origin == "study" and filing.run else player.name
         harness = filing.origin if filing.origin in _HARNESSES else "banco"
-        other_version = None if summary.fingerprint == versions[summary.item.world] else summary.fingerprint
+        other_version = apart.get((summary.item, summary.version))
         settings = {key: value for key, value in player.settings.items() if key not in _NOT_BEHAVIOUR}
         if (
             harness != "mcp"
@@ -92,15 +93,6 @@ def _why_left_out(summary: Summary, first_attempts: set[str]) -> str | None:
     if person and not filing.blind:
         return "played by a person in the open view"
     return "not a person's first attempt" if person and summary.id not in first_attempts else None
-
-
-def _main_versions(summaries: list[Summary]) -> dict[str, str]:
-    """For each world the installed version, if it was played, else the one played last."""
-    played = [
-        (one.item.world, one.fingerprint) for one in sorted(summaries, key=lambda one: (one.started, one.fingerprint))
-    ]
-    installed = [(world.id, world.fingerprint) for world in worlds()]
-    return dict([*played, *(version for version in installed if version in played)])
 
 
 def _kind(name: str, player: Player) -> EntrantKind:

@@ -40,6 +40,11 @@ class Summary(NamedTuple):
     nothing_to_do: int
     max_turns: int
     fingerprint: str
+    problem: str | None
+
+    @property
+    def version(self) -> tuple[str, str | None]:
+        return self.fingerprint, self.problem
 
     @property
     def scored(self) -> "Summary":
@@ -135,8 +140,8 @@ def beside(store: Store, log: Log, size: int) -> list[Summary]:
 def played_twin(store: Store, log: Log) -> str | None:
     """The same player's session in the other twin: its parent or a fork of it if there is one, else the latest."""
     where, params = _same_problem(log)
-    where += " AND player = ? AND fingerprint = ? AND env != ? AND turns"
-    params += [log.player.name, log.fingerprint, log.item.env, log.filing.parent, log.id]
+    where += " AND player = ? AND coalesce(problem = ?, fingerprint = ?) AND env != ? AND turns"
+    params += [log.player.name, log.problem, log.fingerprint, log.item.env, log.filing.parent, log.id]
     found = _summaries(store, where, params, "(id IS ? OR parent IS ?) DESC, number DESC", 1)
     return next((summary.id for summary in list(found)), None)
 

@@ -9,9 +9,20 @@ from typing import Any, TypeVar
 from banco.envs.catalog.item import Item
 from banco.envs.contract.call import Call
 from banco.graders.verdict import Verdict
-from banco.sessions.playing.log import Attempt, Brief, Event, Filing, Log, Player, Step, flat, storable
+from banco.sessions.playing.log import (
+    Attempt,
+    Brief,
+    Event,
+    Filing,
+    Log,
+    Player,
+    Step,
+    call_json,
+    diagnosis_json,
+    flat,
+    storable,
+)
 from banco.sessions.playing.turns import Reply, Usage
-from banco.sessions.records import call_json, diagnosis_json
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 _OWN = ("id", "started", "max_turns", "fingerprint", "problem", "imported", "nothing_to_do")

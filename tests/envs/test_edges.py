@@ -137,8 +137,8 @@ def test_a_signature_gives_the_schema_and_the_checks():
 
 def test_the_practice_desk_lends_a_book_once():
     lend = call("presta_libro", libro_id="L3", lettore="Ugo")
-    assert PRACTICE.world.apply(PRACTICE.world.start, lend).code is None
-    assert PRACTICE.world.apply(PRACTICE.problem.after([lend]), lend).code == "lent"
+    assert PRACTICE.apply(PRACTICE.start, lend).code is None
+    assert PRACTICE.apply(PRACTICE.apply(PRACTICE.start, lend).state, lend).code == "lent"
 
 
 def test_seeds_are_named_by_their_ends():

@@ -7,6 +7,7 @@ from typing import ClassVar
 from textual import events, work
 from textual.binding import Binding, BindingType
 
+from banco.envs.catalog.registry import Scenario
 from banco.envs.worlds.practice import PRACTICE
 from banco.sessions.playing.log import Player
 from banco.sessions.playing.session import Session
@@ -59,7 +60,7 @@ class StudyApp(Shell):
 
     async def _practise(self) -> None:
         await self._card("Istruzioni", texts.INSTRUCTIONS, go="Fai un esercizio di prova")
-        session = Session.start(PRACTICE, Player("human:practice"))
+        session = Session.start(Scenario(PRACTICE, PRACTICE.tasks[0]), Player("human:practice"))
         pause = partial(self._start_pause, timed=False)
         await self.push_screen_wait(Desk(session, "Esercizio di prova", session.play, pause, texts.PRACTICE_HINTS))
         self.sitting.finish_practice()
