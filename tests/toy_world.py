@@ -1,7 +1,6 @@
 """A lending library made of only what a world must have: no traps, repair, description or gloss."""
 
-from banco.envs import Count, Ko, Plan, State, Task, World, choose, keyed, reads, writes
-from banco.envs.contract import call
+from banco.envs import Count, Ko, Plan, State, Task, World, call, choose, keyed, reads, writes
 
 
 @reads("Elenca i libri.")

@@ -4,8 +4,7 @@ import json
 import time
 from itertools import count
 
-from banco.envs import scenario
-from banco.envs.contract import call
+from banco.envs import call, scenario
 from banco.sessions.store import Store
 from tests.bench.probes import BANCO, Row, cost, medians, reference
 from tests.mock_provider import MockProvider, Say

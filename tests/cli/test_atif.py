@@ -3,8 +3,7 @@ import json
 import pytest
 from atif import Trajectory
 
-from banco.envs import Call, scenario
-from banco.envs.contract import call
+from banco.envs import Call, call, scenario
 from banco.sessions import Reply, Usage
 from banco.sessions.playing.forks import fork
 from banco.sessions.records.transfer import load_samples

@@ -4,8 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from banco.envs import scenario
-from banco.envs.contract import call
+from banco.envs import call, scenario
 from banco.sessions.players.config import player_of
 from banco.sessions.playing.forks import fork
 from banco.sessions.playing.log import Player

@@ -1,8 +1,7 @@
 """Every ko with what it must name, and an accepted call of every tool. The last call of each list counts."""
 
-from banco.envs import Call
-from banco.envs.contract import call
-from tests.envs.effects import (
+from banco.envs import Call, call
+from tests.envs.moves import (
     AGENDA,
     FRI,
     MON,

@@ -1,8 +1,7 @@
 """Short ways to write calls, and the 24 answers as literals."""
 
-from banco.envs import scenario
+from banco.envs import call, scenario
 from banco.envs.catalog.registry import SUITE
-from banco.envs.contract import call
 from banco.graders.trace import Trace
 from banco.graders.verdict import judge
 

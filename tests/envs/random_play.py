@@ -5,7 +5,7 @@ import random
 from functools import reduce
 
 from banco.envs import Call, scenario
-from tests.envs.effects import ANSWERS
+from tests.envs.moves import ANSWERS
 
 ODD = [
     *(None, True, False, 0, -1, 4.5, -0.0, 5e-324, 1.79e308, math.nan, math.inf, -math.inf, 10**400, 10**5000),

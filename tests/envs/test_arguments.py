@@ -4,10 +4,9 @@ import math
 
 import pytest
 
-from banco.envs import Call
-from banco.envs.contract import call
+from banco.envs import Call, call
 from banco.envs.contract.call import parse_arguments
-from tests.envs.effects import (
+from tests.envs.moves import (
     AGENDA,
     FRI,
     MON,

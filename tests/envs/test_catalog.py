@@ -8,7 +8,7 @@ import pytest
 from banco.envs import BancoError, register, scenario, select
 from banco.envs.catalog.registry import locate
 from banco.envs.contract.templates import fill
-from tests.envs.effects import AGENDA
+from tests.envs.moves import AGENDA
 
 
 def test_selectors_name_tasks_and_environments_once_each():

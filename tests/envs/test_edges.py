@@ -6,10 +6,9 @@ from typing import Annotated
 
 import pytest
 
-from banco.envs import BancoError, Count, Plan, Scenario, State, Trap, reads, register, scenario, select
+from banco.envs import BancoError, Count, Plan, Scenario, State, Trap, call, reads, register, scenario, select
 from banco.envs.catalog.registry import following, seed_range, worlds
 from banco.envs.catalog.variants import flaws
-from banco.envs.contract import call
 from banco.envs.contract.call import MAX_DEPTH, is_plain, spelled
 from banco.envs.contract.dice import Dice
 from banco.envs.contract.errors import nearest
@@ -18,7 +17,7 @@ from banco.envs.contract.state import plain
 from banco.envs.contract.tasks import Ambiguous, only_best
 from banco.envs.contract.templates import fill
 from banco.envs.worlds.practice import PRACTICE
-from tests.envs.effects import ANSWERS, WAREHOUSE, fly, ship
+from tests.envs.moves import ANSWERS, WAREHOUSE, fly, ship
 from tests.toy_world import TOY
 
 

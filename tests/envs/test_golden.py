@@ -18,8 +18,8 @@ from banco.envs.catalog.registry import SUITE
 from banco.envs.contract import ko
 from banco.envs.contract.world import MAX_CALLS_PER_TURN
 from banco.envs.worlds import practice
-from tests.envs.effects import WAREHOUSE, outcome, result
 from tests.envs.examples import KOS, OKS
+from tests.envs.moves import WAREHOUSE, outcome, result
 
 GOLDEN = Path(__file__).with_name("golden")
 UPDATE = "BANCO_UPDATE_GOLDEN=1 pytest tests/envs/test_golden.py"

@@ -2,7 +2,7 @@ import pytest
 
 from banco.envs import scenario, select
 from banco.envs.worlds.viaggi import LADDER
-from tests.envs.effects import TRAVEL, fly, grade, stay
+from tests.envs.moves import TRAVEL, fly, grade, stay
 
 ANSWERS = {
     "V1": [fly("V803", "Nino Caruso")],

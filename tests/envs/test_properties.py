@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from banco.envs import Call, Scenario, State, World, reads
-from banco.envs.contract import call
+from banco.envs import Call, Scenario, State, World, call, reads
 from banco.envs.contract.state import plain
 from banco.envs.contract.world import mute
 from banco.graders.trace import Trace

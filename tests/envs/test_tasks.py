@@ -6,10 +6,9 @@ from itertools import permutations
 
 import pytest
 
-from banco.envs import scenario, select
+from banco.envs import call, scenario, select
 from banco.envs.catalog.registry import SUITE
-from banco.envs.contract import call
-from tests.envs.effects import (
+from tests.envs.moves import (
     AGENDA,
     ANSWERS,
     FRI,

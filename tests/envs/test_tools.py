@@ -5,9 +5,10 @@ import re
 
 import pytest
 
+from banco.envs import call
 from banco.envs.catalog.registry import SUITE
-from banco.envs.contract import call
-from tests.envs.effects import (
+from tests.envs.examples import DAY, KOS, SEARCHES
+from tests.envs.moves import (
     AGENDA,
     MON,
     TRAVEL,
@@ -24,7 +25,6 @@ from tests.envs.effects import (
     ship,
     stay,
 )
-from tests.envs.examples import DAY, KOS, SEARCHES
 
 SIGNATURES = """
 cerca_ordini(cliente?) giacenze(sku?) listino_fornitori(sku) evadi_ordine(ordine_id)

@@ -7,9 +7,8 @@ from datetime import date
 
 import pytest
 
-from banco.envs import BancoError, Plan, Scenario, Trap, scenario, select
+from banco.envs import BancoError, Plan, Scenario, Trap, call, scenario, select
 from banco.envs.catalog.registry import worlds
-from banco.envs.contract import call
 from banco.envs.contract.dice import Dice, Variant
 from banco.envs.contract.state import plain
 from banco.envs.contract.templates import spell

@@ -2,10 +2,10 @@
 
 import pytest
 
-from banco.envs.contract import call
+from banco.envs import call
 from banco.graders.trace import Trace
 from banco.graders.verdict import judge
-from tests.envs.effects import (
+from tests.envs.moves import (
     AGENDA,
     ANSWERS,
     FRI,

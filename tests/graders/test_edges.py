@@ -2,11 +2,11 @@
 
 import pytest
 
-from banco.envs.contract import call
+from banco.envs import call
 from banco.graders.alignment import align
 from banco.graders.statistics import rate_interval, wilson
 from banco.graders.verdict import judge
-from tests.envs.effects import ANSWERS, THU, book, buy, cancel, grade, ship, trace
+from tests.envs.moves import ANSWERS, THU, book, buy, cancel, grade, ship, trace
 
 
 def test_calls_of_one_tool_face_each_other_though_their_arguments_differ():

@@ -6,13 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from banco.envs import scenario, select
+from banco.envs import call, scenario, select
 from banco.envs.catalog.registry import worlds
-from banco.envs.contract import call
 from banco.graders import labels
 from banco.graders.trace import Trace
 from banco.graders.verdict import judge
-from tests.envs.effects import (
+from tests.envs.moves import (
     ANSWERS,
     FRI,
     MON,

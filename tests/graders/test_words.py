@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.envs.effects import ANSWERS, MON, THU, book, buy, cancel, fly, grade, move, ship, stay
+from tests.envs.moves import ANSWERS, MON, THU, book, buy, cancel, fly, grade, move, ship, stay
 
 MARIO = "a consulenza for Mario Bianchi on Monday 11:45"
 

@@ -7,9 +7,8 @@ from inspect_ai import eval_async
 from inspect_ai.model import ChatMessageAssistant, ModelOutput, ModelUsage, get_model
 from inspect_ai.tool import ToolCall
 
-from banco.envs import Call, select
+from banco.envs import Call, call, select
 from banco.envs.catalog.registry import SUITE
-from banco.envs.contract import call
 from banco.sessions import Game, Reply
 from tests.playing import played_by
 

@@ -2,8 +2,7 @@ import pytest
 
 import banco.envs
 import banco.sessions
-from banco.envs import BancoError, Call, scenario
-from banco.envs.contract import call
+from banco.envs import BancoError, Call, call, scenario
 from banco.sessions import Game, Reply, Usage, grade, play
 from tests.manual import ROOT, blocks
 

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from banco.envs import scenario
-from banco.envs.contract import call
+from banco.envs import call, scenario
 from banco.sessions.players.providers import connect
 from banco.sessions.players.providers.probe import probe_all
 from banco.sessions.players.spec import PlayerSpec

@@ -9,7 +9,7 @@ from banco.envs import scenario
 from banco.sessions.playing.forks import fork
 from banco.sessions.playing.log import Filing
 from banco.sessions.playing.turns import Reply, Usage
-from tests.envs.effects import ANSWERS, ship
+from tests.envs.moves import ANSWERS, ship
 from tests.playing import begun, played
 from tests.sessions.helpers import LOOK, SHIP
 

@@ -2,8 +2,7 @@
 
 import sys
 
-from banco.envs import scenario
-from banco.envs.contract import call
+from banco.envs import call, scenario
 from banco.sessions.playing.session import unsaved
 from tests.playing import begun
 

@@ -2,11 +2,10 @@ import random
 
 import pytest
 
-from banco.envs import BancoError
-from banco.envs.contract import call
+from banco.envs import BancoError, call
 from banco.graders.alignment import align
 from banco.sessions.debugging.side_by_side import SideBySide
-from tests.envs.effects import ship
+from tests.envs.moves import ship
 from tests.playing import played, played_by
 
 ORDERS, STOCK = call("cerca_ordini"), call("giacenze")

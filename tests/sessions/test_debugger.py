@@ -3,8 +3,7 @@ from itertools import product
 
 import pytest
 
-from banco.envs import BancoError, scenario
-from banco.envs.contract import call
+from banco.envs import BancoError, call, scenario
 from banco.sessions.debugging.breakpoints import Breakpoints
 from banco.sessions.debugging.debugger import Debugger
 from banco.sessions.debugging.inspection import request_of

@@ -1,7 +1,6 @@
 import pytest
 
-from banco.envs import BancoError, Call
-from banco.envs.contract import call
+from banco.envs import BancoError, Call, call
 from tests.sessions.helpers import LOOK, SHIP, start
 
 

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from banco.envs import select
-from banco.envs.contract import call
+from banco.envs import call, select
 from banco.sessions.playing.turns import Fault
 from banco.sessions.runs.limits import Throttle
 from banco.sessions.runs.observer import Observer

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from banco.envs import BancoError, Call
-from banco.envs.contract import call
+from banco.envs import BancoError, Call, call
 from banco.sessions.playing.log import Player
 from banco.sessions.playing.turns import Fault, Reply, Usage
 from banco.sessions.records import to_record

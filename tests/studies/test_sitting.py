@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from banco.envs.contract import call
+from banco.envs import call
 from banco.sessions.store import studies
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design

@@ -201,8 +201,7 @@ async def test_outside_text_stays_text():
 
 
 async def test_a_session_in_play_elsewhere_is_followed_and_not_touched(store):
-    from banco.envs import scenario
-    from banco.envs.contract import call
+    from banco.envs import call, scenario
 
     session = begun(scenario("M1"), PlayerSpec.parse("bot:oracle").name, store.save)
     session.play([call("giacenze")])

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from banco.envs.contract import call
+from banco.envs import call
 from tests.playing import played, played_by
 from tests.tui.driving import SMALL, running
 
