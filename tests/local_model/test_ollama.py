@@ -13,11 +13,11 @@ from banco.sessions.playing.turns import Fault
 from tests.playing import begun
 from tests.providers.talk import ignore
 
-URL = os.environ.get("BANCO_OLLAMA_URL")
+URL, MODEL = os.environ.get("BANCO_OLLAMA_URL"), os.environ.get("MODEL", "SmolLM2-1.7B-Instruct")
 pytestmark = [pytest.mark.local_model, pytest.mark.skipif(not URL, reason="BANCO_OLLAMA_URL is not set")]
 
 
-def spec(model="SmolLM2-1.7B-Instruct"):
+def spec(model=MODEL):
     return replace(PlayerSpec.parse(f"ollama:{model}"), base_url=f"{URL}/v1", max_tokens=120, temperature=0)
 
 
@@ -32,7 +32,7 @@ async def test_a_probe_passes_and_an_unknown_model_says_how_to_get_it():
 
 @pytest.mark.parametrize("tag", ["latest", "small"])
 async def test_a_cut_prompt_is_noticed_and_a_whole_one_is_not(tag):
-    model, session = await connect(spec(f"SmolLM2-1.7B-Instruct:{tag}")), begun(scenario("M1"), "bot:test")
+    model, session = await connect(spec(f"{MODEL}:{tag}")), begun(scenario("M1"), "bot:test")
 
     async def three_turns():
         for look in (call("giacenze"), call("cerca_ordini"), call("giacenze")):
