@@ -37,9 +37,8 @@ class SideBySide:
         self.logs = left, right
         self.steps = left.steps, right.steps
         self.problem: Problem | None = None
-        if left.fingerprint == right.fingerprint:
-            with suppress(BancoError):
-                self.problem = scenario_of(left).problem
+        with suppress(BancoError):
+            self.problem, _ = (scenario_of(log).problem for log in self.logs)
         self.rows = self._rows(self.problem.meaning if self.problem else _spelling)
 
     @property

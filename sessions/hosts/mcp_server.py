@@ -20,7 +20,7 @@ from banco.envs.contract.call import Call, spelled
 from banco.envs.contract.errors import UsageError, warn
 from banco.sessions.hosts import Database, guest, hosted
 from banco.sessions.players.providers.wire import encode
-from banco.sessions.playing.log import Event, Filing
+from banco.sessions.playing.log import Filing
 from banco.sessions.playing.session import Session
 
 _PROMPT = types.Prompt(name="compito", description="Le regole e la richiesta.")
@@ -92,7 +92,7 @@ def _explain_no_grade(session: Session) -> None:
     """Also as a note on the session, since most clients hide a server's stderr."""
     log = session.log
     if log.attempts:
-        log.events.append(Event("note", len(log.turns), len(log.attempts), _NO_GRADE))
+        log.marks.append(log.note(len(log.turns), _NO_GRADE))
     warn(f"{f'Session {log.id} is stored' if log.attempts else 'Nothing was played or stored'}. {_NO_GRADE}")
 
 

@@ -30,7 +30,7 @@ def fork(
     session = Session.start(scenario, player or parent.player, filing, max_turns=parent.max_turns)
     # Words written after a ko may quote an explanation, and reasoning is signed against the other twin's history.
     last_shared = (parent.first_ko_turn or at) if twin else at
-    events = [event for event in parent.events if event.kind != "note" and event.turn <= at]
+    events = [event for event in parent.events if event.turn <= at]
     for turn in parent.turns[:at]:
         shared = turn.turn <= last_shared
         for event in (event for event in events if event.turn == turn.turn):

@@ -1,5 +1,6 @@
 """A session as plain data: an append-only log that can be read without its world."""
 
+import hashlib
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from banco.sessions.playing.turns import Conversation, Exchange, Reply, Usage
 End = Literal["finished", "turn_limit", "error", "interrupted"]
 GRADED: tuple[End, ...] = ("finished", "turn_limit")
 EventKind = Literal["edit", "drop", "retry", "message", "take-over", "hand-back", "switch", "note"]
+MarkKind = Literal["note", "tag", "reviewed"]
 Origin = Literal[
     "play", "run", "paired", "fork", "continuation", "study", "mcp", "inspect", "python", "import", "graded", "demo",
     "replayed",
@@ -32,6 +34,10 @@ def now() -> str:
 def storable(text: str) -> str:
     """Spells out lone surrogates, which UTF-8 cannot hold. Inside JSON the spelling reads back the same."""
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(storable(text).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,13 +123,30 @@ class Attempt:
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """An intervention or a note. `after` counts the attempts that came before it."""
+    """An intervention or, in `Log.timeline` alone, a note. `after` counts the attempts that came before it."""
 
     kind: EventKind
     turn: int
     after: int
     text: str = ""
     at: str = field(default_factory=now)
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """What a reviewer adds to a session, or to one turn. The player never sees it."""
+
+    kind: MarkKind
+    turn: int | None
+    text: str = ""
+    at: str = field(default_factory=now)
+    after_attempts: int = 0
+    after_events: int = 0
+
+    @property
+    def id(self) -> str:
+        """The same in every copy, so that marks merge without doubling."""
+        return digest(f"{self.kind} {self.turn} {self.at} {self.text}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,6 +178,7 @@ class Log:
     verdict: Verdict | None = None
     attempts: list[Attempt] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
 
     @property
     def turns(self) -> list[Attempt]:
@@ -166,7 +190,20 @@ class Log:
 
     @property
     def assisted(self) -> bool:
-        return any(event.kind != "note" for event in self.events)
+        return bool(self.events)
+
+    @property
+    def timeline(self) -> list[Event]:
+        """The interventions, with the notes where they were made."""
+        events = list(self.events)
+        for mark in sorted(self.marks, key=lambda mark: mark.after_events)[::-1]:
+            if mark.kind == "note":
+                events.insert(mark.after_events, Event("note", mark.turn or 0, mark.after_attempts, mark.text, mark.at))
+        return events
+
+    def note(self, turn: int | None, text: str) -> Mark:
+        """A note made now, for the caller to add."""
+        return Mark("note", turn, storable(text), now(), len(self.attempts), len(self.events))
 
     @property
     def usage(self) -> Usage:
@@ -198,7 +235,7 @@ class Log:
         return Conversation(self.brief.system, self.brief.prompt, self.brief.tools, history)
 
 
-def flat(value: Item | Filing | Usage | Event) -> dict[str, Any]:
+def flat(value: Item | Filing | Usage | Event | Mark) -> dict[str, Any]:
     """Its fields by name. `asdict` copies deeply, which was a third of an export's time."""
     return {name: getattr(value, name) for name in value.__slots__}
 

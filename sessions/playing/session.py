@@ -36,11 +36,25 @@ def unsaved(log: Log) -> None:
 
 
 def scenario_of(log: Log) -> Scenario:
-    """The world that a session was played in, provided that it is installed and has not changed."""
+    """What a session was played in, provided that it is installed and its problem has not changed."""
     scenario = locate(*log.item.address)
-    if scenario.world.fingerprint != log.fingerprint:
+    if not is_current(log, scenario):
         raise BancoError(f"Session {log.id} was played in another version of {log.item.world}: it can only be read.")
     return scenario
+
+
+def is_current(log: Log, scenario: Scenario) -> bool:
+    """Format 1 stored no digest, so once its world has changed at all, a session's words and results must tell."""
+    if log.problem:
+        return log.problem == scenario.problem.digest
+    if log.fingerprint == scenario.world.fingerprint:
+        return True
+    again = Session.start(scenario, log.player, max_turns=len(log.turns) + 1)
+    for turn in log.turns:
+        if turn.steps:
+            again.play(step.call for step in turn.steps)
+    then, now = ([step.result for step in one.steps] for one in (log, again.log))
+    return log.brief == again.log.brief and json.dumps(then) == json.dumps(now)
 
 
 class Session:

@@ -4,7 +4,7 @@ from typing import Any
 
 from banco.sessions.playing.log import Attempt, Log, Step, call_json, diagnosis_json, flat
 
-FORMAT = 1
+FORMAT = 2
 
 
 def to_record(log: Log) -> dict[str, Any]:
@@ -23,10 +23,14 @@ def to_record(log: Log) -> dict[str, Any]:
         "usage": flat(log.usage),
         "turns": [_attempt(number, attempt) for number, attempt in attempts if attempt.status == "played"],
         "unplayed": [_attempt(number, attempt) for number, attempt in attempts if attempt.status != "played"],
-        "events": [flat(event) for event in log.events],
+        "events": [flat(event) for event in log.timeline],
+        "marks": [{"id": mark.id, **flat(mark)} for mark in log.marks],
+        "notes": [mark.text for mark in log.marks if mark.kind == "note"],
+        "tags": sorted({mark.text for mark in log.marks if mark.kind == "tag"}),
         "format": FORMAT,
         **flat(log.filing),
         "fingerprint": log.fingerprint,
+        "problem": log.problem,
         "max_turns": log.max_turns,
         "settings": log.player.settings,
         "assisted": log.assisted,

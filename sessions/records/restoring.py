@@ -1,15 +1,28 @@
 """Rebuilds a whole session from its record by playing it again: no result or verdict is taken on trust."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, replace
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, create_model, model_validator
 
 from banco.envs.contract.call import Call, is_plain
 from banco.envs.contract.errors import BancoError
-from banco.sessions.playing.log import GRADED, Attempt, Brief, Event, EventKind, Filing, Log, Player, now, storable
+from banco.sessions.playing.log import (
+    GRADED,
+    Attempt,
+    Brief,
+    Event,
+    EventKind,
+    Filing,
+    Log,
+    Mark,
+    MarkKind,
+    Player,
+    now,
+    storable,
+)
 from banco.sessions.playing.session import Session, sound
 from banco.sessions.playing.turns import MAX_USAGE, Reply, Usage
 from banco.sessions.records.grading import begin, conclude
@@ -86,26 +99,44 @@ class _Event(Shape):
     at: Moment
 
 
+class _Mark(Shape):
+    kind: MarkKind
+    turn: Whole | None = None
+    text: Text = ""
+    at: Moment
+    after_attempts: Whole = 0
+    after_events: Whole = 0
+
+
 class _Brief(Shape):
     system: Text
     prompt: Text
     tools: list[Object]
 
 
-class Stored(Played[_Turn]):
+_CHECKED: dict[Any, Any] = {str: Text, str | None: Text | None, int: Whole, int | None: Whole | None}
+_FILING: dict[str, Any] = {one.name: (_CHECKED.get(one.type, one.type), one.default) for one in fields(Filing)}
+_Filed = create_model("_Filed", __base__=Shape, **_FILING)
+
+
+class Stored(Played[_Turn], _Filed):  # type: ignore[misc, valid-type]
     unplayed: list[_Turn] = Field(default_factory=list, max_length=MAX_ATTEMPTS, fail_fast=True)
     events: list[_Event] = Field(default_factory=list, max_length=MAX_ATTEMPTS, fail_fast=True)
+    marks: list[_Mark] = Field(default_factory=list, max_length=MAX_ATTEMPTS, fail_fast=True)
     fingerprint: Text | None = None
+    problem: Text | None = None
     brief: _Brief | None = None
     settings: Object = Field(default_factory=dict)
     origin: Text = "import"
-    run: Text | None = None
-    repetition: Whole | None = None
-    parent: Text | None = None
-    forked_at: Whole | None = None
     assisted: bool = False
-    blind: bool = False
     started: Moment | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_own_keys(cls, record: dict[str, Any]) -> dict[str, Any]:
+        """Before format 2, a key with one of these names was its author's own."""
+        own = () if record.get("format") == 2 else ("marks", "problem")
+        return {name: value for name, value in record.items() if name not in own}
 
 
 def restore(stored: Stored, warn: Callable[[str], None]) -> Log:
@@ -118,11 +149,19 @@ def restore(stored: Stored, warn: Callable[[str], None]) -> Log:
     for turn in turns:
         if not session.over:
             _replay(session, turn, may_end=stored.end in GRADED)
-    log.events = [Event(e.kind, e.turn, min(e.after, len(log.attempts)), e.text, e.at) for e in stored.events]
+    marks = [Mark(**dict(mark)) for mark in stored.marks]
+    for event in stored.events:
+        after = min(event.after, len(log.attempts))
+        if event.kind != "note":
+            log.events.append(Event(event.kind, event.turn, after, event.text, event.at))
+        elif not stored.marks:
+            marks.append(Mark("note", event.turn, event.text, event.at, after, len(log.events)))
+    log.marks = [replace(mark, after_attempts=min(mark.after_attempts, len(log.attempts))) for mark in marks]
     if not log.assisted and (stored.assisted or any(attempt.edits for attempt in log.attempts)):
         log.events.append(Event("retry", 1, 0, "marked assisted in its record", log.started))
     conclude(session, stored, "interrupted", warn)
-    if stored.fingerprint not in (None, log.fingerprint):
+    other_problem = "problem" in stored.model_fields_set and stored.problem != log.problem
+    if other_problem or stored.fingerprint not in (None, log.fingerprint):
         _keep_what_was_seen(log, stored, turns)
     return log
 
@@ -148,7 +187,7 @@ def _replay(session: Session, turn: _Turn, may_end: bool) -> None:
 
 def _keep_what_was_seen(log: Log, stored: Stored, turns: list[_Turn]) -> None:
     """Another version of the world said other words. They stay under its fingerprint; only the grade is today's."""
-    log.fingerprint, log.problem = stored.fingerprint or log.fingerprint, None
+    log.fingerprint, log.problem = stored.fingerprint or log.fingerprint, stored.problem
     if stored.brief:
         log.brief = Brief(stored.brief.system, stored.brief.prompt, stored.brief.tools)
     for attempt, turn in zip(log.attempts, turns, strict=False):

@@ -108,6 +108,7 @@ class _Merger:
                 return added
             log.id = f"{log.id}-{digest([content, repeat])[:8]}"
             if self._holds(log.id):
+                self._store.add_marks(log.id, log.marks)
                 return False
             self.renamed += named
         self._store.save(log)
@@ -126,11 +127,12 @@ class _Merger:
             return None
         before, after = _moves(old), _moves(log)
         if after == before[: len(after)]:
+            self._store.add_marks(log.id, log.marks)
             return False
         replaceable = old.imported or (old.filing.run is None and old.filing.origin in ("play", "fork"))
         if before != after[: len(before)] or not (old.end and replaceable):
             return None
-        log.events += [event for event in old.events if event.kind == "note" and event not in log.events]
+        log.marks = [*old.marks, *log.marks]
         listing.delete(self._store, log.id)
         self._store.save(log)
         return True

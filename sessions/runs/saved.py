@@ -6,6 +6,7 @@ from banco.envs.catalog.registry import locate
 from banco.envs.contract.errors import BancoError
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.log import Player
+from banco.sessions.playing.session import is_current
 from banco.sessions.runs.plan import Run
 from banco.sessions.store import Store, runs
 
@@ -23,13 +24,13 @@ def create(store: Store, run: Run) -> None:
 
 
 def load(store: Store, name: str) -> Run:
-    """Refuses a run whose world has changed, since its two halves would not be one experiment."""
+    """Refuses a run if a problem that it has played has changed, since its two halves would not be one experiment."""
     row = runs.row_of(store, name)
     plan = json.loads(row["plan"])
     scenarios = [locate(*named) for named in plan["scenarios"]]
-    for world in (scenario.world for scenario in scenarios):
-        if world.fingerprint != plan["fingerprints"][world.id]:
-            raise BancoError(f"{world.id} has changed since run {row['name']} began: start a new run.")
+    for log in runs.each_problem(store, row["name"], {scenario.world.fingerprint for scenario in scenarios}):
+        if not is_current(log, locate(*log.item.address)):
+            raise BancoError(f"{log.item.world} has changed since run {row['name']} began: start a new run.")
     players = [PlayerSpec.restore(Player(*player)) for player in plan["players"].items()]
     seeds = plan["seeds"] and range(*plan["seeds"])
     return Run(

@@ -3,13 +3,13 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
 
 from banco.envs.contract.errors import BancoError, nearest
 from banco.sessions import locations
-from banco.sessions.playing.log import Brief, Event, Log, storable
+from banco.sessions.playing.log import Brief, Event, Log, Mark, storable
 from banco.sessions.store import rows, writer
 from banco.sessions.store.connection import StoreError, connect, explained, transaction
 from banco.sessions.store.owners import Owner, is_alive
@@ -21,9 +21,11 @@ _BATCH = 500
 class Store:
     """`path` defaults to `BANCO_DB`, then to a file in the user's data directory. A lock gets `patience` seconds."""
 
-    def __init__(self, path: str | os.PathLike[str] | None = None, patience: float | None = None) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str] | None = None, patience: float | None = None, backup: bool = True
+    ) -> None:
         self.path = locations.database(path).resolve()
-        self._db = connect(self.path, patience)
+        self._db = connect(self.path, patience, backup)
         self._db.conn.row_factory = sqlite3.Row
         self._owner: Owner | None = None
         self._playing: dict[str, Saved] = {}
@@ -113,16 +115,14 @@ class Store:
             yield from logs
             last = found[-1]["number"]
 
-    def add_note(self, log: Log, turn: int, text: str) -> None:
-        """Notes are the one thing that can be added to any session, over or not, by anyone."""
-        note = Event("note", turn, len(log.attempts), storable(text))
-        if log.id in self._playing:
-            log.events.append(note)
-            self.save(log)
-            return
+    def add_note(self, log: Log, turn: int | None, text: str) -> None:
+        self.add_marks(log.id, [note := log.note(turn, text)])
+        log.marks.append(note)
+
+    def add_marks(self, session_id: str, marks: Iterable[Mark]) -> None:
+        """The one thing that can be added to any session, over or not, by anyone."""
         with self.writing() as connection:
-            writer.insert(connection, "events", {"session": self._row(log.id)["number"], **rows.event_row(note)})
-        log.events.append(note)
+            writer.add_marks(connection, self._row(session_id)["number"], marks)
 
     def notice_dead_owners(self) -> None:
         """Marks as interrupted the sessions whose process is gone."""
@@ -158,15 +158,15 @@ class Store:
             raise StoreError(told) from error
 
     def _read(self, session: sqlite3.Row) -> Log:
-        fingerprint, key = session["fingerprint"], [session["number"]]
-        if fingerprint not in self._tools:
-            ((tools,),) = self.query("SELECT tools FROM worlds WHERE fingerprint = ?", [fingerprint])
-            self._tools[fingerprint] = json.loads(tools)
-        ((system, prompt),) = self.query("SELECT system, prompt FROM prompts WHERE id = ?", [session["prompt"]])
+        key, sql = [session["number"]], "SELECT text FROM texts WHERE digest = ?"
+        system, prompt = (self.query(sql, [session[column]])[0][0] for column in ("system", "prompt"))
+        if (tools := session["tools"]) not in self._tools:
+            self._tools[tools] = json.loads(self.query(sql, [tools])[0][0])
         return rows.to_log(
             session,
-            Brief(system, prompt, self._tools[fingerprint]),
+            Brief(system, prompt, self._tools[tools]),
             self.query("SELECT * FROM attempts WHERE session = ? ORDER BY attempt", key),
             self.query("SELECT * FROM calls WHERE session = ? ORDER BY call", key),
             self.query("SELECT * FROM events WHERE session = ? ORDER BY id", key),
+            self.query("SELECT * FROM marks WHERE session = ? ORDER BY rowid", key),
         )

@@ -1,17 +1,20 @@
 """Opens a Banco database, or refuses a file and leaves it as it was."""
 
+import math
 import os
 import signal
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from sqlite_utils import Database
 
 from banco.envs.contract.errors import BancoError, warn
+from banco.sessions.store import backups
+from banco.sessions.store.owners import any_alive
 from banco.sessions.store.schema import APPLICATION_ID, VERSION, migrations
 
 BUSY_SECONDS = 30.0
@@ -61,7 +64,8 @@ class Patient(sqlite3.Connection):
                         self._gave_up = time.monotonic()
                         raise
                 if waited > _QUIET_SECONDS and not told:
-                    warn(f"Another program has locked the database. Waiting up to {self.patience:.0f} s; Ctrl-C stops.")
+                    limit = f"up to {self.patience:.0f} s" if self.patience < math.inf else "for it to be upgraded"
+                    warn(f"Another program has locked the database. Waiting {limit}; Ctrl-C stops.")
                     told = True
                 time.sleep(0.01)
 
@@ -118,7 +122,7 @@ def transaction(db: Database, begin: str = "BEGIN IMMEDIATE") -> Iterator[None]:
         raise
 
 
-def connect(path: Path, patience: float | None = None) -> Database:
+def connect(path: Path, patience: float | None = None, backup: bool = True) -> Database:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         read_only = path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222)
@@ -131,27 +135,76 @@ def connect(path: Path, patience: float | None = None) -> Database:
         connection.patience = patience or connection.patience
         db = Database(connection, recursive_triggers=False, execute_plugins=False)
         try:
-            _prepare(db, path)
+            _prepare(db, path, backup)
         except BaseException:
             db.close()
             raise
     return db
 
 
-def _prepare(db: Database, path: Path) -> None:
-    outdated = _version(db, path) < VERSION
-    if not outdated and _ends_inside_a_page(db, path):
+def _prepare(db: Database, path: Path, backup: bool) -> None:
+    version = _version(db, path)
+    if version and _ends_inside_a_page(db, path):
         raise StoreError(f"{path} {_ADVICE['SQLITE_CORRUPT']}.")
     db.execute("PRAGMA page_size = 2048")  # for a new file: a turn's rows are small, and each commit logs whole pages
     db.enable_wal()
+    if version < VERSION:
+        try:
+            with explained(path), _turn_to_migrate(path) if version else nullcontext():
+                _migrate(db, path, backup)
+        except (DiskError, OSError) as error:
+            if not version:
+                raise
+            room = f"{math.ceil(2 * path.stat().st_size / 2**20)} MiB"
+            told = f"{path} is unchanged, but cannot be brought to format {VERSION}: its disk needs {room} free."
+            raise DiskError(told) from error
     db.execute("PRAGMA synchronous = NORMAL")
     db.execute("PRAGMA wal_autocheckpoint = 8000")  # pages; each checkpoint waits for the disk twice
     db.execute("PRAGMA foreign_keys = ON")
-    if outdated:
-        with transaction(db):
-            if _version(db, path) < VERSION:
-                migrations.apply(db)
-                db.execute(f"PRAGMA user_version = {VERSION}")
+
+
+@contextmanager
+def _turn_to_migrate(path: Path) -> Iterator[None]:
+    """A lock of its own, since a migration is worth waiting for however long it takes. It dies with its process."""
+    file = Path(f"{path}-upgrade-lock")
+    with closing(Patient(file)) as lock:
+        lock.patience = math.inf
+        lock.execute("PRAGMA journal_mode = MEMORY")
+        lock.execute("BEGIN EXCLUSIVE")
+        try:
+            yield
+        finally:
+            lock.close()
+            with suppress(OSError):
+                file.unlink()
+
+
+def _migrate(db: Database, path: Path, backup: bool) -> None:
+    """The backup comes just before the commit, so that an attempt that fails leaves none."""
+    db.execute("PRAGMA foreign_keys = OFF")
+    with transaction(db):
+        if (version := _version(db, path)) == VERSION:
+            return
+        if version and any_alive(path):
+            raise StoreError(f"An older Banco is playing in {path}: close it first, since the file needs upgrading.")
+        strays = _strays(db)  # the sqlite3 shell leaves some when it deletes, and they do no harm
+        try:
+            migrations.apply(db)
+            if _strays(db) > strays:
+                raise sqlite3.IntegrityError("rows would lose their parent")
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorname", "").startswith(tuple(_ADVICE)):
+                raise
+            told = f"{path} is unchanged, but cannot be brought to format {VERSION} ({error})"
+            raise StoreError(f"{told}: undo what was edited by hand, or restore a copy.") from error
+        db.execute(f"PRAGMA user_version = {VERSION}")
+        kept = backups.make(path, version) if version and backup else None
+    if kept:
+        warn(f"{path} is now in format {VERSION}, which an older Banco cannot read. Its backup is {kept.name}.")
+
+
+def _strays(db: Database) -> int:
+    return int(db.execute("SELECT count(*) FROM pragma_foreign_key_check").fetchone()[0])
 
 
 def _version(db: Database, path: Path) -> int:

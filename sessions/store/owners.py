@@ -22,6 +22,10 @@ def _lock_file(database: Path, token: str) -> Path:
     return database.with_name(f"{database.name}-owner-{token}")
 
 
+def _lock_files(database: Path) -> list[Path]:
+    return list(database.parent.glob(_lock_file(Path(glob.escape(database.name)), "*").name))
+
+
 class Owner:
     def __init__(self, database: Path) -> None:
         _sweep(database)
@@ -38,10 +42,14 @@ class Owner:
 
 def _sweep(database: Path) -> None:
     """One killed between two sessions owned none, so nobody asks after it. A new file may not be locked yet."""
-    for file in database.parent.glob(_lock_file(Path(glob.escape(database.name)), "*").name):
+    for file in _lock_files(database):
         with suppress(OSError):
             if time.time() - file.stat().st_mtime > 60:
                 is_alive(database, file.name.rpartition("-")[2])
+
+
+def any_alive(database: Path) -> bool:
+    return any(is_alive(database, file.name.rpartition("-")[2]) for file in _lock_files(database))
 
 
 def is_alive(database: Path, token: str) -> bool:

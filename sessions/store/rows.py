@@ -15,6 +15,7 @@ from banco.sessions.playing.log import (
     Event,
     Filing,
     Log,
+    Mark,
     Player,
     Step,
     call_json,
@@ -26,7 +27,7 @@ from banco.sessions.playing.turns import Reply, Usage
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 _OWN = ("id", "started", "max_turns", "fingerprint", "problem", "imported", "nothing_to_do")
-T = TypeVar("T", Item, Filing)
+T = TypeVar("T", Item, Filing, Mark)
 
 
 def dump(value: Any) -> str:
@@ -127,7 +128,8 @@ def event_row(event: Event) -> dict[str, Any]:
     }
 
 
-def to_log(session: Row, brief: Brief, attempts: Iterable[Row], calls: Iterable[Row], events: Iterable[Row]) -> Log:
+def to_log(session: Row, brief: Brief, *parts: Iterable[Row]) -> Log:
+    attempts, calls, events, marks = parts
     log = Log(
         _from_row(Item, session),
         Player(session["player"], json.loads(session["settings"])),
@@ -138,6 +140,7 @@ def to_log(session: Row, brief: Brief, attempts: Iterable[Row], calls: Iterable[
         error=session["error_kind"] and (session["error_kind"], session["error_message"]),
         attempts=[_to_attempt(row) for row in attempts],
         events=[Event(row["kind"], row["turn"], row["after_attempts"], row["text"], row["at"]) for row in events],
+        marks=[_from_row(Mark, row) for row in marks],
     )
     if session["passed"] is not None:
         log.verdict = Verdict(bool(session["passed"]), session["first_wrong_call"], **json.loads(session["diagnosis"]))

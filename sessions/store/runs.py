@@ -1,11 +1,13 @@
 """Runs in the database: their plans, who has which cell, and how far they have got."""
 
+import json
 import sqlite3
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from banco.envs.catalog.item import Item
 from banco.envs.contract.errors import BancoError, UsageError, nearest
-from banco.sessions.playing.log import flat, now, storable
+from banco.sessions.playing.log import Log, flat, now, storable
 from banco.sessions.store import Store, listing, rows, writer
 
 _SETTLED = "(passed IS NOT NULL OR coalesce(error_kind, 'provider') != 'provider')"
@@ -69,6 +71,14 @@ def cell(store: Store, run: str, player: str, item: Item, repetition: int) -> Fo
     key = {"player": player, **flat(item), "repetition": repetition}
     sql = f"SELECT id, {_SETTLED}, owner IS NOT NULL FROM sessions WHERE {_OF_RUN} AND {' IS ? AND '.join(key)} IS ?"
     return next((Found(*row) for row in store.query(sql, [run, *key.values()])), None)
+
+
+def each_problem(store: Store, run: str, fingerprints: Iterable[str]) -> Iterator[Log]:
+    """One session for each problem played. Those of format 1 all come, unless they have one of `fingerprints`."""
+    sql = f"""SELECT min(id) FROM sessions WHERE {_OF_RUN} GROUP BY
+              coalesce(problem, CASE WHEN fingerprint IN (SELECT value FROM json_each(?)) THEN '' ELSE id END)"""
+    for (found,) in store.query(sql, [run, json.dumps(list(fingerprints))]):
+        yield from store.logs("id = ?", [found])
 
 
 def counts(store: Store, run: str) -> list[dict[str, Any]]:

@@ -1,27 +1,17 @@
-"""The tables, as numbered migrations. A released migration is never edited."""
+"""Today's tables, as the steps that lead to them from format 1. A new file takes the same steps as an old one."""
+
+import sqlite3
 
 from sqlite_utils import Database, Migrations
+
+from banco.sessions.playing.log import Mark, digest
+from banco.sessions.store import format_1
 
 APPLICATION_ID = int.from_bytes(b"Bnco")
 VERSION = 2
 migrations = Migrations("banco")
 
-_TABLES = """
-CREATE TABLE worlds (
-    fingerprint TEXT PRIMARY KEY,  -- changes with anything that a player reads
-    world TEXT NOT NULL,
-    tools TEXT NOT NULL            -- JSON: the schemas that players were given
-);
-CREATE TABLE prompts (
-    id INTEGER PRIMARY KEY,
-    fingerprint TEXT NOT NULL REFERENCES worlds(fingerprint),
-    task TEXT NOT NULL,
-    seed INTEGER NOT NULL,
-    system TEXT NOT NULL,
-    prompt TEXT NOT NULL,
-    UNIQUE (fingerprint, task, seed)
-);
-CREATE TABLE sessions (
+_SESSIONS = """(
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT NOT NULL UNIQUE,
     started TEXT NOT NULL,
@@ -29,7 +19,10 @@ CREATE TABLE sessions (
     env TEXT NOT NULL,
     task TEXT NOT NULL,
     seed INTEGER NOT NULL,
+    level INTEGER NOT NULL DEFAULT 0,
+    surprise TEXT,
     player TEXT NOT NULL,
+    setup TEXT REFERENCES setups(digest),
     ending TEXT,                   -- finished, turn_limit, error, interrupted, or null while in play
     passed INTEGER,                -- null when there is no grade
     first_wrong_call INTEGER,
@@ -52,114 +45,102 @@ CREATE TABLE sessions (
     forked_at INTEGER,
     assisted INTEGER NOT NULL,
     blind INTEGER NOT NULL,
+    gloss INTEGER NOT NULL DEFAULT 0,  -- the English gloss was shown
+    window TEXT,                   -- a person's columns and rows, as 120x36
     imported INTEGER NOT NULL,
+    other_words INTEGER NOT NULL DEFAULT 0,  -- imported, with a prompt or results that are not Banco's
     nothing_to_do INTEGER NOT NULL,  -- doing nothing passes this task at this seed
     max_turns INTEGER NOT NULL,
-    fingerprint TEXT NOT NULL REFERENCES worlds(fingerprint),
-    prompt INTEGER NOT NULL REFERENCES prompts(id),
+    fingerprint TEXT NOT NULL,     -- of the whole world
+    problem TEXT,                  -- a digest of this task at this seed, or null if played in format 1
+    system TEXT NOT NULL REFERENCES texts(digest),
+    prompt TEXT NOT NULL REFERENCES texts(digest),
+    tools TEXT NOT NULL REFERENCES texts(digest),  -- its text is JSON
     owner TEXT                     -- the process that is playing it
+)"""
+_FILLED = {
+    "system": "(SELECT digest(system) FROM prompts WHERE id = sessions.prompt)",
+    "prompt": "(SELECT digest(prompt) FROM prompts WHERE id = sessions.prompt)",
+    "tools": "(SELECT digest(tools) FROM worlds WHERE fingerprint = sessions.fingerprint)",
+}
+"""Where an old session gets these columns from. The others keep their value, or take their default."""
+
+_BEFORE_SESSIONS = """
+CREATE TABLE texts (
+    digest TEXT PRIMARY KEY,
+    text TEXT NOT NULL             -- a system prompt, a request or a list of tools, as a player was given it
 );
-CREATE TABLE attempts (
-    session INTEGER NOT NULL REFERENCES sessions(number) ON DELETE CASCADE,
-    attempt INTEGER NOT NULL,      -- from 1 within the session
-    turn INTEGER NOT NULL,
-    status TEXT NOT NULL,          -- played, discarded or failed
-    actor TEXT NOT NULL,
-    at TEXT NOT NULL,
-    seconds REAL NOT NULL,
-    text TEXT NOT NULL,
-    reasoning TEXT NOT NULL,
-    proposed TEXT NOT NULL,        -- JSON: the calls as the player made them
-    edits TEXT,                    -- JSON: by position in proposed, the call that replaced it, or null if dropped
-    stop_reason TEXT,
-    error TEXT,
-    input_tokens INTEGER NOT NULL,
-    output_tokens INTEGER NOT NULL,
-    cache_read_tokens INTEGER NOT NULL,
-    cache_write_tokens INTEGER NOT NULL,
-    cost_usd REAL,
-    copied INTEGER NOT NULL,
-    settings TEXT NOT NULL,        -- JSON
-    raw TEXT,                      -- JSON: the provider's own reply
-    PRIMARY KEY (session, attempt)
+CREATE TABLE setups (
+    digest TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    content TEXT NOT NULL
 );
-CREATE TABLE calls (
-    session INTEGER NOT NULL REFERENCES sessions(number) ON DELETE CASCADE,
-    call INTEGER NOT NULL,         -- from 1 across turns, as first_wrong_call counts
-    turn INTEGER NOT NULL,
-    tool TEXT NOT NULL,
-    args TEXT NOT NULL,            -- JSON
-    result TEXT NOT NULL,          -- JSON: exactly what the player was given
-    ko_code TEXT,                  -- null for an ok
-    withheld TEXT,                 -- in a mute twin, the explanation that the player was not given
-    changes TEXT NOT NULL,         -- JSON: the state diff
-    standing TEXT NOT NULL,        -- on-track, repairable, lost or off-track
-    wrong INTEGER NOT NULL,
-    PRIMARY KEY (session, call)
-) WITHOUT ROWID;
-CREATE TABLE events (
-    id INTEGER PRIMARY KEY,
-    session INTEGER NOT NULL REFERENCES sessions(number) ON DELETE CASCADE,
-    kind TEXT NOT NULL,            -- an intervention, or a note
-    turn INTEGER NOT NULL,
-    after_attempts INTEGER NOT NULL,
-    text TEXT NOT NULL,
-    at TEXT NOT NULL
-);
-CREATE TABLE studies (
-    name TEXT PRIMARY KEY,
-    created TEXT NOT NULL,
-    design TEXT NOT NULL           -- JSON
-);
-CREATE TABLE participants (
-    study TEXT NOT NULL REFERENCES studies(name),
-    code TEXT NOT NULL,
-    link TEXT NOT NULL UNIQUE,     -- the secret in the participant's web address
-    consented TEXT,
-    practised INTEGER NOT NULL DEFAULT 0,
-    withdrawn TEXT,
-    PRIMARY KEY (study, code)
-);
-CREATE TABLE assignments (
-    study TEXT NOT NULL REFERENCES studies(name),
-    code TEXT NOT NULL,
-    position INTEGER NOT NULL,
-    env TEXT NOT NULL,
-    task TEXT NOT NULL,
-    seed INTEGER NOT NULL,
-    thinking REAL NOT NULL DEFAULT 0,  -- seconds spent on a turn that has not been sent yet
-    PRIMARY KEY (study, code, position),
-    UNIQUE (study, code, task)
-);
-CREATE TABLE runs (
-    name TEXT PRIMARY KEY,
-    created TEXT NOT NULL,
-    size INTEGER NOT NULL,         -- the sessions it holds when complete
-    plan TEXT NOT NULL,            -- JSON: players with their settings, scenarios, seeds, reps, paired, fingerprints
-    concurrency INTEGER NOT NULL,  -- for each provider
-    max_cost REAL
-);
-CREATE VIEW turns AS SELECT * FROM attempts WHERE status = 'played';
-CREATE UNIQUE INDEX one_attempt_is_played ON attempts (session, turn) WHERE status = 'played';
-CREATE UNIQUE INDEX one_session_a_cell ON sessions (run, player, env, task, seed, repetition)
+INSERT INTO texts SELECT digest(system), system
+    FROM (SELECT system FROM prompts UNION SELECT prompt FROM prompts UNION SELECT tools FROM worlds);
+DROP INDEX IF EXISTS one_session_a_cell;
+"""
+_AFTER_SESSIONS = """
+DROP TABLE prompts;
+DROP TABLE worlds;
+CREATE UNIQUE INDEX one_session_a_cell  -- to a unique index, no null equals another
+    ON sessions (run, player, env, task, seed, repetition, level, coalesce(surprise, ''))
     WHERE run IS NOT NULL AND NOT imported;
-CREATE INDEX sessions_by_task ON sessions (task, number, player);
-CREATE INDEX sessions_by_player ON sessions (player);
-CREATE INDEX sessions_by_run ON sessions (run);
-CREATE INDEX sessions_by_verdict ON sessions (passed, number, task, player);
-CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent IS NOT NULL;
-CREATE INDEX sessions_in_play ON sessions (owner) WHERE owner IS NOT NULL;
-CREATE INDEX events_by_session ON events (session);
+CREATE TABLE marks (
+    id TEXT NOT NULL,              -- the same in every copy of the mark
+    session INTEGER NOT NULL REFERENCES sessions(number) ON DELETE CASCADE,
+    kind TEXT NOT NULL,            -- note, tag or reviewed
+    turn INTEGER,                  -- null for the whole session
+    text TEXT NOT NULL,
+    at TEXT NOT NULL,
+    after_attempts INTEGER NOT NULL,  -- how many the session had when it was marked
+    after_events INTEGER NOT NULL,
+    UNIQUE (session, id)
+);
+INSERT OR IGNORE INTO marks
+    SELECT note_id(turn, text, at), session, kind, turn, text, at, after_attempts,
+        (SELECT count(*) FROM events WHERE session = note.session AND id < note.id AND kind != 'note')
+    FROM events note WHERE kind = 'note' ORDER BY id;
+DELETE FROM events WHERE kind = 'note';
+CREATE TRIGGER notes_are_marks BEFORE INSERT ON events WHEN new.kind = 'note'
+    BEGIN SELECT raise(ABORT, 'This database is now in format 2: upgrade Banco.'); END;
+ALTER TABLE assignments ADD COLUMN level INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE assignments ADD COLUMN surprise TEXT;
+ALTER TABLE assignments ADD COLUMN draft /* JSON: a turn that has not been sent yet */ TEXT;
+ALTER TABLE calls ADD COLUMN actual /* JSON: the true result, when the player was shown another */ TEXT;
+ALTER TABLE calls ADD COLUMN others /* JSON: changes that someone else made */ TEXT;
 """
 
 
 @migrations()
 def m001_first_tables(db: Database) -> None:
-    for statement in _TABLES.split(";\n"):  # executescript would commit the transaction that guards this
-        db.execute(statement)
-    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    _run(db.conn, f"{format_1.TABLES}PRAGMA application_id = {APPLICATION_ID}")
 
 
 @migrations()
-def m002_format_2(db: Database) -> None:
-    db.execute("ALTER TABLE sessions ADD COLUMN problem TEXT")
+def m002_texts_problems_and_marks(db: Database) -> None:
+    db.conn.create_function("digest", 1, digest)
+    db.conn.create_function("note_id", 3, lambda turn, text, at: Mark("note", turn, text, at).id)
+    _run(db.conn, _BEFORE_SESSIONS)
+    _rebuild(db, "sessions", _SESSIONS, _FILLED)
+    _run(db.conn, _AFTER_SESSIONS)
+
+
+def _rebuild(db: Database, table: str, definition: str, filled: dict[str, str]) -> None:
+    """https://sqlite.org/lang_altertable.html#otheralter. With foreign keys on, the drop would cascade."""
+    sql = "SELECT sql FROM sqlite_master WHERE tbl_name = ? AND type IN ('index', 'trigger') AND sql NOT NULL"
+    attached = db.execute(sql, [table]).fetchall()
+    db.execute(f"CREATE TABLE rebuilt {definition}")
+    db.execute("INSERT INTO sqlite_sequence SELECT 'rebuilt', seq FROM sqlite_sequence WHERE name = ?", [table])
+    columns = {name: name for name in db["rebuilt"].columns_dict.keys() & db[table].columns_dict} | filled
+    db.execute(f"INSERT INTO rebuilt ({', '.join(columns)}) SELECT {', '.join(columns.values())} FROM {table}")
+    db.execute(f"DROP TABLE {table}")
+    db.execute("PRAGMA legacy_alter_table = ON")  # or a user's own view of the table would stop the renaming
+    db.execute(f"ALTER TABLE rebuilt RENAME TO {table}")
+    db.execute("PRAGMA legacy_alter_table = OFF")
+    for (statement,) in attached:
+        db.execute(statement)
+
+
+def _run(connection: sqlite3.Connection, script: str) -> None:
+    for statement in script.split(";\n"):  # executescript would commit the transaction that guards this
+        connection.execute(statement)

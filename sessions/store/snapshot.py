@@ -24,7 +24,7 @@ def snapshot(path: Path) -> Iterator[Store]:
         try:
             with explained(copy), closing(original), closing(sqlite3.connect(copy)) as target:
                 original.backup(target)
-            with Store(copy) as other:
+            with Store(copy, backup=False) as other:
                 yield other
         except DiskError as error:
             fix = "free some space there, or set TMPDIR to another folder"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from banco.envs.catalog.item import Item
 from banco.envs.contract.errors import UsageError, nearest
 from banco.sessions.playing.log import Player, now, storable
-from banco.sessions.store import Store, rows
+from banco.sessions.store import Store, backups, rows
 
 _ADDRESS = ("env", "task", "seed")
 _ASSIGNED = f"""assignments a LEFT JOIN sessions s
@@ -119,6 +119,7 @@ def finish_practice(store: Store, person: Participant) -> None:
 
 def withdraw(store: Store, person: Participant) -> None:
     """Erases all that the person did, forks of it included. Only the fact of the withdrawal stays."""
+    backups.erase_participant(store.path, person.study, person.code)
     with store.writing() as connection:
         sql = "DELETE FROM sessions WHERE player = ?1 OR number IN (SELECT session FROM attempts WHERE actor = ?1)"
         connection.execute(sql, [person.player.name])

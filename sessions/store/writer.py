@@ -1,12 +1,13 @@
 """Writes the part of a log that the database does not hold yet."""
 
 import sqlite3
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from banco.envs.contract.errors import BancoError
-from banco.sessions.playing.log import Log, storable
+from banco.sessions.playing.log import Log, Mark, digest, flat, storable
 from banco.sessions.store import rows
 
 
@@ -42,12 +43,22 @@ def write(connection: sqlite3.Connection, log: Log, saved: Saved | None, owner: 
         insert(connection, "calls", {**key, "call": number, "turn": turn, **rows.step_row(step)})
     for event in log.events[saved.events :]:
         insert(connection, "events", {**key, **rows.event_row(event)})
+    add_marks(connection, saved.number, log.marks)
     return Saved(saved.number, len(log.attempts), len(steps), len(log.events))
+
+
+def add_marks(connection: sqlite3.Connection, session: int, marks: Iterable[Mark]) -> None:
+    for mark in marks:
+        insert(connection, "marks", {"id": mark.id, "session": session, **flat(mark)}, "INSERT OR IGNORE")
 
 
 def _create(connection: sqlite3.Connection, log: Log, owner: str | None) -> int:
     row = {**rows.identity_row(log), **rows.progress_row(log), **rows.outcome_row(log)}
-    row |= {"prompt": _prompt_id(connection, log), "owner": None if log.end else owner}
+    row["owner"] = None if log.end else owner
+    brief = log.brief
+    for column, text in (("system", brief.system), ("prompt", brief.prompt), ("tools", rows.dump(brief.tools))):
+        row[column] = digest(text)
+        insert(connection, "texts", {"digest": row[column], "text": storable(text)}, "INSERT OR IGNORE")
     try:
         return insert(connection, "sessions", row)
     except sqlite3.IntegrityError as error:
@@ -65,22 +76,9 @@ def _update(connection: sqlite3.Connection, log: Log, saved: Saved, owner: str |
         _set(connection, "attempts", revised, {"session": saved.number, "attempt": saved.attempts})
 
 
-def _prompt_id(connection: sqlite3.Connection, log: Log) -> int:
-    key = {"fingerprint": log.fingerprint, "task": log.item.task, "seed": log.item.seed}
-    found = connection.execute(
-        "SELECT id FROM prompts WHERE fingerprint = :fingerprint AND task = :task AND seed = :seed", key
-    ).fetchone()
-    if found:
-        return int(found[0])
-    world = log.fingerprint, log.item.world, rows.dump(log.brief.tools)
-    connection.execute("INSERT OR IGNORE INTO worlds VALUES (?, ?, ?)", world)
-    texts = {"system": storable(log.brief.system), "prompt": storable(log.brief.prompt)}
-    return insert(connection, "prompts", key | texts)
-
-
-def insert(connection: sqlite3.Connection, table: str, row: dict[str, Any]) -> int:
+def insert(connection: sqlite3.Connection, table: str, row: dict[str, Any], verb: str = "INSERT") -> int:
     """`Table.insert` of sqlite-utils inspects the schema each time, which would halve the speed of a run."""
-    return connection.execute(_insert_sql(table, tuple(row)), tuple(row.values())).lastrowid or 0
+    return connection.execute(_insert_sql(verb, table, tuple(row)), tuple(row.values())).lastrowid or 0
 
 
 def _set(connection: sqlite3.Connection, table: str, row: dict[str, Any], where: dict[str, Any]) -> int:
@@ -89,8 +87,8 @@ def _set(connection: sqlite3.Connection, table: str, row: dict[str, Any], where:
 
 
 @cache
-def _insert_sql(table: str, columns: tuple[str, ...]) -> str:
-    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+def _insert_sql(verb: str, table: str, columns: tuple[str, ...]) -> str:
+    return f"{verb} INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
 
 
 @cache

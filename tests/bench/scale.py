@@ -1,8 +1,12 @@
 """The same work on a small database and on a large one."""
 
 import os
+import shutil
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import cache, partial
+from pathlib import Path
 from statistics import fmean
 
 from tests.bench.probes import BANCO, Cost, Row, Terminal, cost, medians, ms
@@ -60,3 +64,19 @@ def bulk(folder):
         against = f"10,000 sessions, {few.seconds:.1f} s in {few.mib:.0f} MiB"
         took = f"{many.seconds:.1f} s in {many.mib:.0f} MiB"
         yield Row(f"{name}, 100,000 sessions", took, against, many.seconds / few.seconds, 11)
+
+
+def migration(folder):
+    """The release's full database, its 25 sessions copied 4,000 times."""
+    file = shutil.copyfile(Path(__file__).parents[1] / "fixtures" / "format-1-full.db", folder / "old.db")
+    moved = {"number": "number + 100 * n", "session": "session + 100 * n", "run": "run || n"}
+    with closing(sqlite3.connect(file)) as old, old:
+        for table in ("sessions", "attempts", "calls", "events"):
+            made = moved | {"id": "id || '-' || n" if table == "sessions" else "NULL"}
+            columns = ", ".join(made.get(name, name) for _, name, *_ in old.execute(f"PRAGMA table_info({table})"))
+            copies = "WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 3999)"
+            old.execute(f"INSERT INTO {table} {copies} SELECT {columns} FROM copies CROSS JOIN {table}")
+    what = f"migrating 100,000 sessions, {file.stat().st_size / 2**20:.0f} MiB"
+    took = cost(BANCO, "show", "parent", "--db", file)
+    yield Row(f"{what}: time", f"{took.seconds:.1f} s", "60 s", took.seconds / 60, 1)
+    yield Row(f"{what}: memory", f"{took.mib:.0f} MiB", "200 MiB", took.mib / 200, 1)

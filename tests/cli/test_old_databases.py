@@ -1,4 +1,4 @@
-"""A database of each format, beside the records that it gave when it was made. Neither is ever changed."""
+"""A database of each format, beside the records that it gave when it was made. A released one is never changed."""
 
 import json
 import shutil
@@ -13,7 +13,7 @@ from tests.release.command import FULL, fill, opened
 FIXTURES = ROOT / "tests" / "fixtures"
 
 
-@pytest.fixture(params=range(1, VERSION))
+@pytest.fixture(params=range(1, VERSION + 1))
 def then(request, tmp_path):
     shutil.copyfile(FIXTURES / f"format-{request.param}.db", tmp_path / "banco.db")
     return (FIXTURES / f"format-{request.param}.jsonl").read_text()
@@ -30,7 +30,7 @@ def holds(now, before):
 
 def test_every_session_opens_whole(then, records, banco, tmp_path):
     before = [json.loads(line) for line in then.splitlines()]
-    assert len(before) == 10 and holds(records("export"), before)
+    assert len(before) >= 10 and holds(records("export"), before)
     banco(f"import - --db {tmp_path}/other.db", input=then)
     assert holds(records(f"export --db {tmp_path}/other.db"), before)
 

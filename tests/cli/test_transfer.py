@@ -7,7 +7,7 @@ import pytest
 from banco.envs import call, scenario
 from banco.sessions.players.config import player_of
 from banco.sessions.playing.forks import fork
-from banco.sessions.playing.log import Player
+from banco.sessions.playing.log import Mark, Player
 from banco.sessions.playing.turns import Fault, Reply, Usage
 from banco.sessions.store import Store
 from tests.playing import begun, played_by
@@ -165,3 +165,19 @@ def test_grading_a_file_first_neither_merges_repetitions_nor_doubles_sessions(ba
 
 def test_a_record_with_no_id_keeps_the_id_that_the_first_release_gave_it(records):
     assert records("grade -", input=json.dumps(BUSY))[0]["id"] == "2f8dd7de80ab"
+
+
+def test_marks_made_in_two_copies_merge_without_doubling(banco, records, store, tmp_path):
+    log = played_by("hasty", "M2", store)
+    store.add_note(log, 1, "prima")
+    banco(f"import {store.path} --db {tmp_path / 'other.db'}")
+    store.add_note(log, None, "qui")
+    with Store(tmp_path / "other.db") as other:
+        other.add_marks(log.id, [log.note(2, "là"), Mark("tag", None, "scorte")])
+    for _ in range(2):
+        banco(f"import {other.path}")
+    (record,) = records("export")
+    assert (record["notes"], record["tags"], record["assisted"]) == (["prima", "qui", "là"], ["scorte"], False)
+    as_released = record | {"format": 1, "marks": "mine", "problem": {"mine": 1}, "events": record["events"][:1]}
+    banco("import -", input=json.dumps(as_released))
+    assert records("export") == [record]

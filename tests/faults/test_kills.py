@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import random
+import shutil
 import time
 from itertools import count
 
@@ -12,7 +13,9 @@ import pytest
 from banco.sessions.store import Store
 from banco.tui.cli import main
 from tests.mock_provider import Say
+from tests.release.command import FULL
 from tests.sessions.helpers import LOOK, SHIP, wire
+from tests.sessions.test_migration import dump
 
 FORKS = multiprocessing.get_context("forkserver")
 # Loaded once, so that the moments fall in the work and not in the imports.
@@ -58,7 +61,12 @@ def jobs(server, banco, tmp_path):
         players = ["-p", "bot:hasty", "-p", "local:m", "--base-url", server.url(), "--price", "1,1"]
         return ["run", "magazzino-it", "--paired", "--name", "r", "--json", *players]
 
-    return {"run": run, "import": lambda db: ["import", records], "migration": lambda db: ["sessions"]}
+    def migration(db):
+        if not db.exists():
+            shutil.copyfile(FULL, db)
+        return ["sessions"]
+
+    return {"run": run, "import": lambda db: ["import", records], "migration": migration}
 
 
 @pytest.mark.parametrize(
@@ -84,6 +92,9 @@ def test_a_killed_job_loses_nothing_and_repeats_nothing(jobs, job, kills, tmp_pa
             kills -= 1
         stored, ids = outcome(db)
         assert stored == expected
+        if job == "migration":
+            (backup,) = tmp_path.glob(f"{db.name}?*")
+            assert dump(backup) == dump(shutil.copyfile(FULL, tmp_path / "original"))
         if job == "run":
             lines = db.with_suffix(".out").read_text().splitlines()
             assert {json.loads(f"{line[:21]}}}")["id"] for line in lines if len(line) > 21} <= ids

@@ -119,4 +119,4 @@ async def test_the_inspector_shows_the_exact_request_without_the_key(store, monk
             await ui.press("enter", "escape")
             assert "note: giusto [b]qui" in ui.text
             stored = store.load(ui.log.id)
-    assert [(event.kind, event.turn) for event in stored.events] == [("note", 1)] and not stored.assisted
+    assert [(mark.kind, mark.turn) for mark in stored.marks] == [("note", 1)] and not stored.assisted

@@ -29,7 +29,7 @@ def transcript(log: Log) -> Iterator[str]:
     yield safe(log.brief.prompt)
     numbers = count(1)
     for index in range(len(log.attempts) + 1):
-        for event in log.events:
+        for event in log.timeline:
             if event.after == index:
                 yield f"  [{line(event.kind)}, turn {event.turn}] {line(event.text, LIMIT)}".rstrip()
         if index < len(log.attempts):

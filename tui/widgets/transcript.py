@@ -81,7 +81,7 @@ class Transcript(OptionList):
         log, turns, made = session.log, 0, 0
         yield Entry("start", 0, 0, None, lambda _: styled(self._opening, DIM))
         for index in range(len(log.attempts) + 1):
-            for number, event in enumerate(log.events):
+            for number, event in enumerate(log.timeline):
                 place = _after_turn(session, event.turn) if event.kind == "note" else event.after
                 if place == index and event.kind not in ("edit", "drop"):
                     about = index - 1 if index else None

@@ -106,7 +106,7 @@ class InspectorScreen(Page):
         facts = [dotted(words.duration(attempt.seconds), stop, *(paid if usage.tokens else []))]
         facts += [styled(attempt.error, WARN)] if attempt.error else []
         facts += [styled("Copied from the parent; the request is as it would be here.", DIM)] * attempt.copied
-        notes = [event.text for event in log.events if event.kind == "note" and event.turn == attempt.turn]
+        notes = [mark.text for mark in log.marks if mark.kind == "note" and mark.turn == attempt.turn]
         self.query_one("#facts", Static).update(lines([*facts, *(styled(f"✎ {note}", WARN) for note in notes)]))
         self.query_one(TabBar).select(self._page)
         self._pager.show(self._text(), self._query.value)

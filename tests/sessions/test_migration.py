@@ -1,0 +1,134 @@
+"""The way from format 1, when things go wrong. That it all arrives is tested in cli/test_old_databases.py."""
+
+import resource
+import shutil
+import sqlite3
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from banco.envs import BancoError
+from banco.envs.contract.errors import warnings_to
+from banco.sessions.store import Store, backups, connection, schema
+from banco.sessions.store.owners import Owner
+from banco.sessions.studies.sitting import Sitting
+from tests.release.command import FULL
+from tests.sessions.helpers import BANCO, start
+
+
+def dump(path):
+    with closing(sqlite3.connect(path)) as opened:
+        return sorted(opened.iterdump()), opened.execute("PRAGMA user_version").fetchone()
+
+
+def execute(path, sql):
+    with closing(sqlite3.connect(path)) as opened:
+        opened.executescript(sql)
+
+
+def beside(path):
+    return sorted(file.name for file in path.parent.glob(f"{path.name}?*"))
+
+
+@pytest.fixture
+def old(tmp_path):
+    return shutil.copyfile(FULL, tmp_path / "banco.db")
+
+
+def test_the_backup_is_whole_as_private_as_the_file_and_told_once(old):
+    old.chmod(0o600)
+    before, told = dump(old), []
+    with warnings_to(told.append):
+        for path in (old, old, old.with_name("new.db")):
+            Store(path).close()
+    (backup,) = old.parent.glob("*.db?*")
+    assert dump(backup) == before and backup.stat().st_mode & 0o777 == 0o600
+    assert len(told) == 1 and "banco.db.format-1.bak" in told[0]
+
+
+def test_an_earlier_backup_is_neither_overwritten_nor_doubled(old):
+    first = backups.make(old, 1)
+    assert backups.make(old, 1) == first
+    before = dump(first)
+    execute(old, "DELETE FROM runs")
+    Store().close()
+    assert beside(old) == ["banco.db.format-1-2.bak", "banco.db.format-1.bak"] and dump(first) == before
+
+
+def test_what_a_user_did_in_the_shell_survives_and_no_number_is_used_again(old):
+    execute(
+        old,
+        """CREATE VIEW mine AS SELECT id FROM sessions; CREATE INDEX my_index ON sessions (kos);
+           DELETE FROM sessions WHERE number > 17; UPDATE sqlite_sequence SET seq = 900""",
+    )
+    with Store() as store:
+        start(save=store.save).play()
+        assert len(store.query("SELECT * FROM mine")) == 18
+        assert store.query("SELECT max(number) FROM sessions INDEXED BY my_index")[0][0] == 901
+        assert store.query("PRAGMA foreign_keys")[0][0] == 1
+
+
+def test_a_migration_that_would_orphan_rows_is_undone(old, monkeypatch):
+    before = dump(old)
+    monkeypatch.setattr(schema, "_AFTER_SESSIONS", f"{schema._AFTER_SESSIONS}DELETE FROM sessions")
+    with pytest.raises(BancoError, match="is unchanged"):
+        Store()
+    assert dump(old) == before and beside(old) == []
+
+
+@pytest.mark.parametrize("kib", [40, pytest.param(120, marks=pytest.mark.slow)])
+def test_a_full_disk_is_one_line_and_changes_nothing(old, kib):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (kib * 1024, kib * 1024))
+
+    before = dump(old)
+    full = subprocess.run([*BANCO, "sessions"], preexec_fn=small_disk, capture_output=True, encoding="utf-8")
+    (line,) = full.stderr.splitlines()
+    assert full.returncode == 1 and "is unchanged" in line and "MiB free" in line
+    assert dump(old) == before and beside(old) == []
+
+
+def test_a_second_opener_waits_past_its_patience(old, monkeypatch):
+    under_way, waited, make = threading.Event(), threading.Event(), backups.make
+
+    def slowly(*arguments):
+        under_way.set()
+        assert waited.wait(30)
+        return make(*arguments)
+
+    def count():
+        with Store(patience=0.01) as store:
+            return len(list(store.logs()))
+
+    monkeypatch.setattr(backups, "make", slowly)
+    monkeypatch.setattr(connection, "_QUIET_SECONDS", 0.2)
+    with warnings_to(lambda _: waited.set()), ThreadPoolExecutor() as pool:
+        first = pool.submit(count)
+        assert under_way.wait(30) and count() == first.result() == 25
+    assert beside(old) == ["banco.db.format-1.bak"]
+
+
+def test_a_file_in_which_an_older_banco_plays_is_left_to_it(old):
+    before, playing = dump(old), Owner(old)
+    with pytest.raises(BancoError, match="older Banco is playing"):
+        Store()
+    assert dump(old) == before
+    playing.release()
+    Store().close()
+    with pytest.raises(sqlite3.IntegrityError, match="upgrade Banco"):
+        execute(old, "INSERT INTO events VALUES (NULL, 1, 'note', 1, 1, 'late', '')")
+
+
+def test_a_withdrawal_reaches_the_backups(old):
+    with Store() as store:
+        backup, damaged = old.with_name("banco.db.format-1.bak"), old.with_name("banco.db.format-1-2.bak")
+        damaged.write_bytes(backup.read_bytes()[:9000])
+        assert b"human:pilota/P01" in backup.read_bytes()
+        Sitting(store, "pilota", "P01").withdraw()
+        left = [log.id for log in store.logs()]
+    assert b"human:pilota/P01" not in backup.read_bytes() and not damaged.exists()
+    with Store(backup) as restored:
+        assert [log.id for log in restored.logs()] == left and Sitting(restored, "pilota", "P01").person.withdrawn
