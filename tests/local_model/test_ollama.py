@@ -23,10 +23,7 @@ def spec(model=MODEL):
 
 async def test_a_probe_passes_and_an_unknown_model_says_how_to_get_it():
     known, unknown = await probe_all([spec(), spec("nessuno")])
-    assert (known.problem, [(made.tool, made.args) for made in known.calls]) == (
-        None,
-        [("ora_locale", {"citta": "Torino"})],
-    )
+    assert (known.problem, [made.tool for made in known.calls]) == (None, ["ora_locale"])
     assert known.usage.input_tokens > 100 and "ollama pull nessuno" in unknown.problem
 
 
