@@ -24,7 +24,7 @@ async def test_a_new_run_can_be_probed_before_it_starts(store):
     with MockProvider([WEATHER]) as server:
         async with running(lambda app: app.home("runs"), SMALL, named={"local:mock": server.spec()}) as ui:
             await ui.press("N", "enter", "down", "enter")
-            await ui.sees("110 tokens")
+            await ui.sees("calls a tool")
             await ui.press("escape")
             await ui.sees("Probe the models first")
     assert not list(store.logs())
