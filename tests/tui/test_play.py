@@ -21,7 +21,7 @@ async def test_a_person_falls_into_m8_and_sees_the_stock_change(size, store):
         await ui.press("enter")
         assert "✗ failed" in ui.text and "Shipped ORD-105 to Bar Sport" in ui.text
         stored = store.load(ui.log.id)
-    assert (stored.player, stored.verdict.first_wrong_call) == ("human:ada", 1)
+    assert (stored.player.name, stored.verdict.first_wrong_call) == ("human:ada", 1)
     assert stored.turns[-1].reply.text == "Fatto."
 
 

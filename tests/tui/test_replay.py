@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from banco.envs import call
+from banco.envs.catalog.item import Item
 from tests.playing import played, played_by
 from tests.tui.driving import SMALL, running
 
@@ -51,7 +52,7 @@ async def test_replay_plays_by_itself_to_the_end_and_swaps_the_other_side(store)
 
 
 async def test_a_session_whose_world_is_gone_can_still_be_read(store):
-    log = replace(played_by("hasty", "M8"), env="gone", world="gone", fingerprint="0")
+    log = replace(played_by("hasty", "M8"), item=Item("gone", "gone", "M8"), fingerprint="0")
     store.save(log)
     async with running(lambda app: app.open_session(log.id)) as ui:
         await ui.press("exclamation_mark")
