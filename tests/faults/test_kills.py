@@ -93,7 +93,7 @@ def test_a_killed_job_loses_nothing_and_repeats_nothing(jobs, job, kills, tmp_pa
         stored, ids = outcome(db)
         assert stored == expected
         if job == "migration":
-            (backup,) = tmp_path.glob(f"{db.name}?*")
+            (backup,) = tmp_path.glob(f"{db.name}?*.bak")
             assert dump(backup) == dump(shutil.copyfile(FULL, tmp_path / "original"))
         if job == "run":
             lines = db.with_suffix(".out").read_text().splitlines()
