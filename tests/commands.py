@@ -4,7 +4,7 @@ import inspect
 
 import click
 
-from banco.tui.cli import main, options
+from banco.tui.cli import main, who
 from tests.manual import ROOT
 
 PAGE = ROOT / "docs" / "commands.md"
@@ -16,7 +16,7 @@ start of it. The options of `banco` itself work on every command.
 """
 
 
-SETTINGS = options.settings(click.Command("settings")).params
+SETTINGS = who.settings(click.Command("settings")).params
 
 
 def sections(command, path):

@@ -18,7 +18,7 @@ from banco.sessions.playing.forks import replayed_in_twin
 from banco.sessions.records.audit import differences
 from banco.sessions.records.transfer import SAMPLES
 from banco.sessions.store.listing import Filter, page
-from banco.tui.documents.transcript import transcript
+from banco.tui.cli.transcript import transcript
 from banco.tui.render import calls
 from banco.tui.render.session_lines import session_line
 from banco.tui.screens.replay import sides

@@ -1,7 +1,6 @@
 """Runs that play behind the screens, for as long as the app is open."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.worker import Worker
 
@@ -10,16 +9,13 @@ from banco.sessions.playing.turns import Fault
 from banco.sessions.runs.observer import Observer
 from banco.sessions.runs.plan import Run
 from banco.sessions.runs.runner import play
-from banco.sessions.store import Store
+from banco.tui.apps.shell import Shell
 from banco.tui.widgets.workers import cancel
 from banco.tui.wording.text import safe
 
-if TYPE_CHECKING:
-    from banco.tui.apps.banco import Banco
-
 
 class Background(Observer):
-    def __init__(self, app: "Banco") -> None:
+    def __init__(self, app: Shell) -> None:
         self._app = app
         self._workers: dict[str, Worker[None]] = {}
 
@@ -40,5 +36,5 @@ class Background(Observer):
 
     async def _play(self, run: Run) -> None:
         # Its own store, which outlives the app's for long enough to mark open sessions as interrupted.
-        with self._app.reporting(), Store(self._app.store.path) as store:
+        with self._app.reporting(), self._app.own_store() as store:
             await play(run, store, self)

@@ -1,4 +1,4 @@
-"""The app: what its screens share, and the ways from one to another. Screens are imported when first opened."""
+"""The app: what its screens share, and the ways from one to another."""
 
 import asyncio
 import importlib
@@ -26,13 +26,16 @@ from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.log import Filing, Log
 from banco.sessions.playing.session import Session
 from banco.sessions.records import to_record
+from banco.tui.apps import screens
 from banco.tui.apps.shell import Shell
 from banco.tui.apps.themes import DARK, LIGHT
+from banco.tui.widgets import keys
+from banco.tui.widgets.help import help_page
 from banco.tui.widgets.palette import Palette
+from banco.tui.widgets.services import Continuations, Runs, Services
 
 if TYPE_CHECKING:
     from banco.sessions.store import Store
-    from banco.tui.apps.background import Background
 
 T = TypeVar("T")
 Opening = Callable[["Banco"], object]
@@ -43,11 +46,7 @@ class Banco(Shell):
 
     CAN_PLAY: ClassVar[bool] = True
     PATIENCE = 1.5  # the screen is frozen meanwhile, and a turn that is not stored now is stored with the next
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("question_mark,f1", "help", "help", tooltip="Show this help", key_display="?"),
-        Binding("ctrl+t", "toggle_dark", "theme", show=False, tooltip="Switch between light and dark"),
-        Binding("q", "quit", "quit", show=False, tooltip="Quit; what was played is already stored"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = keys.APP
 
     def __init__(self, opening: Opening, db: str | None = None, named: Mapping[str, PlayerSpec] | None = None) -> None:
         super().__init__(db)
@@ -59,7 +58,7 @@ class Banco(Shell):
         self._unsaved: list[Debugger] = []
 
     @cached_property
-    def runs(self) -> "Background":
+    def runs(self) -> Runs:
         from banco.tui.apps.background import Background
 
         return Background(self)
@@ -71,10 +70,9 @@ class Banco(Shell):
 
     async def aside(self, ask: "Callable[[Store], T]") -> T:
         """For a question that reads many sessions: on a thread, and so with a store of its own."""
-        from banco.sessions.store import Store
 
         def answer() -> T:
-            with Store(self._db) as own:
+            with self.own_store() as own:
                 return ask(own)
 
         return await asyncio.to_thread(answer)
@@ -101,9 +99,7 @@ class Banco(Shell):
                 raise BancoError(f"The database could not take all of session {ids}. {_rescue(logs)}")
 
     def home(self, tab: str = "tasks") -> None:
-        from banco.tui.screens.home.screen import HomeScreen
-
-        self.push_screen(HomeScreen(tab))
+        self.push_screen(screens.HomeScreen(tab))
 
     def play(
         self, scenario: Scenario, spec: PlayerSpec | None = None, blind: bool = False, instead: bool = False
@@ -116,15 +112,13 @@ class Banco(Shell):
     def debug_session(
         self, session: Session, spec: PlayerSpec, stored: bool = False, instead: bool = False
     ) -> Debugger:
-        from banco.tui.screens.play.screen import PlayScreen
-
         debugger = Debugger(session, spec, lambda: self.store, stored)
         if session.log.attempts and not stored:  # a fork is stored before it is shown
             session.save(session.log)
             self.warn_of_lost_reasoning(spec, session.log)
         if not session.log.filing.blind:
             debugger.breakpoints = self.breakpoints
-        (self.switch_screen if instead else self.push_screen)(PlayScreen(debugger))
+        (self.switch_screen if instead else self.push_screen)(screens.PlayScreen(debugger))
         return debugger
 
     def open_session(self, session_id: str, spec: PlayerSpec | None = None) -> None:
@@ -140,14 +134,16 @@ class Banco(Shell):
             debugger.switch(spec)
 
     def replay(self, log: Log, other: Log | None = None) -> None:
-        from banco.tui.screens.replay.screen import ReplayScreen
-
-        self.push_screen(ReplayScreen.of(self.store, log, other))
+        self.push_screen(screens.ReplayScreen.of(self.store, log, other))
 
     def demo(self, scenario: Scenario) -> None:
-        from banco.tui.screens.demo.screen import DemoScreen
+        self.push_screen(screens.DemoScreen(scenario))
 
-        self.push_screen(DemoScreen(scenario))
+    def lineage(self, session_id: str, to_play: Continuations | None = None) -> None:
+        self.push_screen(screens.LineageScreen(session_id, to_play))
+
+    def follow_run(self, name: str) -> None:
+        self.push_screen(screens.RunScreen(name))
 
     def go_back(self) -> None:
         """From a screen that a command opened directly, back is home."""
@@ -162,8 +158,6 @@ class Banco(Shell):
             self.notify("Earlier reasoning does not carry over to this player.", severity="warning")
 
     def action_help(self) -> None:
-        from banco.tui.widgets.help import help_page
-
         if not isinstance(self.screen, ModalScreen):
             self.push_screen(help_page(self, getattr(self.screen, "HELP", ""), _bindings(self.screen)))
 
@@ -183,6 +177,9 @@ class Banco(Shell):
                 run = partial(self.run_action, binding.action, node)
                 yield SystemCommand(binding.tooltip, f"key: {self.get_key_display(binding)}", run)
         yield SystemCommand("Choose a theme", "any of Textual's", self.action_change_theme)
+
+
+_: type[Services] = Banco  # mypy holds the app to what its screens expect
 
 
 def _rescue(logs: list[Log]) -> str:

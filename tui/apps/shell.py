@@ -32,9 +32,12 @@ class Shell(App[None]):
 
     @cached_property
     def store(self) -> "Store":
+        return self.own_store(self.PATIENCE)
+
+    def own_store(self, patience: float | None = None) -> "Store":
         from banco.sessions.store import Store
 
-        return Store(self._db, self.PATIENCE)
+        return Store(self._db, patience)
 
     def on_mount(self) -> None:
         self.stylesheet.read(Path(__file__).with_name("banco.tcss"))  # as CSS_PATH it is parsed again for the theme

@@ -5,7 +5,7 @@ from functools import partial
 from typing import ClassVar
 
 from textual import events, work
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from banco.envs.catalog.registry import Scenario
 from banco.envs.worlds.practice import PRACTICE
@@ -17,6 +17,7 @@ from banco.tui.apps.shell import Shell
 from banco.tui.screens.study import texts
 from banco.tui.screens.study.card import Card
 from banco.tui.screens.study.desk import Desk
+from banco.tui.widgets import keys
 
 _KEEP_TIME_SECONDS = 5.0
 _WITHDRAW = {"withdraw": "Ritirati dallo studio"}
@@ -25,7 +26,7 @@ _WITHDRAW = {"withdraw": "Ritirati dallo studio"}
 class StudyApp(Shell):
     TITLE = "Studio"
     ENABLE_COMMAND_PALETTE = False
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = keys.STUDY
 
     def __init__(self, db: str | None, study: str, code: str) -> None:
         super().__init__(db)

@@ -1,13 +1,18 @@
 """`banco check`."""
 
+from dataclasses import replace
+
 import click
 
+from banco.envs.catalog.registry import select
+from banco.sessions.scripted.check import problems
 from banco.tui.cli import options
 from banco.tui.cli.output import emit, marked, say
+from banco.tui.wording import words
 from banco.tui.wording.text import line
 
 
-@click.command(short_help="Audit tasks and their variants by rule.")
+@click.command()
 @click.argument("selectors", metavar="[SELECTOR]...", nargs=-1)
 @options.seed
 @options.seeds
@@ -18,12 +23,6 @@ def check(selectors: tuple[str, ...], seed: int, seeds: range | None, as_json: b
 
     The do-nothing, reordered, one-missing and one-extra solutions are played on the real grader. Nothing is stored.
     """
-    from dataclasses import replace
-
-    from banco.envs.catalog.registry import select
-    from banco.sessions.scripted.check import problems
-    from banco.tui.wording import words
-
     chosen, unsound = seeds or [seed], 0
     scenarios = select(options.selected(selectors))
     for scenario in scenarios:

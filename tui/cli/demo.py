@@ -2,22 +2,21 @@
 
 import click
 
+from banco.envs.catalog.registry import scenario
+from banco.sessions.scripted.demo import listed, traps_of
 from banco.tui.cli import options
 from banco.tui.cli.output import emit, say, table
-from banco.tui.cli.screens import need_terminal
+from banco.tui.cli.screens import launch
 from banco.tui.wording.text import line
 
 
-@click.command(short_help="Take the guided tour of a task's trap. Needs no key.")
+@click.command()
 @click.argument("task", required=False)
 @options.seed
 @options.as_json
 @options.files
 def demo(task: str | None, seed: int, as_json: bool) -> None:
     """Show the tempting route of TASK beside the right one. With no TASK, list the demos. Nothing is stored."""
-    from banco.envs.catalog.registry import scenario
-    from banco.sessions.scripted.demo import listed, traps_of
-
     chosen = listed() if task is None else [scenario(task, seed=seed)]
     rows = [(one.task.id, one.task.slug, [trap.label for trap in traps_of(one)]) for one in chosen]
     if as_json:
@@ -27,8 +26,4 @@ def demo(task: str | None, seed: int, as_json: bool) -> None:
         table([(line(name), line(slug), line(", ".join(traps))) for name, slug, traps in rows])
         say(f"Start with: banco demo {rows[0][0]}")
     else:
-        named = options.named()
-        need_terminal("demo --json")
-        from banco.tui.apps import launch
-
-        launch.run(lambda app: app.demo(chosen[0]), options.db(), named)
+        launch(lambda app: app.demo(chosen[0]), instead="demo --json")

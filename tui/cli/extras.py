@@ -2,9 +2,9 @@
 
 from importlib.util import find_spec
 
+from banco.envs.contract.errors import BancoError
+
 
 def require(module: str, extra: str) -> None:
-    from banco.envs.contract.errors import BancoError
-
     if find_spec(module) is None:
         raise BancoError(f'This needs the {extra} extra: in Banco\'s folder, run `pip install ".[{extra}]"`.')

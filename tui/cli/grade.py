@@ -4,11 +4,16 @@ from typing import BinaryIO, cast
 
 import click
 
+from banco.envs.contract.errors import BancoError
+from banco.sessions.records import to_record
+from banco.sessions.records.grading import grade as graded
+from banco.sessions.records.reader import Gradable, validate
+from banco.sessions.records.source import found_in
 from banco.tui.cli import options
 from banco.tui.cli.output import complain, emit
 
 
-@click.command(short_help="Grade the calls in a file of records, storing nothing.")
+@click.command()
 @click.argument("file")
 @click.option("--json", is_flag=True, expose_value=False, help="The output is always JSON, one record a line.")
 @options.files
@@ -19,12 +24,6 @@ def grade(file: str) -> None:
     FILE is JSON Lines, or JSON with a record or an array of them. A record is:
     {"env": "…", "task": "…", "turns": [{"calls": [{"tool": "…", "args": {}}]}]}
     """
-    from banco.envs.contract.errors import BancoError
-    from banco.sessions.records import to_record
-    from banco.sessions.records.grading import grade as graded
-    from banco.sessions.records.reader import Gradable, validate
-    from banco.sessions.records.source import found_in
-
     failed, place = False, ""
 
     def tell(problem: str) -> None:

@@ -1,12 +1,14 @@
-"""How every command ends: an error is one line, and the exit status is 0, 1 or 2."""
+"""How a command is found, and how it ends: an error is one line, and the exit status is 0, 1 or 2."""
 
 import atexit
 import gc
 import io
 import os
 import sys
+from collections import UserDict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pkgutil import resolve_name
 from typing import Any
 
 import click
@@ -14,7 +16,19 @@ import click
 from banco.tui.cli.output import complain
 
 
+class Commands(UserDict[str, Any]):
+    """Holds where each command is and its line of help, and gives the command itself."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        place, about = self.data[name]
+        command: click.Command = resolve_name(f"{__package__}.{place}")
+        command.short_help = about
+        return command
+
+
 class Banco(click.Group):
+    commands: Commands
+
     def main(self, *args: Any, **kwargs: Any) -> Any:
         # Start-up makes many objects and no garbage, and a full collection is long enough to see in a repaint.
         gc.set_threshold(50_000)
@@ -36,6 +50,10 @@ class Banco(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, about) for name, (_, about) in self.commands.data.items()])
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

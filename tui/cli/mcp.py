@@ -1,11 +1,16 @@
 """`banco mcp`."""
 
+import asyncio
+import signal
+
 import click
 
+from banco.envs.catalog.registry import scenario
+from banco.sessions import locations
 from banco.tui.cli import extras, options
 
 
-@click.command(short_help="Serve a task to any agent, over MCP on stdio.")
+@click.command()
 @click.argument("task")
 @options.variant
 @click.option("--player", "-p", metavar="NAME", help="File the session under mcp:NAME. Default: the client's name.")
@@ -13,12 +18,6 @@ from banco.tui.cli import extras, options
 def mcp(task: str, muto: bool, seed: int, player: str | None) -> None:
     """Serve one session of TASK on stdin and stdout, and store it as it goes. An MCP client starts this command."""
     extras.require("mcp", "mcp")
-    import asyncio
-    import signal
-
-    from banco.envs.catalog.registry import scenario
-    from banco.sessions import locations
-
     chosen = scenario(task, mute=muto, seed=seed)
     from banco.sessions.hosts.mcp_server import serve
 

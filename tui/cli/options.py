@@ -1,12 +1,10 @@
-"""Options that several commands share, and what their values become."""
+"""Options that several commands share. `banco --help` loads this, so it imports no world until one is named."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
 import click
-
-if TYPE_CHECKING:
-    from banco.sessions.players.spec import PlayerSpec, Price
 
 F = TypeVar("F", bound=Callable[..., Any])
 LARGEST = 2**31 - 1
@@ -28,14 +26,6 @@ def _remember(context: click.Context, option: click.Parameter, value: str | None
         context.meta[f"banco.{option.name}"] = value
 
 
-def _price(context: click.Context, option: click.Parameter, value: str | None) -> "Price | None":
-    if value is None:
-        return None
-    from banco.sessions.players.spec import Price
-
-    return Price.parse(value)
-
-
 def seed_range(context: click.Context, option: click.Parameter, value: str | None) -> range | None:
     if value is None:
         return None
@@ -46,8 +36,6 @@ def seed_range(context: click.Context, option: click.Parameter, value: str | Non
 
 def _load_worlds(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> None:
     for path in paths:
-        from pathlib import Path
-
         from banco.envs.catalog.registry import load
 
         loaded, file = context.meta.setdefault("banco.worlds", {}), Path(path).expanduser().resolve()
@@ -79,18 +67,7 @@ variant = together(
     click.option("--muto", is_flag=True, help="Play the mute twin, where a ko explains nothing."),
     seed,
 )
-settings = together(
-    click.option("--base-url", metavar="URL", help="A model's endpoint. Its key is sent there."),
-    click.option("--max-tokens", type=click.IntRange(1, LARGEST), metavar="N", help="Output cap for a turn."),
-    click.option("--effort", metavar="LEVEL", help="Reasoning: none, minimal, low, medium, high, xhigh or max."),
-    click.option("--temperature", type=float, metavar="T", help="From 0 to 2."),
-    click.option(
-        "--price", metavar="IN,OUT[,CACHE_READ[,CACHE_WRITE]]", callback=_price, help="Dollars per million tokens."
-    ),
-    click.option("--retries", type=click.IntRange(0, 100), metavar="N", help="Tries after a fault. Default: 4."),
-)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one record a line.")
-PLAYERS = "bot:oracle, bot:hasty, bot:noop, PROVIDER:MODEL (such as anthropic:… or ollama:…) or a name from the config."
 
 
 def db() -> str | None:
@@ -107,26 +84,5 @@ def selected(selectors: Iterable[str]) -> list[str]:
     return list(selectors) or [world.id for worlds in loaded.values() for world in worlds]
 
 
-def named() -> "dict[str, PlayerSpec]":
-    from banco.sessions.players.config import named_players
-
-    return named_players(click.get_current_context().meta.get("banco.config"))
-
-
 def given(flags: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value is not None}
-
-
-def tuned(spec: "PlayerSpec", flags: dict[str, Any]) -> "PlayerSpec":
-    """The player with the settings flags applied."""
-    from dataclasses import replace
-
-    changed = replace(spec, **given(flags))  # checks the values even when a bot has no use for them
-    return changed if spec.is_model else spec
-
-
-def ready(spec: "PlayerSpec", flags: dict[str, Any]) -> "PlayerSpec":
-    """`tuned`, once the player is known to have its key."""
-    spec = tuned(spec, flags)
-    spec.require_ready()
-    return spec

@@ -1,20 +1,24 @@
-"""`banco report`."""
+"""`banco report` and `banco study report`."""
 
 import shutil
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from banco.sessions.reports import build
+from banco.sessions.reports.trials import Scope
+from banco.sessions.store import Store
+from banco.sessions.store.runs import require_known
+from banco.sessions.studies.findings import findings
 from banco.tui.cli import options
 from banco.tui.cli.output import emit, say
-
-if TYPE_CHECKING:
-    from banco.tui.documents.document import Document
+from banco.tui.documents import formats, page
+from banco.tui.documents.document import Document
 
 _CSV_TABLES = ("environments", "overall", "feedback", "feedback_by_task", "cells", "difficulty")
 
-formats = options.together(
+_formats = options.together(
     click.option(
         "--format",
         "form",
@@ -29,21 +33,15 @@ formats = options.together(
 )
 
 
-@click.command(short_help="Print the leaderboard, the value of feedback, failures and cost.")
+@click.command()
 @click.option("--run", metavar="NAME", help="Only this run. Default: every stored session.")
 @click.option(
     "--seeds", "--seed", metavar="A-B", callback=options.seed_range, help="Only these seeds; 0 is as written."
 )
-@formats
+@_formats
 @options.files
 def report(run: str | None, seeds: range | None, **how: Any) -> None:
     """Report on the stored sessions. Assisted ones and debugging forks never count."""
-    from banco.sessions.reports import build
-    from banco.sessions.reports.trials import Scope
-    from banco.sessions.store import Store
-    from banco.sessions.store.runs import require_known
-    from banco.tui.documents.document import Document
-
     with Store(options.db()) as store:
         made = build(store, Scope(run and require_known(store, run), seeds))
     if not made.entrants:
@@ -51,9 +49,18 @@ def report(run: str | None, seeds: range | None, **how: Any) -> None:
     write(Document(made), **how)
 
 
-def write(document: "Document", form: str, as_json: bool, rows: str) -> None:
-    from banco.tui.documents import formats, page
+@click.command("report")
+@click.argument("name")
+@_formats
+@options.files
+def of_study(name: str, **how: Any) -> None:
+    """Report the people's results, drop-outs and methods, beside any model that played the same items."""
+    with Store(options.db()) as store:
+        found = findings(store, name)
+    write(Document(found.report, found), **how)
 
+
+def write(document: Document, form: str, as_json: bool, rows: str) -> None:
     if as_json or form == "json":
         emit(document.data)
     elif form == "csv":

@@ -1,15 +1,19 @@
 """`banco run`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from banco.tui.cli import options
-
-if TYPE_CHECKING:
-    from banco.sessions.runs.plan import Run
-    from banco.sessions.store import Store
+from banco.envs.catalog.registry import select
+from banco.sessions.players.config import resolve
+from banco.sessions.runs import saved
+from banco.sessions.runs.plan import Run
+from banco.sessions.store import Store, runs
+from banco.sessions.studies import registry
+from banco.tui.cli import options, who
+from banco.tui.cli.running import describe, play_run
+from banco.tui.uses import require_ready
 
 _WITH_RESUME = ("resume", "concurrency", "max_cost", "dry_run", "probe", "as_json", "db", "config", "world")
 _EXCLUSIVE = (
@@ -20,9 +24,9 @@ _EXCLUSIVE = (
 )
 
 
-@click.command(short_help="Play tasks with no screen, and store every session.")
+@click.command()
 @click.argument("selectors", metavar="[SELECTOR]...", nargs=-1)
-@click.option("--player", "-p", "players", metavar="PLAYER", multiple=True, help=f"Repeatable. {options.PLAYERS}")
+@click.option("--player", "-p", "players", metavar="PLAYER", multiple=True, help=f"Repeatable. {who.PLAYERS}")
 @options.variant
 @options.seeds
 @click.option("--study", metavar="NAME", help="Play exactly the tasks, twins and seeds that this study assigns.")
@@ -36,7 +40,7 @@ _EXCLUSIVE = (
 @click.option("--dry-run", is_flag=True, help="Say what would be played, and play nothing.")
 @click.option("--probe", is_flag=True, help="A dry run that also tries each model with one small real request.")
 @options.as_json
-@options.settings
+@who.settings
 @options.files
 def run(
     resume: str | None,
@@ -52,17 +56,12 @@ def run(
     A SELECTOR is a task or an environment, as `banco tasks` lists them. None means the 24 base tasks.
     """
     _check_flags(resume is not None)
-    from banco.sessions.runs import saved
-    from banco.sessions.store import Store, runs
-    from banco.tui.cli.running import play_run
-
     if resume is None:
         planned = _planned(**plan).limited(concurrency, max_cost)
         if dry_run or probe:
             _dry_run(planned, None, probe, as_json)
             return
-        for spec in planned.players:
-            spec.require_ready()
+        require_ready(planned.players)
     with Store(options.db()) as store:
         if resume is None:
             saved.create(store, planned)
@@ -75,13 +74,12 @@ def run(
         play_run(planned, store, as_json)
 
 
-def _dry_run(run: "Run", store: "Store | None", probe: bool, as_json: bool) -> None:
-    from banco.tui.cli.probing import probe_players
-    from banco.tui.cli.running import describe
-
+def _dry_run(run: Run, store: Store | None, probe: bool, as_json: bool) -> None:
     if not (probe and as_json):
         describe(run, store, as_json)
     if probe:
+        from banco.tui.cli.probing import probe_players
+
         probe_players(run.players, as_json)
 
 
@@ -113,17 +111,10 @@ def _planned(
     reps: int,
     name: str | None,
     **flags: Any,
-) -> "Run":
-    from banco.envs.catalog.registry import select
-    from banco.sessions.players.config import resolve
-    from banco.sessions.runs.plan import Run
-
-    scenarios, named = select(options.selected(selectors), mute=muto, seed=seed), options.named()
+) -> Run:
+    scenarios, named = select(options.selected(selectors), mute=muto, seed=seed), who.named()
     if study is not None:
-        from banco.sessions.store import Store
-        from banco.sessions.studies import registry
-
         with Store(options.db()) as store:
             scenarios = registry.items(store, study)
-    specs = [options.tuned(resolve(player, named), flags) for player in players]
+    specs = [who.tuned(resolve(player, named), flags) for player in players]
     return Run.of(specs, scenarios, reps, name, "paired" if paired else "both" if twins else "as selected", seeds=seeds)

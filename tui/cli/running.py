@@ -46,7 +46,7 @@ def describe(run: Run, store: Store | None, as_json: bool) -> None:
 
 def play_run(run: Run, store: Store, as_json: bool) -> None:
     start = progress(store, run.name)
-    done = f", {start.total.done:,} already done" * bool(start.total.stored)
+    done = f", {start.total.done:,} already done" if start.total.stored else ""
     say(f"Run {run.name}: {words.count(run.size, 'session')}{done}, stored in {store.path}")
     reporter = _Reporter(run, store, Pace(start), as_json)
     try:

@@ -1,12 +1,17 @@
 """`banco serve`."""
 
+import asyncio
+import secrets
+from contextlib import suppress
+
 import click
 
+from banco.sessions.store import Store, studies
 from banco.tui.cli import extras, options
 from banco.tui.cli.output import emit, say
 
 
-@click.command(short_help="Put a study, or the demos, on a web page.")
+@click.command()
 @click.argument("study", required=False)
 @click.option("--host", metavar="ADDRESS", default="127.0.0.1", help="Where to listen. Default: this machine only.")
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", default=8000, help="Default: 8000; 0 is any.")
@@ -17,11 +22,6 @@ from banco.tui.cli.output import emit, say
 def serve(study: str | None, host: str, port: int, public_url: str | None, max_connections: int, as_json: bool) -> None:
     """Print one secret link for each participant of STUDY, and serve them. With no STUDY, serve the demos."""
     extras.require("textual_serve", "serve")
-    import asyncio
-    import secrets
-    from contextlib import suppress
-
-    from banco.sessions.store import Store, studies
     from banco.tui.web import server
 
     if public_url and not public_url.startswith(("http://", "https://")):

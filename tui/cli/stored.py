@@ -1,15 +1,17 @@
 """The commands that print stored sessions."""
 
-from typing import TYPE_CHECKING
-
 import click
 
+from banco.envs.catalog.registry import scenario
+from banco.envs.contract.errors import nearest
+from banco.sessions.records import to_record
+from banco.sessions.store import Store
+from banco.sessions.store.listing import Filter, Grade, Summary, distinct, logs, page
 from banco.tui.cli import options
 from banco.tui.cli.output import emit, say, table
+from banco.tui.cli.transcript import transcript
+from banco.tui.wording import words
 from banco.tui.wording.text import line
-
-if TYPE_CHECKING:
-    from banco.sessions.store.listing import Grade, Summary
 
 _HEADINGS = ("id", "started (UTC)", "task", "env", "player", "verdict", "turns", "labels")
 
@@ -25,15 +27,9 @@ _HEADINGS = ("id", "started (UTC)", "task", "env", "player", "verdict", "turns",
 @options.as_json
 @options.files
 def sessions(
-    task: str | None, player: str | None, verdict: "Grade | None", run: str | None, limit: int | None, as_json: bool
+    task: str | None, player: str | None, verdict: Grade | None, run: str | None, limit: int | None, as_json: bool
 ) -> None:
     """List stored sessions, oldest first."""
-    from banco.envs.catalog.registry import scenario
-    from banco.envs.contract.errors import nearest
-    from banco.sessions.records import to_record
-    from banco.sessions.store import Store
-    from banco.sessions.store.listing import Filter, distinct, logs, page
-
     with Store(options.db()) as store:
         if task is not None and task not in distinct(store, "task"):  # a stored task's world may not be installed
             task = scenario(task).task.id
@@ -50,16 +46,13 @@ def sessions(
             table([_HEADINGS, *map(_cells, reversed(newest))])
 
 
-def _cells(summary: "Summary") -> tuple[str, ...]:
-
-    from banco.tui.wording import words
-
+def _cells(summary: Summary) -> tuple[str, ...]:
     return (
         *map(line, (summary.id, summary.started[:16].replace("T", " "), summary.item.task, summary.item.env)),
         words.player(summary.player.name),
         words.outcome(summary.ending, summary.passed),
         str(summary.turns),
-        line(", ".join(list(summary.labels) + ["assisted"] * summary.assisted)),
+        line(", ".join([*summary.labels, "assisted"] if summary.assisted else summary.labels)),
     )
 
 
@@ -69,10 +62,6 @@ def _cells(summary: "Summary") -> tuple[str, ...]:
 @options.files
 def show(session_id: str, as_json: bool) -> None:
     """Print one session. Any unique start of its ID will do."""
-    from banco.sessions.records import to_record
-    from banco.sessions.store import Store
-    from banco.tui.documents.transcript import transcript
-
     with Store(options.db()) as store:
         log = store.load(session_id)
     if as_json:

@@ -2,6 +2,7 @@
 
 import click
 
+from banco.envs.catalog.registry import select, worlds
 from banco.tui.cli import options
 from banco.tui.cli.output import emit, table
 from banco.tui.wording.text import LIMIT, line
@@ -12,8 +13,6 @@ from banco.tui.wording.text import LIMIT, line
 @options.files
 def tasks(as_json: bool) -> None:
     """List every environment's tasks."""
-    from banco.envs.catalog.registry import select, worlds
-
     found = select(env for world in worlds() for env in (world.id, world.mute_id))
     if not as_json:  # a slug gives the trap away, so a person sees it only on request
         table([(line(one.env), line(one.task.id), line(one.problem.prompt, LIMIT)) for one in found])

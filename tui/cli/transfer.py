@@ -1,17 +1,25 @@
 """The commands that move sessions in and out of a database, and check them."""
 
 import sys
+from dataclasses import asdict
 from io import BufferedReader
 from typing import cast
 
 import click
 
+from banco.envs.contract.errors import BancoError
+from banco.sessions.records import to_record
+from banco.sessions.records.atif import to_trajectory
+from banco.sessions.records.audit import differences
+from banco.sessions.store import Store, listing
+from banco.sessions.store.listing import Filter
 from banco.tui.cli import options
 from banco.tui.cli.output import complain, emit, say
+from banco.tui.wording import words
 from banco.tui.wording.text import cell, line
 
 
-@click.command(short_help="Print sessions as JSON Lines.")
+@click.command()
 @click.argument("ids", metavar="[ID]...", nargs=-1)
 @click.option(
     "--format",
@@ -25,23 +33,18 @@ from banco.tui.wording.text import cell, line
 @options.files
 def export(ids: tuple[str, ...], form: str, run: str | None) -> None:
     """Print the sessions with these IDs, or all of them, oldest first."""
-    from banco.sessions.records import to_record
-    from banco.sessions.records.atif import to_trajectory
-    from banco.sessions.store import Store
-    from banco.sessions.store.listing import Filter, logs
-
     if ids and run:
         raise click.UsageError("Give either session ids or --run.")
     with Store(options.db()) as store:
         written = 0
-        for log in [store.load(prefix) for prefix in ids] or logs(store, Filter(run=run)):
+        for log in [store.load(prefix) for prefix in ids] or listing.logs(store, Filter(run=run)):
             emit(to_trajectory(log) if form == "atif" else to_record(log))
             written += 1
         if not written:
             say(f"No session in {store.path} matches.")
 
 
-@click.command("import", short_help="Add sessions from records or from another database.")
+@click.command("import")
 @click.argument("file")
 @options.as_json
 @options.files
@@ -50,10 +53,7 @@ def import_(file: str, as_json: bool) -> None:
 
     Each is played again and graded afresh. One that is already here is not added twice.
     """
-    from dataclasses import asdict
-
     from banco.sessions.records.transfer import import_file
-    from banco.sessions.store import Store
 
     with click.open_file(file, "rb") as opened, Store(options.db()) as store:
         stream = opened if hasattr(opened, "peek") else BufferedReader(opened)  # type: ignore[type-var]
@@ -66,15 +66,11 @@ def import_(file: str, as_json: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-@click.command(short_help="Replay every stored session and report what differs.")
+@click.command()
 @options.as_json
 @options.files
 def regrade(as_json: bool) -> None:
     """Replay every stored session, and print each result or verdict that differs. Nothing is changed."""
-    from banco.envs.contract.errors import BancoError
-    from banco.sessions.records.audit import differences
-    from banco.sessions.store import Store
-
     checked = differing = 0
     skipped: dict[str, int] = {}
     with Store(options.db()) as store:
@@ -98,15 +94,12 @@ def regrade(as_json: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-@click.command(short_help="Delete sessions for good. Their forks stay whole.")
+@click.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @click.option("--yes", is_flag=True, help="Do not ask.")
 @options.files
 def delete(ids: tuple[str, ...], yes: bool) -> None:
     """Delete the sessions with these IDs, after asking."""
-    from banco.sessions.store import Store, listing
-    from banco.tui.wording import words
-
     with Store(options.db()) as store:
         logs = list({log.id: log for log in map(store.load, ids)}.values())
         if not yes:

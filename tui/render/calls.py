@@ -88,7 +88,7 @@ def pending(would: Step, view: View, proposed: Call | None, explanation: str) ->
 def turn(attempt: Attempt, view: View) -> Content:
     """Who made a turn, and what they thought and said."""
     reply, played = attempt.reply, attempt.status == "played"
-    facts = [words.player(attempt.actor.name), "copied" * attempt.copied]
+    facts = [words.player(attempt.actor.name), "copied" if attempt.copied else ""]
     facts += words.usage(reply.usage) if view.width >= 70 else []
     title = dotted(f"turn {attempt.turn}", "" if played else styled(attempt.status, WARN), *facts)
     title = Content(view.turn_title.format(attempt.turn)) if view.turn_title else title

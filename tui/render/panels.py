@@ -1,4 +1,4 @@
-"""What the play screen's header, third panel and prompt page say."""
+"""What a session's header, third panel and prompt page say."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ def identity(debugger: Debugger, blind: bool) -> Content:
     player = words.player(debugger.spec.name)
     if blind:
         return dotted(styled("blind", f"bold {ACCENT}"), player)
-    task = styled(line(log.item.task) + f" seed {log.item.seed}" * bool(log.item.seed), f"bold {ACCENT}")
+    task = styled(line(log.item.task) + (f" seed {log.item.seed}" if log.item.seed else ""), f"bold {ACCENT}")
     return dotted(task, styled(line(log.item.env), WARN if log.item.mute else ""), player)
 
 
@@ -31,14 +31,12 @@ def status(debugger: Debugger, running: bool) -> Content:
         doing = styled("● running" if running else "● live elsewhere", ACCENT)
     else:
         doing = styled("your turn", ACCENT) if debugger.by_hand else styled("paused", WARN)
-    marks = [styled("fork", DIM)] * bool(log.filing.parent) + [styled("assisted", WARN)] * log.assisted
+    marks = styled("fork", DIM) if log.filing.parent else "", styled("assisted", WARN) if log.assisted else ""
     return dotted(*marks, f"turn {len(log.turns)}/{log.max_turns}", *words.usage(log.usage), doing)
 
 
 def request(problem: Problem, gloss: bool) -> Content:
-    return lines(
-        [styled(problem.prompt), *([styled(problem.gloss, f"italic {DIM}")] * (gloss and bool(problem.gloss)))]
-    )
+    return _glossed(problem.prompt, problem.gloss, gloss)
 
 
 def state_diff(problem: Problem, steps: Sequence[Step], would: Step | None, reveal: bool, width: int) -> Content:
@@ -71,17 +69,18 @@ def accepted_actions(session: Session, steps: Sequence[Step], width: int, none: 
 def brief(
     problem: Problem, gloss: bool, width: int, titles: Sequence[str] = ("System prompt", "Request", "Tools")
 ) -> Content:
-    def glossed(text: str, english: str) -> Content:
-        return lines([styled(text), *([styled(english, f"italic {DIM}")] * (gloss and bool(english)))])
-
     tools = []
     for tool in problem.world.tools:
-        tools += [styled(tool.name, "bold"), hanging(glossed(tool.description, tool.gloss), width)]
+        tools += [styled(tool.name, "bold"), hanging(_glossed(tool.description, tool.gloss, gloss), width)]
         tools += [
             hanging(Content.assemble((p.name, ACCENT), " ", styled(p.description, DIM)), width) for p in tool.parameters
         ]
-    bodies = glossed(problem.system, problem.system_gloss), glossed(problem.prompt, problem.gloss), lines(tools)
+    bodies = _glossed(problem.system, problem.system_gloss, gloss), request(problem, gloss), lines(tools)
     return Content("\n\n").join(map(_section, titles, bodies))
+
+
+def _glossed(text: str, english: str, gloss: bool) -> Content:
+    return lines([styled(text), styled(english, f"italic {DIM}")]) if gloss and english else styled(text)
 
 
 def _section(title: str, body: Content) -> Content:

@@ -16,15 +16,14 @@ _HEADINGS = ("id", "started", "task", "twin", "player", "verdict", "turns", "not
 
 
 def session_line(summary: "Summary", width: int) -> Content:
-    notes = [
-        *["assisted"] * summary.assisted,
-        *[summary.filing.origin] * (summary.filing.origin not in ("play", "run")),
-    ]
+    notes = ["assisted"] if summary.assisted else []
+    if summary.filing.origin not in ("play", "run"):
+        notes.append(summary.filing.origin)
     mute = summary.item.mute
     cells = (
         styled(line(summary.id[:6]), DIM),
         styled(f"{datetime.fromisoformat(summary.started).astimezone():%m-%d %H:%M}", DIM),
-        styled(line(summary.item.task) + f"#{summary.item.seed}" * bool(summary.item.seed), "bold"),
+        styled(line(summary.item.task) + (f"#{summary.item.seed}" if summary.item.seed else ""), "bold"),
         styled("muto", WARN) if mute else styled("base", ACCENT),
         styled(words.player(summary.player.name)),
         styled(words.outcome(summary.ending, summary.passed), outcome_style(summary.passed)),
@@ -40,6 +39,6 @@ def session_headings(width: int) -> Content:
 
 def _across(cells: tuple[Content, ...], width: int) -> Content:
     wide = width >= 100
-    widths = (6, 11 * wide, 7, 4, 32 if wide else 22, 13, 5 * wide)
+    widths = (6, 11, 7, 4, 32, 13, 5) if wide else (6, 0, 7, 4, 22, 13, 0)
     fixed = [fitted(cell, size) for cell, size in zip(cells, widths, strict=False) if size]
     return fitted(Content("  " if wide else " ").join([*fixed, cells[-1]]), width)

@@ -45,6 +45,27 @@ ACTIONS = {
     "delete": ("delete", "delete", "Delete, after asking"),
     "close": ("escape", "back", "Leave this form or screen"),
 }
+APP: list[BindingType] = [
+    Binding("question_mark,f1", "help", "help", tooltip="Show this help", key_display="?"),
+    Binding("ctrl+t", "toggle_dark", "theme", show=False, tooltip="Switch between light and dark"),
+    Binding("q", "quit", "quit", show=False, tooltip="Quit; what was played is already stored"),
+]
+TICKS: list[BindingType] = [Binding("enter", "screen.confirm")]
+
+# A study's participant has buttons in Italian, and no help page or palette.
+STUDY: list[BindingType] = [Binding("ctrl+c", "quit", priority=True)]
+DESK: list[BindingType] = [Binding("f1", "instructions"), Binding("f2", "rules"), Binding("f3", "pause")]
+CARD: list[BindingType] = [
+    Binding("left", "app.focus_previous"),
+    Binding("right", "app.focus_next"),
+    Binding("up", "read(-3)"),
+    Binding("down", "read(3)"),
+]
+
+
+def enter(action: str, label: str, tooltip: str) -> Binding:
+    """Enter opens what is under the cursor, and each list says what that is."""
+    return Binding("enter", action, label, tooltip=tooltip, id=action)
 
 
 def bind(*actions: str, show: bool = True, **labels: str) -> list[BindingType]:

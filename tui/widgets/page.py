@@ -1,16 +1,15 @@
 """What every full screen has in common."""
 
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar, cast
 
 from textual import on
 from textual.binding import BindingType
+from textual.containers import Vertical
 from textual.screen import Screen
 from textual.widgets import Button
 
 from banco.tui.widgets.keys import bind
-
-if TYPE_CHECKING:
-    from banco.tui.apps.banco import Banco
+from banco.tui.widgets.services import Services
 
 
 class Page(Screen[None]):
@@ -26,8 +25,8 @@ class Page(Screen[None]):
             self.add_class([name for least, name in breakpoints or () if size >= least][-1], update=False)
 
     @property
-    def banco(self) -> "Banco":
-        return cast("Banco", self.app)
+    def banco(self) -> Services:
+        return cast(Services, self.app)
 
     def action_close(self) -> None:
         self.banco.go_back()
@@ -35,6 +34,22 @@ class Page(Screen[None]):
     @on(Button.Pressed, ".action")
     async def _run_action_of_button(self, event: Button.Pressed) -> None:
         await self.app.run_action(event.button.name or "", self)
+
+
+class Pane(Vertical):
+    """A tab of the home screen, or the body of a page."""
+
+    NEEDS_STORE: ClassVar[bool] = True
+
+    @property
+    def banco(self) -> Services:
+        return cast(Services, self.app)
+
+    def reload(self) -> None:
+        """Called, with the store open, whenever the tab comes into view."""
+
+    def take_focus(self) -> None:
+        self.query_one(".main").focus()
 
 
 def action_button(label: str, action: str, primary: bool = False) -> Button:

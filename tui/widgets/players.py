@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from textual.app import App
 from textual.binding import BindingType
@@ -17,10 +17,8 @@ from banco.sessions.players.vendors import VENDORS
 from banco.tui.render import DIM, OK, WARN, fitted, styled
 from banco.tui.widgets.dialogs import Ask, Choose, whole_number
 from banco.tui.widgets.keys import bind
+from banco.tui.widgets.services import Services
 from banco.tui.wording import words
-
-if TYPE_CHECKING:
-    from banco.tui.apps.banco import Banco
 
 _BOTS = {"oracle": "reads, then solves", "hasty": "acts first, learns from a ko", "noop": "does nothing"}
 
@@ -46,13 +44,13 @@ class _ModelForm(Ask[PlayerSpec]):
             probe(self.app, [spec])
 
 
-def probe(app: App[Any], specs: Sequence[PlayerSpec], then: Callable[[None], None] | None = None) -> None:
+def probe(app: App[Any] | Services, specs: Sequence[PlayerSpec], then: Callable[[None], None] | None = None) -> None:
     from banco.tui.widgets.probing import Probing
 
     app.push_screen(Probing(specs), then)
 
 
-def pick_player(app: "Banco", chosen: Callable[[PlayerSpec], None], title: str = "Who plays?") -> None:
+def pick_player(app: Services, chosen: Callable[[PlayerSpec], None], title: str = "Who plays?") -> None:
     """Offers you, the bots, the players of the config file or already used, and each provider."""
 
     def picked(spec: PlayerSpec | None) -> None:
@@ -83,7 +81,7 @@ def _row(spec: PlayerSpec) -> Content:
     return Content.assemble(fitted(styled(words.player(spec.name)), 32), " ", note)
 
 
-def _model_form(app: "Banco", provider: str) -> Ask[PlayerSpec]:
+def _model_form(app: Services, provider: str) -> Ask[PlayerSpec]:
     def read(model: str, url: str, cap: str, effort: str, temperature: str, price: str) -> PlayerSpec:
         if not model.strip():
             raise BancoError("Type the model's name.")

@@ -33,7 +33,7 @@ class SessionList(Browser):
 
     def load(self, pages: Pages, keep_place: bool = False) -> None:
         """With `keep_place` the cursor stays on its session, however many have been stored since."""
-        chosen, size = self.chosen if keep_place else None, max(PAGE, len(self.summaries) * keep_place)
+        chosen, size = (self.chosen, max(PAGE, len(self.summaries))) if keep_place else (None, PAGE)
         self._pages, found = pages, pages(size, None)
         if found != self.summaries:
             self.summaries = found

@@ -6,19 +6,17 @@ from typing import Any, ClassVar, get_args
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Button, Static
 
 from banco.sessions.store import listing
-from banco.tui.render import ACCENT, DIM, styled
+from banco.tui.render import DIM, styled
 from banco.tui.render.session_lines import session_headings
 from banco.tui.widgets.dialogs import Choose
-from banco.tui.widgets.footer import KeyLine
-from banco.tui.widgets.keys import bind
-from banco.tui.widgets.page import Page
-from banco.tui.widgets.pane import Pane
+from banco.tui.widgets.keys import bind, enter
+from banco.tui.widgets.page import Pane
 from banco.tui.widgets.session_list import SessionList
 from banco.tui.wording import words
 from banco.tui.wording.text import line
@@ -29,7 +27,7 @@ _REFRESH_SECONDS = 2.0
 
 class SessionsPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "open", tooltip="Open, continue or watch this session", id="open"),
+        enter("open", "open", "Open, continue or watch this session"),
         *bind("compare", "lineage", "delete", search="filter"),
     ]
 
@@ -70,9 +68,7 @@ class SessionsPane(Pane):
         self.banco.replay(self.banco.store.load(self._chosen_id))
 
     def action_lineage(self) -> None:
-        from banco.tui.screens.play.lineage import LineageScreen
-
-        self.app.push_screen(LineageScreen(self._chosen_id))
+        self.banco.lineage(self._chosen_id)
 
     def action_delete(self) -> None:
         def confirmed(session_id: str | None) -> None:
@@ -125,21 +121,3 @@ class SessionsPane(Pane):
         empty = "No session matches." if filtered else "No sessions yet. Press 1 and play a task."
         headings = session_headings(self._list.line_width) if self._list.summaries else styled(empty, DIM)
         self.query_one("#headings", Static).update(headings)
-
-
-class SessionsScreen(Page):
-    HELP = "The sessions behind one figure of the results, those with no grade included."
-    BINDINGS: ClassVar[list[BindingType]] = bind("close")
-    AUTO_FOCUS = "SessionList"
-
-    def __init__(self, title: str, among: listing.Filter) -> None:
-        super().__init__()
-        self._heading, self._pane = title, SessionsPane(among)
-
-    def compose(self) -> ComposeResult:
-        yield Horizontal(Static(styled(self._heading, f"bold {ACCENT}"), id="identity"), classes="bar")
-        yield self._pane
-        yield KeyLine()
-
-    def on_screen_resume(self) -> None:
-        self.call_after_refresh(self._pane.reload)

@@ -59,7 +59,7 @@ class ToolPanel(Vertical):
         self._queue: list[Call] = []
         self._gloss = self.editing = False
         self._playable = True
-        names = [Content.assemble(line(t.name), (" ✎" * (t.writes and mark_writes), WARN)) for t in tools]
+        names = [Content.assemble(line(t.name), (" ✎" if t.writes and mark_writes else "", WARN)) for t in tools]
         self.list = OptionList(*names, styled(f"■ {wording.finish}", "bold"), compact=True)
         slots = max(1, *(len(tool.parameters) for tool in tools))
         self._labels = [Label() for _ in range(slots)]
@@ -171,8 +171,9 @@ class ToolPanel(Vertical):
         elif tool:
             self.post_message(self.Sent([*self._queue, self._typed(tool)]))
         else:  # queued calls are sent first, so that finishing never throws them away
-            for turn in [self.Sent(self._queue)] * bool(self._queue) + [self.Sent([], self._inputs[0].value)]:
-                self.post_message(turn)
+            if self._queue:
+                self.post_message(self.Sent(self._queue))
+            self.post_message(self.Sent([], self._inputs[0].value))
         self._queue = []
         self._reset()
 

@@ -16,7 +16,7 @@ def plan(run: Run) -> list[str]:
     factors = [
         words.count(len(run.players), "player"),
         words.count(len(scenarios) // (1 + doubled), "task"),
-        *["2 twins"] * doubled,
+        *(["2 twins"] if doubled else []),
         *([words.count(len(run.seeds), "seed")] if run.seeds else []),
         words.count(run.reps, "repetition"),
     ]
@@ -25,8 +25,8 @@ def plan(run: Run) -> list[str]:
     cap = "no spending cap" if run.max_cost is None else f"stops at {words.dollars(run.max_cost)}"
     return [
         f"{words.count(run.size, 'session')}: {' × '.join(factors)}",
-        line(f"{' '.join(tasks)} of {envs}{variants * any(seeds)}", 400),
-        *["Paired: the twins share their turns up to the first ko, and pay for them once"] * run.paired,
+        line(f"{' '.join(tasks)} of {envs}{variants if any(seeds) else ''}", 400),
+        *(["Paired: the twins share their turns up to the first ko, and pay for them once"] if run.paired else []),
         f"{run.concurrency} at once for each provider · {cap}",
     ]
 

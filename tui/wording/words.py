@@ -14,11 +14,11 @@ STANDINGS = {
 
 def player(name: str) -> str:
     """A bot always says that it is a script."""
-    return line(name, 60) + " (script)" * name.startswith("bot:")
+    return line(name, 60) + (" (script)" if name.startswith("bot:") else "")
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def tokens(number: float) -> str:

@@ -18,6 +18,7 @@ from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.page import action_button
+from banco.tui.widgets.players import pick_player
 from banco.tui.widgets.stepper import Stepper
 from banco.tui.wording.text import line
 
@@ -60,9 +61,9 @@ class DemoScreen(Stepper):
 
     def go_to(self, step: int) -> None:
         self._slide, slide, problem = step, self._slides[step], self._scenario.problem
-        trap = line(self._traps[self._trap].label) + f" ({self._trap + 1} of {len(self._traps)})" * (
-            len(self._traps) > 1
-        )
+        trap = line(self._traps[self._trap].label)
+        if len(self._traps) > 1:
+            trap += f" ({self._trap + 1} of {len(self._traps)})"
         self.query_one("#identity", Static).update(
             dotted(styled(f"{line(problem.task.id)} demo", f"bold {ACCENT}"), trap)
         )
@@ -107,8 +108,6 @@ class DemoScreen(Stepper):
         self.banco.play(self._scenario)
 
     def action_player(self) -> None:
-        from banco.tui.widgets.players import pick_player
-
         def start(spec: PlayerSpec) -> None:
             with self.banco.reporting():
                 self.banco.play(self._scenario, spec)

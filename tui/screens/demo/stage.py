@@ -14,7 +14,7 @@ _GAP = Content("\n\n")
 
 
 def request(problem: Problem, width: int) -> Content:
-    tools = (Content.assemble(styled(tool.name), (" ✎" * tool.writes, WARN)) for tool in problem.world.tools)
+    tools = (Content.assemble(styled(tool.name), (" ✎" if tool.writes else "", WARN)) for tool in problem.world.tools)
     told = [styled(problem.prompt, "bold"), styled(problem.gloss, f"italic {DIM}")]
     return _GAP.join([*filter(None, told), lines([styled("Tools", HEADING), flowed(tools, width, "   ")])])
 
@@ -31,12 +31,14 @@ def data(problem: Problem, exhibits: Sequence[Exhibit], width: int) -> Content:
 
 def route(side: Route, width: int) -> Content:
     steps, view = side.log.steps[: side.until], View(width, withheld=True, judged=True)
-    made = [styled(f"after the same {words.count(side.since, 'call')}", DIM)] * bool(side.since)
+    made = [styled(f"after the same {words.count(side.since, 'call')}", DIM)] if side.since else []
     for number, step in enumerate(steps[side.since :], side.since + 1):
         made.append(hanging(calls.headline(number, step, judged=True), width, "", "  "))
-        made += [calls.feedback(step, view)] * (not step.ok)
-    ended = [styled("It ends here.", DIM)] * (len(steps) < side.until or len(steps) <= side.since)
-    return _GAP.join([lines([*made, *ended]), lines([state.standing(steps), state.since_start(steps, width)])])
+        if not step.ok:
+            made.append(calls.feedback(step, view))
+    if len(steps) < side.until or len(steps) <= side.since:
+        made.append(styled("It ends here.", DIM))
+    return _GAP.join([lines(made), lines([state.standing(steps), state.since_start(steps, width)])])
 
 
 def verdict(side: Route, width: int) -> Content:

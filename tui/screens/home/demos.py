@@ -6,7 +6,7 @@ from textual.widgets import OptionList
 
 from banco.sessions.scripted import demo
 from banco.tui.render import DIM, fitted, styled
-from banco.tui.widgets.pane import Pane
+from banco.tui.widgets.page import Pane
 from banco.tui.wording.text import line
 
 

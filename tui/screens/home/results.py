@@ -7,7 +7,7 @@ from rich.style import Style
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.color import Color
 from textual.containers import Vertical
 from textual.content import Content
@@ -22,11 +22,12 @@ from banco.tui.documents import plot
 from banco.tui.documents.document import TABLES
 from banco.tui.documents.tables import Figure, Sheet
 from banco.tui.render import DIM, WARN, lines, styled
+from banco.tui.screens.home.behind import SessionsScreen
 from banco.tui.widgets.dialogs import Choose, Viewer
-from banco.tui.widgets.keys import bind
-from banco.tui.widgets.pane import Pane
-from banco.tui.widgets.sessions_pane import SessionsScreen
+from banco.tui.widgets.keys import bind, enter
+from banco.tui.widgets.page import Pane
 from banco.tui.widgets.tab_bar import TabBar
+from banco.tui.wording import words
 from banco.tui.wording.text import line
 
 _EMPTY = {
@@ -100,7 +101,7 @@ class ResultsPane(Pane):
         if self._table and (trials := self._cell.trials):
             y, x = self._grid.cursor_coordinate
             names = [cell.text for cell in self._table.rows[y][: self._table.names]]
-            title = " · ".join([*names, *[self._table.headings[x]] * (x >= self._table.names)])
+            title = " · ".join([*names, self._table.headings[x]] if x >= self._table.names else names)
             self.app.push_screen(SessionsScreen(title, listing.Filter(ids=[trial.id for trial in trials])))
 
     @property
@@ -123,8 +124,8 @@ class ResultsPane(Pane):
             return
         table = self._table = TABLES[view](self._report)
         box, notes = self.query_one("#results"), len(self._report.notes)
-        box.border_title = styled(line(table.title + f" · run {self._run}" * bool(self._run)))
-        box.border_subtitle = styled(f"x {notes} note{'s' * (notes > 1)} on what counts", WARN) if notes else None
+        box.border_title = styled(line(f"{table.title} · run {self._run}" if self._run else table.title))
+        box.border_subtitle = styled(f"x {words.count(notes, 'note')} on what counts", WARN) if notes else None
         empty = _EMPTY.get(view, "") if self._report.entrants else "No session counts yet. Start a run under 4 Runs."
         self._about.update(styled(table.about if table.rows else empty or "Nothing is graded yet.", DIM))
         self._picture.display = view == "Cost" and bool(table.rows)
@@ -136,9 +137,7 @@ class ResultsPane(Pane):
 
 
 class _Grid(DataTable[Text]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "select_cursor", "sessions", tooltip="List the sessions behind this cell", id="open")
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [enter("select_cursor", "sessions", "List the sessions behind this cell")]
 
     _tight = False
 
@@ -146,7 +145,7 @@ class _Grid(DataTable[Text]):
         self.clear(columns=True)
         if not table.rows:
             return
-        self.cell_padding, self.fixed_columns = 0, table.names * (self.app.size.width >= 72)
+        self.cell_padding, self.fixed_columns = 0, table.names if self.app.size.width >= 72 else 0
         rows = [[Figure(heading) for heading in table.headings], *table.rows[:_MAX_ROWS]]
         widths = [max(Text(cell.text).cell_len for cell in column) for column in zip(*rows, strict=True)]
         self._tight = table.dense or sum(widths) + 2 * len(widths) > self.app.size.width - 4
@@ -160,7 +159,7 @@ class _Grid(DataTable[Text]):
             text.truncate(min(width, max(self.app.size.width // 3, 12)), overflow="ellipsis", pad=True)
             return text + " "
         text.align("right", max(width, 2))
-        text = Text(" ") + text + " " * (not self._tight)
+        text = Text(" ") + text + ("" if self._tight else " ")
         if cell.heat is not None:
             theme = self.app.current_theme
             hue = Color.parse(theme.error or "red").blend(Color.parse(theme.primary), cell.heat)

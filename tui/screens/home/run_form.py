@@ -1,7 +1,5 @@
 """Asks what a new run holds, says what that comes to, and starts it."""
 
-from typing import TYPE_CHECKING
-
 from textual.content import Content
 
 from banco.envs.catalog.registry import seed_range, select
@@ -10,14 +8,12 @@ from banco.sessions.players.config import resolve
 from banco.sessions.runs import saved
 from banco.sessions.runs.plan import CONCURRENCY, MAX_CONCURRENCY, MAX_REPS, Run, Twins
 from banco.sessions.store import runs
-from banco.tui.screens.runs.screen import RunScreen
+from banco.tui.uses import require_ready
 from banco.tui.widgets.dialogs import Ask, Choose, whole_number
 from banco.tui.widgets.players import probe
+from banco.tui.widgets.services import Services
 from banco.tui.wording import runs as wording
 from banco.tui.wording import words
-
-if TYPE_CHECKING:
-    from banco.tui.apps.banco import Banco
 
 _TWINS: dict[str, Twins] = {"base": "as selected", "muto": "as selected", "both": "both", "paired": "paired"}
 _PROBE = "Probe the models first, with one small request each"
@@ -27,7 +23,7 @@ _LEAD = (
 )
 
 
-def ask_for_run(app: "Banco") -> None:
+def ask_for_run(app: Services) -> None:
     def read(players: str, tasks: str, twins: str, seeds: str, reps: str, at_once: str, cap: str, name: str) -> Run:
         if (twins := twins.strip().lower()) not in _TWINS:
             raise BancoError(f"Twins is one of {', '.join(_TWINS)}.")
@@ -45,8 +41,7 @@ def ask_for_run(app: "Banco") -> None:
             concurrency=whole_number(at_once, "The number of sessions at once", 1, MAX_CONCURRENCY),
             max_cost=dollars,
         )
-        for spec in run.players:
-            spec.require_ready()
+        require_ready(run.players)
         runs.require_new(app.store, run.name)
         return run
 
@@ -67,7 +62,7 @@ def ask_for_run(app: "Banco") -> None:
             with app.reporting():
                 saved.create(app.store, run)
                 app.runs.start(run)
-                app.push_screen(RunScreen(run.name))
+                app.follow_run(run.name)
 
     fields = {"players": ", ".join(app.named) or "bot:oracle, bot:hasty", "tasks": "", "twins": "paired"}
     fields |= {"seeds A-B": "", "repetitions": "1", "at once": str(CONCURRENCY), "max cost $": "", "name": ""}

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Button, Static
@@ -14,10 +14,9 @@ from banco.sessions.runs.progress import progress
 from banco.sessions.store import Store, runs
 from banco.tui.render import DIM, fitted, styled
 from banco.tui.screens.home.run_form import ask_for_run
-from banco.tui.screens.runs.screen import RunScreen
-from banco.tui.widgets.keys import bind
+from banco.tui.widgets.keys import bind, enter
 from banco.tui.widgets.lists import Browser
-from banco.tui.widgets.pane import Pane
+from banco.tui.widgets.page import Pane
 from banco.tui.wording import runs as wording
 from banco.tui.wording.text import line
 
@@ -27,7 +26,7 @@ _REFRESH_SECONDS = 2.0
 
 class RunsPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "open", tooltip="Follow or resume this run", id="open"),
+        enter("open", "open", "Follow or resume this run"),
         *bind("new_run"),
     ]
 
@@ -69,7 +68,7 @@ class RunsPane(Pane):
         return action != "open" or (self._list.highlighted is not None and self._list.has_focus)
 
     def action_open(self) -> None:
-        self.app.push_screen(RunScreen(list(self._rows)[self._list.highlighted or 0]))
+        self.banco.follow_run(list(self._rows)[self._list.highlighted or 0])
 
     def action_new_run(self) -> None:
         ask_for_run(self.banco)

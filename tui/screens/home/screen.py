@@ -11,8 +11,7 @@ from textual.widgets import Static
 from banco.tui.render import ACCENT, DIM, styled
 from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.keys import bind, tabs
-from banco.tui.widgets.page import Page, action_button
-from banco.tui.widgets.pane import Pane
+from banco.tui.widgets.page import Page, Pane, action_button
 from banco.tui.widgets.tab_bar import TabBar
 
 TABS = {

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Button, OptionList
@@ -14,10 +14,12 @@ from banco.envs.catalog.registry import Scenario, scenario, worlds
 from banco.sessions.locations import me
 from banco.sessions.players.spec import PlayerSpec
 from banco.tui.render import DIM, HEADING, WARN, fitted, lines, outcome_style, styled
+from banco.tui.render.panels import goal
 from banco.tui.widgets.drawn import Drawn
-from banco.tui.widgets.keys import bind
+from banco.tui.widgets.keys import bind, enter
 from banco.tui.widgets.lists import Browser
-from banco.tui.widgets.pane import Pane
+from banco.tui.widgets.page import Pane
+from banco.tui.widgets.players import pick_player
 from banco.tui.wording import words
 from banco.tui.wording.text import line
 
@@ -26,7 +28,7 @@ _SCORES = 16
 
 class TasksPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "play", "play", tooltip="Play this task", id="play"),
+        enter("play", "play", "Play this task"),
         *bind("twin", "player", "blind", "gloss", "reveal"),
     ]
 
@@ -89,8 +91,6 @@ class TasksPane(Pane):
         self._fill()
 
     def action_player(self) -> None:
-        from banco.tui.widgets.players import pick_player
-
         def chosen(spec: PlayerSpec) -> None:
             self._spec = spec
             self.reload()
@@ -136,7 +136,5 @@ class TasksPane(Pane):
         problem = self._chosen.problem
         parts = [styled(problem.prompt), Content(), styled(problem.gloss, f"italic {DIM}")]
         if self._reveal:
-            from banco.tui.render.panels import goal
-
             parts[:0] = [goal(problem, width), Content()]
         return lines(parts)

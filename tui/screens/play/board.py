@@ -126,7 +126,7 @@ class Board(Page):
         elif self.debugger.stopped_at:
             note = styled(f"stopped {self.debugger.stopped_at}", WARN)
         else:
-            note = styled(f"breakpoints: {len(self.debugger.breakpoints)}" * bool(self.debugger.breakpoints), DIM)
+            note = styled(f"breakpoints: {len(self.debugger.breakpoints)}" if self.debugger.breakpoints else "", DIM)
         self.transcript.border_subtitle = note or None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

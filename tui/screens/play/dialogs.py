@@ -1,33 +1,31 @@
 """The debugger's questions: where to stop, how to fork, and how many continuations to play."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Button, SelectionList
 
 from banco.envs.contract.errors import BancoError
 from banco.envs.contract.tools import Tool
 from banco.sessions.debugging.breakpoints import CONDITIONS, Breakpoints
-from banco.sessions.debugging.lineage import MAX_CONTINUATIONS, most_requests
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.playing.forks import fork, whole_turns
+from banco.sessions.playing.forks import whole_turns
 from banco.sessions.playing.log import Filing, Log
 from banco.tui.render import styled
-from banco.tui.screens.play.lineage import LineageScreen
+from banco.tui.uses import fork_for
+from banco.tui.widgets import keys
 from banco.tui.widgets.dialogs import Ask, Choose, Dialog, whole_number
 from banco.tui.widgets.players import pick_player
+from banco.tui.widgets.services import Services
 from banco.tui.wording import words
-
-if TYPE_CHECKING:
-    from banco.tui.apps.banco import Banco
 
 
 class _Ticks(SelectionList[tuple[bool, str]]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "screen.confirm")]
+    BINDINGS: ClassVar[list[BindingType]] = keys.TICKS
 
 
 class BreakpointDialog(Dialog[Breakpoints]):
@@ -52,14 +50,12 @@ class BreakpointDialog(Dialog[Breakpoints]):
         self.answer(Breakpoints(conditions, tools))
 
 
-def ask_fork(app: "Banco", log: Log, turns: int, spec: PlayerSpec) -> None:
+def ask_fork(app: Services, log: Log, turns: int, spec: PlayerSpec) -> None:
     at = _fork_point(log, turns)
 
     def start(player: PlayerSpec, twin: bool) -> None:
         with app.reporting():
-            player.require_ready()
-            session = fork(log, at, player=player.player, twin=twin, filing=Filing("fork"))
-            app.debug_session(session, player)
+            app.debug_session(fork_for(player, log, at, twin, Filing("fork")), player)
 
     def chosen(choice: tuple[bool, bool] | None) -> None:
         if choice:
@@ -76,7 +72,9 @@ def ask_fork(app: "Banco", log: Log, turns: int, spec: PlayerSpec) -> None:
     app.push_screen(Choose(f"Fork after turn {at}", options, lead), chosen)
 
 
-def ask_how_often(app: "Banco", log: Log, turns: int, spec: PlayerSpec) -> None:
+def ask_how_often(app: Services, log: Log, turns: int, spec: PlayerSpec) -> None:
+    from banco.sessions.debugging.lineage import MAX_CONTINUATIONS, most_requests  # it loads the store
+
     at = _fork_point(log, turns)
     if spec.is_person:
         pick_player(
@@ -93,7 +91,7 @@ def ask_how_often(app: "Banco", log: Log, turns: int, spec: PlayerSpec) -> None:
 
     def start(count: int | None) -> None:
         if count:
-            app.push_screen(LineageScreen(log.id, (log, at, spec, count)))
+            app.lineage(log.id, (log, at, spec, count))
 
     def read(text: str) -> int:
         spec.require_ready()

@@ -105,8 +105,8 @@ class InspectorScreen(Page):
         stop = f"stop: {reply.stop_reason}" if reply.stop_reason else ""
         facts = [dotted(words.duration(attempt.seconds), stop, *(paid if usage.tokens else []))]
         facts += [styled(attempt.error, WARN)] if attempt.error else []
-        facts += [styled("Copied from the parent; the request is as it would be here.", DIM)] * attempt.copied
         notes = [mark.text for mark in log.marks if mark.kind == "note" and mark.turn == attempt.turn]
+        facts += [styled("Copied from the parent; the request is as it would be here.", DIM)] if attempt.copied else []
         self.query_one("#facts", Static).update(lines([*facts, *(styled(f"✎ {note}", WARN) for note in notes)]))
         self.query_one(TabBar).select(self._page)
         self._pager.show(self._text(), self._query.value)

@@ -17,6 +17,7 @@ from banco.tui.render import ACCENT, DIM, KO, OK, WARN, dotted, outcome_style, s
 from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.page import Page
+from banco.tui.widgets.services import Continuations
 from banco.tui.wording import words
 from banco.tui.wording.text import line
 
@@ -31,7 +32,7 @@ class LineageScreen(Page):
         lists a bar's continuations. Leaving this screen stops those still in play."""
     BINDINGS: ClassVar[list[BindingType]] = bind("close", compare="beside its parent")
 
-    def __init__(self, session_id: str, to_play: tuple[Log, int, PlayerSpec, int] | None = None) -> None:
+    def __init__(self, session_id: str, to_play: Continuations | None = None) -> None:
         super().__init__()
         self._session_id, self._to_play = session_id, to_play
         self._lines: list[Line] = []
@@ -124,8 +125,8 @@ def _session(node: Node, current: bool) -> Content:
         styled(words.outcome(summary.ending, summary.passed), outcome_style(summary.passed)),
         styled("muto", WARN) if summary.item.mute else styled("base", ACCENT),
         words.player(summary.player.name),
-        styled("assisted" * summary.assisted, WARN),
-        styled(line(summary.id[:6]) + " ◂ this one" * current, "bold" if current else DIM),
+        styled("assisted" if summary.assisted else "", WARN),
+        styled(f"{line(summary.id[:6])} ◂ this one", "bold") if current else styled(line(summary.id[:6]), DIM),
     )
 
 
@@ -135,5 +136,5 @@ def _rate(sample: Sample) -> Content:
     rate = Content.assemble(("█" * full, OK), rest, (f" {sample.passed} of {sample.graded} pass", "bold"))
     ungraded = len(sample.sessions) - sample.graded
     return dotted(
-        f"turn {sample.at}", rate, words.player(sample.player), styled(f"{ungraded} ungraded" * bool(ungraded), DIM)
+        f"turn {sample.at}", rate, words.player(sample.player), styled(f"{ungraded} ungraded" if ungraded else "", DIM)
     )

@@ -13,8 +13,10 @@ from banco.sessions.debugging.breakpoints import Breakpoints
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.turns import Fault
 from banco.tui.screens.play.board import Board
+from banco.tui.screens.play.dialogs import BreakpointDialog, ask_fork, ask_how_often
 from banco.tui.widgets.dialogs import Ask
 from banco.tui.widgets.keys import bind
+from banco.tui.widgets.players import pick_player
 from banco.tui.widgets.tool_panel import ToolPanel
 from banco.tui.widgets.workers import cancel
 
@@ -137,8 +139,6 @@ class PlayScreen(Board):
         self.focus_main()
 
     def action_player(self) -> None:
-        from banco.tui.widgets.players import pick_player
-
         def switch(spec: PlayerSpec) -> None:
             with self._acting():
                 self.debugger.switch(spec)
@@ -148,8 +148,6 @@ class PlayScreen(Board):
         pick_player(self.banco, switch)
 
     def action_breakpoints(self) -> None:
-        from banco.tui.screens.play.dialogs import BreakpointDialog
-
         def chosen(breakpoints: Breakpoints | None) -> None:
             if breakpoints is not None:
                 self.debugger.breakpoints = self.banco.breakpoints = breakpoints
@@ -158,19 +156,13 @@ class PlayScreen(Board):
         self.app.push_screen(BreakpointDialog(self.debugger.breakpoints, self.problem.world.tools), chosen)
 
     def action_fork(self) -> None:
-        from banco.tui.screens.play.dialogs import ask_fork
-
         ask_fork(self.banco, self.debugger.log, self.transcript.place.turns, self.debugger.spec)
 
     def action_how_often(self) -> None:
-        from banco.tui.screens.play.dialogs import ask_how_often
-
         ask_how_often(self.banco, self.debugger.log, self.transcript.place.turns, self.debugger.spec)
 
     def action_lineage(self) -> None:
-        from banco.tui.screens.play.lineage import LineageScreen
-
-        self.app.push_screen(LineageScreen(self.debugger.log.id))
+        self.banco.lineage(self.debugger.log.id)
 
     def action_inspect(self) -> None:
         from banco.tui.screens.play.inspector import InspectorScreen

@@ -11,12 +11,13 @@ from textual.widgets import OptionList, Static
 from banco.envs.contract.errors import BancoError
 from banco.sessions.debugging.side_by_side import SideBySide
 from banco.sessions.players.config import player_of
-from banco.sessions.playing.forks import fork, replayed_in_twin, whole_turns
+from banco.sessions.playing.forks import replayed_in_twin, whole_turns
 from banco.sessions.playing.log import Log
 from banco.sessions.store import Store, listing
 from banco.tui.render import ACCENT, DIM, dotted, panels, styled
 from banco.tui.render.session_lines import session_line
 from banco.tui.screens.replay import sides
+from banco.tui.uses import fork_for
 from banco.tui.widgets.dialogs import Choose, Viewer
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.footer import KeyLine
@@ -132,10 +133,8 @@ class ReplayScreen(Stepper):
     def action_twin(self) -> None:
         if log := self._played_alone:
             spec = player_of(log)
-            spec.require_ready()
             at = min(log.first_ko_turn or 0, whole_turns(log))
-            session = fork(log, at, player=spec.player, twin=True)
-            self.banco.debug_session(session, spec, instead=True)
+            self.banco.debug_session(fork_for(spec, log, at, twin=True), spec, instead=True)
 
     def action_other(self) -> None:
         store, kept = self.banco.store, self._played_alone or self.pair.logs[0]

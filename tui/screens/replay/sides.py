@@ -18,8 +18,8 @@ def title(log: Log) -> Content:
     twin = styled("muto", f"bold {WARN}") if log.item.mute else styled("base", f"bold {ACCENT}")
     if log.filing.origin == "replayed":
         return dotted(twin, styled("same calls, only replayed", WARN))
-    marks = ["assisted"] * log.assisted + [f"fork at turn {log.filing.forked_at}"] * (log.filing.origin == "fork")
-    return dotted(twin, words.player(log.player.name), *marks)
+    forked = f"fork at turn {log.filing.forked_at}" if log.filing.origin == "fork" else ""
+    return dotted(twin, words.player(log.player.name), "assisted" if log.assisted else "", forked)
 
 
 def totals(log: Log) -> Content:

@@ -1,1 +1,1 @@
-"""Runs as a person sees them: their wording, the form that starts one, and the screen that follows one."""
+"""The screen that follows a run."""

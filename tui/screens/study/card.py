@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Button
 
 from banco.tui.render import styled
+from banco.tui.widgets import keys
 from banco.tui.widgets.answering import Answering
 from banco.tui.widgets.drawn import Drawing, Drawn
 
@@ -18,12 +19,7 @@ class Card(Answering[str]):
     """Closes with the key of the button pressed. The first button is the usual way on."""
 
     AUTO_FOCUS = "Button"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left", "app.focus_previous"),
-        Binding("right", "app.focus_next"),
-        Binding("up", "read(-3)"),
-        Binding("down", "read(3)"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = keys.CARD
 
     def __init__(self, title: str, text: str | Drawing, buttons: Mapping[str, str]) -> None:
         super().__init__()

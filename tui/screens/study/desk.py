@@ -5,7 +5,7 @@ from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Button, Static
 
@@ -15,6 +15,7 @@ from banco.tui.render import ACCENT, WARN, panels, styled
 from banco.tui.render.calls import View
 from banco.tui.screens.study import texts
 from banco.tui.screens.study.card import Card
+from banco.tui.widgets import keys
 from banco.tui.widgets.answering import Answering
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.tool_panel import ToolPanel
@@ -25,11 +26,7 @@ class Desk(Answering[None]):
     """Closes when the session is over. `pause` and `play` are the app's, which keeps the time and the data."""
 
     AUTO_FOCUS = "ToolPanel OptionList"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("f2", "rules"),
-        Binding("f1", "instructions"),
-        Binding("f3", "pause"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = keys.DESK
 
     def __init__(
         self,

@@ -1,0 +1,83 @@
+"""`banco open` and `banco fork`: a stored session goes on, in the app or with no screen."""
+
+import asyncio
+from typing import Any
+
+import click
+
+from banco.sessions.players.config import player_of, resolve
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.session import Session
+from banco.sessions.runs.plan import require_unattended
+from banco.sessions.runs.single import carry_on, play_alone
+from banco.sessions.store import Store
+from banco.tui.cli import options, who
+from banco.tui.cli.headless import Printer
+from banco.tui.cli.screens import launch
+from banco.tui.uses import fork_for
+
+
+@click.command("open")
+@click.argument("session_id", metavar="ID")
+@click.option("--player", "-p", metavar="PLAYER", help="Who goes on. Default: the session's own player.")
+@click.option("--json", "as_json", is_flag=True, help="Let a model or a bot go on with no screen; print the record.")
+@who.settings
+@options.files
+def open_session(session_id: str, player: str | None, as_json: bool, **flags: Any) -> None:
+    """Open session ID in the play screen. One with no grade goes on from its last turn."""
+    named = who.named()
+    spec = None if player is None else resolve(player, named)
+    if as_json:
+        _continue(session_id, spec, flags)
+        return
+    if spec is None and options.given(flags):
+        with Store(options.db()) as store:
+            spec = player_of(store.load(session_id))
+    spec = spec and who.ready(spec, flags)
+    launch(lambda app: app.open_session(session_id, spec), instead="open ID --json")
+
+
+@click.command()
+@click.argument("session_id", metavar="ID")
+@click.option("--at", type=click.IntRange(0), metavar="TURN", required=True, help="How many turns to keep.")
+@click.option("--player", "-p", metavar="PLAYER", help="Who goes on. Default: the session's own player.")
+@click.option("--twin", is_flag=True, help="Replay the kept turns in the other twin, and go on there.")
+@click.option("--json", "as_json", is_flag=True, help="Let a model or a bot go on with no screen; print the record.")
+@who.settings
+@options.files
+def fork(session_id: str, at: int, player: str | None, twin: bool, as_json: bool, **flags: Any) -> None:
+    """Keep the first TURN turns of session ID and go on from there. The original never changes."""
+    named = who.named()
+    with Store(options.db()) as store:
+        parent = store.load(session_id)
+    spec = who.tuned(player_of(parent) if player is None else resolve(player, named), flags)
+    session = fork_for(spec, parent, at, twin)
+    if as_json:
+        _play(session, spec)
+    else:
+        launch(lambda app: app.debug_session(session, spec), instead=f"fork ID --at {at} --json")
+
+
+def _continue(session_id: str, spec: PlayerSpec | None, flags: dict[str, Any]) -> None:
+    """A session that already has its grade is only printed, so a script can safely ask twice."""
+    printer = Printer(as_json=True)
+    with Store(options.db()) as store:
+        log = store.load(session_id)
+        if log.verdict:
+            printer.ended(log)
+        else:
+            asyncio.run(carry_on(log, who.ready(spec or player_of(log), flags), store, printer))
+    if printer.failed:
+        raise click.exceptions.Exit(1)
+
+
+def _play(session: Session, spec: PlayerSpec) -> None:
+    """Stores a new session, plays it to its end and prints its record."""
+    require_unattended(spec)
+    printer = Printer(as_json=True)
+    with Store(options.db()) as store:
+        session.save = store.save
+        store.save(session.log)
+        asyncio.run(play_alone(session, spec, printer))
+    if printer.failed:
+        raise click.exceptions.Exit(1)

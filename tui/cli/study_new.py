@@ -1,0 +1,44 @@
+"""`banco study new`, which alone reads a design from a file."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from banco.sessions.store import Store
+from banco.sessions.studies import design_file, registry
+from banco.sessions.studies.design import Design
+from banco.tui.cli import options
+from banco.tui.cli.output import say
+from banco.tui.cli.study import print_status
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.option("--file", "-f", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A TOML design.")
+@click.option("--participants", type=int, metavar="N", help="How many people. An even number balances the twins.")
+@click.option("--tasks", metavar="SELECTORS", multiple=True, help="Tasks or environments. Default: the 24.")
+@click.option("--per-person", type=int, metavar="N", help="Tasks for each person. Default: 8.")
+@click.option("--twins/--no-twins", default=None, help="Half of each person's tasks in muto. Default: yes.")
+@click.option("--variants/--no-variants", default=None, help="Fresh variants, not the published data. Default: yes.")
+@click.option("--seed", type=int, metavar="N", help="Another assignment for the same design.")
+@click.option("--contact", metavar="TEXT", help="Whom participants can ask; shown on the consent page.")
+@options.as_json
+@options.files
+def new(file: Path | None, tasks: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+    """Create the study NAME from flags, a TOML file, or both; flags win. NAME may be the file itself."""
+    if file is None and (flags["name"] or "").lower().endswith(".toml"):
+        file = Path(flags.pop("name"))
+    settings = (design_file.read(file) if file else {}) | options.given(flags)
+    if tasks:
+        settings["tasks"] = " ".join(tasks).replace(",", " ").split()
+    elif own := options.selected(()):
+        settings.setdefault("tasks", own)
+    for needed in ("name", "participants"):
+        if needed not in settings:
+            raise click.UsageError(f"A study needs its {needed}: give it on the command line or in the file.")
+    design = Design(**settings)
+    with Store(options.db()) as store:
+        registry.create(store, design)
+    print_status(design.name, as_json)
+    say(f"Next: `banco study play {design.name} CODE` at this terminal, or `banco serve {design.name}` for links.")

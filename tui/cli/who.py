@@ -1,0 +1,45 @@
+"""The options that name a player and give a model's settings."""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from banco.sessions.players.config import named_players
+from banco.sessions.players.spec import PlayerSpec, Price
+from banco.tui.cli.options import LARGEST, given, together
+
+PLAYERS = "bot:oracle, bot:hasty, bot:noop, PROVIDER:MODEL (such as anthropic:… or ollama:…) or a name from the config."
+
+
+def _price(context: click.Context, option: click.Parameter, value: str | None) -> Price | None:
+    return None if value is None else Price.parse(value)
+
+
+settings = together(
+    click.option("--base-url", metavar="URL", help="A model's endpoint. Its key is sent there."),
+    click.option("--max-tokens", type=click.IntRange(1, LARGEST), metavar="N", help="Output cap for a turn."),
+    click.option("--effort", metavar="LEVEL", help="Reasoning: none, minimal, low, medium, high, xhigh or max."),
+    click.option("--temperature", type=float, metavar="T", help="From 0 to 2."),
+    click.option(
+        "--price", metavar="IN,OUT[,CACHE_READ[,CACHE_WRITE]]", callback=_price, help="Dollars per million tokens."
+    ),
+    click.option("--retries", type=click.IntRange(0, 100), metavar="N", help="Tries after a fault. Default: 4."),
+)
+
+
+def named() -> dict[str, PlayerSpec]:
+    return named_players(click.get_current_context().meta.get("banco.config"))
+
+
+def tuned(spec: PlayerSpec, flags: dict[str, Any]) -> PlayerSpec:
+    """The player with the settings flags applied."""
+    changed = replace(spec, **given(flags))  # checks the values even when a bot has no use for them
+    return changed if spec.is_model else spec
+
+
+def ready(spec: PlayerSpec, flags: dict[str, Any]) -> PlayerSpec:
+    """`tuned`, once the player is known to have its key."""
+    spec = tuned(spec, flags)
+    spec.require_ready()
+    return spec

@@ -1,0 +1,19 @@
+"""What the command line and the screens both do, before anything is shown or printed."""
+
+from collections.abc import Iterable
+
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.forks import fork
+from banco.sessions.playing.log import Filing, Log
+from banco.sessions.playing.session import Session
+
+
+def require_ready(players: Iterable[PlayerSpec]) -> None:
+    for spec in players:
+        spec.require_ready()
+
+
+def fork_for(spec: PlayerSpec, parent: Log, at: int, twin: bool, filing: Filing | None = None) -> Session:
+    """A player with no key is refused before there is a fork to store."""
+    spec.require_ready()
+    return fork(parent, at, player=spec.player, twin=twin, filing=filing)
