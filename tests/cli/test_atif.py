@@ -23,7 +23,7 @@ def test_real_sessions_are_valid_and_keep_their_grade(store, trajectories):
         assert (trajectory.schema_version, trajectory.extra["passed"]) == ("ATIF-v1.8", log.verdict.passed)
         results = [result for step in trajectory.steps if step.observation for result in step.observation.results]
         assert [json.loads(result.content) for result in results] == [step.result for step in log.steps]
-        assert {step.llm_call_count for step in trajectory.steps[2:]} == {int(log.player.startswith("local:"))}
+        assert {step.llm_call_count for step in trajectory.steps[2:]} == {int(log.player.name.startswith("local:"))}
         assert (trajectory.final_metrics.total_prompt_tokens or 0) == log.usage.input_tokens
 
 

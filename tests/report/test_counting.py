@@ -108,7 +108,7 @@ def test_help_forks_and_a_persons_second_sight_never_count(store, report):
 def test_settings_harnesses_and_versions_are_kept_apart(store, report):
     for fields in ({}, {"settings": {"retries": 9}}, {"settings": {"temperature": 1}}, {"origin": "mcp"}):
         model(store, "M7", [], **fields)
-    store.save(replace(played("M7", player="local:m"), fingerprint="0123456789ab"))
+    store.save(replace(played("M7", player="local:m"), fingerprint="0123456789ab", problem="0123"))
     assert {row["player"]: row["graded"] for row in report()["overall"]} == {
         "local:m [temperature default]": 2,
         "local:m [temperature 1]": 1,
