@@ -40,7 +40,10 @@ class Shell(App[None]):
         return Store(self._db, patience)
 
     def on_mount(self) -> None:
-        self.stylesheet.read(Path(__file__).with_name("banco.tcss"))  # as CSS_PATH it is parsed again for the theme
+        sheets = sorted(
+            Path(__file__).with_name("styles").glob("*.tcss"), key=lambda file: (file.stem != "shared", file)
+        )
+        self.stylesheet.read_all([*sheets])  # as CSS_PATH they are parsed again for the theme
 
     def on_unmount(self) -> None:
         if "store" in self.__dict__:
