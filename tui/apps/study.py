@@ -28,10 +28,11 @@ class StudyApp(Shell):
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = keys.STUDY
 
-    def __init__(self, db: str | None, study: str, code: str) -> None:
+    def __init__(self, db: str | None, study: str, code: str, phone: bool = False) -> None:
+        """`phone` is a device with a touch screen and no mouse."""
         super().__init__(db)
         self.sitting = Sitting(self.store, study, code)
-        self._timing = False
+        self._phone, self._timing = phone, False
 
     def on_mount(self) -> None:
         self._guide()
