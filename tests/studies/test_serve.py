@@ -9,9 +9,9 @@ from aiohttp.test_utils import TestClient, TestServer
 from banco.sessions.store import studies
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
+from banco.tui.apps.kiosk import Kiosk
 from banco.tui.web import tab
 from banco.tui.web.server import Site, application
-from banco.tui.web.visitor import Kiosk
 from tests.studies.browsing import Visit
 from tests.studies.test_sitting import ready
 from tests.tui.driving import Driver
