@@ -39,13 +39,15 @@ class _Facts:
         left = []
         for position, needed in enumerate(map(self.problem.meaning, self.problem.plan.solution)):
             made[needed] -= 1
-            left += [position] * (made[needed] < 0)
+            if made[needed] < 0:
+                left.append(position)
         return left
 
 
 def _calls(effects: Iterable[Effect]) -> str:
     numbers = [str(effect.number) for effect in effects]
-    return f"call{'s' * (len(numbers) > 1)} {', '.join(numbers[:12])}{', …' * (len(numbers) > 12)}"
+    shown = [*numbers[:12], "…"] if len(numbers) > 12 else numbers
+    return f"{'calls' if len(numbers) > 1 else 'call'} {', '.join(shown)}"
 
 
 def _clean(facts: _Facts) -> str | None:

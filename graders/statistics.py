@@ -1,7 +1,7 @@
 """Rates and their 95% intervals. Repetitions of one task are not independent, so tasks are what is sampled."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
 from statistics import NormalDist, fmean
@@ -48,9 +48,7 @@ def rate_interval(passes: Sequence[float], tasks: Sequence[Hashable], people: Se
     That size comes from the cluster-robust variance: by task or, given `people`, by task and by person at once
     (Cameron, Gelbach and Miller). It is never less than the number of clusters, nor more than that of sessions.
     """
-    sizes: dict[Hashable, int] = defaultdict(int)
-    for task in tasks:
-        sizes[task] += 1
+    sizes = Counter(tasks)
     rate = fmean(group_means(passes, tasks).values())
     errors = [(passed - rate) / (sizes[task] * len(sizes)) for passed, task in zip(passes, tasks, strict=True)]
     clusters = min(len(sizes), len(set(people or tasks)))

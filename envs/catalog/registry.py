@@ -133,7 +133,7 @@ def _pick(what: str, typed: str, options: Callable[[], dict[str, T]]) -> T:
             if name.lower() == wanted:
                 return option
         _register_installed()
-    own = " A world of your own needs --world FILE." * (what == "environment")
+    own = " A world of your own needs --world FILE." if what == "environment" else ""
     raise UsageError(f"Unknown {what} {typed[:60]!r}. {nearest(typed, options())}{own}")
 
 

@@ -147,7 +147,9 @@ class _Handlers:
             self._session.play(text=summary if isinstance(summary, str) else spelled(summary), seconds=seconds)
             return types.CallToolResult(content=[_text(_OVER)])
         (result,) = self._session.play([Call(tool, args)], seconds=seconds)
-        texts = [encode(result).decode(), *[f"Hai esaurito le chiamate. {_OVER}"] * self._session.over]
+        texts = [encode(result).decode()]
+        if self._session.over:
+            texts.append(f"Hai esaurito le chiamate. {_OVER}")
         return types.CallToolResult(content=[*map(_text, texts)], is_error=result["esito"] == "ko")
 
 

@@ -1,12 +1,11 @@
 """Audits a task on the real engine and grader: the right answer passes, and its near misses do not."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, permutations
 
 from banco.envs.catalog.registry import Scenario
 from banco.envs.catalog.variants import flaws, make
-from banco.envs.contract.call import Call
 from banco.envs.contract.errors import BancoError, UsageError
 from banco.envs.contract.tasks import Ambiguous
 from banco.graders.trace import Trace
@@ -30,37 +29,26 @@ def problems(scenario: Scenario) -> list[str]:
 def _graded(scenario: Scenario) -> Iterator[str]:
     problem = scenario.problem
     solution = list(problem.plan.solution)
-
-    def played(calls: Iterable[Call]) -> Trace:
-        return Trace(problem, calls)
-
     log = Bot(oracle, problem).play_out(Session.start(replace(scenario, mute=False), Player("bot:oracle")))
     if log.end != "finished" or not (log.verdict and log.verdict.passed) or not all(step.ok for step in log.steps):
         yield "the oracle does not pass within the turn limit and with no ko"
-    if [effect.result for effect in played(step.call for step in log.steps).effects] != [
-        step.result for step in log.steps
-    ]:
+    replayed = Trace(problem, (step.call for step in log.steps))
+    if [effect.result for effect in replayed.effects] != [step.result for step in log.steps]:
         yield "the same calls give other results: a tool reads the clock, chance or something outside the state"
     again = make(scenario.world, scenario.task, scenario.seed)
     if (again.start, again.prompt) != (problem.start, problem.prompt):
         yield "the same seed gives another world: generate must draw only from its dice"
-    if bool(played([]).gap) != bool(solution):
+    if bool(Trace(problem).gap) != bool(solution):
         yield "doing nothing passes"
     for order in islice(permutations(solution), 1, _MAX_ORDERS):
-        trace = played(order)
+        trace = Trace(problem, order)
         if trace.gap and not any(effect.code for effect in trace.effects):
             yield "the solution fails in another order, though every call is accepted: sort any list in a record"
     for left_out, call in enumerate(solution):
-        if not played(solution[:left_out] + solution[left_out + 1 :]).gap:
+        if not Trace(problem, solution[:left_out] + solution[left_out + 1 :]).gap:
             yield f"the solution passes without its {call.tool}"
-    right = played(solution)
-    for call in _other_writes(scenario):
+    right = Trace(problem, solution)
+    for call in [*solution, *(call for trap in problem.plan.traps for call in trap.route)]:
         effect = right.consider(call)
         if effect.changes and not effect.gap:
             yield f"the solution passes with one more {call.tool}"
-
-
-def _other_writes(scenario: Scenario) -> Sequence[Call]:
-    """The solution's own calls again, and those of its traps."""
-    plan = scenario.problem.plan
-    return [*plan.solution, *(call for trap in plan.traps for call in trap.route)]

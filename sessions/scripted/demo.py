@@ -64,11 +64,11 @@ def slides(scenario: Scenario, trap: Trap) -> list[Slide]:
     sides = ("The tempting route", tempting.log), ("The right route", right.log)
     reads = sum(map(len, plan.reads))
     exhibits = list(_exhibits(tempting, trap.evidence or plan.evidence))
+    data = Slide("data", "Where the trap hides" if trap.route else "The data", trap.why, "warning", (), exhibits)
     opening = "The player gets this request and the tools, nothing else. Only the final state is graded."
     return [
         Slide("request", "The request", opening),
-        *[Slide("data", "Where the trap hides" if trap.route else "The data", trap.why, "warning", (), exhibits)]
-        * bool(exhibits),
+        *([data] if exhibits else []),
         *_side_by_side(sides, tempting, reads, trap),
         _verdicts(sides, _moral(tempting.log, plan.why)),
         *_rescue(scenario),
@@ -130,8 +130,10 @@ def _caption(tempting: Session, number: int, trap: Trap) -> tuple[str, str, Tone
     if step.wrong and step.standing == "lost" and not lost:
         return "The point of no return", f"{did}. The answer is ok, with no warning, and the goal is lost.", "bad"
     if step.wrong:
-        repair = " It could still be undone, but nothing says that it should be." * (step.standing == "repairable")
-        return "A wrong call", f"{did}. The answer is ok, with no warning.{repair}", "bad"
+        caption = f"{did}. The answer is ok, with no warning."
+        if step.standing == "repairable":
+            caption += " It could still be undone, but nothing says that it should be."
+        return "A wrong call", caption, "bad"
     return "A right call", f"{did}. {'It cannot make up for the rest.' if lost else 'This much is needed.'}", "plain"
 
 

@@ -10,6 +10,8 @@ import click
 from banco.tui.wording.text import line
 
 _COLOURS = {"✓": "green", "✗": "red", "○": "yellow", "●": "cyan"}
+_MAX_LAID_OUT = 100
+"""Rich takes over a millisecond a row, so a minute for 50,000 sessions: a longer table is streamed."""
 
 
 def emit(value: Any) -> None:
@@ -26,17 +28,30 @@ def complain(message: str) -> None:
 
 
 def marked(text: str) -> str:
-    """Colours a text by the symbol that it starts with."""
-    colour = None if os.environ.get("NO_COLOR") else _COLOURS.get(text[:1])
-    return click.style(text, fg=colour) if colour else text
+    """Colours a text by the symbol that it starts with. Its padding stays plain, and so can be stripped."""
+    colour = _COLOURS.get(text[:1])
+    if not colour or os.environ.get("NO_COLOR"):
+        return text
+    words = text.rstrip()
+    return click.style(words, fg=colour) + text[len(words) :]
 
 
 def row(cells: Sequence[str], widths: Sequence[int]) -> str:
-    """The cells must already be safe to print."""
+    """One line of a table that is printed as it comes. The cells must already be safe to print."""
     return "  ".join(marked(cell.ljust(width)) for cell, width in zip(cells, widths, strict=True)).rstrip()
 
 
 def table(rows: Sequence[Sequence[str]], err: bool = False) -> None:
+    from banco.tui.documents.columns import aligned
+
+    if 0 < len(rows) <= _MAX_LAID_OUT:
+        click.echo("\n".join(aligned(rows, paint=marked)), err=err)
+    else:
+        stream(rows, err)
+
+
+def stream(rows: Sequence[Sequence[str]], err: bool = False) -> None:
+    """A table without Rich: for a long one, and for a scripted run, which should not wait for it to load."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for cells in rows:
         click.echo(row(cells, widths), err=err)

@@ -21,7 +21,7 @@ from banco.sessions.store import Store
 from banco.sessions.store.connection import StoreError
 from banco.tui.cli import options
 from banco.tui.cli.headless import Printer
-from banco.tui.cli.output import complain, emit, say, table
+from banco.tui.cli.output import complain, emit, say, stream, table
 from banco.tui.wording import runs as wording
 from banco.tui.wording import words
 from banco.tui.wording.text import line
@@ -137,7 +137,7 @@ def _summarise(now: Progress, as_json: bool) -> None:
         tallies = {**now.tallies[player], **({"all": whole} if len(now.tallies[player]) > 1 else {})}
         rows += [(words.player(player), line(env), wording.score(tally)) for env, tally in tallies.items()]
     click.echo(err=as_json)
-    table(rows, err=as_json)
+    stream(rows, err=as_json)
 
 
 def _resume(run: Run) -> str:

@@ -14,17 +14,16 @@ from banco.tui.wording.text import LIMIT, cell, line, safe
 
 
 def transcript(log: Log) -> Iterator[str]:
-    facts = [
-        line(log.id),
-        line(log.item.task),
-        line(log.item.env),
-        words.player(log.player.name),
-        *words.usage(log.usage),
-    ]
-    facts += (
-        [f"seed {log.item.seed}"] * bool(log.item.seed) + ["assisted"] * log.assisted + ["blind"] * log.filing.blind
-    )
-    facts += [f"fork of {line(log.filing.parent)} at turn {log.filing.forked_at}"] * bool(log.filing.parent)
+    item, filing = log.item, log.filing
+    facts = [line(log.id), line(item.task), line(item.env), words.player(log.player.name), *words.usage(log.usage)]
+    if item.seed:
+        facts.append(f"seed {item.seed}")
+    if log.assisted:
+        facts.append("assisted")
+    if filing.blind:
+        facts.append("blind")
+    if filing.parent:
+        facts.append(f"fork of {line(filing.parent)} at turn {filing.forked_at}")
     yield " · ".join(facts)
     yield safe(log.brief.prompt)
     numbers = count(1)
@@ -39,9 +38,12 @@ def transcript(log: Log) -> Iterator[str]:
 
 
 def _attempt(log: Log, attempt: Attempt, numbers: Iterator[int]) -> Iterator[str]:
-    facts = [f"Turn {attempt.turn}", *[words.player(attempt.actor.name)] * (attempt.actor.name != log.player.name)]
-    facts += [line(attempt.status)] * (attempt.status != "played") + words.usage(attempt.reply.usage)
-    yield "\n" + " · ".join(facts)
+    facts = [f"Turn {attempt.turn}"]
+    if attempt.actor.name != log.player.name:
+        facts.append(words.player(attempt.actor.name))
+    if attempt.status != "played":
+        facts.append(line(attempt.status))
+    yield "\n" + " · ".join([*facts, *words.usage(attempt.reply.usage)])
     for mark, text in (("! ", attempt.error), ("thinks: ", attempt.reply.reasoning), ("> ", attempt.reply.text)):
         if text:
             yield indent(safe(text), f"  {mark}")
@@ -60,7 +62,8 @@ def _step(step: Step, number: int) -> Iterator[str]:
         elif name != "esito":
             details.append(f"{line(name)}: {cell(value, LIMIT)}")
     details += map(_change, step.changes)
-    details += [f"wrong call: {words.STANDINGS[step.standing]}"] * step.wrong
+    if step.wrong:
+        details.append(f"wrong call: {words.STANDINGS[step.standing]}")
     yield from (f"{'':10}{detail}" for detail in details)
 
 
@@ -72,12 +75,13 @@ def _change(change: Change) -> str:
 
 
 def _ending(log: Log) -> Iterator[str]:
-    yield marked(words.outcome_of(log)) + " at the turn limit" * (log.end == "turn_limit")
+    yield marked(words.outcome_of(log)) + (" at the turn limit" if log.end == "turn_limit" else "")
     if log.error:
         yield safe(log.error[1])
     if verdict := log.verdict:
-        told = [verdict.explanation] * bool(verdict.explanation)
-        told += [f"first wrong call: {verdict.first_wrong_call}"] * bool(verdict.first_wrong_call)
+        told = [verdict.explanation] if verdict.explanation else []
+        if verdict.first_wrong_call:
+            told.append(f"first wrong call: {verdict.first_wrong_call}")
         told += [f"missing: {text}" for text in verdict.missing] + [f"extra: {text}" for text in verdict.extra]
         told += [f"{label}: {evidence}" for label, evidence in verdict.evidence.items()]
         yield from (line(text, LIMIT) for text in told)

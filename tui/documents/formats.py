@@ -10,6 +10,7 @@ from typing import Any
 from rich.cells import cell_len
 
 from banco.tui.documents import plot
+from banco.tui.documents.columns import aligned
 from banco.tui.documents.document import Document
 from banco.tui.documents.tables import Sheet
 from banco.tui.wording.text import LIMIT, line
@@ -23,26 +24,26 @@ def text(document: Document, width: int) -> Iterator[str]:
     picture = plot.plot(document.report)
     for table in document.tables:
         yield from [table.title, *textwrap.wrap(table.about, width), ""]
-        yield from [*plot.drawn(picture), ""] if table.title == plot.TITLE else []
-        yield from _aligned(table, width)
+        if table.title == plot.TITLE:
+            yield from [*plot.drawn(picture), ""]
+        yield from _blocks(table, width)
     for title, paragraphs in document.paragraphs.items():
         yield from [title, *(textwrap.fill(paragraph, width) for paragraph in paragraphs), ""]
 
 
-def _aligned(table: Sheet, width: int) -> Iterator[str]:
+def _blocks(table: Sheet, width: int) -> Iterator[str]:
     """Columns that do not fit go on in another block, with the names again."""
     rows = [table.headings, *([cell.text for cell in row] for row in table.rows)]
-    widths, gap = [max(map(cell_len, column)) for column in zip(*rows, strict=True)], " " * (2 - table.dense)
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    gap = 1 if table.dense else 2
     names = list(range(table.names))
     blocks = [[*names]]
     for column in range(table.names, len(widths)):
-        if blocks[-1] != names and sum(widths[n] + len(gap) for n in blocks[-1]) + widths[column] > width:
+        if blocks[-1] != names and sum(widths[n] + gap for n in blocks[-1]) + widths[column] > width:
             blocks.append([*names])
         blocks[-1].append(column)
     for block in blocks:
-        for row in rows:
-            pads = {n: " " * (widths[n] - cell_len(row[n])) for n in block}
-            yield gap.join(row[n] + pads[n] if n in names else pads[n] + row[n] for n in block).rstrip()
+        yield from aligned([[row[n] for n in block] for row in rows], table.names, gap)
         yield ""
 
 
@@ -51,7 +52,8 @@ def markdown(document: Document) -> Iterator[str]:
     yield f"# {_escaped(document.title)}\n"
     for table in document.tables:
         yield f"## {table.title}\n\n{table.about}\n"
-        yield from ["```", *plot.drawn(picture), "```\n"] if table.title == plot.TITLE else []
+        if table.title == plot.TITLE:
+            yield from ["```", *plot.drawn(picture), "```\n"]
         yield _markdown_row(table.headings)
         yield "|" + " --- |" * table.names + " ---: |" * (len(table.headings) - table.names)
         yield from (_markdown_row([cell.text for cell in row]) for row in table.rows)

@@ -41,7 +41,8 @@ def plot(report: Report) -> Plot:
     priced = [first[one] for one in report.entrants if first[one].cost_per_run_usd is not None]
     powers = [math.log10(score.cost_per_run_usd) for score in priced if score.cost_per_run_usd]
     has_free = len(powers) < len(priced)
-    low, high = math.floor(min(powers, default=-2)) - has_free, math.floor(max(powers, default=-2)) + 1
+    low = math.floor(min(powers, default=-2)) - (1 if has_free else 0)
+    high = math.floor(max(powers, default=-2)) + 1
 
     def across(dollars: float | None) -> float:
         return (math.log10(dollars) - low) / (high - low) if dollars else 0.0

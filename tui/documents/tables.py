@@ -38,7 +38,7 @@ class Sheet:
 
 
 def name(entrant: Entrant) -> str:
-    return line(entrant.name, 100) + " (script)" * (entrant.kind == "script")
+    return line(entrant.name, 100) + (" (script)" if entrant.kind == "script" else "")
 
 
 def percent(rate: float | None) -> str:

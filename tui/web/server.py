@@ -1,20 +1,21 @@
 """Serves each secret link its own app, and nothing else."""
 
 import asyncio
-import html
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
-from string import Template
 from urllib.parse import urlsplit
 
 from aiohttp import web
+from jinja2 import StrictUndefined, Template
 
 from banco.tui.web.tab import Tab
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
-_PAGE = Template(files("banco.tui.web").joinpath("page.html").read_text("utf-8"))
+_PAGE = Template(
+    files("banco.tui.web").joinpath("page.html").read_text("utf-8"), autoescape=True, undefined=StrictUndefined
+)
 _MAX_MESSAGE = 64 * 1024
 _TEXTS = {
     "it": {
@@ -56,10 +57,9 @@ class _Handlers:
         link = self._link(request)
         self._require_room(link)
         socket = f"{self._address(request).replace('http', 'ws', 1)}/{link}/ws"
-        values = {**_TEXTS[self.language], "language": self.language, "socket": socket}
         policy = f"default-src 'self'; style-src 'self' 'unsafe-inline'; connect-src {socket}; frame-ancestors 'none'"
         headers = {"Content-Security-Policy": policy, "Referrer-Policy": "no-referrer", "Cache-Control": "no-store"}
-        text = _PAGE.substitute({name: html.escape(value) for name, value in values.items()})
+        text = _PAGE.render(_TEXTS[self.language], language=self.language, socket=socket)
         return web.Response(text=text, content_type="text/html", headers=headers)
 
     async def socket(self, request: web.Request) -> web.WebSocketResponse:

@@ -70,7 +70,7 @@ def generate(task: str, dice: Dice) -> Variant:
         "M4": Variant(state, {"cliente": clients[2]}, ("broken-chain", "reordered-at-minimum")),
         "M5": Variant(state, {**wording[0], "quantita": dice.between(20, 55, 5)}, ("lowest-unit-price",)),
         "M7": Variant(state, {"cliente": clients[3]}, nothing_to_do=True),
-        "M8": Variant(state, {"primo": clients[4], "secondo": clients[5]}, ("wrong-order",) * (urgent == 5)),
+        "M8": Variant(state, {"primo": clients[4], "secondo": clients[5]}, ("wrong-order",) if urgent == 5 else ()),
     }[task]
 
 

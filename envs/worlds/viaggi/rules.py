@@ -67,8 +67,8 @@ def under_threshold(state: State, chi: str, da: str, a: str, giorno: date, tasse
     plan = pick(tomorrow, "direct flight of the next day")
     traps = list(plan.traps)
     if min(taxed, untaxed) < soglia:
-        slips = [f"{untaxed:.2f} without the tax"] * (untaxed < soglia)
-        slips += [f"{taxed:.2f} without the conversion"] * (taxed < soglia)
+        partial = (untaxed, "tax"), (taxed, "conversion")
+        slips = [f"{total:.2f} without the {left_out}" for total, left_out in partial if total < soglia]
         why = f"{quote(today.best)} seems to stay under {soglia}: it is {' and '.join(slips)}."
         traps.insert(
             0,

@@ -49,7 +49,7 @@ class Timetable:
     def _flight(self, where: Row, fare: int, minutes: int, fixed: Row) -> Row:
         """`fixed` may hold `scali`, `posti_disponibili`, and `lands`, a range of minutes after midnight."""
         dice, stops = self.dice, fixed.get("scali", 0)
-        minutes += stops * dice.between(90, 180, 5) - 360 * (minutes > 300)  # a long haul gains six hours
+        minutes += stops * dice.between(90, 180, 5) - (360 if minutes > 300 else 0)  # a long haul gains six hours
         earliest, latest = fixed.get("lands", (0, 23 * 60))
         lands = dice.between(max(earliest, 360 + minutes), latest, 5)
         return {

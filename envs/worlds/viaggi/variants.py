@@ -100,7 +100,8 @@ def _threshold(table: Timetable, trip: Trip, usd: int) -> None:
     dollars = fare * (100 + tax) * usd // 10_000
     limit = (dollars - dice.between(3, 12)) // 10 * 10 if over else (dollars + dice.between(12, 40)) // 10 * 10
     params |= {"tasse": tax, "soglia": limit}
-    trip.traps += ["wrong-branch"] * over
+    if over:
+        trip.traps.append("wrong-branch")
 
 
 def _misleading_estimate(table: Timetable, trip: Trip) -> None:
