@@ -69,7 +69,7 @@ def test_a_ko_text_cannot_change_without_the_version(update, tmp_path, monkeypat
 
 def test_every_tool_and_every_ko_code_has_an_example():
     raised = set()
-    for source in set(Path(ko.__file__).parent.rglob("*.py")) - {Path(practice.__file__)}:  # never measured
+    for source in set(Path(ko.__file__).parents[1].rglob("*.py")) - {Path(practice.__file__)}:  # never measured
         for node in ast.walk(ast.parse(source.read_bytes())):
             if isinstance(node, ast.Call) and (name := getattr(node.func, "id", "")) in ("Ko", "choose"):
                 raised.add(getattr(node.args[0 if name == "Ko" else 2], "value", None))
