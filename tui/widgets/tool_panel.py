@@ -1,8 +1,9 @@
 """The tools panel: the list of tools, and a form made from the chosen one's signature."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any, ClassVar
 
 from textual import on
@@ -52,11 +53,19 @@ class ToolPanel(Vertical):
         call: Call | None
         """None when the edit was given up."""
 
+    @dataclass
+    class DraftChanged(Message):
+        """Something that is not yet sent has changed."""
+
+        draft: dict[str, Any]
+
     def __init__(self, tools: Sequence[Tool], mark_writes: bool, wording: Wording = Wording()) -> None:
         super().__init__(id="tools", classes="panel")
         self.border_title = wording.title
         self._tools, self._wording = tools, wording
         self._queue: list[Call] = []
+        self._values: dict[str, list[str]] = {}
+        self._told: dict[str, Any] | None = None
         self._gloss = self.editing = False
         self._playable = True
         names = [Content.assemble(line(t.name), (" ✎" if t.writes and mark_writes else "", WARN)) for t in tools]
@@ -80,7 +89,46 @@ class ToolPanel(Vertical):
             yield self._queued
 
     def on_mount(self) -> None:
+        self._told = self.draft
+        self._fill()
+
+    @property
+    def draft(self) -> dict[str, Any]:
+        """What is entered and not yet sent, as plain JSON. The entry that finishes has the empty name."""
+        return {
+            "queue": [{"tool": call.tool, "args": call.args} for call in self._queue],
+            "tool": self._chosen,
+            "values": {name: list(values) for name, values in self._values.items() if any(values)},
+        }
+
+    def restore(self, draft: Mapping[str, Any]) -> None:
+        """Puts back a `draft`, before or after the panel is mounted."""
+        self._queue = [Call(call["tool"], call["args"]) for call in draft.get("queue", ())]
+        self._values = {name: list(values) for name, values in draft.get("values", {}).items()}
+        names = [*(tool.name for tool in self._tools), ""]
+        with self.list.prevent(OptionList.OptionHighlighted):
+            self.list.highlighted = names.index(draft["tool"]) if draft.get("tool") in names else 0
+        if self.is_mounted:
+            self._fill()
+
+    @property
+    def _chosen(self) -> str:
+        return self._tool.name if self._tool else ""
+
+    def _fill(self) -> None:
+        for field, value in zip_longest(self._inputs, self._values.get(self._chosen, ()), fillvalue=""):
+            if isinstance(field, Input):
+                field.value = value
         self._lay_out()
+
+    def on_input_changed(self) -> None:
+        self._values[self._chosen] = [field.value for field in self._inputs]
+        self._tell()
+
+    def _tell(self) -> None:
+        if self.draft != self._told:
+            self._told = self.draft
+            self.post_message(self.DraftChanged(self.draft))
 
     @property
     def _tool(self) -> Tool | None:
@@ -144,9 +192,7 @@ class ToolPanel(Vertical):
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         event.stop()
-        for field in self._inputs:
-            field.value = ""
-        self._lay_out()
+        self._fill()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         event.stop()
@@ -205,6 +251,7 @@ class ToolPanel(Vertical):
         self._queued.display = bool(self._queue)
         self._queued.update(lines([styled(words.queued, WARN), *map(calls.call, self._queue)]))
         self.refresh_bindings()
+        self._tell()
 
 
 def _value(parameter: Parameter, text: str) -> Any:
