@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from textual.content import Content
 
 from banco.envs.contract.call import Call
+from banco.envs.contract.world import World
 from banco.sessions.playing.log import Attempt, Event, Step
 from banco.tui.render import ACCENT, DIM, KO, OK, WARN, dotted, hanging, lines, state, styled, tables
 from banco.tui.wording import words
@@ -34,6 +35,10 @@ class View:
     changes: bool = False
     turn_title: str = ""
     """Replaces the line that names a turn and its maker; `{}` is the turn's number."""
+    gloss: bool = False
+    """Adds English to the Italian that is shown anyway."""
+    world: World | None = None
+    """Whose English that is. A `Transcript` fills it in."""
 
 
 def call(made: Call) -> Content:
