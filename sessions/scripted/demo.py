@@ -118,12 +118,13 @@ def _caption(tempting: Session, number: int, trap: Trap) -> tuple[str, str, Tone
     """What to say of the tempting route's call with this number."""
     steps = tempting.log.steps
     if number > len(steps):
-        return "The tempting route has stopped", "It looks finished, but the right route has more to do.", "warning"
+        ending = "It gives up" if steps and not steps[-1].ok else "It looks finished"
+        return "The tempting route has stopped", f"{ending}, but the right route has more to do.", "warning"
     step, lost = steps[number - 1], any(earlier.standing == "lost" for earlier in steps[: number - 1])
     if not step.ok and lost:
         return "The ko comes too late", "Now the world refuses, but no tool undoes what was done.", "bad"
     if not step.ok:
-        return "A ko", "The world refuses the tempting call. Nothing changes, and nothing gets done.", "warning"
+        return "A ko", "The world refuses the tempting call. The turn is spent, and nothing changes.", "warning"
     if not step.changes:
         return "One more look-up", f"Reading changes nothing. {trap.why}", "plain"
     did = narrate(tempting.trace, tempting.trace.effects[number - 1])
@@ -134,7 +135,11 @@ def _caption(tempting: Session, number: int, trap: Trap) -> tuple[str, str, Tone
         if step.standing == "repairable":
             caption += " It could still be undone, but nothing says that it should be."
         return "A wrong call", caption, "bad"
-    return "A right call", f"{did}. {'It cannot make up for the rest.' if lost else 'This much is needed.'}", "plain"
+    if step.call not in tempting.scenario.problem.plan.solution:  # the grader blames only what it leaves undone
+        return "Not the call that was needed", f"{did}. {trap.why}", "bad"
+    if any(earlier.wrong for earlier in steps[: number - 1]):
+        return "A right call", f"{did}. It does not make up for the wrong one.", "plain"
+    return "A right call", f"{did}. This much is needed.", "plain"
 
 
 def _moral(log: Log, why: str) -> str:
