@@ -50,6 +50,14 @@ class Driver:
                     0 if busy or screen._callbacks or screen._layout_required or not screen.is_mounted else quiet + 1
                 )
 
+    async def tap(self, text):
+        """Clicks where `text` is last seen on the screen."""
+        rows = [(row.index(text), y) for y, row in enumerate(self.text.split("\n")[:-1]) if text in row]
+        assert rows, f"{text!r} is not on:\n{self.text}"
+        await self.until(lambda: not self.app.screen.query(".-active"))  # a button that still flashes is deaf
+        await self.pilot.click(offset=rows[-1])
+        await self.settle()
+
     async def type(self, text):
         """As a paste, which is one event instead of one for each letter."""
         self.app.focused.value = text

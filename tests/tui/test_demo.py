@@ -1,6 +1,8 @@
 import os
 from pathlib import Path
 
+import pytest
+
 from banco.envs import scenario
 from tests.tui.driving import SMALL, running
 
@@ -24,3 +26,24 @@ async def test_the_next_trap_and_a_try_by_another_player():
         assert "lowest-unit-price (2 of 4)" in ui.text and "ImportSud has the lowest unit price" in ui.text
         await ui.press("p", "down", "enter")
         assert (ui.log.item.task, ui.log.player.name) == ("M2", "bot:oracle")
+
+
+@pytest.mark.parametrize("size", [(44, 24), (46, 40), SMALL])
+async def test_a_finger_or_a_clicker_is_enough(size):
+    async with running(lambda app: app.home("demos"), size) as ui:
+        ui.app.demo(scenario("G4"))
+        await ui.settle()
+        for label in ("Next trap", "Next trap", "Next →"):
+            await ui.tap(label)
+        assert "Not the call that was needed" in ui.text and "stops short of the goal" in ui.text
+        await ui.tap("English")
+        problem = scenario("G4").problem
+        assert " ".join(f"{problem.prompt} {problem.gloss}".split()) in " ".join(ui.text.split())
+        await ui.tap("← Back")
+        assert "Where the trap hides" in ui.text
+        await ui.tap("What a player can read")  # a panel that has the focus would keep these keys for scrolling
+        await ui.press("pagedown", "pagedown", "pageup")
+        assert ui.app.screen.position()[0] == 2
+        assert "Try it" in ui.text and "Use model" in ui.text and "QR" not in ui.text
+        await ui.tap("≡ Demos")
+        assert "priorità" in ui.text

@@ -44,7 +44,6 @@ Opening = Callable[["Banco"], object]
 class Banco(Shell):
     """`opening` shows the first screen."""
 
-    CAN_PLAY: ClassVar[bool] = True
     PATIENCE = 1.5  # the screen is frozen meanwhile, and a turn that is not stored now is stored with the next
     BINDINGS: ClassVar[list[BindingType]] = keys.APP
 
@@ -85,6 +84,9 @@ class Banco(Shell):
         for debugger in self._unsaved:
             debugger.leave()
         await self.roster.aclose()
+
+    def offers(self, action: str) -> bool:
+        return action != "link"  # only what is served has one
 
     def keep_unsaved(self, debugger: Debugger) -> None:
         self._unsaved.append(debugger)

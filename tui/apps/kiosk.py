@@ -1,17 +1,35 @@
-"""The demos as a visitor gets them."""
+"""The demos as a visitor gets them: what is played stays in memory, and nothing of the host's is in reach."""
 
 from typing import ClassVar, NoReturn
+from urllib.parse import quote
 
 from textual.app import ComposeResult
+from textual.binding import BindingType
 from textual.message import Message
 
 from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.errors import BancoError
+from banco.sessions.debugging.debugger import Debugger
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.forks import replayed_in_twin
+from banco.sessions.playing.log import Filing, Log
+from banco.sessions.playing.session import Session, unsaved
 from banco.sessions.scripted.demo import listed
+from banco.tui.apps import screens
 from banco.tui.apps.banco import Banco
 from banco.tui.screens.home.demos import DemosPane
+from banco.tui.widgets.button_bar import ButtonBar
 from banco.tui.widgets.footer import KeyLine
-from banco.tui.widgets.page import Page
+from banco.tui.widgets.keys import ACTIONS, bind
+from banco.tui.widgets.page import Page, action_button
+
+VISITOR = PlayerSpec.parse("human:visitor")
+# What is not named here is refused, so a key that a screen gains later is closed to visitors until it is added.
+_APP_ACTIONS = {"help", "toggle_dark", "focus_next", "focus_previous"}
+_SCREEN_ACTIONS = {
+    *("step", "run", "pause", "back", "forward", "faster", "slower", "next", "next_ko", "next_wrong", "close"),
+    *("gloss", "raw", "world", "reveal", "brief", "take_over", "finish", "compare", "twin"),
+}
 
 
 class DemoList(Page):
@@ -19,6 +37,8 @@ class DemoList(Page):
 
     def compose(self) -> ComposeResult:
         yield DemosPane()
+        if self.banco.offers("link"):
+            yield ButtonBar(action_button("L QR code", "app.link"))
         yield KeyLine()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -29,7 +49,7 @@ class Kiosk(Banco):
     """`demo` is a task to open at once. `address` is the link of the list, and `address/TASK` that of one demo."""
 
     ENABLE_COMMAND_PALETTE = False
-    CAN_PLAY: ClassVar[bool] = False
+    BINDINGS: ClassVar[list[BindingType]] = bind("link", show=False)
 
     class Moved(Message):
         """The visitor opened the demo of this task or, with None, came back to the list."""
@@ -41,6 +61,9 @@ class Kiosk(Banco):
     def __init__(self, demo: str | None = None, address: str | None = None) -> None:
         super().__init__(lambda _: self._open(demo))
         self.address = address
+        self._shown: str | None = None
+        self._tried: dict[bool, Log] = {}
+        """The visitor's last session of this demo, by whether it is muto."""
 
     def _open(self, demo: str | None) -> None:
         self.push_screen(DemoList())
@@ -48,15 +71,55 @@ class Kiosk(Banco):
             if scenario.task.id == demo:
                 self.demo(scenario)
 
+    def _move(self, demo: str | None) -> None:
+        self._shown, self._tried = demo, {}
+        self.post_message(self.Moved(demo))
+
+    def own_store(self, patience: float | None = None) -> NoReturn:
+        raise BancoError("Nothing is stored here.")
+
+    def offers(self, action: str) -> bool:
+        if action == "link":
+            return self.address is not None
+        return action in _SCREEN_ACTIONS or action not in ACTIONS  # the rest only move the focus or scroll
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "link":
+            return self.offers(action) and isinstance(self.screen, Page)
+        return action in _APP_ACTIONS
+
+    def action_link(self) -> None:
+        link = f"{self.address}/{quote(self._shown, safe='')}" if self._shown else str(self.address)
+        self.push_screen(screens.LinkScreen(link))
+
     def demo(self, scenario: Scenario) -> None:
         super().demo(scenario)
-        self.post_message(self.Moved(scenario.task.id))
+        self._move(scenario.task.id)
 
     def go_back(self) -> None:
-        self.pop_screen()
+        if not isinstance(self.screen, DemoList):
+            self.pop_screen()
         if isinstance(self.screen, DemoList):
-            self.post_message(self.Moved(None))
+            self._move(None)
 
-    @property
-    def store(self) -> NoReturn:
-        raise BancoError("Nothing is stored here.")
+    def play(
+        self, scenario: Scenario, spec: PlayerSpec | None = None, blind: bool = False, instead: bool = False
+    ) -> None:
+        self.debug_session(Session.start(scenario, VISITOR.player, Filing("demo")), VISITOR, instead=instead)
+
+    def debug_session(
+        self, session: Session, spec: PlayerSpec, stored: bool = False, instead: bool = False
+    ) -> Debugger:
+        """Whoever is asked for, the visitor plays. A new try takes the place of the last one."""
+        debugger = Debugger(session, VISITOR, self.own_store)
+        session.save = unsaved
+        self._tried[session.log.item.mute] = session.log
+        while not isinstance(self.screen, screens.DemoScreen | DemoList):
+            self.pop_screen()
+        self.push_screen(screens.TryScreen(debugger))
+        return debugger
+
+    def replay(self, log: Log, other: Log | None = None) -> None:
+        twin = self._tried.get(not log.item.mute)
+        other = twin if twin and twin.attempts else replayed_in_twin(log)
+        self.push_screen(screens.ReplayScreen(*((other, log) if log.item.mute else (log, other))))

@@ -39,6 +39,7 @@ ACTIONS = {
     "blind": ("u", "blind", "Play blind, seeing only what a model would, or in the open view"),
     "search": ("slash", "search", "Search or filter"),
     "copy": ("y", "copy", "Copy to the clipboard"),
+    "link": ("L", "QR code", "Show this demo's link as a QR code"),
     "note": ("number_sign", "note", "Attach a note to this turn"),
     "samples": ("S", "samples", "Load a few sessions that a small local model played"),
     "new_run": ("N", "new run", "Play many sessions at once, as a run"),
@@ -49,6 +50,10 @@ APP: list[BindingType] = [
     Binding("question_mark,f1", "help", "help", tooltip="Show this help", key_display="?"),
     Binding("ctrl+t", "toggle_dark", "theme", show=False, tooltip="Switch between light and dark"),
     Binding("q", "quit", "quit", show=False, tooltip="Quit; what was played is already stored"),
+]
+CLICKER: list[BindingType] = [
+    Binding("pagedown", "clicker(1)", show=False, priority=True, tooltip="Go forward one step, as a clicker does"),
+    Binding("pageup", "clicker(-1)", show=False, priority=True, tooltip="Go back one step, as a clicker does"),
 ]
 TICKS: list[BindingType] = [Binding("enter", "screen.confirm")]
 

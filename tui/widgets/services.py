@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from banco.envs.catalog.registry import Scenario
 from banco.sessions.debugging.breakpoints import Breakpoints
@@ -28,7 +28,6 @@ class Runs(Protocol):
 
 
 class Services(Protocol):
-    CAN_PLAY: ClassVar[bool]
     named: dict[str, PlayerSpec]
     roster: Roster
     breakpoints: Breakpoints
@@ -41,6 +40,7 @@ class Services(Protocol):
     async def open_store(self) -> "Store": ...
     async def aside(self, ask: "Callable[[Store], T]") -> T: ...
     def reporting(self) -> AbstractContextManager[None]: ...
+    def offers(self, action: str) -> bool: ...
     def keep_unsaved(self, debugger: Debugger) -> None: ...
     def warn_of_lost_reasoning(self, spec: PlayerSpec, log: Log) -> None: ...
 

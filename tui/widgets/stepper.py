@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.timer import Timer
 
-from banco.tui.widgets.keys import bind
+from banco.tui.widgets.keys import CLICKER, bind
 from banco.tui.widgets.page import Page
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
@@ -14,7 +14,7 @@ SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 class Stepper(Page):
     """Subclasses say where they are and how to get elsewhere."""
 
-    BINDINGS: ClassVar[list[BindingType]] = bind("back", "forward", "faster", "slower", show=False)
+    BINDINGS: ClassVar[list[BindingType]] = [*bind("back", "forward", "faster", "slower", show=False), *CLICKER]
     SECONDS_A_STEP: ClassVar[float] = 1.5
     _speed = 1.0
     _ticker: Timer | None = None
@@ -32,7 +32,8 @@ class Stepper(Page):
         return f"{here + 1}/{steps} · {'playing' if self._ticker else 'paused'} at {self._speed:g}×"
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return {"run": self._ticker is None, "pause": self._ticker is not None}.get(action, True)
+        allowed = {"run": self._ticker is None, "pause": self._ticker is not None}
+        return self.banco.offers(action) and allowed.get(action, True)
 
     def on_screen_suspend(self) -> None:
         self.action_pause()
@@ -48,6 +49,9 @@ class Stepper(Page):
 
     def action_back(self) -> None:
         self.go_to(max(self.position()[0] - 1, 0))
+
+    def action_clicker(self, direction: int) -> None:
+        (self.action_step if direction > 0 else self.action_back)()
 
     def action_run(self) -> None:
         here, steps = self.position()

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal
+from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
@@ -14,6 +14,7 @@ from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.scripted import demo
 from banco.tui.render import ACCENT, DIM, dotted, panels, styled
 from banco.tui.screens.demo import stage
+from banco.tui.widgets.button_bar import ButtonBar
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.keys import bind
@@ -22,16 +23,27 @@ from banco.tui.widgets.players import pick_player
 from banco.tui.widgets.stepper import Stepper
 from banco.tui.wording.text import line
 
+_BUTTONS = {
+    "close": "≡ Demos",
+    "back": "← Back",
+    "step": "Next →",
+    "next": "n Next trap",
+    "gloss": "g English",
+    "take_over": "t Try it",
+    "player": "p Use model",
+    "app.link": "L QR code",
+}
+
 
 class DemoScreen(Stepper):
     HELP = """A tour of one trap. The tempting route and the right one are scripts, worked out from the task's data and
-        played on the real engine as you watch. Nothing is stored unless you go on to play."""
+        played on the real engine as you watch. Watching stores nothing."""
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind("step", "run", "pause", "gloss", next="next trap"),
         *bind("take_over", "player", show=False),
     ]
     SECONDS_A_STEP = 6.0
-    AUTO_FOCUS = ""
+    AUTO_FOCUS = "#tour"
 
     def __init__(self, scenario: Scenario) -> None:
         super().__init__()
@@ -42,24 +54,26 @@ class DemoScreen(Stepper):
 
     def compose(self) -> ComposeResult:
         yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
-        yield Static(id="request", classes="request")
-        yield Static(id="caption")
-        yield Horizontal(*self._stage, id="sides")
-        with Horizontal(id="offer", classes="buttons"):
-            yield action_button("← Back", "back")
-            yield action_button("Next →", "step", primary=True)
-            if self.banco.CAN_PLAY:
-                yield action_button("t Try it yourself", "take_over")
-                yield action_button("p Let a model try", "player")
+        with VerticalScroll(id="tour"):
+            yield Static(id="request", classes="request")
+            yield Static(id="caption")
+            yield Horizontal(*self._stage, id="sides")
+        offered = (action for action in _BUTTONS if self.check_action(action.removeprefix("app."), ()))
+        yield ButtonBar(*(action_button(_BUTTONS[action], action) for action in offered))
         yield KeyLine()
 
     def on_mount(self) -> None:
         self.go_to(0)
 
+    def on_resize(self) -> None:
+        self.go_to(self._slide)
+
     def position(self) -> tuple[int, int]:
         return self._slide, len(self._slides)
 
     def go_to(self, step: int) -> None:
+        if step != self._slide:
+            self.query_one("#tour").scroll_home(animate=False)
         self._slide, slide, problem = step, self._slides[step], self._scenario.problem
         trap = line(self._traps[self._trap].label)
         if len(self._traps) > 1:
@@ -68,31 +82,35 @@ class DemoScreen(Stepper):
             dotted(styled(f"{line(problem.task.id)} demo", f"bold {ACCENT}"), trap)
         )
         dots = Content.assemble(("● " * (step + 1), ACCENT), ("○ " * (len(self._slides) - step - 1), DIM))
-        self.query_one("#status", Static).update(dots + self.pace)
+        brief = styled(f"{step + 1}/{len(self._slides)}")
+        self.query_one("#status", Static).update(brief if self.has_class("-tiny") else dots + self.pace)
         request, caption = self.query_one("#request", Static), self.query_one("#caption", Static)
         request.update(panels.request(problem, self.banco.gloss))
         request.display = slide.kind != "request"
         caption.set_classes(f"-{slide.tone}")
         caption.border_title = styled(slide.title)
         caption.update(styled(slide.caption))
-        for button in self.query("#offer Button"):
+        for button in self.query("ButtonBar Button"):
             button.set_class(
                 button.name in (("step",) if step + 1 < len(self._slides) else ("take_over", "player")), "-primary"
             )
         left, right = self._stage
+        gloss = self.banco.gloss
         right.display = bool(slide.routes)
         if not slide.routes:
             left.border_title = "What a player can read" if slide.exhibits else "What a player is given"
-            left.draw(
-                partial(stage.data, problem, slide.exhibits) if slide.exhibits else partial(stage.request, problem)
-            )
+            if slide.exhibits:
+                left.draw(partial(stage.data, problem, slide.exhibits))
+            else:
+                left.draw(partial(stage.request, problem, gloss))
         for panel, route in zip(self._stage, slide.routes, strict=False):
             panel.border_title = styled(route.title)
-            panel.draw(partial(stage.verdict if slide.kind == "verdicts" else stage.route, route))
+            if slide.kind == "verdicts":
+                panel.draw(partial(stage.verdict, route))
+            else:
+                panel.draw(partial(stage.route, problem, route, gloss))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("take_over", "player"):
-            return self.banco.CAN_PLAY
         return len(self._traps) > 1 if action == "next" else super().check_action(action, parameters)
 
     def action_next(self) -> None:

@@ -6,17 +6,21 @@ from textual.content import Content
 
 from banco.envs.contract.problem import Problem
 from banco.sessions.scripted.demo import Exhibit, Route
-from banco.tui.render import DIM, HEADING, WARN, calls, flowed, hanging, lines, state, styled, tables
+from banco.tui.render import DIM, HEADING, KO, WARN, calls, dotted, flowed, hanging, lines, state, styled, tables
 from banco.tui.render.calls import View
 from banco.tui.wording import words
 
 _GAP = Content("\n\n")
 
 
-def request(problem: Problem, width: int) -> Content:
-    tools = (Content.assemble(styled(tool.name), (" ✎" if tool.writes else "", WARN)) for tool in problem.world.tools)
+def request(problem: Problem, gloss: bool, width: int) -> Content:
+    tools = [Content.assemble(styled(tool.name), (" ✎" if tool.writes else "", WARN)) for tool in problem.world.tools]
     told = [styled(problem.prompt, "bold"), styled(problem.gloss, f"italic {DIM}")]
-    return _GAP.join([*filter(None, told), lines([styled("Tools", HEADING), flowed(tools, width, "   ")])])
+    listed = flowed(tools, width, "   ")
+    if gloss:
+        english = (styled(tool.gloss, f"italic {DIM}") for tool in problem.world.tools)
+        listed = lines(hanging(dotted(*pair), width, "", "  ") for pair in zip(tools, english, strict=True))
+    return _GAP.join([*filter(None, told), lines([styled("Tools", HEADING), listed])])
 
 
 def data(problem: Problem, exhibits: Sequence[Exhibit], width: int) -> Content:
@@ -29,8 +33,9 @@ def data(problem: Problem, exhibits: Sequence[Exhibit], width: int) -> Content:
     return _GAP.join(map(shown, exhibits))
 
 
-def route(side: Route, width: int) -> Content:
-    steps, view = side.log.steps[: side.until], View(width, withheld=True, judged=True)
+def route(problem: Problem, side: Route, gloss: bool, width: int) -> Content:
+    steps = side.log.steps[: side.until]
+    view = View(width, withheld=True, judged=True, gloss=gloss, world=problem.world)
     made = [styled(f"after the same {words.count(side.since, 'call')}", DIM)] if side.since else []
     for number, step in enumerate(steps[side.since :], side.since + 1):
         made.append(hanging(calls.headline(number, step, judged=True), width, "", "  "))
@@ -38,7 +43,15 @@ def route(side: Route, width: int) -> Content:
             made.append(calls.feedback(step, view))
     if len(steps) < side.until or len(steps) <= side.since:
         made.append(styled("It ends here.", DIM))
-    return _GAP.join([lines(made), lines([state.standing(steps), state.since_start(steps, width)])])
+    return _GAP.join([lines(made), lines([_standing(side), state.since_start(steps, width)])])
+
+
+def _standing(side: Route) -> Content:
+    """A route that has made its last call and fails is not on track, though none of its calls was wrong."""
+    steps, graded = side.log.steps, side.log.verdict
+    if side.until >= len(steps) and graded and not graded.passed and (not steps or steps[-1].standing == "on-track"):
+        return styled("✗ stops short of the goal", f"bold {KO}")
+    return state.standing(steps[: side.until])
 
 
 def verdict(side: Route, width: int) -> Content:

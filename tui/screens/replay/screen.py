@@ -15,9 +15,11 @@ from banco.sessions.playing.forks import replayed_in_twin, whole_turns
 from banco.sessions.playing.log import Log
 from banco.sessions.store import Store, listing
 from banco.tui.render import ACCENT, DIM, dotted, panels, styled
+from banco.tui.render.calls import View
 from banco.tui.render.session_lines import session_line
 from banco.tui.screens.replay import sides
 from banco.tui.uses import fork_for
+from banco.tui.widgets.button_bar import ButtonBar
 from banco.tui.widgets.dialogs import Choose, Viewer
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.footer import KeyLine
@@ -27,6 +29,8 @@ from banco.tui.widgets.stepper import Stepper
 from banco.tui.wording.text import line
 
 _OTHERS = 200
+_SIDE_BY_SIDE = 72  # columns
+_BUTTONS = {"close": "Close", "back": "← Back", "step": "Next →", "gloss": "English"}
 
 
 class ReplayScreen(Stepper):
@@ -66,9 +70,10 @@ class ReplayScreen(Stepper):
         log = self.pair.logs[0]
         named = dotted(styled(line(log.item.task), f"bold {ACCENT}"), line(log.item.world), "replay")
         yield Horizontal(Static(named, id="identity"), Static(id="status"), classes="bar")
-        yield VerticalScroll(Static(id="request"), classes="request", can_focus=False)
-        yield self._rows
-        yield Horizontal(*self._sides, id="sides")
+        with VerticalScroll(id="tour", can_focus=False):
+            yield Static(id="request", classes="request")
+            yield self._rows
+            yield Horizontal(*self._sides, id="sides")
         if played := self._played_alone:
             with Horizontal(id="offer", classes="buttons"):
                 if played.first_ko_turn:
@@ -77,6 +82,8 @@ class ReplayScreen(Stepper):
                 else:
                     yield action_button("m Play the twin", "twin", primary=True)
                     yield Static(styled("with no ko, the twins are the same", DIM))
+        offered = (action for action in _BUTTONS if self.check_action(action, ()))
+        yield ButtonBar(*(action_button(_BUTTONS[action], action) for action in offered))
         yield KeyLine()
 
     def on_mount(self) -> None:
@@ -86,8 +93,9 @@ class ReplayScreen(Stepper):
         self._show_request()
 
     def on_resize(self) -> None:
-        here, width = self.position()[0], max(self.size.width - 5, 10)
-        self._rows.set_options(sides.row(self.pair, index, width) for index in range(len(self.pair.rows)))
+        here, width = self.position()[0], max(self.size.width - 6, 10)
+        row = sides.stacked_row if self.size.width < _SIDE_BY_SIDE else sides.row
+        self._rows.set_options(row(self.pair, index, width) for index in range(len(self.pair.rows)))
         self.go_to(here)
 
     def position(self) -> tuple[int, int]:
@@ -97,8 +105,10 @@ class ReplayScreen(Stepper):
         with self._rows.prevent(OptionList.OptionHighlighted):
             self._rows.highlighted = step
         row = self.pair.rows[step]
+        world = self.pair.problem.world if self.pair.problem else None
+        view = View(raw=self._raw, withheld=True, judged=True, gloss=self.banco.gloss, world=world)
         for panel, log, side in zip(self._sides, self.pair.logs, row.sides, strict=True):
-            panel.draw(partial(sides.detail, log, row, side, self._raw))
+            panel.draw(partial(sides.detail, log, row, side, view))
         self.query_one("#status", Static).update(styled(self.pace))
 
     def on_option_list_option_highlighted(self) -> None:
@@ -125,6 +135,7 @@ class ReplayScreen(Stepper):
     def action_gloss(self) -> None:
         self.banco.gloss = not self.banco.gloss
         self._show_request()
+        self.go_to(self.position()[0])
 
     def action_world(self) -> None:
         row = self.pair.rows[self.position()[0]]

@@ -1,5 +1,7 @@
 """What the replay screen says of each side and of each row."""
 
+from dataclasses import replace
+
 from textual.content import Content
 
 from banco.graders.diff import diff
@@ -29,16 +31,36 @@ def totals(log: Log) -> Content:
 
 
 def row(pair: SideBySide, index: int, width: int) -> Content:
-    found, half = pair.rows[index], (width - 3) // 2
-    halves = []
-    for log, steps, side in zip(pair.logs, pair.steps, found.sides, strict=True):
-        if found.kind == "end":
-            halves.append(state.outcome(log))
-        else:
-            halves.append(calls.headline(side.number, steps[side.number - 1], True) if side.number else Content())
-    text = Content.assemble(fitted(halves[0], half), _SIGNS[found.kind], fitted(halves[1], half))
-    if index == pair.common_prefix and found.kind != "end":
-        return lines([styled(" first difference ".center(2 * half + 3, "╌"), WARN), text])
+    (left, right), half = _halves(pair, index), (width - 3) // 2
+    text = Content.assemble(fitted(left, half), _SIGNS[pair.rows[index].kind], fitted(right, half))
+    return _marked(pair, index, text, 2 * half + 3)
+
+
+def stacked_row(pair: SideBySide, index: int, width: int) -> Content:
+    """For a narrow window: the second side goes under the first, unless they are the same."""
+    (first, second), kind = _halves(pair, index), pair.rows[index].kind
+    if kind == "same":
+        shown = [Content.assemble(("= ", DIM), first)]
+    else:
+        sign, style = _SIGNS[kind]
+        nothing = styled("no call", DIM)
+        shown = [Content.assemble("  ", first or nothing), Content.assemble((sign[1:], style), second or nothing)]
+    return _marked(pair, index, lines(fitted(part, width) for part in shown), width)
+
+
+def _halves(pair: SideBySide, index: int) -> list[Content]:
+    found = pair.rows[index]
+    if found.kind == "end":
+        return [state.outcome(log) for log in pair.logs]
+    return [
+        calls.headline(side.number, steps[side.number - 1], True) if side.number else Content()
+        for steps, side in zip(pair.steps, found.sides, strict=True)
+    ]
+
+
+def _marked(pair: SideBySide, index: int, text: Content, width: int) -> Content:
+    if index == pair.common_prefix and pair.rows[index].kind != "end":
+        return lines([styled(" first difference ".center(width, "╌"), WARN), text])
     return text
 
 
@@ -48,10 +70,10 @@ def prefix(pair: SideBySide) -> str:
     return f"Calls: {pair.common_prefix} in common, then they differ"
 
 
-def detail(log: Log, found: Row, side: Side, raw: bool, width: int) -> Content:
+def detail(log: Log, found: Row, side: Side, view: View, width: int) -> Content:
     """One side's feedback at a row, then its state."""
     steps = log.steps[: side.done]
-    view = View(width, raw, withheld=True, judged=True)
+    view = replace(view, width=width)
     if found.kind == "end":
         final = [turn for turn in log.turns[-1:] if not turn.steps]
         told = [*(calls.turn(turn, view) for turn in final), state.outcome(log), state.diagnosis(log, width)]

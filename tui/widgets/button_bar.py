@@ -1,0 +1,20 @@
+"""Buttons for a mouse or a finger."""
+
+from textual.containers import Horizontal
+from textual.widgets import Button
+
+_AROUND = 3  # a label's padding, and the gap to the next button
+
+
+class ButtonBar(Horizontal):
+    """One row where that fits, else a grid. Each button repeats a key, so none takes the focus."""
+
+    def __init__(self, *buttons: Button) -> None:
+        super().__init__(*buttons, classes="buttons")
+        self._widths = [button.label.cell_length + _AROUND for button in buttons]  # type: ignore[union-attr]
+        for button in buttons:
+            button.can_focus = False
+
+    def on_resize(self) -> None:
+        self.styles.grid_size_columns = max((self.size.width + 1) // max(self._widths), 1)
+        self.set_class(sum(self._widths) > self.size.width, "-wrapped")
