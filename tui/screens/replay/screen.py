@@ -30,7 +30,7 @@ from banco.tui.wording.text import line
 
 _OTHERS = 200
 _SIDE_BY_SIDE = 72  # columns
-_BUTTONS = {"close": "Close", "back": "← Back", "step": "Next →", "gloss": "English"}
+_BUTTONS = {"close": "Close", "back": "← Back", "step": "Next →", "gloss": "g English"}
 
 
 class ReplayScreen(Stepper):
@@ -93,8 +93,10 @@ class ReplayScreen(Stepper):
         self._show_request()
 
     def on_resize(self) -> None:
-        here, width = self.position()[0], max(self.size.width - 6, 10)
-        row = sides.stacked_row if self.size.width < _SIDE_BY_SIDE else sides.row
+        here, width = self.position()[0], max(self.size.width - 5, 10)
+        row = sides.row
+        if self.size.width < _SIDE_BY_SIDE:
+            row, width = sides.stacked_row, width - 1  # the whole page has a scrollbar too
         self._rows.set_options(row(self.pair, index, width) for index in range(len(self.pair.rows)))
         self.go_to(here)
 
