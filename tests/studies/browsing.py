@@ -8,7 +8,7 @@ ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 def readable(frames):
-    return ESCAPES.sub("", b"".join(frames).decode(errors="replace"))
+    return ESCAPES.sub("", b"".join(frame for frame in frames if isinstance(frame, bytes)).decode(errors="replace"))
 
 
 class Visit:
@@ -25,7 +25,8 @@ class Visit:
         frames = []
         async with asyncio.timeout(60):
             while text not in readable(frames):
-                frames.append(await self.socket.receive_bytes())
+                assert not self.socket.closed, f"closed before {text!r}"
+                frames.append((await self.socket.receive()).data)
         return readable(frames)
 
     async def press(self, keys, then):

@@ -1,90 +1,147 @@
-"""`banco serve` in real Chromium, from consent to the last task. Run it with `pytest -m slow`."""
+"""`banco serve` in real Chromium. Run it with `pytest -m slow`."""
 
-import json
 import shutil
-import signal
 import subprocess
-import sys
+from contextlib import ExitStack
+from urllib.parse import urlsplit
 
 import pytest
 
 from banco.envs.catalog.registry import locate
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
-from tests.studies.browsing import readable
+from tests.studies.chromium import Proxy, Server, Tab, free_port
+from tests.studies.test_sitting import ready
 
 pytestmark = pytest.mark.slow
+PHONE = {"viewport": {"width": 390, "height": 664}, "device_scale_factor": 3, "is_mobile": True, "has_touch": True}
 
 
-class Tab:
-    """The page draws on a canvas, so its text is read from the frames that it receives."""
-
-    def __init__(self, browser, url, requested):
-        self.frames, self.page = [], browser.new_page(viewport={"width": 1280, "height": 760})
-        self.page.on("request", lambda request: requested.append(request.url))
-        self.page.on("websocket", lambda socket: socket.on("framereceived", self.frames.append))
-        self.page.goto(url)
-
-    def sees(self, text):
-        while text not in readable(self.frames):
-            self.page.wait_for_timeout(50)
-            self.waited = getattr(self, "waited", 0) + 1
-            assert self.waited < 2000, f"{text!r} never appeared"
-        self.page.wait_for_selector("body.-first-byte")
-        self.frames.clear()
-
-    def press(self, key, then):
-        self.page.keyboard.press(key)
-        self.sees(then)
-
-    def fill(self, text):
-        """Opens the chosen form and types. Keys that arrive before the field has the focus are lost, so it repeats."""
-        self.page.keyboard.press("Enter")
-        for _ in range(60):
-            self.page.keyboard.press("Control+u")
-            self.page.keyboard.insert_text(text)
-            self.page.wait_for_timeout(500)
-            if text in readable(self.frames):
-                return self.frames.clear()
-        raise AssertionError("the field never took the focus")
-
-
-def test_a_participant_needs_only_a_link(store, tmp_path):
+@pytest.fixture
+def device():
     from playwright.sync_api import sync_playwright
 
+    def make(**options):
+        context = browser.new_context(**{"viewport": {"width": 1280, "height": 760}, **options})
+        context.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
+        context.on("weberror", lambda failure: errors.append(failure.error))
+        return context
+
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.fail("Put chromium on PATH.")
+    hosts, errors = set(), []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic", "--disable-gpu"])
+        yield make
+    assert hosts == {"127.0.0.1"} and not errors
+
+
+@pytest.fixture
+def serve():
+    def start(*arguments, **options):
+        server = Server(*arguments, **options)
+        started.callback(server.stop)
+        return server
+
+    with ExitStack() as started:
+        yield start
+
+
+def fill(tab, text):
+    tab.page.keyboard.press("Enter")
+    tab.page.keyboard.type(text)
+    tab.sees(text)
+
+
+def running(marker):
+    return [
+        row for row in subprocess.getoutput("ps -Aww -o args").splitlines() if "web.visitor" in row and marker in row
+    ]
+
+
+def test_a_participant_needs_only_a_link(store, serve, device):
+    def finish(then):
+        tab.press("End", "Chiude il compito")
+        fill(tab, "Fatto.")
+        tab.press("Enter", then)
+
     registry.create(store, Design("pilota", 1, ["M1", "M7"]))
-    command = [sys.executable, "-m", "banco.tui.cli", "serve", "pilota", "--port", "0", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server, sync_playwright() as playwright:
-        try:
-            url, requested = json.loads(server.stdout.readline())["url"], []
-            browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-            tab = Tab(browser, url, requested)
-            tab.sees("Accetto")
-            tab.page.screenshot(path=tmp_path / "consent.png")
-            tab.press("Enter", "esercizio di prova")
-            tab.press("Enter", "Pinocchio")
-            finish(tab, "Compito 1 di 2")
-            for task, seed, env in store.query("SELECT task, seed, env FROM assignments ORDER BY position"):
-                tab.press("Enter", "turno 1 di")
-                for needed in locate(env, task, seed).problem.plan.solution:
-                    for tool in ("Elenca gli articoli", "offerte dei", "Evade un ordine"):
-                        tab.press("ArrowDown", tool)
-                    tab.fill(needed.args["ordine_id"])
-                    tab.press("Enter", "turno 2 di")
-                    tab.page.screenshot(path=tmp_path / "task.png")
-                    tab.page.close()
-                    tab = Tab(browser, url, requested)
-                    tab.sees("Inizia")
-                    tab.press("Enter", "turno 2 di")
-                finish(tab, "Ritirati")
-        finally:
-            server.send_signal(signal.SIGINT)
+    tab = Tab(device(), f"{serve('pilota').url}/")
+    tab.click("Accetto", "esercizio di prova", times=2)
+    tab.click("Fai un esercizio", "Pinocchio", times=2)
+    finish("Compito 1 di 2")
+    for task, seed, env in store.query("SELECT task, seed, env FROM assignments ORDER BY position"):
+        tab.click("Inizia", "turno 1 di")
+        for needed in locate(env, task, seed).problem.plan.solution:
+            for tool in ("Elenca gli articoli", "offerte dei", "Evade un ordine"):
+                tab.press("ArrowDown", tool)
+            fill(tab, needed.args["ordine_id"])
+            tab.click("Invia", "turno 2 di", times=2)
+        finish("Ritirati")
     assert [log.verdict.passed for log in store.logs()] == [True, True]
-    assert all(address.startswith(url.rsplit("/", 1)[0]) for address in requested) and server.returncode == 0
+    assert sorted(len(log.turns) for log in store.logs()) == [1, 2]
+    tab.click("Ritirati", "cancella tutto", times=2)
+    assert len(list(store.logs())) == 2
+    tab.click("cancella tutto", "Chiudi")
+    tab.click("Chiudi")
+    tab.is_told("Non conserviamo nessuna")
+    assert "salvat" not in tab.notice
 
 
-def finish(tab, then):
-    tab.press("End", "Chiude il compito")
-    tab.fill("Fatto.")
-    tab.press("Enter", then)
+def test_a_stall_and_a_killed_server_lose_nothing(store, serve, device):
+    registry.create(store, Design("pilota", 1, ["M1"]))
+    ready(store, "P01")
+    proxy, computer = Proxy(port := free_port()), device(permissions=["clipboard-read", "clipboard-write"])
+    server = serve("pilota", "--public-url", proxy.url, port=port)
+    tab = Tab(computer, server.url)
+    tab.click("Inizia", "turno 1 di")
+    proxy.flowing.clear()
+    tab.page.keyboard.type("\nRossi e figli\n")
+    tab.page.wait_for_timeout(3000)
+    proxy.flowing.set()
+    tab.sees("turno 2 di")
+    assert [step.call.args for log in store.logs() for step in log.steps] == [{"cliente": "Rossi e figli"}]
+
+    server.process.kill()
+    tab.is_told("sono salvate")
+    tab.until(lambda: not running(str(store.path)))
+    serve("pilota", "--public-url", proxy.url, port=port)
+    tab.sees("Compito 1 di 1")
+    newer = Tab(computer, server.url)
+    tab.is_told("in un'altra finestra")
+    newer.sees("Compito 1 di 1")
+    newer.page.wait_for_timeout(500)
+    newer.press("Enter", "turno 2 di")
+
+    newer.press("End", "Chiude il compito")
+    fill(newer, "prima riga")
+    for key in ("Shift+Home", "Control+c"):
+        newer.page.keyboard.press(key)
+    newer.until(lambda: newer.page.evaluate("navigator.clipboard.readText()") == "prima riga")
+    newer.page.evaluate("navigator.clipboard.writeText('una riga\\nun’altra riga')")
+    newer.press("Control+v", "un’altra riga")
+    newer.press("Enter", "Grazie")
+    assert "in un'altra finestra" in tab.notice
+    proxy.listener.close()
+
+
+def test_a_demo_has_its_own_link_and_works_on_a_phone(serve, device):
+    server = serve("--max-connections", "1")
+    tab = Tab(device(**PHONE), server.url)
+    tab.page.touchscreen.tap(*tab.place_of("M8"))
+    tab.until(lambda: tab.page.url == f"{server.url}/M8")
+    assert tab.size[0] == 48
+    waiting = Tab(device(), f"{server.url}/g4/")
+    waiting.is_told("Too many people")
+    tab.page.reload()
+    tab.sees("M8")
+    assert "G4" not in tab.text and "Too many people" in waiting.notice
+    tab.page.set_viewport_size({"width": 664, "height": 300})
+    tab.until(lambda: tab.size[0] > 72)
+    tab.page.keyboard.press("Escape")
+    tab.until(lambda: tab.page.url == server.url and "Demos" in tab.text)
+    assert "X8" not in tab.text
+    tab.swipe(200, 250, 20)
+    tab.swipe(200, 250, 20)
+    tab.sees("X8")
+    server.stop()
+    tab.is_told("Nothing that you do here is saved")

@@ -1,9 +1,11 @@
 import asyncio
+import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
-from aiohttp import WSServerHandshakeError
+from aiohttp import WSCloseCode, WSServerHandshakeError
 from aiohttp.test_utils import TestClient, TestServer
 
 from banco.sessions.store import studies
@@ -31,7 +33,7 @@ async def test_only_a_right_link_from_its_own_origin_gets_in(store):
     async with client:
         page = await (await client.get(f"/{link}")).text()
         assert not re.search(r"https?://", page) and other not in page and len(link) >= 22
-        for asset in re.findall(r'(?:src|href)="(static[^"]+)"', page):
+        for asset in re.findall(r'(?:src|href)="/(static[^"]+)"', page):
             assert (await client.get(f"/{asset}")).status == 200
         for path in ("/", f"/{link[:-1]}", "/P01", "/static/", "/static/../server.py", "/download/x"):
             assert (await client.get(path)).status in (403, 404)
@@ -39,6 +41,46 @@ async def test_only_a_right_link_from_its_own_origin_gets_in(store):
         for origin in ("https://other.example", None):
             with pytest.raises(WSServerHandshakeError, match="403"):
                 await client.ws_connect(f"/{link}/ws", origin=origin)
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "demo"),
+    [
+        *((path, 200, "") for path in ("/s3cret/", "/s3cret//", "/s3cret?utm=x", "/s3cret).", "/s3cret%20%0A")),
+        *((path, 200, "M8") for path in ("/s3cret/M8", "/s3cret/m8/", "/s3cret//M8,")),
+        *((path, 404, "") for path in ("/", "/S3CRET", "/s3cret/M9", "/x/M8", "/x/ws", "/a/b/c", "/static/js/no.js")),
+    ],
+)
+@pytest.mark.parametrize(("personal", "refusal"), [(True, "non è valido"), (False, "not valid")])
+async def test_every_address_gets_a_page_in_the_right_language(path, status, demo, personal, refusal):
+    async with TestClient(TestServer(application(Site({"s3cret": ["demos"]}, personal, demos=["M8"])))) as client:
+        answer = await client.get(path)
+        page = await answer.text()
+    assert (answer.status, answer.content_type) == (status, "text/html") and f'data-demo="{demo}"' in page
+    assert "textual.js" in page if status == 200 else refusal in page and "textual.js" not in page
+    assert "s3cret" in path or "s3cret" not in page
+
+
+async def test_a_reload_keeps_its_seat_and_an_older_page_does_not_take_it(monkeypatch):
+    def connect(query):
+        return client.ws_connect(f"/s3cret/ws?{query}", origin=str(client.make_url("/").origin()))
+
+    def record(*command, **options):
+        started.append(json.loads(options["env"]["BANCO_TAB"]))
+        return spawn(sys.executable, "-c", "import os; print('__GANGLION__', flush=True); os.read(0, 1)", **options)
+
+    started, spawn = [], asyncio.create_subprocess_exec
+    monkeypatch.setattr(tab.asyncio, "create_subprocess_exec", record)
+    site = Site({"s3cret": ["demos"]}, personal=False, max_connections=1, demos=["M8"])
+    async with TestClient(TestServer(application(site))) as client:
+        await (await connect("tab=a&opened=1")).close(code=WSCloseCode.GOING_AWAY)
+        with pytest.raises(WSServerHandshakeError, match="503"):
+            await connect("tab=b")
+        reloaded = await connect("tab=a&opened=3&demo=m8&phone=true")
+        assert (await (await connect("tab=a&opened=2")).receive()).extra == "replaced"
+        await connect("tab=a&opened=4&demo=../x")
+        assert (await reloaded.receive()).extra == "replaced"
+    assert [(one["demo"], one["phone"]) for one in started[:2]] == [(None, False), ("M8", True)]
 
 
 async def test_a_closed_tab_continues_the_cap_refuses_clearly_and_no_key_gets_in(store, monkeypatch):

@@ -1,10 +1,11 @@
 """One browser tab, joined to its own app process by textual-serve."""
 
 import asyncio
+import json
 import os
 import sys
 from asyncio.subprocess import PIPE, Process
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from aiohttp import WSMsgType, web
@@ -12,37 +13,52 @@ from textual_serve.app_service import AppService
 from textual_serve.download_manager import DownloadManager
 
 _INHERITED = ("PATH", "PYTHONPATH", "LANG", "LC_ALL", "SYSTEMROOT", "TZ")
-_SECONDS_TO_QUIT = 10
+_SECONDS_TO_QUIT = 3
 
 
 class Tab(AppService):
-    def __init__(self, arguments: Sequence[str], socket: web.WebSocketResponse) -> None:
-        async def close() -> None:
-            await socket.close()
+    """The socket closes with a reason, which is the name of the notice that the page then shows."""
 
-        async def write(data: bytes) -> None:
+    def __init__(
+        self, arguments: Sequence[str], particulars: Mapping[str, object], socket: web.WebSocketResponse, opened: int
+    ) -> None:
+        async def write(data: bytes | str) -> None:
             with suppress(ConnectionError):  # the app's last frames must still be read, or it could not quit
-                await socket.send_bytes(data)
+                await (socket.send_bytes(data) if isinstance(data, bytes) else socket.send_str(data))
 
         super().__init__(
-            "", write_bytes=write, write_str=socket.send_str, close=close, download_manager=DownloadManager()
+            "", write_bytes=write, write_str=write, close=self._report_exit, download_manager=DownloadManager()
         )
-        self._arguments, self.socket = arguments, socket
+        self._arguments, self._particulars, self.socket, self.opened = arguments, particulars, socket, opened
         self.gone = asyncio.Event()
 
     async def _open_app_process(self, width: int = 80, height: int = 24) -> Process:
         """With no shell, and with none of this process's variables but the harmless ones: keys stay behind."""
         ours = self._build_environment(width, height)
         env = {name: value for name, value in ours.items() if name in _INHERITED or os.environ.get(name) != value}
-        env |= {name: ours[name] for name in ("TEXTUAL_DRIVER", "COLUMNS", "ROWS")}
+        env |= {name: ours[name] for name in ("COLUMNS", "ROWS")}
+        env |= {"TEXTUAL_DRIVER": "banco.tui.web.driver:TabDriver", "BANCO_TAB": json.dumps(self._particulars)}
         command = [sys.executable, "-P", "-m", "banco.tui.web.visitor", *self._arguments]
-        self._process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=env)
+        # In a session of its own, or Ctrl-C at the server would look to the page as if the person had left.
+        self._process = await asyncio.create_subprocess_exec(
+            *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=env, start_new_session=True
+        )
         self._stdin = self._process.stdin
         return self._process
 
     async def run(self) -> None:
         await super().run()
-        await self.remote_close()  # also when the app crashed, so that the page says so
+        await self._report_exit()
+
+    async def _report_exit(self) -> None:
+        assert self._process is not None
+        await self.socket.close(message=b"crashed" if await self._process.wait() else b"left")
+
+    async def on_meta(self, data: bytes) -> None:
+        """Textual's own are dropped: no app here opens or delivers anything, and `run` sees the exit."""
+        meta = json.loads(data)
+        if meta["type"] == "page":
+            await self.remote_write_str(json.dumps(meta["message"]))
 
     async def attend(self, width: object, height: object) -> None:
         """Until the tab or the app closes. The process has ended by the time this returns."""
@@ -56,8 +72,8 @@ class Tab(AppService):
         finally:
             await self._end()
 
-    async def dismiss(self) -> None:
-        await self.socket.close()
+    async def dismiss(self, reason: bytes) -> None:
+        await self.socket.close(message=reason, drain=False)
         await self.gone.wait()
 
     async def _handle(self, message: object) -> None:
