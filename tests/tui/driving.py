@@ -2,7 +2,9 @@
 
 import asyncio
 from contextlib import asynccontextmanager
+from itertools import count
 
+from textual.events import Key
 from textual.keys import _character_to_key
 
 from banco.envs import scenario
@@ -10,6 +12,7 @@ from banco.sessions.players.spec import PlayerSpec
 from banco.tui.apps.banco import Banco
 
 WIDE, SMALL = (120, 36), (80, 24)
+_UNHURRIED = count(step=10)  # seconds: no press is taken for the repeat of a held key
 
 
 class Driver:
@@ -31,7 +34,9 @@ class Driver:
 
     async def press(self, *keys):
         for key in keys:
-            self.app.simulate_key(key if len(key) > 1 else _character_to_key(key))
+            event = Key(key if len(key) > 1 else _character_to_key(key), None)
+            event.time = next(_UNHURRIED)
+            self.app.post_message(event)
             await self.settle()
 
     async def settle(self):
@@ -39,13 +44,16 @@ class Driver:
         quiet = 0
         async with asyncio.timeout(60):
             while quiet < 2 and self.app.is_running and not self.app._exit:
+                if self.app.input.waiting:  # the pilot's pause sends messages, which input would wait for
+                    await asyncio.sleep(0)
+                    continue
                 await self.pilot.pause(0)
                 screen = self.app.screen
                 nodes = [
                     self.app,
                     *(node for known in self.app.screen_stack for node in known.walk_children(with_self=True)),
                 ]
-                busy = any(node.message_queue_size or node._next_callbacks for node in nodes)
+                busy = self.app.input.waiting or any(node.message_queue_size or node._next_callbacks for node in nodes)
                 quiet = (
                     0 if busy or screen._callbacks or screen._layout_required or not screen.is_mounted else quiet + 1
                 )

@@ -80,9 +80,8 @@ async def test_the_blind_view_shows_only_what_a_model_is_given():
         assert "Your actions" in ui.text and "✓ evadi_ordine ORD-105" in ui.text
         for secret in ("M8", "muto", "magazzino", "giacenza 5", "wrong", "lost", "servono", "Ship the", "✎"):
             assert secret not in ui.text
-        suggester = ui.app.screen.tools._inputs[0].suggester
-        assert await suggester.get_suggestion("ord-1") == "ORD-105"
-        assert await suggester.get_suggestion("ord-101") is None
+        completions = ui.app.screen.tools._inputs[0].completions
+        assert "ORD-105" in completions and "ORD-101" not in completions
 
 
 async def test_gloss_json_brief_state_and_help_are_a_key_away():

@@ -159,6 +159,10 @@ class Banco(Shell):
         if spec.is_model and not keeps_reasoning(spec, log.conversation()):
             self.notify("Earlier reasoning does not carry over to this player.", severity="warning")
 
+    async def action_quit(self) -> None:
+        """A screen that has something to lose asks first."""
+        getattr(self.screen, "action_quit", self.exit)()
+
     def action_help(self) -> None:
         if not isinstance(self.screen, ModalScreen):
             self.push_screen(help_page(self, getattr(self.screen, "HELP", ""), _bindings(self.screen)))

@@ -1,5 +1,6 @@
-"""What Banco's apps share: the look, the database, and how errors and crashes are told."""
+"""What Banco's apps share: the look, the database, the order of input, and how errors and crashes are told."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -7,8 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import App
+from textual.message import Message
 
 from banco.envs.contract.errors import BancoError, warnings_to
+from banco.tui.apps.input_order import InputOrder, is_input
 from banco.tui.apps.themes import DARK, LIGHT
 from banco.tui.wording.text import safe
 
@@ -25,6 +28,8 @@ class Shell(App[None]):
     def __init__(self, db: str | None = None) -> None:
         super().__init__()
         self._db = db
+        self.input = InputOrder(self, super().post_message)
+        self._ordering: asyncio.Task[None] | None = None
         self.crash: BaseException | None = None
         self.register_theme(DARK)
         self.register_theme(LIGHT)
@@ -44,8 +49,27 @@ class Shell(App[None]):
             Path(__file__).with_name("styles").glob("*.tcss"), key=lambda file: (file.stem != "shared", file)
         )
         self.stylesheet.read_all([*sheets])  # as CSS_PATH they are parsed again for the theme
+        self._ordering = asyncio.create_task(self._order_input())
+
+    async def _order_input(self) -> None:
+        """Not a worker, as it never ends."""
+        try:
+            await self.input.run()
+        except Exception as error:
+            self._handle_exception(error)
+
+    def post_message(self, message: Message) -> bool:
+        if is_input(message):
+            self.input.add(message)
+            return True
+        return super().post_message(message)
+
+    def on_answered(self) -> None:
+        self.input.repeats.answered()
 
     def on_unmount(self) -> None:
+        if self._ordering:
+            self._ordering.cancel()
         if "store" in self.__dict__:
             self.store.close()
 

@@ -2,9 +2,14 @@
 
 from typing import TypeVar
 
+from textual.message import Message
 from textual.screen import Screen
 
 T = TypeVar("T")
+
+
+class Answered(Message):
+    """A form has acted on a key without leaving the screen: the app then ignores that key's repeats."""
 
 
 class Answering(Screen[T]):

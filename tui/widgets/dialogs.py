@@ -16,6 +16,7 @@ from banco.envs.contract.errors import BancoError
 from banco.tui.render import KO, styled
 from banco.tui.widgets.answering import Answering
 from banco.tui.widgets.drawn import Drawing, Drawn
+from banco.tui.widgets.field import Field
 from banco.tui.widgets.keys import bind
 
 T = TypeVar("T")
@@ -87,7 +88,7 @@ class Ask(Dialog[T]):
         for label, value in self._fields.items():
             with Horizontal(classes="field"):
                 yield Label(label, markup=False)
-                yield Input(value, compact=True)
+                yield Field(value)
         yield Static(id="problem")
         yield Button(self._confirm, "primary", compact=True)
 

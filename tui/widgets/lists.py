@@ -1,11 +1,15 @@
-"""A list whose `enter` belongs to the panel around it."""
+"""Lists in which `enter` or a double click has a meaning of its own."""
 
-from textual.events import Click
+from textual.events import Click, Key
 from textual.widgets import OptionList
 
 
+class Menu(OptionList):
+    """Choosing only opens a form, so an `enter` typed ahead is always safe here."""
+
+
 class Browser(OptionList):
-    """One click only moves the cursor; a double click is `enter`.
+    """Its `enter` belongs to the panel around it. One click only moves the cursor; a double click is `enter`.
 
     A priority binding on the panel would do too, but it overtakes arrow keys that are still on their way.
     """
@@ -15,4 +19,4 @@ class Browser(OptionList):
 
     def on_click(self, event: Click) -> None:
         if event.chain == 2:
-            self.app.simulate_key("enter")
+            self._forward_event(Key("enter", None))  # ahead of any key that waits its turn

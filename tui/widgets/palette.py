@@ -8,6 +8,10 @@ from textual.widgets import Input, OptionList
 
 
 class Palette(CommandPalette):
+    @property
+    def searching(self) -> bool:
+        return any(worker.node is self and not worker.is_finished for worker in self.workers)
+
     @on(Click)
     @on(Input.Submitted)
     @on(OptionList.OptionSelected)

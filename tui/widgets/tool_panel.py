@@ -1,9 +1,8 @@
 """The tools panel: the list of tools, and a form made from the chosen one's signature."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import Any, ClassVar
 
 from textual import on
@@ -12,15 +11,19 @@ from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.message import Message
-from textual.suggester import SuggestFromList
 from textual.widgets import Button, Input, Label, OptionList, Static
 
 from banco.envs.contract.call import Call, is_plain
 from banco.envs.contract.tools import Parameter, Tool
 from banco.sessions.playing.log import Step
-from banco.tui.render import DIM, WARN, calls, lines, styled
+from banco.tui.render import DIM, WARN, lines, styled
+from banco.tui.widgets.answering import Answered
+from banco.tui.widgets.call_queue import CallQueue
+from banco.tui.widgets.dialogs import Choose
+from banco.tui.widgets.field import Field
 from banco.tui.widgets.keys import bind
-from banco.tui.wording.text import line
+from banco.tui.widgets.lists import Menu
+from banco.tui.wording.text import line, safe
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,10 @@ class Wording:
     optional: str = "optional"
     send: str = "Send"
     queue: str = "Queue"
-    queued: str = "goes with the next Send:"
+    queued: str = "Queued:"
     apply: str = "Apply"
+    empty: str = "Left empty. If you mean it, press again."
+    bare: str = "del: no completion"
 
 
 class ToolPanel(Vertical):
@@ -66,14 +71,19 @@ class ToolPanel(Vertical):
         self._queue: list[Call] = []
         self._values: dict[str, list[str]] = {}
         self._told: dict[str, Any] | None = None
+        self._seen: Sequence[Step] = ()
+        self._completions: list[str] = []
+        self._sent_after: int | None = None
         self._gloss = self.editing = False
         self._playable = True
         names = [Content.assemble(line(t.name), (" ✎" if t.writes and mark_writes else "", WARN)) for t in tools]
-        self.list = OptionList(*names, styled(f"■ {wording.finish}", "bold"), compact=True)
+        self.list = Menu(*names, styled(f"■ {wording.finish}", "bold"), compact=True)
         slots = max(1, *(len(tool.parameters) for tool in tools))
         self._labels = [Label() for _ in range(slots)]
-        self._inputs = [Input(compact=True) for _ in range(slots)]
-        self._about, self._queued = Static(id="about"), Static(id="queued")
+        self._inputs = [Field() for _ in range(slots)]
+        self._about, self._queued = Static(id="about"), CallQueue(wording.queued)
+        self._doubt = Static(styled(wording.empty, WARN), id="doubt")
+        self._doubt.display = False
         self._send = Button(wording.send, "primary", id="send", compact=True)
         self._keep = Button(wording.queue, id="queue", compact=True)
         self._send.active_effect_duration = self._keep.active_effect_duration = 0  # presses are ignored during it
@@ -85,12 +95,18 @@ class ToolPanel(Vertical):
             for label, field in zip(self._labels, self._inputs, strict=True):
                 yield label
                 yield field
-            yield Horizontal(self._send, self._keep, classes="buttons")
-            yield self._queued
+        yield self._doubt
+        yield Horizontal(self._send, self._keep, classes="buttons")
+        yield self._queued
 
     def on_mount(self) -> None:
         self._told = self.draft
         self._fill()
+        for field in self._inputs:
+            self.watch(field, "_suggestion", self._tell_of_completion, init=False)
+
+    def _tell_of_completion(self, completion: str) -> None:
+        self.border_subtitle = self._wording.bare if completion else None
 
     @property
     def draft(self) -> dict[str, Any]:
@@ -115,14 +131,29 @@ class ToolPanel(Vertical):
     def _chosen(self) -> str:
         return self._tool.name if self._tool else ""
 
+    def before_leaving(self, leave: Callable[[], object]) -> None:
+        """Asks first, if that would lose a queue."""
+
+        def answered(sure: bool | None) -> None:
+            if sure:
+                self.app.call_later(leave)
+
+        if self._queue and self._playable:
+            options = [(styled("Stay"), False), (styled("Leave, and drop them"), True)]
+            question = Choose("Queued calls are not sent yet", options)
+            self.app.push_screen(question, answered)
+        else:
+            leave()
+
     def _fill(self) -> None:
-        for field, value in zip_longest(self._inputs, self._values.get(self._chosen, ()), fillvalue=""):
-            if isinstance(field, Input):
-                field.value = value
+        values = self._values.get(self._chosen, [])
+        for index, field in enumerate(self._inputs):
+            field.value = values[index] if index < len(values) else ""
         self._lay_out()
 
     def on_input_changed(self) -> None:
         self._values[self._chosen] = [field.value for field in self._inputs]
+        self._doubt.display = False
         self._tell()
 
     def _tell(self) -> None:
@@ -146,28 +177,36 @@ class ToolPanel(Vertical):
 
     def show(self, playable: bool, gloss: bool, seen: Sequence[Step]) -> None:
         """Completions come only from results that the player has been given."""
-        values = dict.fromkeys(text for step in reversed(seen) for text in _texts(step.result))
-        for field in self._inputs:
-            field.suggester = SuggestFromList(values, case_sensitive=False)
+        self._seen = list(seen)
+        self._completions[:] = dict.fromkeys(text for step in reversed(seen) for text in _texts(step.result))
+        if self._sent_after is not None:
+            self._offer_again([step.call for step in seen[self._sent_after :] if not step.ok])
+            self._sent_after = None
         if (playable, gloss) != (self._playable, self._gloss):
             self._playable, self._gloss = playable, gloss
             self._lay_out()
+
+    def _offer_again(self, refused: Sequence[Call]) -> None:
+        """The values of a ko go back into their form, for correction."""
+        for tool in self._tools:
+            for call in refused:
+                if call.tool == tool.name and not any(self._values.get(tool.name, ())):
+                    self._values[tool.name] = _spelled(call, tool.parameters)
+        if refused:
+            self._fill()
 
     def edit(self, call: Call) -> None:
         """Opens the form on a pending call."""
         self.editing = True
         with self.list.prevent(OptionList.OptionHighlighted):
             self.list.highlighted = next((i for i, tool in enumerate(self._tools) if tool.name == call.tool), 0)
-        self._lay_out()
-        given = call.args if isinstance(call.args, dict) else {}
-        for field, parameter in zip(self._inputs, self._parameters, strict=False):
-            value = given.get(parameter.name)
-            field.value = "" if value is None else line(value if isinstance(value, str) else json.dumps(value), 500)
+        self._values[self._chosen] = [safe(text, 500) for text in _spelled(call, self._parameters)]
+        self._fill()
         (self._inputs[0] if self._parameters else self.list).focus()
 
     def finish(self) -> None:
         self.list.highlighted = len(self._tools)
-        self._lay_out()
+        self._fill()
         self._inputs[0].focus()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -177,7 +216,8 @@ class ToolPanel(Vertical):
 
     @on(Button.Pressed, "#queue")
     def action_queue(self) -> None:
-        if self._tool:
+        self.post_message(Answered())
+        if self._tool and not (self._blank and self._hesitates()):
             self._queue.append(self._typed(self._tool))
             self._reset()
 
@@ -185,10 +225,18 @@ class ToolPanel(Vertical):
         self._queue.pop()
         self._lay_out()
 
+    def on_call_queue_removed(self, event: CallQueue.Removed) -> None:
+        del self._queue[event.index : event.index + 1]
+        self.post_message(Answered())
+        self.list.focus()
+        self._lay_out()
+
     def action_close(self) -> None:
         if self.editing:
             self.post_message(self.Edited(None))
-        self._reset()
+            self._reset()
+        self._doubt.display = False
+        self.list.focus()
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         event.stop()
@@ -203,36 +251,56 @@ class ToolPanel(Vertical):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
-        later = self._inputs[self._inputs.index(event.input) + 1 : len(self._parameters)]
-        if later:
-            later[0].focus()
-        else:
-            self._submit()
+        index = next(i for i, field in enumerate(self._inputs) if field is event.input)
+        if index + 1 < len(self._parameters):
+            self._inputs[index + 1].focus()
+        else:  # a held Enter runs through the fields that are left
+            self._submit(skipped=not event.value and any(p.required for p in self._parameters[index:]))
 
     @on(Button.Pressed, "#send")
-    def _submit(self) -> None:
-        tool = self._tool
+    def _send_pressed(self) -> None:
+        self._submit(skipped=False)
+
+    def _submit(self, skipped: bool) -> None:
+        self.post_message(Answered())
+        tool, queue = self._tool, self._queue
         if self.editing:
             self.post_message(self.Edited(self._typed(tool) if tool else None))
-        elif tool:
-            self.post_message(self.Sent([*self._queue, self._typed(tool)]))
-        else:  # queued calls are sent first, so that finishing never throws them away
-            if self._queue:
-                self.post_message(self.Sent(self._queue))
+        elif tool is None:  # queued calls are sent first, so that finishing never throws them away
+            if queue:
+                self.post_message(self.Sent(queue))
             self.post_message(self.Sent([], self._inputs[0].value))
-        self._queue = []
+        elif queue and (self._blank or (queue[-1].tool == tool.name and not self._typed(tool).args)):
+            self.post_message(self.Sent(queue))
+        elif (self._blank or skipped) and self._hesitates():
+            return
+        else:
+            self.post_message(self.Sent([*queue, self._typed(tool)]))
+        if not self.editing:
+            self._queue, self._sent_after = [], len(self._seen)
         self._reset()
 
+    @property
+    def _blank(self) -> bool:
+        """The tool needs something, and nothing at all is typed."""
+        return any(p.required for p in self._parameters) and not any(field.value for field in self._inputs)
+
+    def _hesitates(self) -> bool:
+        """True the first time, when it says why: an empty argument is sent only on purpose."""
+        first, self._doubt.display = not self._doubt.display, True
+        return first
+
     def _typed(self, tool: Tool) -> Call:
+        for field in self._inputs:
+            field.accept()
         filled = zip(tool.parameters, (field.value for field in self._inputs), strict=False)
         return Call(tool.name, {p.name: _value(p, text) for p, text in filled if text or p.required})
 
     def _reset(self) -> None:
         self.editing = False
-        for field in self._inputs:
-            field.value = ""
+        self._values.pop(self._chosen, None)
         self.list.focus()
-        self._lay_out()
+        self._fill()
 
     def _lay_out(self) -> None:
         tool, words, usable = self._tool, self._wording, self._playable or self.editing
@@ -244,12 +312,16 @@ class ToolPanel(Vertical):
         for index, (label, field) in enumerate(zip(self._labels, self._inputs, strict=True)):
             label.display = field.display = usable and index < len(fields)
             if index < len(fields):
-                name, required, field.placeholder = fields[index]
-                label.update(Content.assemble(line(name), ("" if required else f" ({words.optional})", DIM)))
+                name, required, hint = fields[index]
+                notes = ("" if required else f" ({words.optional})") + (f" {safe(hint)}" if hint else "")
+                label.update(Content.assemble(line(name), (notes, DIM)))
+                completes = tool is not None and tool.parameters[index].kind.schema["type"] == "string"
+                field.completions = self._completions if completes else ()
         self._send.label = words.apply if self.editing else words.send
         self._send.display, self._keep.display = usable, self.check_action("queue", ())
-        self._queued.display = bool(self._queue)
-        self._queued.update(lines([styled(words.queued, WARN), *map(calls.call, self._queue)]))
+        self._doubt.display = False
+        self._queued.calls = tuple(self._queue)
+        self.set_class(bool(self._queue), "-queued")
         self.refresh_bindings()
         self._tell()
 
@@ -263,6 +335,12 @@ def _value(parameter: Parameter, text: str) -> Any:
     except (ValueError, RecursionError):
         return text
     return value if isinstance(value, int | float) and is_plain(value) else text
+
+
+def _spelled(call: Call, parameters: Sequence[Parameter]) -> list[str]:
+    given = call.args if isinstance(call.args, dict) else {}
+    values = (given.get(parameter.name) for parameter in parameters)
+    return ["" if value is None else value if isinstance(value, str) else json.dumps(value) for value in values]
 
 
 def _texts(value: Any) -> Iterator[str]:

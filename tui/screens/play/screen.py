@@ -8,7 +8,7 @@ from textual import work
 from textual.binding import BindingType
 from textual.worker import Worker
 
-from banco.envs.catalog.registry import following
+from banco.envs.catalog.registry import Scenario, following
 from banco.sessions.debugging.breakpoints import Breakpoints
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.turns import Fault
@@ -77,9 +77,15 @@ class PlayScreen(Board):
         return allowed.get(action, super().check_action(action, parameters))
 
     def action_close(self) -> None:
+        self.tools.before_leaving(self._leave)
+
+    def _leave(self) -> None:
         if self.debugger.can_act and self.debugger.log.attempts and not self.debugger.behind:
             self.app.notify("The session is stored. Open it under Sessions to go on.")
         super().action_close()
+
+    def action_quit(self) -> None:
+        self.tools.before_leaving(self.app.exit)
 
     def action_step(self) -> None:
         self._go(one_turn=True)
@@ -174,13 +180,17 @@ class PlayScreen(Board):
         self.banco.replay(self.debugger.log)
 
     def action_twin(self) -> None:
-        self.banco.play(
-            self.debugger.session.scenario.twin, self.debugger.spec, self.debugger.log.filing.blind, instead=True
-        )
+        self._play_instead(self.debugger.session.scenario.twin)
 
     def action_next(self) -> None:
-        scenario = following(self.debugger.session.scenario)
-        self.banco.play(scenario, self.debugger.spec, self.debugger.log.filing.blind, instead=True)
+        self._play_instead(following(self.debugger.session.scenario))
+
+    def _play_instead(self, scenario: Scenario) -> None:
+        def play() -> None:
+            with self.banco.reporting():
+                self.banco.play(scenario, self.debugger.spec, self.debugger.log.filing.blind, instead=True)
+
+        self.tools.before_leaving(play)
 
     @contextmanager
     def _acting(self) -> Iterator[None]:

@@ -11,7 +11,9 @@ FORM = Wording(
     optional="facoltativo",
     send="Invia",
     queue="Accoda",
-    queued="parte col prossimo Invia:",
+    queued="In coda:",
+    empty="Campo vuoto. Se è voluto, premi di nuovo.",
+    bare="Canc: non completare",
 )
 INSTRUCTIONS = """\
 In ogni compito leggi una richiesta e la esegui con alcuni strumenti.
