@@ -114,14 +114,14 @@ class Repeats:
         return not (isinstance(event, events.Key) and self._is_held(event, last))
 
     def _is_held(self, key: events.Key, last: Message | None) -> bool:
-        """Once a key has sent a form or changed the screen, its repeats may do no more than open a form."""
+        """The repeats of a key never reach another screen and, once it has sent a form, can only open the next."""
         app, limit = self._app, _NEXT_REPEAT_SECONDS if self._repeating else _FIRST_REPEAT_SECONDS
         self._repeating = isinstance(last, events.Key) and last.key == key.key and abs(key.time - last.time) < limit
         if not (self._repeating and key.key in _ANSWERING_KEYS):
             self._answered, self._target = False, app.screen
             return False
         only_opens = key.key == "enter" and isinstance(app.focused, Menu)
-        return (self._answered or app.screen is not self._target) and not only_opens
+        return app.screen is not self._target or (self._answered and not only_opens)
 
     def _is_second_click(self, click: events.MouseDown, last: Message | None) -> bool:
         """A double click reaches only the widget that its first half did, and never presses twice."""
