@@ -16,7 +16,7 @@ from textual.errors import NoWidget
 from textual.message import Message
 from textual.message_pump import MessagePump
 from textual.widget import Widget
-from textual.widgets import Button
+from textual.widgets import Button, Input
 
 from banco.tui.widgets.keys import ACTIONS
 from banco.tui.widgets.lists import Menu
@@ -74,11 +74,11 @@ class InputOrder:
         if _at_work(app) or any(node._task and not node._task.done() and _at_work(node) for node in app._registry):
             return True
         screen = app.screen
-        if screen._layout_required or screen._scroll_required or screen._callbacks:
+        typing = isinstance(event, events.Key) and event.is_printable and isinstance(app.focused, Input)
+        if screen._callbacks or (not typing and (screen._layout_required or screen._scroll_required)):
             screen._on_timer_update()  # now, and not at the next frame
             screen.check_idle()
             return True
-        typing = isinstance(event, events.Key) and event.is_printable
         return isinstance(screen, Palette) and screen.searching and not typing
 
 
