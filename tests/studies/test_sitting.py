@@ -92,7 +92,7 @@ async def test_a_pause_hides_the_task_and_leaving_keeps_its_place(pilot):
     assert (log.end, len(log.turns)) == ("interrupted", 2)
 
 
-async def test_a_pause_pressed_with_the_last_move_stays_open_and_the_study_goes_on(pilot):
+async def test_a_pause_pressed_just_after_the_last_move_finds_the_task_over(pilot):
     ready(pilot, "P01")
     async with seated("P01") as ui:
         await ui.press("enter")
@@ -102,8 +102,6 @@ async def test_a_pause_pressed_with_the_last_move_stays_open_and_the_study_goes_
         for key in ("enter", "f3"):
             ui.app.simulate_key(key)
         await ui.until(lambda: desk.session.over)
-        assert "Il tempo è fermo" in ui.text
-        await ui.press("enter")
         await ui.sees("Compito 2 di 2")
         assert desk not in ui.app.screen_stack
 

@@ -7,6 +7,9 @@ from textual.widgets import OptionList
 class Menu(OptionList):
     """Choosing only opens a form, so an `enter` typed ahead is always safe here."""
 
+    def on_resize(self) -> None:
+        self.scroll_to_highlight()
+
 
 class Browser(OptionList):
     """Its `enter` belongs to the panel around it. One click only moves the cursor; a double click is `enter`.
