@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 from banco.envs.contract.call import Call
 from banco.envs.contract.errors import WorldError, defined_at, nearest
+from banco.envs.contract.glossary import blanks
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.state import State
 from banco.envs.contract.tasks import Task, Trap
@@ -27,6 +29,7 @@ def vet(world: World) -> None:
     _require_list(f"The tools of {world.id}", world.tools, Tool, "functions under @reads(…) or @writes(…)")
     _require_list(f"The tasks of {world.id}", world.tasks, Task, "Task(…)")
     _require_list(f"The people of {world.id}", world.people, str, "field names")
+    _try_glossary(world)
     if not (world.tools and world.tasks):
         raise WorldError(f"{world.id} needs at least one tool and one task.")
     for name, count in Counter(tool.name for tool in world.tools).items():
@@ -36,6 +39,15 @@ def vet(world: World) -> None:
     for task in world.tasks:
         _require_name("A task's id", task.id)
         _try_task(Problem(world, task, world.start, task.params))
+
+
+def _try_glossary(world: World) -> None:
+    entries = world.glossary
+    if not (isinstance(entries, Mapping) and all(isinstance(text, str) for text in (*entries, *entries.values()))):
+        raise WorldError(f'The glossary of {world.id} must be a dict of texts, such as {{"libri": "books"}}.')
+    for italian, english in entries.items():
+        if unknown := blanks(english) - blanks(italian):
+            raise WorldError(f"The glossary of {world.id} uses {{{min(unknown)}}}, which {italian!r} does not have.")
 
 
 def _try_task(problem: Problem) -> None:

@@ -3,13 +3,14 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from banco.envs.contract.call import Call, spelled
 from banco.envs.contract.dice import Dice, Variant
 from banco.envs.contract.errors import prints_aside
+from banco.envs.contract.glossary import Glossary
 from banco.envs.contract.ko import Ko, echo
 from banco.envs.contract.state import Record, State, plain
 from banco.envs.contract.tasks import Task
@@ -66,6 +67,8 @@ class World:
     """`generate(task_id, dice)`: another state of the same shape, with the task's parameters for it."""
     featured: Sequence[str] = ()
     """The tasks whose demos are listed first."""
+    glossary: Mapping[str, str] = field(default_factory=dict)
+    """English for names, values, arguments' descriptions and ko texts. No player is sent it."""
 
     def __post_init__(self) -> None:
         for name in ("system", "gloss", "describe", "repair", "grid", "generate"):
@@ -81,6 +84,10 @@ class World:
     def max_calls(self) -> int:
         """Stands in for the turn limit where nothing tells which calls were made together."""
         return 3 * self.max_turns
+
+    @cached_property
+    def english(self) -> Glossary:
+        return Glossary(self.glossary)
 
     @cached_property
     def tools_by_name(self) -> Mapping[str, Tool]:

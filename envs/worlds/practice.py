@@ -16,12 +16,12 @@ _BOOKS = [
 ]
 
 
-@reads("Elenca i libri della biblioteca.")
+@reads("Elenca i libri della biblioteca.", gloss="Lists the library's books.")
 def elenco_libri(state: State) -> Result:
     return {"libri": state.rows("libri")}
 
 
-@writes("Presta un libro a un lettore.")
+@writes("Presta un libro a un lettore.", gloss="Lends a book to a reader.")
 def presta_libro(
     state: State, libro_id: Annotated[str, "Codice del libro"], lettore: Annotated[str, "Nome e cognome"]
 ) -> tuple[State, Result]:
@@ -43,7 +43,33 @@ _TASK = Task(
     "Presta a {lettore} una copia di {titolo}.",
     _lend,
     {"titolo": "Pinocchio", "lettore": "Ugo Sarti"},
+    "Lend {lettore} a copy of {titolo}.",
 )
 _SYSTEM = "Lavori al banco di una biblioteca. Esegui la richiesta con gli strumenti."
 _START = State(libri=keyed(_BOOKS, "id"), prestiti={})
-PRACTICE = World("biblioteca", _SYSTEM, _START, [elenco_libri, presta_libro], [_TASK], people=["lettore"])
+_GLOSSARY = {
+    "libri": "books",
+    "prestiti": "loans",
+    "id": "id",
+    "titolo": "title",
+    "stato": "status",
+    "libro": "book",
+    "libro_id": "book id",
+    "lettore": "reader",
+    "disponibile": "available",
+    "in prestito": "on loan",
+    "Codice del libro": "The book's code",
+    "Nome e cognome": "Full name",
+    "Libro {typed} inesistente. Libri validi: {valid}.": "No book {typed}. Valid books: {valid}.",
+    "Il libro {book} è già in prestito.": "Book {book} is already on loan.",
+}
+PRACTICE = World(
+    "biblioteca",
+    _SYSTEM,
+    _START,
+    [elenco_libri, presta_libro],
+    [_TASK],
+    people=["lettore"],
+    gloss="You work at a library's desk. Carry out the request with the tools.",
+    glossary=_GLOSSARY,
+)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from textual import on
+from textual import actions, on
 from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.events import Unmount
@@ -19,7 +19,7 @@ from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.errors import BancoError
 from banco.sessions.debugging.breakpoints import Breakpoints
 from banco.sessions.debugging.debugger import Debugger
-from banco.sessions.locations import me
+from banco.sessions.locations import me, remember_gloss, wants_gloss
 from banco.sessions.players.config import player_of
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
@@ -42,19 +42,36 @@ Opening = Callable[["Banco"], object]
 
 
 class Banco(Shell):
-    """`opening` shows the first screen."""
+    """`opening` shows the first screen. Only an app that `remembers` reads or writes the user's choice of gloss."""
 
     PATIENCE = 1.5  # the screen is frozen meanwhile, and a turn that is not stored now is stored with the next
     BINDINGS: ClassVar[list[BindingType]] = keys.APP
 
-    def __init__(self, opening: Opening, db: str | None = None, named: Mapping[str, PlayerSpec] | None = None) -> None:
+    def __init__(
+        self,
+        opening: Opening,
+        db: str | None = None,
+        named: Mapping[str, PlayerSpec] | None = None,
+        remembers: bool = False,
+    ) -> None:
         super().__init__(db)
         self._opening = opening
         self.named = dict(named or {})
         self.roster = Roster()
         self.breakpoints = Breakpoints()
-        self.gloss = False
+        self._remembers = remembers
+        self._gloss = remembers and wants_gloss()
         self._unsaved: list[Debugger] = []
+
+    @property
+    def gloss(self) -> bool:
+        return self._gloss
+
+    @gloss.setter
+    def gloss(self, wanted: bool) -> None:
+        self._gloss = wanted
+        if self._remembers:
+            remember_gloss(wanted)
 
     @cached_property
     def runs(self) -> Runs:
@@ -200,7 +217,15 @@ def _rescue(logs: list[Log]) -> str:
 
 
 def _bindings(screen: Screen[Any]) -> list[Binding]:
-    """Those of the screen and of the app, usable right now or not, and those of the focused widgets."""
-    declared = [b for owner in (*type(screen).__mro__, Banco) for b in vars(owner).get("BINDINGS", ())]
-    every = [*declared, *(active.binding for active in screen.active_bindings.values())]
-    return list({b.action: b for b in every if isinstance(b, Binding) and (b.id or b in declared)}.values())
+    """Those that work now. A list hides the screen's arrow keys from `active_bindings`, yet passes them on."""
+    active = screen.active_bindings
+    declared = [
+        binding
+        for node, owners in ((screen, type(screen).__mro__), (screen.app, (Banco,)))
+        for owner in owners
+        for binding in vars(owner).get("BINDINGS", ())
+        if isinstance(binding, Binding) and active.keys() & binding.key.split(",")
+        if node.check_action(*actions.parse(binding.action)[1:])
+    ]
+    focused = [known.binding for known in active.values() if known.enabled and known.binding.id]
+    return list({binding.action: binding for binding in (*declared, *focused)}.values())

@@ -25,7 +25,7 @@ def launch(opening: "Opening", instead: str) -> None:
     need_terminal(instead)
     from banco.tui.apps.banco import Banco
 
-    Banco(opening, options.db(), named).launch()
+    Banco(opening, options.db(), named, remembers=True).launch()
 
 
 @click.command()

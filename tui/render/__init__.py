@@ -1,13 +1,32 @@
 """Turns data into styled text. `Content` is never read as markup, and every outside string passes `tui.text`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from textual.content import Content
 
-from banco.tui.wording.text import LIMIT, safe
+from banco.tui.wording.text import LIMIT, line, safe
 
 OK, KO, WARN, ACCENT, DIM = "$text-success", "$text-error", "$text-warning", "$text-primary", "$foreground 60%"
 HEADING = "bold $text-secondary"
+GLOSS = f"italic {DIM}"
+English = Callable[[str], str]
+"""The gloss of a name, a value or a ko, or nothing."""
+
+
+def no_gloss(italian: str) -> str:
+    return ""
+
+
+def gloss_of(word: object, english: English) -> str:
+    """Nothing for a word that reads the same in English."""
+    told = english(word) if isinstance(word, str) else ""
+    return "" if told == str(word).replace("_", " ") else line(told, 60)
+
+
+def aside(word: object, english: English) -> Content:
+    """What follows a word on its line."""
+    told = gloss_of(word, english)
+    return styled(f" ({told})", GLOSS) if told else Content()
 
 
 def styled(value: object, style: str = "", limit: int = LIMIT) -> Content:

@@ -8,7 +8,22 @@ from textual.content import Content
 from banco.envs.contract.call import Call
 from banco.envs.contract.world import World
 from banco.sessions.playing.log import Attempt, Event, Step
-from banco.tui.render import ACCENT, DIM, KO, OK, WARN, dotted, hanging, lines, state, styled, tables
+from banco.tui.render import (
+    ACCENT,
+    DIM,
+    GLOSS,
+    KO,
+    OK,
+    WARN,
+    English,
+    dotted,
+    hanging,
+    lines,
+    no_gloss,
+    state,
+    styled,
+    tables,
+)
 from banco.tui.wording import words
 from banco.tui.wording.text import cell, line
 
@@ -40,6 +55,10 @@ class View:
     world: World | None = None
     """Whose English that is. A `Transcript` fills it in."""
 
+    @property
+    def english(self) -> English:
+        return self.world.english if self.gloss and self.world else no_gloss
+
 
 def call(made: Call) -> Content:
     values = list(made.args.values())[:12] if isinstance(made.args, dict) else [made.args]
@@ -63,13 +82,15 @@ def feedback(step: Step, view: View) -> Content:
         parts.append(styled(json.dumps(step.call.args, ensure_ascii=False), ACCENT))
         parts.append(styled(json.dumps(step.result, ensure_ascii=False)))
     elif step.ok:
-        parts.append(tables.result(step.result, width))
+        parts.append(tables.result(step.result, width, english=view.english))
     elif "errore" in step.result:
         parts.append(styled(step.result["errore"], KO))
+    if not step.ok and "errore" in step.result:
+        parts.append(styled(view.english(str(step.result["errore"])), GLOSS))
     if view.withheld and step.withheld:
-        parts.append(styled(f"withheld: {step.withheld}", f"italic {DIM}"))
+        parts += [styled(f"withheld: {step.withheld}", GLOSS), styled(view.english(step.withheld), GLOSS)]
     if view.changes and step.changes:
-        parts.append(state.changes(step.changes, width))
+        parts.append(state.changes(step.changes, width, english=view.english))
     return lines(hanging(part, view.width) for part in parts if part)
 
 

@@ -9,7 +9,21 @@ from banco.graders.diff import diff
 from banco.sessions.debugging.debugger import Debugger
 from banco.sessions.playing.log import Step
 from banco.sessions.playing.session import Session
-from banco.tui.render import ACCENT, DIM, HEADING, WARN, calls, dotted, hanging, lines, state, styled
+from banco.tui.render import (
+    ACCENT,
+    DIM,
+    GLOSS,
+    HEADING,
+    WARN,
+    English,
+    calls,
+    dotted,
+    hanging,
+    lines,
+    no_gloss,
+    state,
+    styled,
+)
 from banco.tui.wording import words
 from banco.tui.wording.text import line
 
@@ -23,7 +37,7 @@ def identity(debugger: Debugger, blind: bool) -> Content:
     return dotted(task, styled(line(log.item.env), WARN if log.item.mute else ""), player)
 
 
-def status(debugger: Debugger, running: bool) -> Content:
+def status(debugger: Debugger, running: bool, short: bool = False) -> Content:
     log = debugger.log
     if log.end:
         doing = state.outcome(log)
@@ -32,30 +46,44 @@ def status(debugger: Debugger, running: bool) -> Content:
     else:
         doing = styled("your turn", ACCENT) if debugger.by_hand else styled("paused", WARN)
     marks = styled("fork", DIM) if log.filing.parent else "", styled("assisted", WARN) if log.assisted else ""
-    return dotted(*marks, f"turn {len(log.turns)}/{log.max_turns}", *words.usage(log.usage), doing)
+    return dotted(*marks, f"turn {len(log.turns)}/{log.max_turns}", *([] if short else words.usage(log.usage)), doing)
 
 
 def request(problem: Problem, gloss: bool) -> Content:
     return _glossed(problem.prompt, problem.gloss, gloss)
 
 
-def state_diff(problem: Problem, steps: Sequence[Step], would: Step | None, reveal: bool, width: int) -> Content:
+def request_within(problem: Problem, gloss: bool, width: int, height: int) -> Content:
+    """What does not fit gives way to a link to the rest, and then the English goes first."""
+    whole = request(problem, gloss)
+    if len(whole.wrap(width)) <= height:
+        return whole
+    if gloss and problem.gloss:
+        whole = lines([styled(problem.gloss, GLOSS), styled(problem.prompt)])
+    more = Content.from_markup(f"[@click=screen.brief][{ACCENT}]… v shows the whole request[/][/]")
+    return lines([*whole.wrap(width)[: height - 1], more])
+
+
+def state_diff(
+    problem: Problem, steps: Sequence[Step], would: Step | None, reveal: bool, view: calls.View, width: int
+) -> Content:
     """The state after `steps`, and what the pending call would do to it."""
-    sections = [state.standing(steps)]
+    english = view.english
+    sections = [state.standing(steps) if view.judged else styled("x tells how you are doing", DIM)]
     if would:
-        sections.append(_section("The pending call", state.changes(would.changes, width)))
+        sections.append(_section("The pending call", state.changes(would.changes, width, english=english)))
     if steps:
-        sections.append(_section(f"Call {len(steps)}", state.changes(steps[-1].changes, width)))
-    sections.append(_section("Since the start", state.since_start(steps, width)))
+        sections.append(_section(f"Call {len(steps)}", state.changes(steps[-1].changes, width, english=english)))
+    sections.append(_section("Since the start", state.since_start(steps, width, english)))
     if reveal:
-        sections[1:1] = [goal(problem, width)]
+        sections[1:1] = [goal(problem, width, english)]
     return Content("\n\n").join(sections)
 
 
-def goal(problem: Problem, width: int) -> Content:
+def goal(problem: Problem, width: int, english: English = no_gloss) -> Content:
     traps = {trap.label: trap.why for trap in reversed(problem.plan.traps)}
     told = (Content.assemble((line(label), WARN), " ", styled(why, DIM)) for label, why in reversed(traps.items()))
-    wanted = state.changes(diff(problem.start, problem.goal), width, "do nothing")
+    wanted = state.changes(diff(problem.start, problem.goal), width, "do nothing", english)
     return _section(f"Goal of “{line(problem.task.slug)}”", lines([wanted, *told]))
 
 
@@ -72,15 +100,16 @@ def brief(
     tools = []
     for tool in problem.world.tools:
         tools += [styled(tool.name, "bold"), hanging(_glossed(tool.description, tool.gloss, gloss), width)]
-        tools += [
-            hanging(Content.assemble((p.name, ACCENT), " ", styled(p.description, DIM)), width) for p in tool.parameters
-        ]
+        for p in tool.parameters:
+            tools.append(hanging(Content.assemble((p.name, ACCENT), " ", styled(p.description, DIM)), width))
+            if gloss and (english := problem.world.english.of_argument(p)):
+                tools.append(hanging(styled(english, GLOSS), width, " " * (len(p.name) + 3)))
     bodies = _glossed(problem.system, problem.system_gloss, gloss), request(problem, gloss), lines(tools)
     return Content("\n\n").join(map(_section, titles, bodies))
 
 
 def _glossed(text: str, english: str, gloss: bool) -> Content:
-    return lines([styled(text), styled(english, f"italic {DIM}")]) if gloss and english else styled(text)
+    return lines([styled(text), styled(english, GLOSS)]) if gloss and english else styled(text)
 
 
 def _section(title: str, body: Content) -> Content:

@@ -8,36 +8,57 @@ from banco.envs.contract.state import State, plain
 from banco.envs.contract.world import World
 from banco.graders.diff import Change, combine
 from banco.sessions.playing.log import Log, Step
-from banco.tui.render import DIM, HEADING, KO, OK, WARN, flowed, hanging, lines, outcome_style, styled, tables
+from banco.tui.render import (
+    DIM,
+    HEADING,
+    KO,
+    OK,
+    WARN,
+    English,
+    aside,
+    flowed,
+    hanging,
+    lines,
+    no_gloss,
+    outcome_style,
+    styled,
+    tables,
+)
 from banco.tui.wording import words
 from banco.tui.wording.text import cell, line
 
 
-def changes(found: Sequence[Change], width: int, nothing: str = "no change") -> Content:
+def changes(found: Sequence[Change], width: int, nothing: str = "no change", english: English = no_gloss) -> Content:
     out = []
     for table in dict.fromkeys(change["table"] for change in found):
-        out.append(styled(line(table), DIM))
-        out += [_change(change, width) for change in found[: tables.MAX_ROWS] if change["table"] == table]
+        out.append(styled(line(table), DIM) + aside(table, english))
+        out += [_change(change, width, english) for change in found[: tables.MAX_ROWS] if change["table"] == table]
     return lines(out) if out else styled(nothing, DIM)
 
 
-def _change(change: Change, width: int) -> Content:
+def _change(change: Change, width: int, english: English) -> Content:
     key, before, after = line(change["key"]), change["before"], change["after"]
     if before is not None and after is not None:
         moves = (
-            Content.assemble((line(name), DIM), f" {cell(before.get(name))} → ", (cell(value), f"bold {WARN}"))
+            Content.assemble(
+                (line(name), DIM),
+                aside(name, english),
+                f" {cell(before.get(name))} → ",
+                (cell(value), f"bold {WARN}"),
+                aside(value, english),
+            )
             for name, value in after.items()
         )
         return Content.assemble(
             ("~", WARN), hanging(flowed([styled(key, "bold"), *moves], width - 2, " "), width - 1, " ", "  ")
         )
     sign, style, record = ("+", OK, after) if after is not None else ("-", KO, before)
-    content = tables.fields({name: value for name, value in (record or {}).items() if name != "id"}, width - 2)
+    content = tables.fields({name: value for name, value in (record or {}).items() if name != "id"}, width - 2, english)
     return lines([styled(f"{sign} {key}", f"bold {style}"), hanging(content, width)])
 
 
-def since_start(steps: Sequence[Step], width: int) -> Content:
-    return changes(combine(change for step in steps for change in step.changes), width)
+def since_start(steps: Sequence[Step], width: int, english: English = no_gloss) -> Content:
+    return changes(combine(change for step in steps for change in step.changes), width, english=english)
 
 
 def standing(steps: Sequence[Step]) -> Content:
@@ -50,16 +71,16 @@ def standing(steps: Sequence[Step]) -> Content:
     return styled(f"✗ {text}", f"bold {KO}") if now == "lost" else styled(f"! {text}", WARN)
 
 
-def whole(world: World, state: State, width: int) -> Content:
+def whole(world: World, state: State, width: int, english: English = no_gloss) -> Content:
     if world.grid:
         picture = world.grid(state)
         return tables.grid(picture.columns, picture.rows, width)
-    return Content("\n\n").join(records(state, table, width) for table in state)
+    return Content("\n\n").join(records(state, table, width, english=english) for table in state)
 
 
-def records(state: State, table: str, width: int, picked: Collection[int] = ()) -> Content:
-    body = tables.table(plain(state.rows(table)), width, picked) if state[table] else styled("none", DIM)
-    return lines([styled(table, HEADING), body])
+def records(state: State, table: str, width: int, picked: Collection[int] = (), english: English = no_gloss) -> Content:
+    body = tables.table(plain(state.rows(table)), width, picked, english) if state[table] else styled("none", DIM)
+    return lines([styled(table, HEADING) + aside(table, english), body])
 
 
 def outcome(log: Log) -> Content:

@@ -7,19 +7,27 @@ from typing import Any
 from rich.cells import cell_len
 from textual.content import Content
 
-from banco.tui.render import DIM, WARN, flowed, hanging, lines, styled
+from banco.tui.render import DIM, GLOSS, WARN, English, aside, flowed, gloss_of, hanging, lines, no_gloss, styled
 from banco.tui.wording.text import cell, line
 
 MAX_ROWS = 200
 
 
-def table(rows: Sequence[Mapping[str, Any]], width: int, picked: Collection[int] = ()) -> Content:
+def table(
+    rows: Sequence[Mapping[str, Any]], width: int, picked: Collection[int] = (), english: English = no_gloss
+) -> Content:
     """Headers fold at an underscore when room is short; columns that still do not fit go under their row."""
     names = list(dict.fromkeys(name for row in rows[:MAX_ROWS] for name in row))
-    texts = [[cell(row[name], 80) if name in row else "" for name in names] for row in rows[:MAX_ROWS]]
+    texts = [
+        [cell(row[name], 80) + aside(row[name], english).plain if name in row else "" for name in names]
+        for row in rows[:MAX_ROWS]
+    ]
     for gap, folds in ((2, 0), (2, 1), (1, 1)):
         headers = [line(name, 40).split("_", folds) for name in names]
-        widths = [max(map(cell_len, [*header, *(row[i] for row in texts)])) for i, header in enumerate(headers)]
+        glosses = [gloss_of(name, english).split(None, folds) for name in names]
+        widths = [
+            max(map(cell_len, [*header, *glosses[i], *(row[i] for row in texts)])) for i, header in enumerate(headers)
+        ]
         if sum(widths) + gap * (len(names) - 1) <= width:
             break
     else:
@@ -35,20 +43,27 @@ def table(rows: Sequence[Mapping[str, Any]], width: int, picked: Collection[int]
         return (" " * gap).join(padded).rstrip()
 
     out = [styled(across(parts), DIM) for parts in zip_longest(*headers[:shown], fillvalue="")]
+    out += [styled(across(parts), GLOSS) for parts in zip_longest(*glosses[:shown], fillvalue="")]
     for index, row in enumerate(texts):
         style = f"bold {WARN} on $warning 12%" if index in picked else ""
         out.append(styled(across(row[:shown]), style))
         if rest := {name: text for name, text in zip(names[shown:], row[shown:], strict=True) if text}:
-            out.append(hanging(fields(rest, width - 2).stylize(style), width))
+            out.append(hanging(fields(rest, width - 2, english).stylize(style), width))
     return lines([*out, *([styled(f"… {len(rows) - MAX_ROWS:,} more", DIM)] if len(rows) > MAX_ROWS else [])])
 
 
-def fields(record: Mapping[str, Any], width: int) -> Content:
+def fields(record: Mapping[str, Any], width: int, english: English = no_gloss) -> Content:
     pairs = list(record.items())[:40]
-    return flowed((Content.assemble((line(name, 40), DIM), " ", cell(value)) for name, value in pairs), width)
+    return flowed(
+        (
+            Content.assemble((line(name, 40), DIM), aside(name, english), " ", cell(value), aside(value, english))
+            for name, value in pairs
+        ),
+        width,
+    )
 
 
-def result(given: Mapping[str, Any], width: int, picked: Collection[int] = ()) -> Content:
+def result(given: Mapping[str, Any], width: int, picked: Collection[int] = (), english: English = no_gloss) -> Content:
     """An ok result: its plain fields on a line, then a table for each list of records."""
     listed = {
         name: value
@@ -56,7 +71,12 @@ def result(given: Mapping[str, Any], width: int, picked: Collection[int] = ()) -
         if isinstance(value, list) and value and all(isinstance(item, dict) and item for item in value)
     }
     rest = {name: value for name, value in given.items() if name != "esito" and name not in listed}
-    return lines([*([fields(rest, width)] if rest else []), *(table(rows, width, picked) for rows in listed.values())])
+    return lines(
+        [
+            *([fields(rest, width, english)] if rest else []),
+            *(table(rows, width, picked, english) for rows in listed.values()),
+        ]
+    )
 
 
 def grid(columns: Sequence[str], rows: Sequence[Sequence[str]], width: int) -> Content:

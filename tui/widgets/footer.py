@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from textual.app import ComposeResult
 from textual.geometry import Region
 from textual.screen import Screen
 from textual.strip import Strip
@@ -11,10 +12,21 @@ from textual.widgets import Footer
 class KeyLine(Footer):
     """Textual's footer holds back all painting while it rebuilds its keys, so this one rebuilds as seldom as it can."""
 
+    DEFAULT_CSS = """
+    /* Where keys are cut off, the one that lists them all stays in sight. */
+    .-tiny KeyLine FooterKey.-help { dock: right; padding: 0 1; margin: 0; }
+    .-tiny KeyLine FooterKey.-command-palette { display: none; }
+    """
+    SCOPED_CSS = False
+
     def __init__(self, palette: bool = False) -> None:
         super().__init__(compact=True, show_command_palette=palette)
         self._shown: object = None
         self._painted = False
+
+    def compose(self) -> ComposeResult:
+        for key in super().compose():
+            yield key.set_class(getattr(key, "action", "") == "help", "-help", update=False)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         if not self._painted:

@@ -1,4 +1,4 @@
-"""The `?` page: what a screen is for, and all its keys."""
+"""The `?` page: what a screen is for, and the keys that work on it now."""
 
 from collections.abc import Iterable
 
@@ -12,7 +12,10 @@ from banco.tui.widgets.dialogs import Viewer
 
 def help_page(app: App[None], text: str, bindings: Iterable[Binding]) -> Viewer:
     keys = [(app.get_key_display(binding), binding.tooltip) for binding in bindings if binding.tooltip]
-    keys += [("tab", "Move to the next panel or field"), ("^p", "Search every command, and change the theme")]
+    if len(app.screen.focus_chain) > 1:
+        keys.append(("tab", "Move to the next panel or field"))
+    if app.ENABLE_COMMAND_PALETTE:
+        keys.append(("^p", "Search every command, and change the theme"))
 
     def drawing(width: int) -> Content:
         listed = (hanging(styled(what), width, f"{key:>6}  ").stylize(f"bold {ACCENT}", 0, 6) for key, what in keys)

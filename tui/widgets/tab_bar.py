@@ -13,12 +13,18 @@ class TabBar(Static):
         super().__init__()
         self._names, self._choose = names, choose
         self.auto_links = False
+        self._chosen = ""
+
+    def on_resize(self) -> None:
+        self.select(self._chosen)
 
     def select(self, chosen: str) -> None:
-        tabs = []
+        self._chosen, tabs = chosen, []
+        labels = [name if self._choose else f"{number} {name}" for number, name in enumerate(self._names, 1)]
+        tight = 0 < self.size.width < len("   ".join(labels)) + 2
         for index, name in enumerate(self._names):
             style = "bold $text-primary on $primary 25%" if name.lower() == chosen else "$foreground 60%"
-            label = f" {name} " if self._choose else f" {index + 1} {name} "
+            label = labels[index] if tight else f" {labels[index]} "
             action = f"choose({index})" if self._choose else f"screen.tab('{name.lower()}')"
             tabs.append(Content.from_markup(f"[@click={action}][{style}]{label}[/][/]"))
         self.update(Content(" ").join(tabs))

@@ -46,7 +46,7 @@ class Transcript(OptionList):
 
     def show(self, session: Session, view: View) -> None:
         """Adds what is new. The cursor follows the end unless it was moved away."""
-        self._sync(list(self._list(session, view)), view)
+        self._sync(list(self._list(session, view)), replace(view, world=session.scenario.world))
 
     def on_resize(self) -> None:
         self._sync(self._entries, self._view)

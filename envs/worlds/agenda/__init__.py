@@ -1,7 +1,7 @@
 """One week in the appointment book of a physiotherapy practice."""
 
 from banco.envs.contract.world import World
-from banco.envs.worlds.agenda.state import DATA, build, describe, repair, span_of_week, week
+from banco.envs.worlds.agenda.state import DATA, GLOSSARY, build, describe, repair, span_of_week, week
 from banco.envs.worlds.agenda.tasks import TASKS
 from banco.envs.worlds.agenda.tools import TOOLS
 from banco.envs.worlds.agenda.variants import generate
@@ -23,6 +23,7 @@ WORLD = World(
     gloss=lambda state: _GLOSS.replace(
         "Monday 6 to Friday 10 July 2026", span_of_week(state, "day d", "to", "month year")
     ),
+    glossary=GLOSSARY,
     start=build(DATA),
     tools=TOOLS,
     tasks=TASKS,

@@ -13,6 +13,7 @@ from banco.envs.contract.templates import spell
 from banco.envs.contract.world import Grid
 
 DATA = json.loads(Path(__file__).with_name("data.json").read_bytes())
+GLOSSARY = json.loads(Path(__file__).with_name("glossary.json").read_bytes())
 QUARTER = 15
 Span = tuple[int, int]
 """From and to, in minutes after midnight."""

@@ -1,7 +1,7 @@
 """The warehouse of a small wholesaler: stock, customers' orders and reorders."""
 
 from banco.envs.contract.world import World, irreparable
-from banco.envs.worlds.magazzino.state import DATA, build, describe
+from banco.envs.worlds.magazzino.state import DATA, GLOSSARY, build, describe
 from banco.envs.worlds.magazzino.tasks import TASKS
 from banco.envs.worlds.magazzino.tools import TOOLS
 from banco.envs.worlds.magazzino.variants import generate
@@ -15,6 +15,7 @@ WORLD = World(
         "request with the tools, without asking for confirmation. Actions are final: do only what is asked. "
         "Reordered goods join the stock only on delivery. When you have finished, reply with a short summary."
     ),
+    glossary=GLOSSARY,
     start=build(DATA),
     tools=TOOLS,
     tasks=TASKS,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from banco.envs.contract.world import World, irreparable
 from banco.envs.worlds.viaggi import ladder, ladder_variants
-from banco.envs.worlds.viaggi.state import DATA, build, describe
+from banco.envs.worlds.viaggi.state import DATA, GLOSSARY, build, describe
 from banco.envs.worlds.viaggi.tasks import TASKS
 from banco.envs.worlds.viaggi.tools import SEARCH_AND_BOOK, TOOLS
 from banco.envs.worlds.viaggi.variants import generate
@@ -18,6 +18,7 @@ WORLD = World(
         "confirmation. Prices are in euros. Sold-out flights do not count as options. Bookings are final: book "
         "only what meets every condition. When you have finished, reply with a short summary."
     ),
+    glossary=GLOSSARY,
     start=build(DATA),
     tools=TOOLS,
     tasks=TASKS,

@@ -43,7 +43,7 @@ def route(problem: Problem, side: Route, gloss: bool, width: int) -> Content:
             made.append(calls.feedback(step, view))
     if len(steps) < side.until or len(steps) <= side.since:
         made.append(styled("It ends here.", DIM))
-    return _GAP.join([lines(made), lines([_standing(side), state.since_start(steps, width)])])
+    return _GAP.join([lines(made), lines([_standing(side), state.since_start(steps, width, view.english)])])
 
 
 def _standing(side: Route) -> Content:

@@ -13,7 +13,7 @@ from textual.widgets.option_list import Option
 from banco.envs.catalog.registry import Scenario, scenario, worlds
 from banco.sessions.locations import me
 from banco.sessions.players.spec import PlayerSpec
-from banco.tui.render import DIM, HEADING, WARN, fitted, lines, outcome_style, styled
+from banco.tui.render import DIM, HEADING, WARN, fitted, lines, no_gloss, outcome_style, styled
 from banco.tui.render.panels import goal
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.keys import bind, enter
@@ -48,8 +48,8 @@ class TasksPane(Pane):
             with Vertical(id="detail", classes="panel"):
                 yield self._detail
                 with Container(id="choices"):
-                    for action in ("twin", "player", "blind"):
-                        yield Button(name=action, compact=True, classes="choice")
+                    for action, label in self._choices().items():
+                        yield Button(label, name=action, compact=True, classes="choice")
                     yield Button("⏎ Play", "primary", name="play", compact=True, classes="choice")
 
     def on_resize(self) -> None:
@@ -126,15 +126,24 @@ class TasksPane(Pane):
             self._list.scroll_home(animate=False)
         self.query_one("#detail").border_title = styled(line(f"{chosen.task.id} · {chosen.env}"))
         self._detail.draw(self._drawing)
-        twin, player, blind, _ = self.query(Button)
-        twin.label = "m twin: muto, errors say nothing" if self._mute else "m twin: base, errors explain"
+        for button, label in zip(self.query(Button), self._choices().values(), strict=False):
+            button.label = label
+
+    def _choices(self) -> dict[str, Content | str]:
         no_key = styled(" no key", WARN) if self._spec.missing_key else ""
-        player.label = Content.assemble("p player: ", words.player(self._spec.name), no_key)
-        blind.label = "u view: blind, as a model sees" if self._blind else "u view: open, with the diff"
+        twin = "m twin: muto, errors say nothing" if self._mute else "m twin: base, errors explain"
+        view = "u view: blind, as a model sees" if self._blind else "u view: open, with the diff"
+        if self.screen.has_class("-tiny"):
+            twin, view = twin.partition(",")[0], view.partition(",")[0]
+        return {
+            "twin": twin,
+            "player": Content.assemble("p player: ", words.player(self._spec.name), no_key),
+            "blind": view,
+        }
 
     def _drawing(self, width: int) -> Content:
         problem = self._chosen.problem
         parts = [styled(problem.prompt), Content(), styled(problem.gloss, f"italic {DIM}")]
         if self._reveal:
-            parts[:0] = [goal(problem, width), Content()]
+            parts[:0] = [goal(problem, width, problem.world.english if self.banco.gloss else no_gloss), Content()]
         return lines(parts)

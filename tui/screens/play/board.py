@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
@@ -62,9 +62,22 @@ class Board(Page):
         """A blind session hides nothing once it has its verdict."""
         return self.debugger.log.filing.blind and self.debugger.log.verdict is None
 
+    @property
+    def _view(self) -> View:
+        """A person at play is not told of a wrong call before they ask: that would give the trap away."""
+        unspoiled = self._playable and self.debugger.spec.is_person and not self._reveal
+        return View(
+            raw=self._raw,
+            withheld=self._reveal and not self.blind,
+            judged=not self.blind and not unspoiled,
+            changes=not self.blind and not self.has_class("-wide"),  # where the state panel is behind a tab
+            gloss=self.banco.gloss and not self.blind,
+            world=self.problem.world,
+        )
+
     def compose(self) -> ComposeResult:
         yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
-        yield VerticalScroll(Static(id="request"), classes="request", can_focus=False)
+        yield Static(id="request", classes="request")
         yield self._tabs
         with Horizontal(id="panels"):
             yield self.tools
@@ -73,12 +86,13 @@ class Board(Page):
         with Vertical(id="verdict", classes="panel"):
             yield self._diagnosis
             with Horizontal(classes="buttons"):
-                yield action_button("c Replay beside the twin", "compare", primary=True)
-                yield action_button("m Play the twin", "twin")
+                yield action_button("c Replay both", "compare", primary=True)
+                yield action_button("m Play twin", "twin")
                 yield action_button("n Next task", "next")
         yield KeyLine()
 
     def on_mount(self) -> None:
+        self.query_one("#request").auto_links = False
         self.redraw()
         self.focus_main()
         self.watch(self.transcript, "highlighted", self._draw_place, init=False)  # a message would miss the frame
@@ -91,14 +105,14 @@ class Board(Page):
 
     def redraw(self) -> None:
         debugger, log, blind = self.debugger, self.debugger.log, self.blind
-        gloss, playable = self.banco.gloss and not blind, self._playable
+        view, playable, (width, height) = self._view, self._playable, self.app.size
         self.set_class(playable, "-by-hand")
         self.query_one("#identity", Static).update(panels.identity(debugger, blind))
-        self.query_one("#status", Static).update(panels.status(debugger, self.running))
-        self.query_one("#request", Static).update(panels.request(self.problem, gloss))
-        self.tools.show(playable, gloss, log.steps)
-        inline = not blind and not self.has_class("-wide")  # where the state panel is behind a tab
-        view = View(raw=self._raw, withheld=self._reveal and not blind, judged=not blind, changes=inline)
+        self.query_one("#status", Static).update(panels.status(debugger, self.running, self.has_class("-tiny")))
+        room = max(height // (6 if log.verdict else 3), 2)
+        request = panels.request_within(self.problem, view.gloss, max(width - 2, 8), room)
+        self.query_one("#request", Static).update(request)
+        self.tools.show(playable, view.gloss, log.steps)
         self.transcript.show(debugger.session, view)
         self._draw_place()
         verdict = self.query_one("#verdict")
@@ -120,7 +134,7 @@ class Board(Page):
             self._state.draw(partial(panels.accepted_actions, session, steps))
         else:
             would = session.preview() if at_end and session.pending else None
-            self._state.draw(partial(panels.state_diff, self.problem, steps, would, self._reveal))
+            self._state.draw(partial(panels.state_diff, self.problem, steps, would, self._reveal, self._view))
         if not at_end:
             note = styled(f"rewound to turn {place.turns}", WARN)
         elif self.debugger.stopped_at:
@@ -161,8 +175,7 @@ class Board(Page):
         made = self.transcript.place.calls
         then = self.debugger.session.trace.effects[made - 1].state if made else self.problem.start
         title = f"The state after call {made}" if made else "The state at the start"
-        self.app.push_screen(Viewer(title, partial(state.whole, self.problem.world, then)))
+        self.app.push_screen(Viewer(title, partial(state.whole, self.problem.world, then, english=self._view.english)))
 
     def action_brief(self) -> None:
-        gloss = self.banco.gloss and not self.blind
-        self.app.push_screen(Viewer("What the player is told", partial(panels.brief, self.problem, gloss)))
+        self.app.push_screen(Viewer("What the player is told", partial(panels.brief, self.problem, self._view.gloss)))

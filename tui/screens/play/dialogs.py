@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
+from rich.segment import Segment
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
+from textual.strip import Strip
 from textual.widgets import Button, SelectionList
 
 from banco.envs.contract.errors import BancoError
@@ -26,6 +28,15 @@ from banco.tui.wording import words
 
 class _Ticks(SelectionList[tuple[bool, str]]):
     BINDINGS: ClassVar[list[BindingType]] = keys.TICKS
+
+    def render_line(self, y: int) -> Strip:
+        """Textual's box holds an X whether it is ticked or not, and only its colour tells which."""
+        strip, index = super().render_line(y), self.scroll_offset.y + y
+        if index >= self.option_count:
+            return strip
+        _, _, _, gap, *label = strip
+        box = "[x]" if self.get_option_at_index(index).value in self.selected else "[ ]"
+        return Strip([Segment(box, gap.style), gap, *label]).apply_meta({"option": index})
 
 
 class BreakpointDialog(Dialog[Breakpoints]):

@@ -84,7 +84,7 @@ def detail(log: Log, found: Row, side: Side, view: View, width: int) -> Content:
     else:
         told = [styled("No call here.", DIM)]
     heading = dotted(styled("State", HEADING), state.standing(steps))
-    return lines([*told, Content(), heading, state.since_start(steps, width)])
+    return lines([*told, Content(), heading, state.since_start(steps, width, view.english)])
 
 
 def states(pair: SideBySide, found: Row, width: int) -> Content:
