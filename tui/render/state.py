@@ -74,7 +74,7 @@ def standing(steps: Sequence[Step]) -> Content:
 def whole(world: World, state: State, width: int, english: English = no_gloss) -> Content:
     if world.grid:
         picture = world.grid(state)
-        return tables.grid(picture.columns, picture.rows, width)
+        return tables.grid([english(name) or name for name in picture.columns], picture.rows, width)
     return Content("\n\n").join(records(state, table, width, english=english) for table in state)
 
 

@@ -1,0 +1,69 @@
+"""What the play screen shows and keeps back, in any room."""
+
+from textual.widgets import Button
+
+from banco.envs import scenario
+from banco.envs.catalog.registry import worlds
+from banco.tui.apps.kiosk import Kiosk
+from banco.tui.render.panels import request_within
+from banco.tui.screens.home.tasks import TasksPane
+from tests.tui.driving import Driver, playing, running
+
+TINY = (48, 24)
+
+
+async def test_a_person_is_not_told_of_a_wrong_call_before_asking_or_finishing():
+    async with playing("M8") as ui:
+        assert "on track" not in ui.text
+        await ui.call("evadi_ordine", "ORD-105")
+        assert "giacenza 5 → 2" in ui.text and "wrong" not in ui.text and "lost" not in ui.text
+        await ui.press("x")
+        assert "◂ wrong" in ui.text and "lost" in ui.text
+        await ui.press("x", "z", "enter")
+        assert "◂ wrong" in ui.text and "lost" in ui.text
+
+
+def test_a_request_is_whole_or_says_where_the_rest_is():
+    for problem in (scenario(task.id).problem for world in worlds(search=False) for task in world.tasks):
+        for height in (2, 8):
+            shown = request_within(problem, True, 46, height)
+            assert len(shown.wrap(46)) <= height
+            assert shown.plain == f"{problem.prompt}\n{problem.gloss}" or shown.plain.endswith("the whole request")
+
+
+async def test_48_columns_show_one_panel_every_button_and_the_way_to_help():
+    async with playing("M8", "bot:oracle", size=TINY) as ui:
+        assert "emettere riordini." in ui.text and "? help" in ui.text and ui.text.count("╭") == 1
+        await ui.go("r")
+        assert all(str(button.label) in ui.text for button in ui.app.screen.query("#verdict Button"))
+        await ui.pilot.click("#request", offset=(5, 3))
+        await ui.sees("What the player is told")
+
+
+async def test_breakpoint_boxes_read_without_colour():
+    async with playing("M8", "bot:oracle", size=TINY) as ui:
+        await ui.press("b", "down", "space")
+        assert "[ ] before every call" in ui.text and "[x] before any write" in ui.text
+
+
+async def test_help_lists_only_keys_that_work():
+    async with playing("M8", "bot:oracle", size=(120, 60)) as ui:
+        await ui.press("?")
+        assert "Choose where to stop" in ui.text and "Go back one step" in ui.text and "^p" in ui.text
+        assert "End the session" not in ui.text
+    async with playing("M8", blind=True, size=(120, 60)) as ui:
+        await ui.press("?")
+        assert "End the session" in ui.text
+        assert [text for text in ("gloss", "the trap", "where to stop", "whole state") if text in ui.text] == []
+    async with Kiosk().run_test(size=(120, 60)) as pilot:
+        ui = Driver(pilot)
+        await ui.settle()
+        await ui.press("?")
+        assert "Show this help" in ui.text and "^p" not in ui.text and "Leave this" not in ui.text
+
+
+async def test_home_has_its_labels_from_the_first_frame_and_every_tab_at_48_columns(monkeypatch):
+    monkeypatch.setattr(TasksPane, "_fill", lambda _: None)  # it comes after the first frame
+    async with running(size=TINY) as ui:
+        assert [str(button.label)[:6] for button in ui.app.screen.query(Button)][:3] == ["m twin", "p play", "u view"]
+        assert "5 Results" in ui.text
