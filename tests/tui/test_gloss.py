@@ -16,6 +16,7 @@ async def test_a_stored_session_is_glossed_in_kos_columns_and_diffs():
         assert [text for text in english if text in ui.text] == []
         await ui.press("g")
         assert [text for text in english if text not in ui.text] == []
+        assert "The customer's name" in ui.text
         await ui.press("v")
         assert "The article's code; if left out, all" in ui.text
 

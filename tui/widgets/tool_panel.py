@@ -14,6 +14,7 @@ from textual.message import Message
 from textual.widgets import Button, Input, Label, OptionList, Static
 
 from banco.envs.contract.call import Call, is_plain
+from banco.envs.contract.glossary import Glossary
 from banco.envs.contract.tools import Parameter, Tool
 from banco.sessions.playing.log import Step
 from banco.tui.render import DIM, WARN, lines, styled
@@ -64,7 +65,9 @@ class ToolPanel(Vertical):
 
         draft: dict[str, Any]
 
-    def __init__(self, tools: Sequence[Tool], mark_writes: bool, wording: Wording = Wording()) -> None:
+    def __init__(
+        self, tools: Sequence[Tool], mark_writes: bool, wording: Wording = Wording(), glossary: Glossary | None = None
+    ) -> None:
         super().__init__(id="tools", classes="panel")
         self.border_title = wording.title
         self._tools, self._wording = tools, wording
@@ -75,6 +78,7 @@ class ToolPanel(Vertical):
         self._completions: list[str] = []
         self._sent_after: int | None = None
         self._gloss = self.editing = False
+        self._glossary = glossary or Glossary({})
         self._playable = True
         names = [Content.assemble(line(t.name), (" ✎" if t.writes and mark_writes else "", WARN)) for t in tools]
         self.list = Menu(*names, styled(f"■ {wording.finish}", "bold"), compact=True)
@@ -314,7 +318,9 @@ class ToolPanel(Vertical):
             if index < len(fields):
                 name, required, hint = fields[index]
                 notes = ("" if required else f" ({words.optional})") + (f" {safe(hint)}" if hint else "")
-                label.update(Content.assemble(line(name), (notes, DIM)))
+                english = self._glossary.of_argument(tool.parameters[index]) if tool and self._gloss else ""
+                told = [Content.assemble(line(name), (notes, DIM)), styled(english, "italic")]
+                label.update(lines(filter(None, told)))
                 completes = tool is not None and tool.parameters[index].kind.schema["type"] == "string"
                 field.completions = self._completions if completes else ()
         self._send.label = words.apply if self.editing else words.send

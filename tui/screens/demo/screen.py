@@ -100,7 +100,7 @@ class DemoScreen(Stepper):
         if not slide.routes:
             left.border_title = "What a player can read" if slide.exhibits else "What a player is given"
             if slide.exhibits:
-                left.draw(partial(stage.data, problem, slide.exhibits))
+                left.draw(partial(stage.data, problem, slide.exhibits, self.banco.gloss))
             else:
                 left.draw(partial(stage.request, problem, gloss))
         for panel, route in zip(self._stage, slide.routes, strict=False):

@@ -6,7 +6,21 @@ from textual.content import Content
 
 from banco.envs.contract.problem import Problem
 from banco.sessions.scripted.demo import Exhibit, Route
-from banco.tui.render import DIM, HEADING, KO, WARN, calls, dotted, flowed, hanging, lines, state, styled, tables
+from banco.tui.render import (
+    DIM,
+    HEADING,
+    KO,
+    WARN,
+    calls,
+    dotted,
+    flowed,
+    hanging,
+    lines,
+    no_gloss,
+    state,
+    styled,
+    tables,
+)
 from banco.tui.render.calls import View
 from banco.tui.wording import words
 
@@ -23,12 +37,14 @@ def request(problem: Problem, gloss: bool, width: int) -> Content:
     return _GAP.join([*filter(None, told), lines([styled("Tools", HEADING), listed])])
 
 
-def data(problem: Problem, exhibits: Sequence[Exhibit], width: int) -> Content:
+def data(problem: Problem, exhibits: Sequence[Exhibit], gloss: bool, width: int) -> Content:
+    english = problem.world.english if gloss else no_gloss
+
     def shown(exhibit: Exhibit) -> Content:
         if exhibit.step is None:
-            return state.records(problem.start, exhibit.table, width, exhibit.picked)
+            return state.records(problem.start, exhibit.table, width, exhibit.picked, english)
         listed = {name: value for name, value in exhibit.step.result.items() if isinstance(value, list)}
-        return lines([calls.call(exhibit.step.call), tables.result(listed, width, exhibit.picked)])
+        return lines([calls.call(exhibit.step.call), tables.result(listed, width, exhibit.picked, english)])
 
     return _GAP.join(map(shown, exhibits))
 

@@ -37,7 +37,9 @@ class Board(Page):
         super().__init__()
         self.debugger = debugger
         self.running = self._raw = self._reveal = False
-        self.tools = ToolPanel(self.problem.world.tools, mark_writes=not self.blind)
+        self.tools = ToolPanel(
+            self.problem.world.tools, mark_writes=not self.blind, glossary=self.problem.world.english
+        )
         self.transcript = Transcript("Start. v shows the system prompt, ? every key.", id="feedback")
         self.transcript.border_title = "Feedback"
         self.live = Live()
