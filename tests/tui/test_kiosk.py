@@ -8,7 +8,6 @@ import pytest
 import segno
 
 from banco.tui.apps.kiosk import Kiosk
-from banco.tui.widgets import keys
 from tests.tui.driving import SMALL, Driver
 
 ADDRESS = "http://192.168.100.123:8000/demos/0123456789abcdefghijkl"
@@ -80,8 +79,8 @@ async def test_no_key_or_button_reaches_anything_of_the_host(place, tmp_path, mo
     async with visiting() as ui:
         here = await arrive()
         bound = {key for _, bindings in here._binding_chain for key in bindings.key_to_bindings}
-        declared = {key for key, _, _ in keys.ACTIONS.values()} | {"ctrl+p", "ctrl+q", *"12345"}
-        for act in [*sorted(bound | declared), *range(len(here.query("Button")))]:
+        assert {"q", "escape"} <= bound  # and a key that is not bound does nothing: see test_keys.py
+        for act in [*sorted(bound | {"ctrl+p"}), *range(len(here.query("Button")))]:
             if isinstance(act, str):
                 if place == "try":
                     here.action_tab("feedback")  # a form would take the letters

@@ -63,4 +63,7 @@ class TryScreen(Board):
         self.banco.replay(self.debugger.log)
 
     def action_twin(self) -> None:
-        self.banco.play(self.debugger.session.scenario.twin)
+        self.tools.before_leaving(lambda: self.banco.play(self.debugger.session.scenario.twin))
+
+    def action_close(self) -> None:
+        self.tools.before_leaving(self.banco.go_back)
