@@ -66,6 +66,10 @@ class Filing:
     parent: str | None = None
     forked_at: int | None = None
     blind: bool = False
+    gloss: bool = False
+    """A study showed the English gloss."""
+    window: str | None = None
+    """A person's columns and rows as the session began, such as 120x36."""
 
 
 @dataclass(frozen=True, slots=True)

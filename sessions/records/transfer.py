@@ -16,6 +16,7 @@ from banco.sessions.records.reader import validate
 from banco.sessions.records.restoring import Stored, restore
 from banco.sessions.records.source import Found, found_in
 from banco.sessions.store import Store, listing
+from banco.sessions.store.connection import Withdrawn, savepoint
 from banco.sessions.store.listing import Filter
 from banco.sessions.store.snapshot import snapshot
 
@@ -37,10 +38,15 @@ def import_file(store: Store, stream: BufferedReader, tell: Callable[[str], None
     is_database = stream.peek(len(_SQLITE_HEADER)).startswith(_SQLITE_HEADER)
     done, merger = Imported(), _Merger(store)
     for batch in _batches(_database(stream, store) if is_database else found_in(stream), done, tell):
-        with store.writing():
+        with store.writing() as connection:
             for record, log in batch:
-                added = merger.add(record, log)
-                done.added, done.known = done.added + added, done.known + (not added)
+                try:
+                    with savepoint(connection):
+                        added = merger.add(record, log)
+                    done.added, done.known = done.added + added, done.known + (not added)
+                except Withdrawn as error:
+                    done.refused += 1
+                    tell(f"session {log.id}: {error}")
     if merger.renamed:
         warn(f"Another session had the id of {merger.renamed:,} of these, so a suffix was added to it.")
     return done

@@ -76,12 +76,12 @@ class Store:
         if log.end:
             del self._playing[log.id]
 
-    def claim(self, session_id: str) -> Log:
-        """Takes over an ungraded session that nobody is playing, and returns it in play."""
+    def claim(self, session_id: str, by_force: bool = False) -> Log:
+        """Takes over an ungraded session, and returns it in play. `by_force`, whoever has it can store no more."""
         self.notice_dead_owners()
         with self.writing() as connection:
             row = self._row(session_id)
-            if row["owner"] or row["passed"] is not None:
+            if (row["owner"] and not by_force) or row["passed"] is not None:
                 raise Taken(f"Session {row['id']} {'is being played elsewhere' if row['owner'] else 'is over'}.")
             connection.execute(
                 "UPDATE sessions SET owner = ?, ending = NULL, error_kind = NULL, error_message = NULL"
@@ -95,6 +95,9 @@ class Store:
                 saved = writer.write(connection, log, saved, self._token)
         self._playing[log.id] = saved
         return log
+
+    def owns(self, session_id: str) -> bool:
+        return bool(self.query("SELECT 1 FROM sessions WHERE id = ? AND owner = ?", [session_id, self._token]))
 
     def load(self, session_id: str) -> Log:
         """The session whose id starts like this."""

@@ -15,7 +15,7 @@ from sqlite_utils import Database
 from banco.envs.contract.errors import BancoError, warn
 from banco.sessions.store import backups
 from banco.sessions.store.owners import any_alive
-from banco.sessions.store.schema import APPLICATION_ID, VERSION, migrations
+from banco.sessions.store.schema import APPLICATION_ID, VERSION, WITHDRAWN, migrations
 
 BUSY_SECONDS = 30.0
 _QUIET_SECONDS = 2.0
@@ -36,6 +36,13 @@ class StoreError(BancoError):
 
 class DiskError(StoreError):
     """Its disk is full, or failing."""
+
+
+class Withdrawn(BancoError):
+    """What was to be stored is by someone who has left their study."""
+
+    def __init__(self, message: str = WITHDRAWN) -> None:
+        super().__init__(message)
 
 
 class Patient(sqlite3.Connection):
@@ -96,6 +103,8 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
+        if str(error) == WITHDRAWN:
+            raise Withdrawn from error
         family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
         if str(error).startswith(("Could not decode to UTF-8", "malformed JSON")):
             raise StoreError(
@@ -105,6 +114,21 @@ def explained(path: Path) -> Iterator[None]:
             raise
         kind = DiskError if family in ("SQLITE_FULL", "SQLITE_IOERR") else StoreError
         raise kind(f"{path} {_ADVICE[family]}.") from error
+
+
+@contextmanager
+def savepoint(connection: sqlite3.Connection) -> Iterator[None]:
+    """A part of a transaction that can fail alone."""
+    connection.execute("SAVEPOINT part")
+    try:
+        yield
+    except BaseException:
+        if connection.in_transaction:  # a full disk has already undone all of it
+            connection.execute("ROLLBACK TO part")
+        raise
+    finally:
+        if connection.in_transaction:
+            connection.execute("RELEASE part")
 
 
 @contextmanager

@@ -110,6 +110,19 @@ ALTER TABLE calls ADD COLUMN actual /* JSON: the true result, when the player wa
 ALTER TABLE calls ADD COLUMN others /* JSON: changes that someone else made */ TEXT;
 """
 
+WITHDRAWN = "This participant has withdrawn from their study, so nothing of theirs can be stored."
+_GONE = "EXISTS (SELECT 1 FROM participants WHERE withdrawn NOT NULL AND {})"
+_NAMED = "{0} LIKE 'human:%' AND " + _GONE.format("{0} = 'human:' || study || '/' || code")
+_REFUSED = {
+    "INSERT ON sessions": _NAMED.format("new.player"),
+    "INSERT ON attempts": _NAMED.format("new.actor"),  # also their turns as copied into anyone's fork
+    "UPDATE ON assignments": "(new.thinking OR new.draft NOT NULL) AND "
+    + _GONE.format("study = new.study AND code = new.code"),
+    "UPDATE ON participants": "old.withdrawn NOT NULL AND "
+    "(new.withdrawn IS NULL OR new.consented NOT NULL OR new.practised)",
+}
+"""What no process may do for someone who has withdrawn."""
+
 
 @migrations()
 def m001_first_tables(db: Database) -> None:
@@ -123,6 +136,11 @@ def m002_texts_problems_and_marks(db: Database) -> None:
     _run(db.conn, _BEFORE_SESSIONS)
     _rebuild(db, "sessions", _SESSIONS, _FILLED)
     _run(db.conn, _AFTER_SESSIONS)
+    for change, condition in _REFUSED.items():
+        db.execute(
+            f"CREATE TRIGGER withdrawal_holds_in_{change.split()[-1]} BEFORE {change} WHEN {condition}"
+            f" BEGIN SELECT raise(ABORT, '{WITHDRAWN}'); END"
+        )
 
 
 def _rebuild(db: Database, table: str, definition: str, filled: dict[str, str]) -> None:

@@ -36,6 +36,7 @@ class Participant:
 class Assignment(NamedTuple):
     position: int
     thinking: float
+    draft: Any
     session: str | None
     address: Sequence[Any]
 
@@ -77,10 +78,11 @@ def participants(store: Store, study: str) -> list[Participant]:
 
 
 def participant(store: Store, study: str, code: str) -> Participant:
-    known = {person.code: person for person in participants(store, study)}
-    if code.strip().upper() not in known:
-        raise UsageError(f"{study} has no participant {code[:20]!r}. {nearest(code, known)}")
-    return known[code.strip().upper()]
+    sql = "SELECT * FROM participants WHERE study = ? AND code = ?"
+    for row in store.query(sql, [storable(study), storable(code.strip().upper())]):
+        return Participant(*row)
+    known = [person.code for person in participants(store, study)]
+    raise UsageError(f"{study} has no participant {code[:20]!r}. {nearest(code, known)}")
 
 
 def addresses(store: Store, study: str) -> list[Sequence[Any]]:
@@ -97,16 +99,19 @@ def progress(store: Store, study: str, code: str | None = None) -> dict[str, tup
     return {code: (done, tasks) for code, done, tasks in store.query(sql, [storable(study), code])}
 
 
-def next_assignment(store: Store, person: Participant) -> Assignment:
+def next_assignment(store: Store, person: Participant) -> Assignment | None:
     """The first with no grade."""
-    sql = f"""SELECT position, thinking, id, a.{", a.".join(_ADDRESS)} FROM {_ASSIGNED}
+    sql = f"""SELECT position, thinking, draft, id, a.{", a.".join(_ADDRESS)} FROM {_ASSIGNED}
               WHERE a.study = ? AND a.code = ? AND passed IS NULL ORDER BY position LIMIT 1"""
-    ((position, thinking, session, *address),) = store.query(sql, [person.study, person.code])
-    return Assignment(position, thinking, session, address)
+    for position, thinking, draft, session, *address in store.query(sql, [person.study, person.code]):
+        return Assignment(position, thinking, draft and json.loads(draft), session, address)
+    return None
 
 
-def keep_time(store: Store, person: Participant, position: int, seconds: float) -> None:
-    _write(store, person, "UPDATE assignments SET thinking = ? WHERE position = ? AND", round(seconds, 3), position)
+def keep_unsent(store: Store, person: Participant, position: int, seconds: float, draft: Any) -> None:
+    """The time spent on a turn that has not been sent, and what has been entered for it."""
+    sql = "UPDATE assignments SET thinking = ?, draft = ? WHERE position = ? AND"
+    _write(store, person, sql, round(seconds, 3), None if draft is None else json.dumps(draft), position)
 
 
 def consent(store: Store, person: Participant) -> None:
@@ -123,10 +128,9 @@ def withdraw(store: Store, person: Participant) -> None:
     with store.writing() as connection:
         sql = "DELETE FROM sessions WHERE player = ?1 OR number IN (SELECT session FROM attempts WHERE actor = ?1)"
         connection.execute(sql, [person.player.name])
-        _write(store, person, "UPDATE assignments SET thinking = 0 WHERE")
-        _write(
-            store, person, "UPDATE participants SET consented = NULL, practised = 0, withdrawn = ? WHERE", now()[:10]
-        )
+        _write(store, person, "UPDATE assignments SET thinking = 0, draft = NULL WHERE")
+        sql = "UPDATE participants SET consented = NULL, practised = 0, withdrawn = coalesce(withdrawn, ?) WHERE"
+        _write(store, person, sql, now()[:10])
     store.query("VACUUM")  # deleted rows would otherwise linger in the file's free pages
     store.query("PRAGMA wal_checkpoint(TRUNCATE)")
 

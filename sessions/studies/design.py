@@ -25,6 +25,8 @@ class Design:
     contact: str = ""
     consent: str = ""
     """Added to the consent page, such as an ethics approval or a payment."""
+    gloss: bool = False
+    """Whether tasks show their English gloss, which no model is given."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.-]{0,39}", self.name):

@@ -23,6 +23,7 @@ class _File(BaseModel):
     seed: int | None = None
     contact: str | None = None
     consent: str | None = None
+    gloss: bool | None = None
 
 
 def read(file: Path) -> dict[str, Any]:

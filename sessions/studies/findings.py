@@ -61,6 +61,9 @@ def _what(design: Design, status: list[dict[str, Any]], items: set[Item]) -> lis
         *([twins] if design.twins else []),
         "They had the system prompt, request, tools, results and turn limit that a model gets, with results shown as "
         "tables and calls made through forms, and never saw a task's name, its twin or a verdict.",
+        "They were also shown an English gloss, which no model is given."
+        if design.gloss
+        else "They were shown no English gloss.",
     ]
 
 

@@ -3,27 +3,18 @@ import re
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-import pytest
-
 from banco.envs import call
 from banco.sessions.store import studies
 from banco.sessions.studies import registry
-from banco.sessions.studies.design import Design
 from banco.sessions.studies.sitting import Sitting
 from banco.tui.apps.study import StudyApp
 from banco.tui.screens import study
 from tests.tui.driving import SMALL, WIDE, Driver
 
 
-@pytest.fixture
-def pilot(store):
-    registry.create(store, Design("pilota", 2, ["M8", "G8"], contact="[b]scrivici"))
-    return store
-
-
 @asynccontextmanager
-async def seated(code, size=WIDE):
-    async with StudyApp(None, "pilota", code).run_test(size=size) as pilot:
+async def seated(code, size=WIDE, phone=False):
+    async with StudyApp(None, "pilota", code, phone).run_test(size=size) as pilot:
         ui = Driver(pilot)
         await ui.until(lambda: len(ui.app.screen_stack) > 1)
         yield ui
@@ -118,13 +109,6 @@ async def test_withdrawing_erases_every_byte_of_that_person_alone(pilot):
     assert b"segreto di P01" not in stored and b"segreto di P02" in stored
     async with seated("P01") as ui:
         await ui.sees("Hai lasciato lo studio")
-
-
-async def test_a_second_window_cannot_play_the_same_task(pilot):
-    ready(pilot, "P01").open_task()
-    async with seated("P01") as ui:
-        await ui.press("enter")
-        await ui.sees("un'altra finestra")
 
 
 def test_time_is_counted_per_turn_without_pauses_absences_or_loss_on_leaving(pilot):

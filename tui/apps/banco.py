@@ -126,7 +126,8 @@ class Banco(Shell):
         """`instead` replaces the screen on top, so that going from task to task does not pile screens up."""
         spec = spec or PlayerSpec.parse(me())
         spec.require_ready()
-        self.debug_session(Session.start(scenario, spec.player, Filing(blind=blind)), spec, instead=instead)
+        filing = Filing(blind=blind, window="{}x{}".format(*self.size) if spec.is_person else None)
+        self.debug_session(Session.start(scenario, spec.player, filing), spec, instead=instead)
 
     def debug_session(
         self, session: Session, spec: PlayerSpec, stored: bool = False, instead: bool = False

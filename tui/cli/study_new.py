@@ -21,6 +21,7 @@ from banco.tui.cli.study import print_status
 @click.option("--per-person", type=int, metavar="N", help="Tasks for each person. Default: 8.")
 @click.option("--twins/--no-twins", default=None, help="Half of each person's tasks in muto. Default: yes.")
 @click.option("--variants/--no-variants", default=None, help="Fresh variants, not the published data. Default: yes.")
+@click.option("--gloss/--no-gloss", default=None, help="Show participants the English gloss. Default: no.")
 @click.option("--seed", type=int, metavar="N", help="Another assignment for the same design.")
 @click.option("--contact", metavar="TEXT", help="Whom participants can ask; shown on the consent page.")
 @options.as_json

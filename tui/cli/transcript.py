@@ -22,6 +22,10 @@ def transcript(log: Log) -> Iterator[str]:
         facts.append("assisted")
     if filing.blind:
         facts.append("blind")
+    if filing.gloss:
+        facts.append("English gloss")
+    if filing.window:
+        facts.append(f"window {line(filing.window)}")
     if filing.parent:
         facts.append(f"fork of {line(filing.parent)} at turn {filing.forked_at}")
     yield " · ".join(facts)

@@ -59,12 +59,20 @@ TICKS: list[BindingType] = [Binding("enter", "screen.confirm")]
 
 # A study's participant has buttons in Italian, and no help page or palette.
 STUDY: list[BindingType] = [Binding("ctrl+c", "quit", priority=True)]
-DESK: list[BindingType] = [Binding("f1", "instructions"), Binding("f2", "rules"), Binding("f3", "pause")]
+DESK: list[BindingType] = [
+    Binding("f1", "instructions"),
+    Binding("f2", "rules"),
+    Binding("f3", "pause"),
+    Binding("f4", "next_panel"),
+]
 CARD: list[BindingType] = [
     Binding("left", "app.focus_previous"),
     Binding("right", "app.focus_next"),
     Binding("up", "read(-3)"),
     Binding("down", "read(3)"),
+    Binding("pageup", "read(-8)"),
+    Binding("pagedown", "read(8)"),
+    Binding("escape", "back"),
 ]
 
 

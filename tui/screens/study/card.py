@@ -5,38 +5,63 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Container, Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Button
 
 from banco.tui.render import styled
+from banco.tui.screens.study import texts
 from banco.tui.widgets import keys
 from banco.tui.widgets.answering import Answering
 from banco.tui.widgets.drawn import Drawing, Drawn
 
 
 class Card(Answering[str]):
-    """Closes with the key of the button pressed. The first button is the usual way on."""
+    """Closes with the key of the button pressed. The first button is the usual way on, and Escape presses `back`.
+
+    `withdraw` has the screen's last row to itself, so no button of the next card can lie under a click on it.
+    """
 
     AUTO_FOCUS = "Button"
     BINDINGS: ClassVar[list[BindingType]] = keys.CARD
 
     def __init__(self, title: str, text: str | Drawing, buttons: Mapping[str, str]) -> None:
         super().__init__()
-        self._heading, self._buttons = title, buttons
+        self._buttons = buttons
         self._text = Drawn((lambda _: styled(text, limit=70_000)) if isinstance(text, str) else text)
         self._text.can_focus = False
+        self._box, self._choices = Vertical(classes="panel"), Horizontal(id="choices")
+        self._box.border_title = Content(title)
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="panel") as box:
-            box.border_title = Content(self._heading)
+        with Container(id="card"), self._box:
             yield self._text
-            with Horizontal():
+            with self._choices:
                 for index, (key, label) in enumerate(self._buttons.items()):
-                    yield Button(label, "default" if index else "primary", id=key)
+                    if key != "withdraw":
+                        yield Button(label, "default" if index else "primary", id=key)
+        with Horizontal(id="last-row"):
+            if "withdraw" in self._buttons:
+                yield Button(self._buttons["withdraw"], id="withdraw", compact=True)
+
+    def on_mount(self) -> None:
+        self.screen_layout_refresh_signal.subscribe(self, lambda _: self._fit())
+        self.watch(self._text, "scroll_y", self._fit, init=False)
 
     def action_read(self, lines: int) -> None:
         self._text.scroll_relative(y=lines, animate=False)
 
+    def action_back(self) -> None:
+        if "back" in self._buttons:
+            self.answer("back")
+
     def on_button_pressed(self, event: Button.Pressed) -> None:
         self.answer(event.button.id)
+
+    def _fit(self) -> None:
+        """The text scrolls in what the frame, the buttons, the gap above them and the last row leave."""
+        taken = self._box.gutter.height + self._choices.outer_size.height + 2
+        self._text.styles.max_height = max(self.size.height - taken, 1)
+        more = texts.MORE if self._text.scroll_y < self._text.max_scroll_y else ""
+        if more != (self._box.border_subtitle or ""):
+            self._box.border_subtitle = more

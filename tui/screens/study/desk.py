@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
 from textual.widgets import Button, Static
 
 from banco.envs.contract.call import Call
+from banco.sessions.playing.log import Log
 from banco.sessions.playing.session import Session
-from banco.tui.render import ACCENT, WARN, panels, styled
+from banco.tui.render import ACCENT, WARN, calls, lines, panels, styled
 from banco.tui.render.calls import View
 from banco.tui.screens.study import texts
 from banco.tui.screens.study.card import Card
@@ -21,11 +23,24 @@ from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.tool_panel import ToolPanel
 from banco.tui.widgets.transcript import Transcript
 
+_PANELS = {"request": "Richiesta", "tools": "Strumenti", "feedback": "Risposte"}
+_ONE_PANEL_BELOW = 72  # columns, where the app's `-tiny` begins
+
+
+def last_turn(log: Log, width: int) -> Content:
+    steps, view = log.turns[-1].steps, _view(log, width)
+    drawn = [calls.step(number, step, view) for number, step in enumerate(steps, len(log.steps) - len(steps) + 1)]
+    return lines([styled(texts.OUT_OF_TURNS, f"bold {WARN}"), Content(" "), *drawn])
+
+
+def _view(log: Log, width: int = View.width) -> View:
+    return View(width, turn_title="turno {}", gloss=log.filing.gloss)
+
 
 class Desk(Answering[None]):
-    """Closes when the session is over. `pause` and `play` are the app's, which keeps the time and the data."""
+    """Closes when the session is over. `play`, `pause` and `keep` are the app's, which has the time and the data."""
 
-    AUTO_FOCUS = "ToolPanel OptionList"
+    AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = keys.DESK
 
     def __init__(
@@ -35,9 +50,13 @@ class Desk(Answering[None]):
         play: Callable[[Sequence[Call], str], object],
         pause: Callable[[], object],
         hints: Sequence[str] = (),
+        draft: Any = None,
+        keep: Callable[[Any], object] = lambda _: None,
     ) -> None:
         super().__init__()
         self.session, self._heading, self._play, self._pause, self._hints = session, title, play, pause, hints
+        self._draft, self._keep, self._gloss = draft, keep, session.log.filing.gloss
+        self._panel = "request"
         self.tools = ToolPanel(session.scenario.world.tools, mark_writes=False, wording=texts.FORM)
         self._transcript = Transcript(f"Regole: {session.log.brief.system}", id="feedback")
         self._transcript.border_title = "Risposte"
@@ -47,8 +66,12 @@ class Desk(Answering[None]):
         yield Horizontal(
             Static(styled(self._heading, f"bold {ACCENT}"), id="identity"), Static(id="status"), classes="bar"
         )
-        yield VerticalScroll(Static(styled(self.session.log.brief.prompt, "bold")), classes="request", can_focus=False)
+        with Horizontal(classes="buttons", id="panels"):
+            for panel, label in _PANELS.items():
+                yield Button(label, id=f"to-{panel}", compact=True, action=f"screen.panel({panel!r})")
+            yield Static("F4 cambia")
         yield Static(id="hint")
+        yield VerticalScroll(Static(panels.request(self.session.scenario.problem, self._gloss)), id="request")
         yield Horizontal(self.tools, self._transcript, self._actions, id="desk")
         with Horizontal(classes="buttons", id="offer"):
             for action, label in (("instructions", "F1 Istruzioni"), ("rules", "F2 Regole"), ("pause", "F3 Pausa")):
@@ -56,12 +79,23 @@ class Desk(Answering[None]):
 
     def on_mount(self) -> None:
         self._show()
+        if self._draft:
+            self.tools.restore(self._draft)
+        self.action_panel("request" if self.app.size.width < _ONE_PANEL_BELOW else "tools")
 
     def on_screen_resume(self) -> None:
         if self.session.over:
             self.answer(None)
         elif not self.tools.has_focus_within:
-            self.tools.list.focus()
+            self.action_panel(self._panel if self.has_class("-tiny") else "tools")
+
+    def on_tool_panel_draft_changed(self) -> None:
+        if not self.session.over:
+            self._keep(self.tools.draft)
+
+    def on_option_list_option_selected(self) -> None:
+        """Enter on a result goes back to the tools."""
+        self.action_panel("tools")
 
     def on_tool_panel_sent(self, turn: ToolPanel.Sent) -> None:
         if self.session.over:
@@ -72,23 +106,37 @@ class Desk(Answering[None]):
         else:
             self._transcript.action_last()
             self._show()
+            if self.has_class("-tiny"):
+                self.action_panel("feedback")
+
+    def action_panel(self, panel: str) -> None:
+        self._panel = panel
+        for name in _PANELS:
+            self.set_class(name == panel, f"-on-{name}")
+            self.query_one(f"#to-{name}", Button).variant = "primary" if name == panel else "default"
+        self.set_focus(self.tools.list if panel == "tools" else self.query_one(f"#{panel}"))
+
+    def action_next_panel(self) -> None:
+        names = list(_PANELS)
+        self.action_panel(names[(names.index(self._panel) + 1) % len(names)])
 
     def action_rules(self) -> None:
         titles = ("Regole", "Richiesta", "Strumenti")
-        drawing = partial(panels.brief, self.session.scenario.problem, False, titles=titles)
+        drawing = partial(panels.brief, self.session.scenario.problem, self._gloss, titles=titles)
         self.app.push_screen(Card("Regole e strumenti", drawing, {"back": "Torna al compito"}))
 
     def action_instructions(self) -> None:
         self.app.push_screen(Card("Istruzioni", texts.INSTRUCTIONS, {"back": "Torna al compito"}))
 
     def action_pause(self) -> None:
+        self._keep(self.tools.draft)
         self._pause()
 
     def _show(self) -> None:
         log = self.session.log
         self.query_one("#status", Static).update(f"turno {len(log.turns) + 1} di {log.max_turns}")
-        self.tools.show(playable=True, gloss=False, seen=log.steps)
-        self._transcript.show(self.session, View(turn_title="turno {}"))
+        self.tools.show(playable=True, gloss=self._gloss, seen=log.steps)
+        self._transcript.show(self.session, _view(log))
         self._actions.draw(partial(panels.accepted_actions, self.session, log.steps, none="ancora nessuna"))
         hint = self.query_one("#hint", Static)
         hint.display = bool(self._hints)
