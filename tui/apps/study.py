@@ -182,7 +182,7 @@ class StudyApp(Shell):
             try:
                 self.sitting.withdraw()
             except BancoError as error:
-                await self._card("Non cancellato", f"{_cause(error)} {texts.NOT_ERASED}", again="Riprova")
+                await self._card("Non cancellato", f"{_cause(error)}\n{texts.NOT_ERASED}", again="Riprova")
             else:
                 raise Withdrawn
 
@@ -224,7 +224,7 @@ class StudyApp(Shell):
         elif isinstance(error, Taken):
             await self._card("Aperto altrove", texts.ELSEWHERE, again="Continua qui")
         else:
-            await self._choose("Non salvato", f"{_cause(error)} {texts.NOT_SAVED}", again="Riprova", **_WITHDRAW)
+            await self._choose("Non salvato", f"{_cause(error)}\n{texts.NOT_SAVED}", again="Riprova", **_WITHDRAW)
         await self._guide()
 
 

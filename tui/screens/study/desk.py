@@ -62,11 +62,15 @@ class Desk(Answering[None]):
         self._transcript.border_title = "Risposte"
         self._actions = Drawn(title="Le tue azioni", id="actions")
 
+    @property
+    def _one_panel(self) -> bool:
+        return self.app.size.width < _ONE_PANEL_BELOW
+
     def compose(self) -> ComposeResult:
         yield Horizontal(
             Static(styled(self._heading, f"bold {ACCENT}"), id="identity"), Static(id="status"), classes="bar"
         )
-        with Horizontal(classes="buttons", id="panels"):
+        with Horizontal(classes="buttons", id="switch"):
             for panel, label in _PANELS.items():
                 yield Button(label, id=f"to-{panel}", compact=True, action=f"screen.panel({panel!r})")
             yield Static("F4 cambia")
@@ -81,13 +85,13 @@ class Desk(Answering[None]):
         self._show()
         if self._draft:
             self.tools.restore(self._draft)
-        self.action_panel("request" if self.app.size.width < _ONE_PANEL_BELOW else "tools")
+        self.action_panel("request" if self._one_panel else "tools")
 
     def on_screen_resume(self) -> None:
         if self.session.over:
             self.answer(None)
         elif not self.tools.has_focus_within:
-            self.action_panel(self._panel if self.has_class("-tiny") else "tools")
+            self.action_panel(self._panel if self._one_panel else "tools")
 
     def on_tool_panel_draft_changed(self) -> None:
         if not self.session.over:
@@ -106,7 +110,7 @@ class Desk(Answering[None]):
         else:
             self._transcript.action_last()
             self._show()
-            if self.has_class("-tiny"):
+            if self._one_panel:
                 self.action_panel("feedback")
 
     def action_panel(self, panel: str) -> None:
