@@ -57,7 +57,9 @@ class Desk(Answering[None]):
         self.session, self._heading, self._play, self._pause, self._hints = session, title, play, pause, hints
         self._draft, self._keep, self._gloss = draft, keep, session.log.filing.gloss
         self._panel = "request"
-        self.tools = ToolPanel(session.scenario.world.tools, mark_writes=False, wording=texts.FORM)
+        self.tools = ToolPanel(
+            session.scenario.world.tools, mark_writes=False, wording=texts.FORM, glossary=session.scenario.world.english
+        )
         self._transcript = Transcript(f"Regole: {session.log.brief.system}", id="feedback")
         self._transcript.border_title = "Risposte"
         self._actions = Drawn(title="Le tue azioni", id="actions")
