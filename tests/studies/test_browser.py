@@ -92,6 +92,7 @@ def test_a_stall_and_a_killed_server_lose_nothing(store, serve, device):
     ready(store, "P01")
     proxy, computer = Proxy(port := free_port()), device(permissions=["clipboard-read", "clipboard-write"])
     server = serve("pilota", "--public-url", proxy.url, port=port)
+    Tab(device(**PHONE), server.url).sees("Serve un computer")
     tab = Tab(computer, server.url)
     tab.click("Inizia", "turno 1 di")
     proxy.flowing.clear()
