@@ -2,9 +2,9 @@
 
 import asyncio
 import re
-from contextlib import suppress
 
 ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+F12 = "\x1b[24~"
 
 
 def readable(frames):
@@ -34,9 +34,5 @@ class Visit:
         return await self.sees(then)
 
     async def fill(self, text):
-        """Opens the chosen form and types. Keys that arrive before the field has the focus are lost, so it repeats."""
-        await self.socket.send_json(["stdin", "\r"])
-        for _ in range(100):
-            with suppress(TimeoutError):
-                return await asyncio.wait_for(self.press(text, text), 0.5)
-        raise AssertionError("the field never took the focus")
+        """Opens the chosen form and types. An unused key goes first, or this Enter would pass for the last one held."""
+        return await self.press(f"{F12}\r{text}", text)
