@@ -13,7 +13,7 @@ from banco.sessions.players.driver import Watcher, take_turn
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.log import GRADED, Log, Player
-from banco.sessions.playing.session import Session
+from banco.sessions.playing.session import Session, brief_of
 
 if TYPE_CHECKING:
     from banco.sessions.store import Store
@@ -115,7 +115,7 @@ class Debugger:
         """Before anything has happened this only chooses the player, and is no intervention."""
         spec.require_ready()
         if self._ours and not (self.log.attempts or self.log.events):
-            self.log.player = spec.player
+            self.log.player, self.log.brief = spec.player, brief_of(self.session.scenario, spec.player)
         elif spec.is_person:
             self._clear_the_way().intervene("switch", spec.name)
         else:

@@ -35,7 +35,8 @@ def player_of(log: Log) -> PlayerSpec:
     name = switches[-1] if switches else log.player.name
     used = (attempt.actor for attempt in reversed(log.attempts) if attempt.actor.name == name and not attempt.copied)
     try:
-        spec = PlayerSpec.restore(next(used, log.player if name == log.player.name else Player(name)))
+        player = next(used, log.player if name == log.player.name else Player(name))
+        spec = PlayerSpec.restore(replace(player, setup=log.player.setup))
     except BancoError:
-        return PlayerSpec(name, "unknown", "")  # the session can still be read, and another player can go on
+        return PlayerSpec(name, "unknown", "", setup=log.player.setup)  # it can be read, and another player can go on
     return replace(spec, base_url=None, key_env=None, headers=()) if log.imported else spec

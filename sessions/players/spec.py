@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import cast
 
 from banco.envs.contract.errors import UsageError, nearest
 from banco.sessions.players.endpoint import Headers, check_header, check_url, variables_in
 from banco.sessions.players.vendors import VENDORS, Vendor
 from banco.sessions.playing.log import Player
+from banco.sessions.playing.setup import Setup
 from banco.sessions.playing.turns import Fault
 
 BOTS = ("oracle", "hasty", "noop")
@@ -60,6 +61,7 @@ class PlayerSpec:
     retry_delay: float = 1.0
     """Seconds before the first retry; it doubles each time."""
     headers: Headers = ()
+    setup: Setup | None = None
 
     def __post_init__(self) -> None:
         if self.effort is not None and self.effort not in EFFORTS:
@@ -94,8 +96,8 @@ class PlayerSpec:
     def restore(cls, player: Player) -> "PlayerSpec":
         """The inverse of `player`."""
         name, settings = player.name, player.settings
-        provider, _, model = name.partition(":")
-        types = {field.name: field.type for field in fields(cls)}
+        provider, _, model = _without(player.setup, name).partition(":")
+        types = {field.name: field.type for field in fields(cls) if field.name != "setup"}
         given = {key: value for key, value in settings.items() if key in types}
         try:
             if "price" in given:
@@ -104,7 +106,8 @@ class PlayerSpec:
             numbers = {key: float(given[key]) for key in ("temperature", "retry_delay") if type(given.get(key)) is int}
             if not all(isinstance(value, cast(type, types[key])) for key, value in (given | numbers).items()):
                 raise TypeError
-            return cls(**{"provider": provider, "model": model, **given, "name": name}, headers=headers)
+            given = {"provider": provider, "model": model, **given, "name": name}
+            return cls(**given, headers=headers, setup=player.setup)
         except (AttributeError, TypeError, OverflowError) as error:
             raise UsageError(f"The stored settings of {name[:60]!r} are unusable; name a player.") from error
 
@@ -112,10 +115,21 @@ class PlayerSpec:
     def player(self) -> Player:
         """What is stored with a session: for a model, everything that was set."""
         if not self.is_model:
-            return Player(self.name)
+            return Player(self.name, setup=self.setup)
         defaults = {field.name: field.default for field in fields(self)}
-        chosen = {key: value for key, value in asdict(self).items() if key != "name" and value != defaults[key]}
-        return Player(self.name, chosen | {"headers": dict(self.headers)} if self.headers else chosen)
+        settings = {key: value for key, value in asdict(self).items() if key not in ("name", "setup")}
+        chosen = {key: value for key, value in settings.items() if value != defaults[key]}
+        return Player(self.name, chosen | {"headers": dict(self.headers)} if self.headers else chosen, self.setup)
+
+    def with_setup(self, setup: Setup | None) -> "PlayerSpec":
+        """The same player with these words in place of its own, named `NAME+SETUP`."""
+        if setup == self.setup:
+            return self
+        name = _without(self.setup, self.name)
+        if setup:
+            return replace(self, name=f"{name}+{setup.name}", setup=setup)
+        # A name from the config file stands for its set-up too, so it cannot go on without it.
+        return replace(self, name=f"{self.provider}:{self.model}" if name == self.name else name, setup=None)
 
     @property
     def is_model(self) -> bool:
@@ -169,3 +183,7 @@ class PlayerSpec:
             raise Fault(f"The API of {self.name} takes no temperature: {fix}.", "setting")
         if variable := self.missing_key:
             raise Fault(f"{self.name} needs a key: set {variable}.", "access")
+
+
+def _without(setup: Setup | None, name: str) -> str:
+    return name.removesuffix(f"+{setup.name}") if setup else name

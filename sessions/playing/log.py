@@ -13,6 +13,7 @@ from banco.graders.diff import Change
 from banco.graders.trace import Standing
 from banco.graders.verdict import Verdict
 from banco.sessions.playing.blame import FaultKind
+from banco.sessions.playing.setup import Brief, Setup
 from banco.sessions.playing.turns import Conversation, Exchange, Reply, Usage
 
 End = Literal["finished", "turn_limit", "error", "interrupted"]
@@ -46,6 +47,8 @@ class Player:
 
     name: str
     settings: Mapping[str, Any] = field(default_factory=dict)
+    setup: Setup | None = None
+    """Only a session's player has one, never a turn's actor: a session has one set of words."""
 
     @property
     def is_person(self) -> bool:
@@ -151,15 +154,6 @@ class Mark:
     def id(self) -> str:
         """The same in every copy, so that marks merge without doubling."""
         return digest(f"{self.kind} {self.turn} {self.at} {self.text}")
-
-
-@dataclass(frozen=True, slots=True)
-class Brief:
-    """What the player was told before its first turn."""
-
-    system: str
-    prompt: str
-    tools: Sequence[Mapping[str, Any]]
 
 
 @dataclass(slots=True)

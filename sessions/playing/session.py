@@ -16,7 +16,6 @@ from banco.sessions.playing.blame import FaultKind
 from banco.sessions.playing.log import (
     GRADED,
     Attempt,
-    Brief,
     End,
     Event,
     EventKind,
@@ -26,6 +25,7 @@ from banco.sessions.playing.log import (
     Step,
     storable,
 )
+from banco.sessions.playing.setup import Brief
 from banco.sessions.playing.turns import Fault, Reply
 
 Save = Callable[[Log], None]
@@ -41,6 +41,12 @@ def scenario_of(log: Log) -> Scenario:
     if not is_current(log, scenario):
         raise BancoError(f"Session {log.id} was played in another version of {log.item.world}: it can only be read.")
     return scenario
+
+
+def brief_of(scenario: Scenario, player: Player) -> Brief:
+    """The world's words, as the player's set-up changes them."""
+    brief = Brief(scenario.problem.system, scenario.problem.prompt, scenario.world.schemas)
+    return player.setup.apply(brief) if player.setup else brief
 
 
 def is_current(log: Log, scenario: Scenario) -> bool:
@@ -79,7 +85,7 @@ class Session:
     ) -> "Session":
         """Nothing is saved until something happens."""
         world, problem = scenario.world, scenario.problem
-        brief = Brief(problem.system, problem.prompt, world.schemas)
+        brief = brief_of(scenario, player)
         log = Log(scenario.item, _storable(player), filing, world.fingerprint, brief, max_turns or world.max_turns)
         log.problem, log.nothing_to_do = problem.digest, not problem.plan.solution
         return cls(log, save, scenario)
@@ -194,6 +200,7 @@ class Session:
             reply.raw,
         )
         actor = _storable(actor) if actor else self.log.player
+        actor = replace(actor, setup=None) if actor.setup else actor
         attempt = Attempt(len(self.log.turns) + 1, actor, reply, seconds=round(seconds, 3))
         self.log.attempts.append(attempt)
         return attempt

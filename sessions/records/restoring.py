@@ -12,7 +12,6 @@ from banco.envs.contract.errors import BancoError
 from banco.sessions.playing.log import (
     GRADED,
     Attempt,
-    Brief,
     Event,
     EventKind,
     Filing,
@@ -24,6 +23,7 @@ from banco.sessions.playing.log import (
     storable,
 )
 from banco.sessions.playing.session import Session, sound
+from banco.sessions.playing.setup import Brief
 from banco.sessions.playing.turns import MAX_USAGE, Reply, Usage
 from banco.sessions.records.grading import begin, conclude
 from banco.sessions.records.reader import (

@@ -9,13 +9,15 @@ from typing import Any, Self
 
 from banco.envs.contract.errors import BancoError, nearest
 from banco.sessions import locations
-from banco.sessions.playing.log import Brief, Event, Log, Mark, storable
+from banco.sessions.playing.log import Event, Log, Mark, storable
+from banco.sessions.playing.setup import Brief
 from banco.sessions.store import rows, writer
 from banco.sessions.store.connection import StoreError, connect, explained, transaction
 from banco.sessions.store.owners import Owner, is_alive
 from banco.sessions.store.writer import Saved, Taken
 
 _BATCH = 500
+_SESSIONS = f"SELECT *, {rows.SETUP_CONTENT} FROM sessions"
 
 
 class Store:
@@ -108,7 +110,7 @@ class Store:
     def logs(self, where: str = "1", params: Sequence[Any] = ()) -> Iterator[Log]:
         """Whole sessions, oldest first, a few hundred in memory at a time."""
         self.notice_dead_owners()
-        sql, last = f"SELECT * FROM sessions WHERE ({where}) AND number > ? ORDER BY number LIMIT {_BATCH}", 0
+        sql, last = f"{_SESSIONS} WHERE ({where}) AND number > ? ORDER BY number LIMIT {_BATCH}", 0
         while True:
             with explained(self.path), transaction(self._db, "BEGIN"):
                 found = self.query(sql, [*params, last])
@@ -143,7 +145,7 @@ class Store:
     def _row(self, prefix: str) -> sqlite3.Row:
         prefix = storable(prefix.strip())
         for start in dict.fromkeys([prefix, prefix.lower()]) if prefix else ():
-            sql = "SELECT * FROM sessions WHERE id >= ? AND id < ? ORDER BY id LIMIT 4"
+            sql = f"{_SESSIONS} WHERE id >= ? AND id < ? ORDER BY id LIMIT 4"
             found = self.query(sql, [start, start + "\U0010ffff"])
             if len(found) == 1 or (found and found[0]["id"] == start):
                 return found[0]

@@ -12,6 +12,7 @@ from banco.sessions.playing.blame import MODEL_FAULTS
 from banco.sessions.playing.log import End, Filing, Log, Player, storable
 from banco.sessions.store import Store
 from banco.sessions.store.connection import StoreError
+from banco.sessions.store.rows import SETUP_CONTENT, to_player
 
 Grade = Literal["passed", "failed", "ungraded"]
 _PASSED = {"passed": 1, "failed": 0, "ungraded": None}
@@ -56,10 +57,10 @@ class Summary(NamedTuple):
 
 _ITEM, _FILING = ([field.name for field in fields(shape)] for shape in (Item, Filing))
 _PLAIN = ["input_tokens + output_tokens" if name == "tokens" else name for name in Summary._fields[4:]]
-_COLUMNS = ", ".join([*_ITEM, *_FILING, "player", "settings", "labels", *_PLAIN])
+_COLUMNS = ", ".join([*_ITEM, *_FILING, "player", "settings", "setup_name", SETUP_CONTENT, "labels", *_PLAIN])
 # Many rows share each of these, and so share one object.
 _item, _filing = lru_cache(4096)(Item), lru_cache(4096)(Filing)
-_player = lru_cache(4096)(lambda name, settings: Player(name, dict(json.loads(settings))))
+_player = lru_cache(4096)(to_player)
 _labels = lru_cache(4096)(lambda labels: tuple(map(str, json.loads(labels))))
 
 
@@ -168,8 +169,8 @@ def _summaries(store: Store, where: str, params: list[Any], order: str, limit: i
     filed, own = len(_ITEM), len(_ITEM) + len(_FILING)
     for row in store.rows(f"SELECT {_COLUMNS} FROM sessions WHERE {where} ORDER BY {order} LIMIT ?", [*params, limit]):
         try:
-            shared = _item(*row[:filed]), _filing(*row[filed:own]), _player(*row[own : own + 2]), _labels(row[own + 2])
-        except (ValueError, TypeError) as error:
+            shared = _item(*row[:filed]), _filing(*row[filed:own]), _player(*row[own : own + 4]), _labels(row[own + 4])
+        except (ValueError, TypeError, AttributeError) as error:
             told = f"{store.path} holds a damaged value in session {row['id']}: mend it, or restore a copy."
             raise StoreError(told) from error
-        yield Summary(*shared, *row[own + 3 :])
+        yield Summary(*shared, *row[own + 5 :])

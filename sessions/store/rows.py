@@ -11,7 +11,6 @@ from banco.envs.contract.call import Call
 from banco.graders.verdict import Verdict
 from banco.sessions.playing.log import (
     Attempt,
-    Brief,
     Event,
     Filing,
     Log,
@@ -23,10 +22,13 @@ from banco.sessions.playing.log import (
     flat,
     storable,
 )
+from banco.sessions.playing.setup import Brief, Setup
 from banco.sessions.playing.turns import Reply, Usage
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 _OWN = ("id", "started", "max_turns", "fingerprint", "problem", "imported", "nothing_to_do")
+SETUP_CONTENT = "(SELECT content FROM setups WHERE digest = setup) AS setup_content"
+"""To be selected from `sessions`, for `to_player`."""
 T = TypeVar("T", Item, Filing, Mark)
 
 
@@ -37,12 +39,15 @@ def dump(value: Any) -> str:
 def identity_row(log: Log) -> dict[str, Any]:
     """The columns of `sessions` that never change."""
     own = {name: getattr(log, name) for name in _OWN}
+    setup = log.player.setup
     return {
         **own,
         **flat(log.item),
         **flat(log.filing),
         "player": log.player.name,
         "settings": dump(log.player.settings),
+        "setup": setup and setup.digest,
+        "setup_name": setup and setup.name,
     }
 
 
@@ -128,11 +133,16 @@ def event_row(event: Event) -> dict[str, Any]:
     }
 
 
+def to_player(name: str, settings: str, setup_name: str | None, setup_content: str | None) -> Player:
+    setup = None if setup_name is None else Setup.of(setup_name, json.loads(setup_content or ""))
+    return Player(name, dict(json.loads(settings)), setup)
+
+
 def to_log(session: Row, brief: Brief, *parts: Iterable[Row]) -> Log:
     attempts, calls, events, marks = parts
     log = Log(
         _from_row(Item, session),
-        Player(session["player"], json.loads(session["settings"])),
+        to_player(*(session[name] for name in ("player", "settings", "setup_name", "setup_content"))),
         _from_row(Filing, session),
         brief=brief,
         **{name: session[name] for name in _OWN},

@@ -23,6 +23,7 @@ _SESSIONS = """(
     surprise TEXT,
     player TEXT NOT NULL,
     setup TEXT REFERENCES setups(digest),
+    setup_name TEXT,               -- the same words may go by several names
     ending TEXT,                   -- finished, turn_limit, error, interrupted, or null while in play
     passed INTEGER,                -- null when there is no grade
     first_wrong_call INTEGER,
@@ -72,8 +73,7 @@ CREATE TABLE texts (
 );
 CREATE TABLE setups (
     digest TEXT PRIMARY KEY,
-    name TEXT NOT NULL,
-    content TEXT NOT NULL
+    content TEXT NOT NULL          -- JSON: system, nudge and tools, as in the file
 );
 INSERT INTO texts SELECT digest(system), system
     FROM (SELECT system FROM prompts UNION SELECT prompt FROM prompts UNION SELECT tools FROM worlds);

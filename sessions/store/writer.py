@@ -59,6 +59,8 @@ def _create(connection: sqlite3.Connection, log: Log, owner: str | None) -> int:
     for column, text in (("system", brief.system), ("prompt", brief.prompt), ("tools", rows.dump(brief.tools))):
         row[column] = digest(text)
         insert(connection, "texts", {"digest": row[column], "text": storable(text)}, "INSERT OR IGNORE")
+    if setup := log.player.setup:
+        insert(connection, "setups", {"digest": setup.digest, "content": rows.dump(setup.content)}, "INSERT OR IGNORE")
     try:
         return insert(connection, "sessions", row)
     except sqlite3.IntegrityError as error:
