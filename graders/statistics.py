@@ -1,89 +1,143 @@
-"""Rates and their 95% intervals. Repetitions of one task are not independent, so tasks are what is sampled."""
+"""Rates, differences and their 95% intervals, for two questions that are kept apart.
+
+*On these tasks*, only the tries are a sample, so an interval narrows as they are added. On *tasks like these*, the
+tasks are the sample, however often each was played. Every task weighs the same, and within it every item. No bound
+rises when a pass becomes a failure.
+"""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
-from functools import cache
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from statistics import NormalDist, fmean
+from typing import Literal, NamedTuple
 
 Interval = tuple[float, float]
 Z = NormalDist().inv_cdf(0.975)
+_Z_POWER = NormalDist().inv_cdf(0.8)
+_UNSEEN = 3
+"""Tries that might have gone the other way: the rule of three. Under z² - 1, a failure could raise a bound."""
 
 
-@cache
-def t_critical(freedom: int) -> float:
-    """Student's two-sided 95% point, by bisection on the finite series of Abramowitz and Stegun, 26.7.3 and 26.7.4."""
+class Count(NamedTuple):
+    passes: int
+    tries: int
 
-    def central_mass(angle: float) -> float:
-        odd, total = freedom % 2, 0.0
-        term = math.cos(angle) ** odd
-        for power in range(odd, freedom - 1, 2):
-            total += term
-            term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
-        return 2 / math.pi * (angle + math.sin(angle) * total) if odd else math.sin(angle) * total
+    @property
+    def rate(self) -> float:
+        return self.passes / self.tries
 
-    low, high = 0.0, math.pi / 2
-    for _ in range(50):
+
+class Pair(NamedTuple):
+    """Both sides at one item."""
+
+    a: Count
+    b: Count
+    discordant: int | None = None
+    """Where each try of one side shared its start with one of the other's: how many such pairs ended differently."""
+
+
+class Difference(NamedTuple):
+    """B minus A."""
+
+    rate_a: float
+    rate_b: float
+    these_tasks: Interval
+    tries: int
+
+    @property
+    def value(self) -> float:
+        return self.rate_b - self.rate_a
+
+    def verdict(self, margin: float) -> Literal["better", "worse", "same", "unclear"]:
+        low, high = self.these_tasks
+        if low > 0 or high < 0:
+            return "better" if low > 0 else "worse"
+        return "same" if -margin <= low and high <= margin else "unclear"
+
+    def more_tries(self, margin: float) -> int | None:
+        """About how many, over both sides, would settle it four times in five if the true difference is the one seen."""
+        low, high = self.these_tasks
+        room = max(abs(self.value), margin - abs(self.value))
+        if self.verdict(margin) != "unclear" or room <= 0:
+            return None
+        reach = max(high - self.value, self.value - low) * (1 + _Z_POWER / Z)
+        return max(1, math.ceil(self.tries * ((reach / room) ** 2 - 1)))
+
+
+def rate(tasks: Iterable[Sequence[Count]]) -> float:
+    """Each task is the counts of its items."""
+    return fmean(fmean(item.rate for item in items) for items in tasks)
+
+
+def rate_on_these(tasks: Sequence[Sequence[Count]]) -> Interval:
+    """Wilson's score interval with a continuity correction, at the greatest variance that the counts allow."""
+    strata: Counter[float] = Counter()  # by the weight of one try, the weight of all such tries
+    for items in tasks:
+        for item in items:
+            strata[1 / (len(tasks) * len(items) * item.tries)] += 1 / (len(tasks) * len(items))
+    seen, heaviest = rate(tasks), max(strata)
+
+    def at(slope: float) -> tuple[float, float]:
+        """A true rate and its reach. For a given mean, variance is greatest when heavy tries are nearest to even odds."""
+        odds = [(one, whole, min(max(0.5 + slope * heaviest / one, 0), 1)) for one, whole in strata.items()]
+        variance = sum(whole * one * p * (1 - p) for one, whole, p in odds)
+        return sum(whole * p for _, whole, p in odds), Z * math.sqrt(variance) + heaviest / 2
+
+    low = at(_least(lambda slope: sum(at(slope)) >= seen, -0.5, 0.5))[0]
+    high = at(_least(lambda slope: at(slope)[0] - at(slope)[1] > seen, -0.5, 0.5))[0]
+    return _tidy(low, high)
+
+
+def on_tasks_like(values: Sequence[float], lowest: float = 0.0) -> Interval:
+    """For the mean of values from `lowest` to 1: the bound of Gaffke (2005) and of Learned-Miller and Thomas (2019).
+
+    It is a percentile of the Bayesian bootstrap with one more value at the far end, which stands for the kind of task
+    that the sample may have missed. On passes and failures alone, it is Clopper and Pearson's interval.
+    """
+    low = _least(lambda mean: _share_below([*values, lowest], mean) >= 0.025, lowest, 1)
+    return _tidy(low, _least(lambda mean: _share_below([*values, 1], mean) >= 0.975, lowest, 1))
+
+
+def difference(tasks: Sequence[Sequence[Pair]]) -> Difference:
+    """Paired item by item, with the variance within items (Miller, arXiv 2411.00640) and a floor for what is unseen."""
+    weighed = [(1 / (len(tasks) * len(items)), pair) for items in tasks for pair in items]
+    a, b = (math.fsum(w * pair.a.rate for w, pair in weighed), math.fsum(w * pair.b.rate for w, pair in weighed))
+    heaviest = max(weight / min(pair.a.tries, pair.b.tries) for weight, pair in weighed)
+    reach = Z * math.sqrt(math.fsum(weight**2 * _variance(pair) for weight, pair in weighed) + _UNSEEN * heaviest**2)
+    tries = sum(pair.a.tries + pair.b.tries for _, pair in weighed)
+    return Difference(a, b, _tidy(max(b - a - reach, -1), min(b - a + reach, 1)), tries)
+
+
+def pass_power(tasks: Iterable[Sequence[Count]], k: int) -> float:
+    """pass^k: the chance that `k` tries at one item all pass."""
+    return fmean(fmean(math.comb(passes, k) / math.comb(tries, k) for passes, tries in items) for items in tasks)
+
+
+def _variance(pair: Pair) -> float:
+    a, b, discordant = pair
+    if min(a.tries, b.tries) == 1:  # one try shows no spread, so all of the difference may be chance, as McNemar has it
+        return (b.rate - a.rate) ** 2
+    apart = sum(side.rate * (1 - side.rate) / (side.tries - 1) for side in (a, b))
+    return apart if discordant is None else min(apart, discordant / a.tries**2)
+
+
+def _share_below(values: Sequence[float], mean: float) -> float:
+    """Of all the ways to weigh `values`, the share whose mean is under `mean`: Varsi's recurrence (1973)."""
+    above = [value - mean for value in values if value >= mean]
+    shares = [1.0, *(0.0 for _ in above)]
+    for under in (mean - value for value in values if value < mean):
+        for index, over in enumerate(above, 1):
+            shares[index] = (over * shares[index] + under * shares[index - 1]) / (over + under)
+    return shares[-1]
+
+
+def _least(holds: Callable[[float], bool], low: float, high: float) -> float:
+    for _ in range(32):
         middle = (low + high) / 2
-        low, high = (middle, high) if central_mass(middle) < 0.95 else (low, middle)
-    return math.sqrt(freedom) * math.tan(low)
+        low, high = (low, middle) if holds(middle) else (middle, high)
+    return high
 
 
-def wilson(rate: float, size: float) -> Interval:
-    centre = rate + Z**2 / (2 * size)
-    half = Z * math.sqrt(rate * (1 - rate) / size + (Z / (2 * size)) ** 2)
-    return _around(rate, centre / (1 + Z**2 / size), half / (1 + Z**2 / size), lowest=0)
-
-
-def group_means(values: Iterable[float], groups: Iterable[Hashable]) -> dict[Hashable, float]:
-    grouped = defaultdict(list)
-    for value, group in zip(values, groups, strict=True):
-        grouped[group].append(value)
-    return {group: fmean(members) for group, members in grouped.items()}
-
-
-def rate_interval(passes: Sequence[float], tasks: Sequence[Hashable], people: Sequence[Hashable] = ()) -> Interval:
-    """For the mean of the tasks' rates: Wilson's interval on the effective sample size, after Korn and Graubard.
-
-    That size comes from the cluster-robust variance: by task or, given `people`, by task and by person at once
-    (Cameron, Gelbach and Miller). It is never less than the number of clusters, nor more than that of sessions.
-    """
-    sizes = Counter(tasks)
-    rate = fmean(group_means(passes, tasks).values())
-    errors = [(passed - rate) / (sizes[task] * len(sizes)) for passed, task in zip(passes, tasks, strict=True)]
-    clusters = min(len(sizes), len(set(people or tasks)))
-    if clusters < 2 or rate in (0, 1):
-        return wilson(rate, clusters)
-    variance = _clustered(errors, tasks)
-    if people:
-        by_person, by_cell = _clustered(errors, people), _clustered(errors, list(zip(tasks, people, strict=True)))
-        variance = max(variance, by_person, variance + by_person - by_cell)
-    size = rate * (1 - rate) / variance * (Z / t_critical(clusters - 1)) ** 2 if variance else math.inf
-    return wilson(rate, min(max(size, clusters), len(passes)))
-
-
-def difference_interval(differences: Sequence[float]) -> Interval:
-    """For the mean of paired differences from -1 to 1. With one try a side it is Bonett and Price's interval.
-
-    One imaginary pair is added at each extreme, so that a few pairs that all agree do not claim certainty.
-    """
-    padded = [*differences, -1, 1]
-    centre = fmean(padded)
-    half = Z * math.sqrt(fmean((value - centre) ** 2 for value in padded) / len(padded))
-    return _around(fmean(differences), centre, half, lowest=-1)
-
-
-def pass_power(counts: Iterable[tuple[int, int]], k: int) -> float:
-    """pass^k: the chance that `k` tries at a task all pass, from each task's (passes, tries)."""
-    return fmean(math.comb(passes, k) / math.comb(tries, k) for passes, tries in counts)
-
-
-def _clustered(errors: Sequence[float], clusters: Sequence[Hashable]) -> float:
-    sums: dict[Hashable, float] = defaultdict(float)
-    for error, cluster in zip(errors, clusters, strict=True):
-        sums[cluster] += error
-    return math.fsum(total**2 for total in sums.values()) * len(sums) / (len(sums) - 1)
-
-
-def _around(estimate: float, centre: float, half: float, lowest: float) -> Interval:
-    return max(min(centre - half, estimate), lowest), min(max(centre + half, estimate), 1.0)
+def _tidy(low: float, high: float) -> Interval:
+    """Without the search's last digits, so that a bound at an end is that end."""
+    return round(low, 8) + 0.0, round(high, 8) + 0.0

@@ -1,98 +1,147 @@
-import itertools
-import math
-import random
+"""Each interval against its own question, by seeded simulation. BANCO_SIMULATIONS multiplies the number of studies."""
+
+import os
+from itertools import product
+from random import Random
+from statistics import fmean
 
 import numpy
 import pytest
 from scipy import stats
 
-from banco.graders.statistics import Z, difference_interval, pass_power, rate_interval, t_critical, wilson
+from banco.graders.statistics import Count, Pair, difference, on_tasks_like, pass_power, rate, rate_on_these
+
+MORE = int(os.environ.get("BANCO_SIMULATIONS", 1))
+DIFFICULTY = {  # how a task's chance is drawn, and its mean
+    "even": (lambda dice, size: dice.beta(1, 1, size), 0.5),
+    "skewed": (lambda dice, size: dice.beta(4.5, 0.5, size), 0.9),
+    "all or nothing": (lambda dice, size: dice.choice([0.01, 0.99], size, p=[0.2, 0.8]), 0.794),
+}
+DESIGNS = [  # tasks, seeds, and the repetitions from which each item's are drawn
+    (1, 1, [1]), (1, 1, [40]), (1, 30, [1]), (3, 1, [200]), (8, 1, [50]), (8, 4, [1, 2, 30]),
+    (24, 1, [1]), (24, 1, [5]), (24, 1, [1, 200]), (12, 8, [1]),
+]  # fmt: skip
+every_design = pytest.mark.parametrize(("difficulty", "design"), list(product(DIFFICULTY, DESIGNS)), ids=str)
 
 
-def flat(rates_by_task):
-    return [p for tries in rates_by_task for p in tries], [n for n, tries in enumerate(rates_by_task) for _ in tries]
+def chances(dice, difficulty, design):
+    """Seeds vary around their task's chance."""
+    tasks, seeds, _ = design
+    of_task = DIFFICULTY[difficulty][0](dice, (tasks, 1)).clip(1e-4, 1 - 1e-4)
+    return of_task if seeds == 1 else dice.beta(4 * of_task, 4 * (1 - of_task), (tasks, seeds))
 
 
-@pytest.mark.parametrize("freedom", [1, 2, 3, 7, 23, 200])
-def test_students_t_agrees_with_scipy(freedom):
-    assert t_critical(freedom) == pytest.approx(stats.t.ppf(0.975, freedom))
+def counts(dice, truth, reps):
+    tries = dice.choice(reps, truth.shape)
+    passes = dice.binomial(tries, truth)
+    return [list(map(Count, *task)) for task in zip(passes.tolist(), tries.tolist(), strict=True)]
 
 
-@pytest.mark.parametrize(("passed", "tasks"), [(0, 8), (3, 24), (8, 8), (1, 1), (11, 24)])
-def test_one_try_a_task_gives_wilsons_interval_and_copies_of_it_add_nothing(passed, tasks):
-    expected = stats.binomtest(passed, tasks).proportion_ci(method="wilson")
-    for copies in (1, 10):
-        assert rate_interval(*flat([[n < passed] * copies for n in range(tasks)])) == pytest.approx(expected, abs=1e-9)
+def paired(a, b):
+    return [list(map(Pair, *task)) for task in zip(a, b, strict=True)]
 
 
-def test_the_effective_size_comes_from_the_spread_of_the_tasks():
-    counts = [5, 6, 4, 7, 3, 8, 2, 5]
-    size = 0.25 / stats.sem([count / 10 for count in counts]) ** 2 * (Z / stats.t.ppf(0.975, 7)) ** 2
-    assert 8 < size < 80
-    assert rate_interval(*flat([[n < count for n in range(10)] for count in counts])) == pytest.approx(
-        wilson(0.5, size)
-    )
-    assert rate_interval(*flat([[0, 1]] * 8)) == pytest.approx(wilson(0.5, 16))
+def covers(interval, truth):
+    return interval[0] <= truth <= interval[1]
 
 
-def test_people_who_differ_widen_the_interval_though_the_tasks_do_not():
-    cells = list(itertools.product(range(8), range(4)))
-    passes, (tasks, people) = [person < 2 for _, person in cells], zip(*cells, strict=True)
-    assert rate_interval(passes, tasks) == pytest.approx(wilson(0.5, 32))
-    assert rate_interval(passes, tasks, people) == pytest.approx(wilson(0.5, 4))
+@every_design
+def test_a_rate_is_covered_on_these_tasks_and_on_tasks_like_them(difficulty, design):
+    dice, these, like = numpy.random.default_rng(1), [], []
+    for _ in range(150 * MORE):
+        truth = chances(dice, difficulty, design)
+        seen = counts(dice, truth, design[2])
+        these.append(covers(rate_on_these(seen), truth.mean()))
+        like.append(covers(on_tasks_like([rate([task]) for task in seen]), DIFFICULTY[difficulty][1]))
+    print(f"coverage {fmean(these):.3f} {fmean(like):.3f}")
+    assert min(fmean(these), fmean(like)) >= 0.93
 
 
-def test_paired_proportions_give_bonett_and_prices_formula():
-    gained, lost, same = 7, 1, 16
-    up, down = (gained + 1) / 26, (lost + 1) / 26
-    half = stats.norm.ppf(0.975) * math.sqrt((up + down - (up - down) ** 2) / 26)
-    assert difference_interval([1] * gained + [-1] * lost + [0] * same) == pytest.approx(
-        (up - down - half, up - down + half)
-    )
-    assert difference_interval([1] * 3)[1] == 1 == -difference_interval([-1] * 3)[0]
+@every_design
+def test_a_difference_is_covered_and_equal_players_raise_few_alarms(difficulty, design):
+    dice, these, like, alarms = numpy.random.default_rng(2), [], [], []
+    for study in range(600 * MORE):
+        truth = chances(dice, difficulty, design)
+        worse = truth * dice.choice([1, 0.5], (design[0], 1), p=[0.7, 0.3])
+        a, equal, b = (counts(dice, one, design[2]) for one in (truth, truth, worse))
+        these.append(covers(difference(paired(a, b)).these_tasks, (worse - truth).mean()))
+        alarms.append(difference(paired(a, equal)).verdict(0.05) in ("better", "worse"))
+        if study % 8 == 0:
+            by_task = [rate([after]) - rate([before]) for before, after in zip(a, b, strict=True)]
+            like.append(covers(on_tasks_like(by_task, -1), -0.15 * DIFFICULTY[difficulty][1]))
+    print(f"coverage {fmean(these):.3f} {fmean(like):.3f} alarms {fmean(alarms):.3f}")
+    assert min(fmean(these), fmean(like)) >= 0.93 and fmean(alarms) <= 0.06
 
 
-def test_pass_k_is_the_share_of_subsets_that_all_pass():
-    tasks = [[1, 1, 1, 0], [1, 1, 1, 1], [1, 0, 0, 0]]
-    for k in (1, 2, 3, 4):
-        subsets = [all(subset) for tries in tasks for subset in itertools.combinations(tries, k)]
-        assert pass_power([(sum(tries), 4) for tries in tasks], k) == pytest.approx(sum(subsets) / len(subsets))
+def found(dice, difficulty, tries, drop):
+    truth = chances(dice, difficulty, (24, 1, None)) if difficulty in DIFFICULTY else numpy.full((24, 1), difficulty)
+    a, b = (counts(dice, one, [tries]) for one in (truth, truth * (1 - drop / truth.mean())))
+    return difference(paired(a, b)).verdict(0.05) == "worse"
 
 
-@pytest.mark.parametrize("shape", [(0.3, 0.3), (2, 2), (4, 0.4)], ids=["all or nothing", "middling", "near the top"])
-@pytest.mark.parametrize(("tasks", "reps"), [(8, 5), (24, 2)])
-def test_the_intervals_cover_the_truth(shape, tasks, reps):
-    dice, truth, covered, paired = random.Random(1), shape[0] / sum(shape), 0, 0
-    for _ in range(500):
-        chances = [dice.betavariate(*shape) for _ in range(tasks)]
-        base, muto = ([[dice.random() < p * kept for _ in range(reps)] for p in chances] for kept in (1, 0.7))
-        low, high = rate_interval(*flat(base))
-        covered += low <= truth <= high
-        low, high = difference_interval([(sum(a) - sum(b)) / reps for a, b in zip(base, muto, strict=True)])
-        paired += low <= truth * 0.3 <= high
-    assert min(covered, paired) >= 0.93 * 500
+@pytest.mark.parametrize("difficulty", [*DIFFICULTY, 0.55])
+def test_a_drop_of_ten_points_is_found_and_power_grows_with_data(difficulty):
+    dice = numpy.random.default_rng(3)
+    power = [fmean(found(dice, difficulty, tries, 0.1) for _ in range(300 * MORE)) for tries in (1, 5, 20, 200)]
+    print("power", power)
+    assert power == sorted(power) and power[2] >= 0.8 and power[3] == 1
 
 
-def test_the_human_interval_covers_the_truth_when_people_and_tasks_both_vary():
-    dice, covered = random.Random(2), 0
-    for _ in range(500):
-        skill, ease = ([dice.gauss(0, 1) for _ in range(count)] for count in (12, 24))
-        cells = [((person * 8 + slot) % 24, person) for person in range(12) for slot in range(8)]
-        passes = [skill[person] + ease[task] + dice.gauss(0, 1) > 0 for task, person in cells]
-        low, high = rate_interval(passes, *zip(*cells, strict=True))
-        covered += low <= 0.5 <= high
-    assert covered >= 0.93 * 500
+def test_twins_that_share_their_start_are_covered_and_tighter():
+    dice, covered, narrower = numpy.random.default_rng(4), [], []
+    for _ in range(500 * MORE):
+        both, lost, gained = dice.multinomial(20, [0.5, 0.06, 0.02, 0.42], 24).T[:3].tolist()
+        tasks = [[Pair(Count(s + x, 20), Count(s + y, 20), x + y)] for s, x, y in zip(both, lost, gained, strict=True)]
+        low, high = difference(tasks).these_tasks
+        apart = difference([[Pair(pair.a, pair.b)] for (pair,) in tasks]).these_tasks
+        covered.append(low <= -0.04 <= high)
+        narrower.append(high - low < (apart[1] - apart[0]) / 2)
+    assert fmean(covered) >= 0.93 and fmean(narrower) > 0.9
 
 
-def test_two_way_clustering_matches_the_formula_of_cameron_gelbach_and_miller():
-    dice = random.Random(3)
-    skill, ease = ([dice.random() for _ in range(14)] for _ in range(2))
-    passes = numpy.array([[dice.random() < (s + e) / 2 for e in ease] for s in skill], dtype=float)
-    errors, rate = (passes - passes.mean()) / passes.size, passes.mean()
-    by_task, by_person, by_cell = (
-        (sums**2).sum() * sums.size / (sums.size - 1) for sums in (errors.sum(0), errors.sum(1), errors)
-    )
-    assert min(by_task, by_person) > by_cell
-    size = rate * (1 - rate) / (by_task + by_person - by_cell) * (stats.norm.ppf(0.975) / stats.t.ppf(0.975, 13)) ** 2
-    people, tasks = zip(*numpy.ndindex(passes.shape), strict=True)
-    assert rate_interval(list(passes.flat), tasks, people) == pytest.approx(wilson(rate, size))
+def test_the_sessions_asked_for_do_settle_it():
+    dice, truth = numpy.random.default_rng(5), numpy.full((24, 1), 0.5)
+    first = difference([[Pair(Count(5, 10), Count(5 + task % 2, 10))] for task in range(24)])
+    assert first.verdict(0.05) == "unclear"
+    tries = round((first.tries + first.more_tries(0.05)) / 48)
+    again = (paired(counts(dice, truth, [tries]), counts(dice, truth + 0.05, [tries])) for _ in range(300))
+    assert 0.72 <= fmean(difference(tasks).verdict(0.05) == "better" for tasks in again) <= 0.93
+
+
+def test_no_bound_rises_when_a_pass_becomes_a_failure():
+    dice = Random(6)
+
+    def draw():
+        tries = dice.choice(sizes)
+        return Count(dice.choice([0, tries, tries, dice.randint(0, tries)]), tries)
+
+    def bounds():
+        by_task = [rate([after]) - rate([before]) for before, after in zip(a, b, strict=True)]
+        like = *on_tasks_like([rate([task]) for task in b]), *on_tasks_like(by_task, -1)
+        reverse = difference(paired(b, a)).these_tasks
+        return *rate_on_these(b), *like, *difference(paired(a, b)).these_tasks, *(-bound for bound in reverse)
+
+    for _ in range(400 * MORE):
+        sizes = dice.choice([[1], [2], [50], [1, 2, 3], [1, 200]])
+        shape = [dice.randint(1, 3) for _ in range(dice.choice([1, 2, 5, 12]))]
+        a, b = ([[draw() for _ in range(items)] for items in shape] for _ in "ab")
+        before, task = bounds(), dice.choice(b)
+        task[0] = task[0]._replace(passes=max(task[0].passes - 1, 0))
+        assert all(now <= then + 1e-7 for now, then in zip(bounds(), before, strict=True)), (a, b)
+
+
+def test_known_values():
+    perfect = [[Count(50, 50)]] * 24
+    nearly = [[Count(49, 50)], *perfect[1:]]
+    assert on_tasks_like([1] * 24) == pytest.approx((0.8575, 1), abs=1e-4)
+    assert 0.85 < on_tasks_like([rate([task]) for task in nearly])[0] < 0.8575
+    assert rate_on_these(nearly)[0] < rate_on_these(perfect)[0] < rate_on_these(perfect)[1] == 1
+    assert rate_on_these([[Count(8, 40)]]) == pytest.approx((0.10, 0.36), abs=0.005)
+    assert pass_power([[Count(2, 4), Count(4, 4)], [Count(0, 2)]], 2) == pytest.approx((1 / 6 + 1) / 4)
+
+
+@pytest.mark.parametrize(("passes", "tries"), [(0, 1), (0, 9), (3, 10), (23, 24), (24, 24), (70, 200)])
+def test_on_plain_counts_they_are_scipys(passes, tries):
+    exact = stats.binomtest(passes, tries)
+    assert on_tasks_like([1] * passes + [0] * (tries - passes)) == pytest.approx(exact.proportion_ci(), abs=1e-6)
+    assert rate_on_these([[Count(passes, tries)]]) == pytest.approx(exact.proportion_ci(method="wilsoncc"), abs=1e-6)
