@@ -6,7 +6,7 @@ rises when a pass becomes a failure.
 """
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from statistics import NormalDist, fmean
 from typing import Literal, NamedTuple
@@ -55,7 +55,7 @@ class Difference(NamedTuple):
         return "same" if -margin <= low and high <= margin else "unclear"
 
     def more_tries(self, margin: float) -> int | None:
-        """About how many, over both sides, would settle it four times in five if the true difference is the one seen."""
+        """About how many, over both sides, would settle it four times in five, if the difference seen is true."""
         low, high = self.these_tasks
         room = max(abs(self.value), margin - abs(self.value))
         if self.verdict(margin) != "unclear" or room <= 0:
@@ -71,14 +71,14 @@ def rate(tasks: Iterable[Sequence[Count]]) -> float:
 
 def rate_on_these(tasks: Sequence[Sequence[Count]]) -> Interval:
     """Wilson's score interval with a continuity correction, at the greatest variance that the counts allow."""
-    strata: Counter[float] = Counter()  # by the weight of one try, the weight of all such tries
+    strata: defaultdict[float, float] = defaultdict(float)  # by the weight of one try, the weight of all such tries
     for items in tasks:
         for item in items:
             strata[1 / (len(tasks) * len(items) * item.tries)] += 1 / (len(tasks) * len(items))
     seen, heaviest = rate(tasks), max(strata)
 
     def at(slope: float) -> tuple[float, float]:
-        """A true rate and its reach. For a given mean, variance is greatest when heavy tries are nearest to even odds."""
+        """A true rate and its reach. At a given mean, variance is greatest with the heavy tries nearest even odds."""
         odds = [(one, whole, min(max(0.5 + slope * heaviest / one, 0), 1)) for one, whole in strata.items()]
         variance = sum(whole * one * p * (1 - p) for one, whole, p in odds)
         return sum(whole * p for _, whole, p in odds), Z * math.sqrt(variance) + heaviest / 2

@@ -9,9 +9,12 @@ from statistics import fmean, pstdev
 
 from banco.envs.catalog.registry import worlds
 from banco.sessions.reports import figures
-from banco.sessions.reports.figures import Contrast, Score, task_of
-from banco.sessions.reports.trials import Entrant, Scope, Trial, entrants, grouped
+from banco.sessions.reports.contrast import Contrast, Sides
+from banco.sessions.reports.figures import Feedback, Score
+from banco.sessions.reports.ranking import ranked
+from banco.sessions.reports.trials import Entrant, Scope, entrants, grouped, task_of
 from banco.sessions.store import Store
+from banco.sessions.store.listing import Summary
 
 TaskKey = tuple[str, str]
 """A world and a task's id."""
@@ -22,7 +25,7 @@ class Difficulty:
     """A task across players, each of whom weighs the same."""
 
     task: str
-    trials: Sequence[Trial]
+    trials: Sequence[Summary]
     players: int
     pass_rate: float
     spread: float
@@ -33,18 +36,18 @@ class Difficulty:
 class Report:
     scope: Scope
     entrants: list[Entrant]
-    """The best first."""
+    """The best first, then those that are not ranked."""
     tasks: list[TaskKey]
     overall: list[Score]
     environments: list[Score]
-    feedback: list[Contrast]
-    feedback_by_task: list[Contrast]
+    feedback: list[Feedback]
+    feedback_by_task: list[Feedback]
     difficulty: list[Difficulty]
     """The tasks that best separate players come first."""
     left_out: dict[str, int]
     notes: list[str]
 
-    def twins_among(self, trials: Sequence[Trial]) -> tuple[Trial, Trial] | None:
+    def twins_among(self, trials: Sequence[Summary]) -> tuple[Summary, Summary] | None:
         """A base and a mute session of one player and variant, one of them among `trials`; best, two that differ."""
         wanted, variant = {trial.id for trial in trials}, attrgetter("item.in_base")
         pairs = (
@@ -60,26 +63,25 @@ class Report:
 def build(store: Store, scope: Scope) -> Report:
     found, left_out = entrants(store, scope)
     overall = {one: [figures.score(one, None, half) for half in figures.twins(one.trials) if half] for one in found}
-    found.sort(key=lambda one: (-(overall[one][0].pass_rate or 0), one.name))
+    leaders = ranked([scores[0] for scores in overall.values()])
+    found = [score.entrant for score in leaders]
     tasks = sorted({task_of(trial) for one in found for trial in one.trials}, key=_in_catalogue_order)
-    pairs = {one: figures.matched(one, one.trials) for one in found}
+    contrasts = {one: both for one in found if (both := figures.across_twins(one))}
     compared = _compared(found)
-    by_task: dict[TaskKey, list[list[Trial]]] = {task: [] for task in tasks}
-    for tries in (tries for one in compared for tries in pairs[one]):
-        # Several players are the sample. For one alone, its repetitions are.
-        each = [tries] if len(compared) > 1 else map(list, zip(*figures.twins(tries), strict=False))
-        by_task[task_of(tries[0])] += each
+    by_task: dict[TaskKey, list[Sequence[Sides]]] = {task: [] for task in tasks}
+    for items in (items for one in compared if one in contrasts for items in contrasts[one].tasks):
+        by_task[task_of(items[0][0][0])].append(items)
     return Report(
         scope,
         found,
         tasks,
-        [score for one in found for score in overall[one]],
+        [score for first in leaders for score in (first, *overall[first.entrant][1:])],
         [score for one in found for score in _by_environment(one)],
-        [figures.contrast(one, None, pairs[one]) for one in found if pairs[one]],
-        [figures.contrast(None, task, each) for (_, task), each in by_task.items() if each],
+        [figures.feedback(one, None, both) for one, both in contrasts.items()],
+        [figures.feedback(None, task, Contrast(each)) for (_, task), each in by_task.items() if each],
         sorted(_difficulties(compared, tasks), key=lambda task: (-round(task.spread, 9), round(task.pass_rate, 9))),
         dict(sorted(left_out.items())),
-        list(_notes(found, compared, left_out)),
+        list(_notes(leaders, compared, left_out)),
     )
 
 
@@ -109,19 +111,17 @@ def _difficulties(compared: list[Entrant], tasks: list[TaskKey]) -> Iterator[Dif
             yield Difficulty(task[1], [t for tries in each for t in tries], len(each), fmean(rates), pstdev(rates))
 
 
-def _notes(found: list[Entrant], compared: list[Entrant], left_out: Counter[str]) -> Iterator[str]:
+def _notes(leaders: list[Score], compared: list[Entrant], left_out: Counter[str]) -> Iterator[str]:
+    found = [score.entrant for score in leaders]
     if left_out:
         yield "Left out: " + "; ".join(f"{count:,} {why}" for why, count in sorted(left_out.items())) + "."
     if ungraded := sum(trial.passed is None for one in found for trial in one.trials):
         yield f"{ungraded:,} ungraded (a provider's fault, interrupted, or in play): attempted, but in no rate."
-    played = [{(trial.item.world, trial.item.task, trial.item.seed) for trial in one.trials} for one in found]
-    if any(items != played[0] for items in played):
-        yield "Not every player played the same tasks and seeds, so their overall rates are not like for like."
-    for one, items in zip(found, played, strict=True):
-        if {bool(seed) for *_, seed in items} == {False, True}:
-            yield f"{one.name} pools the published tasks with variants: --seeds tells them apart."
-        if len(one.endpoints) > 1:
-            yield f"{one.name} pools {len(one.endpoints)} endpoints: --run tells them apart."
+    for score in leaders:
+        if score.apart:
+            yield f"{score.entrant.name} is not ranked, since its rate is not like for like: {score.apart}."
+        if {bool(trial.item.seed) for trial in score.entrant.trials} == {False, True}:
+            yield f"{score.entrant.name} pools the published tasks with variants: --seeds tells them apart."
     if any(one.other_version for one in found):
         yield "A player marked [world …] played another version of that world, and is kept apart."
     if any(one.kind == "script" and one not in compared for one in found):

@@ -5,18 +5,19 @@ from operator import attrgetter
 from typing import Any
 
 from banco.sessions.reports import Difficulty, Report, figures
-from banco.sessions.reports.figures import Contrast, Score
+from banco.sessions.reports.figures import Feedback, Score
 from banco.sessions.reports.trials import Entrant, grouped
 
 
 def to_data(report: Report) -> dict[str, Any]:
     return {
-        "run": report.scope.run,
+        "run": report.scope.runs[0] if len(report.scope.runs) == 1 else None,
+        "runs": list(report.scope.runs),
         "players": [_player(entrant) for entrant in report.entrants],
         "overall": [score_data(score) for score in report.overall],
         "environments": [score_data(score) for score in report.environments],
-        "feedback": [_figures(contrast) for contrast in report.feedback],
-        "feedback_by_task": [_figures(contrast) for contrast in report.feedback_by_task],
+        "feedback": [_figures(one) for one in report.feedback],
+        "feedback_by_task": [_figures(one) for one in report.feedback_by_task],
         "cells": [cell for entrant in report.entrants for cell in _cells(entrant)],
         "difficulty": [_figures(task) for task in report.difficulty],
         "left_out": report.left_out,
@@ -50,7 +51,7 @@ def _cells(entrant: Entrant) -> list[dict[str, Any]]:
     ]
 
 
-def _figures(found: Score | Contrast | Difficulty) -> dict[str, Any]:
+def _figures(found: Score | Feedback | Difficulty) -> dict[str, Any]:
     values = {field.name: getattr(found, field.name) for field in fields(found) if field.name != "trials"}
     entrant = values.pop("entrant", None)
     return {**({"player": entrant.name} if entrant else {}), **{k: _rounded(value) for k, value in values.items()}}

@@ -6,21 +6,28 @@ from dataclasses import dataclass
 from operator import attrgetter
 from statistics import fmean, median
 
-from banco.graders.statistics import Interval, difference_interval, pass_power, rate_interval
-from banco.sessions.reports.trials import Entrant, Trial, grouped
+from banco.graders import statistics
+from banco.graders.statistics import Count, Interval, on_tasks_like, pass_power, rate_on_these
+from banco.sessions.reports.contrast import Contrast, contrast, count
+from banco.sessions.reports.trials import Entrant, grouped, task_of
+from banco.sessions.store.listing import Summary
 
 MAX_K = 10
-task_of = attrgetter("item.world", "item.task")
 
 
-def graded(trials: Sequence[Trial]) -> list[Trial]:
+def graded(trials: Sequence[Summary]) -> list[Summary]:
     return [trial for trial in trials if trial.passed is not None]
 
 
-def rate(trials: Sequence[Trial]) -> float | None:
-    """Of the graded sessions, the share that passed."""
-    passes = [trial.passed for trial in trials if trial.passed is not None]
-    return sum(passes) / len(passes) if passes else None
+def rate(trials: Sequence[Summary]) -> float | None:
+    """Over the graded sessions, with every task weighing the same, and within it every item."""
+    tasks = _counts(trials)
+    return statistics.rate(tasks) if tasks else None
+
+
+def _counts(trials: Sequence[Summary]) -> list[list[Count]]:
+    tasks = grouped(graded(trials), task_of).values()
+    return [[count(tries) for tries in grouped(own, attrgetter("item")).values()] for own in tasks]
 
 
 @dataclass(frozen=True)
@@ -30,13 +37,15 @@ class Score:
     entrant: Entrant
     env: str | None
     mute: bool
-    trials: Sequence[Trial]
+    trials: Sequence[Summary]
     attempted: int
     graded: int = 0
     passed: int = 0
     tasks: int = 0
     pass_rate: float | None = None
     interval: Interval | None = None
+    """On tasks like these."""
+    interval_these_tasks: Interval | None = None
     repetitions: int = 0
     range: Interval | None = None
     pass_k: tuple[float, ...] = ()
@@ -49,16 +58,22 @@ class Score:
     seconds: float | None = None
     cost_per_run_usd: float | None = None
     spent_usd: float | None = None
+    rank: int | None = None
+    apart: str | None = None
+    """Why it has no rank, on the leaderboard."""
 
 
-def score(entrant: Entrant, env: str | None, trials: Sequence[Trial]) -> Score:
+def score(entrant: Entrant, env: str | None, trials: Sequence[Summary]) -> Score:
     counted, spent = graded(trials), _money(trials, "spent_usd")
     if not counted:
         return Score(entrant, env, trials[0].item.mute, trials, len(trials), spent_usd=spent)
     tasks = list(grouped(counted, task_of).values())
-    counts = [(sum(trial.passed or 0 for trial in tries), len(tries)) for tries in tasks]
-    people = [trial.player.name for trial in counted] if entrant.kind == "people" else []
-    rounds = [] if people else _rounds(trials)
+    counts = _counts(counted)
+    like_these = on_tasks_like([statistics.rate([items]) for items in counts])
+    if entrant.kind == "people":  # they are a sample too
+        each = grouped(counted, attrgetter("player.name")).values()
+        like_these = _spanning(like_these, on_tasks_like([count(own).rate for own in each]))
+    rounds = [] if entrant.kind == "people" else _rounds(trials)
     costs = [_money(tries, "cost_usd") for tries in tasks]
     return Score(
         entrant,
@@ -67,13 +82,16 @@ def score(entrant: Entrant, env: str | None, trials: Sequence[Trial]) -> Score:
         trials,
         attempted=len(trials),
         graded=len(counted),
-        passed=sum(passes for passes, _ in counts),
+        passed=count(counted).passes,
         tasks=len(tasks),
-        pass_rate=pass_power(counts, 1),
-        interval=rate_interval([trial.passed or 0 for trial in counted], list(map(task_of, counted)), people),
+        pass_rate=statistics.rate(counts),
+        interval=like_these,
+        interval_these_tasks=rate_on_these(counts),
         repetitions=len(rounds),
         range=(min(rounds), max(rounds)) if rounds else None,
-        pass_k=tuple(pass_power(counts, k) for k in range(1, min(MAX_K, *(n for _, n in counts)) + 1)),
+        pass_k=tuple(
+            pass_power(counts, k) for k in range(1, min(MAX_K, *(item.tries for items in counts for item in items)) + 1)
+        ),
         clean_rate=fmean(fmean("clean" in trial.labels for trial in tries) for tries in tasks),
         floor=fmean(fmean(trial.nothing_to_do for trial in tries) for tries in tasks),
         kos=fmean(trial.kos for trial in counted),
@@ -87,13 +105,13 @@ def score(entrant: Entrant, env: str | None, trials: Sequence[Trial]) -> Score:
     )
 
 
-def _rounds(trials: Sequence[Trial]) -> list[float]:
+def _rounds(trials: Sequence[Summary]) -> list[float]:
     """The rate of each time through all the tasks. An ungraded session keeps its place, so that rounds stay aligned."""
     rates = map(rate, zip(*grouped(trials, task_of).values(), strict=False))
     return [found for found in rates if found is not None]
 
 
-def _money(trials: Sequence[Trial], column: str) -> float | None:
+def _money(trials: Sequence[Summary], column: str) -> float | None:
     """Unknown if any session used tokens at no known price, or if none has a price at all."""
     if any(trial.tokens and trial.cost_usd is None for trial in trials) or all(t.cost_usd is None for t in trials):
         return None
@@ -101,65 +119,57 @@ def _money(trials: Sequence[Trial], column: str) -> float | None:
 
 
 @dataclass(frozen=True)
-class Contrast:
+class Feedback:
     """Base minus muto, over what was graded in both: for a player, for a task, or for a player at a task."""
 
     entrant: Entrant | None
     task: str | None
-    trials: Sequence[Trial]
+    trials: Sequence[Summary]
     pairs: int
     base: float
     muto: float
     difference: float
     interval: Interval
+    """On tasks like these or, for one task, with players like these."""
+    interval_these_tasks: Interval
     recovered_base: tuple[int, int]
     """Of the sessions that met a ko: how many passed, and how many there were."""
     recovered_muto: tuple[int, int]
 
 
-def matched(entrant: Entrant, trials: Sequence[Trial]) -> list[list[Trial]]:
-    """For each task, the graded sessions of the variants that were graded in both twins.
-
-    A participant meets a variant in one twin only, and may drop out, so for people the task alone must match.
-    """
-    item = task_of if entrant.kind == "people" else attrgetter("item.in_base")
-    both = (tries for tries in grouped(graded(trials), item).values() if _has_both(tries))
-    return list(grouped((trial for tries in both for trial in tries), task_of).values())
+def across_twins(entrant: Entrant) -> Contrast | None:
+    """A participant meets a variant in one twin only, and may drop out, so for people the task alone must match."""
+    base, muto = twins(entrant.trials)
+    return contrast(muto, base, across_twins=True, same=task_of if entrant.kind == "people" else None)
 
 
-def contrast(entrant: Entrant | None, task: str | None, pairs: Sequence[Sequence[Trial]]) -> Contrast:
-    """Each of `pairs` holds sessions of both twins, and is one unit of the interval."""
-    trials = [trial for tries in pairs for trial in tries]
-    rates = list(map(_twin_rates, pairs))
-    low, high = difference_interval([base - muto for base, muto in rates])
-    if entrant and entrant.kind == "people":  # they are a sample too, so the interval must also hold across them
-        each = [_twin_rates(own) for own in grouped(trials, attrgetter("player.name")).values() if _has_both(own)]
-        across = difference_interval([base - muto for base, muto in each]) if each else (low, high)
-        low, high = min(low, across[0]), max(high, across[1])
-    base, muto = map(fmean, zip(*rates, strict=True))
-    return Contrast(
-        entrant, task, trials, len(pairs), base, muto, base - muto, (low, high), *map(_recovered, twins(trials))
-    )
+def feedback(entrant: Entrant | None, task: str | None, found: Contrast) -> Feedback:
+    """For one task, each of the contrast's groups is a player."""
+    trials, gain = [trial for sides in found.items for side in sides for trial in side], found.difference
+    pairs, like_these = len(found.tasks), found.like_these
+    if task and pairs == 1:  # with one player, its tries are all that is sampled
+        pairs, like_these = sum(min(map(len, sides)) for sides in found.items), gain.these_tasks
+    if entrant and entrant.kind == "people":
+        halves = (twins(own) for own in grouped(trials, attrgetter("player.name")).values())
+        each = [count(base).rate - count(muto).rate for base, muto in halves if base and muto]
+        like_these = _spanning(like_these, on_tasks_like(each, -1)) if each else like_these
+    rates = gain.rate_b, gain.rate_a, gain.value
+    return Feedback(entrant, task, trials, pairs, *rates, like_these, gain.these_tasks, *map(_recovered, twins(trials)))
 
 
-def twins(trials: Sequence[Trial]) -> tuple[list[Trial], list[Trial]]:
+def twins(trials: Sequence[Summary]) -> tuple[list[Summary], list[Summary]]:
     return [trial for trial in trials if not trial.item.mute], [trial for trial in trials if trial.item.mute]
 
 
-def failure_labels(trials: Sequence[Trial]) -> dict[str, int]:
+def failure_labels(trials: Sequence[Summary]) -> dict[str, int]:
     counts = Counter(label for trial in trials if trial.passed == 0 for label in trial.labels)
     return dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])))
 
 
-def _has_both(trials: Sequence[Trial]) -> bool:
-    return len({trial.item.mute for trial in trials}) == 2
+def _spanning(one: Interval, other: Interval) -> Interval:
+    return min(one[0], other[0]), max(one[1], other[1])
 
 
-def _twin_rates(trials: Sequence[Trial]) -> tuple[float, float]:
-    base, muto = twins(trials)
-    return rate(base) or 0, rate(muto) or 0
-
-
-def _recovered(trials: Sequence[Trial]) -> tuple[int, int]:
+def _recovered(trials: Sequence[Summary]) -> tuple[int, int]:
     met = [trial.passed or 0 for trial in trials if trial.kos]
     return sum(met), len(met)

@@ -2,26 +2,28 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Any, Literal
 
 from banco.envs.catalog.item import Item
 from banco.envs.catalog.registry import worlds
+from banco.sessions.players.vendors import VENDORS
 from banco.sessions.playing.log import Player
 from banco.sessions.reports.versions import set_apart
 from banco.sessions.store import Store, listing
 from banco.sessions.store.listing import Filter, Summary
 
 EntrantKind = Literal["model", "script", "person", "people"]
-Trial = Summary
+task_of = attrgetter("item.world", "item.task")
 _HARNESSES = ("mcp", "inspect")
-_NOT_BEHAVIOUR = ("base_url", "headers", "key_env", "price", "retries", "retry_delay")
+_NOT_BEHAVIOUR = ("headers", "key_env", "price", "retries", "retry_delay")
 
 
 @dataclass(eq=False)
 class Entrant:
-    """Sessions that may be pooled: one player, with the same settings, harness and version of each world."""
+    """Sessions that may be pooled: one player, with the same endpoint, settings, set-up, harness and problems."""
 
     player: str
     kind: EntrantKind
@@ -30,25 +32,27 @@ class Entrant:
     other_version: str | None
     """The fingerprint, when it is not the one that the rest of the report was played in."""
     name: str = ""
-    trials: list[Trial] = field(default_factory=list)
+    trials: list[Summary] = field(default_factory=list)
     """In the order of run, seed and repetition."""
-    endpoints: set[str] = field(default_factory=set)
 
 
 @dataclass(frozen=True)
 class Scope:
-    run: str | None = None
+    runs: Sequence[str] = ()
     seeds: range | None = None
     study: str | None = None
     """A study's run name: its participants, and any model or bot that played one of `items`."""
     items: Collection[Item] = ()
+    player: str | None = None
 
 
 def entrants(store: Store, scope: Scope) -> tuple[list[Entrant], Counter[str]]:
     """Also how many sessions were left out, by reason."""
     first_attempts, left_out = listing.first_attempts(store), Counter[str]()
     found: dict[tuple[Any, ...], Entrant] = {}
-    summaries = list(listing.in_played_order(store, Filter(run=scope.run, seeds=scope.seeds)))
+    everywhere = Filter(player=scope.player, seeds=scope.seeds)
+    filters = [replace(everywhere, run=run) for run in sorted({*scope.runs})] or [everywhere]
+    summaries = [summary for wanted in filters for summary in listing.in_played_order(store, wanted)]
     apart = set_apart(store, summaries)
     limits = {world.id: world.max_turns for world in worlds()}
     for summary in summaries:
@@ -61,7 +65,7 @@ def entrants(store: Store, scope: Scope) -> tuple[list[Entrant], Counter[str]]:
         name = f"people:{filing.run.partition(':')[2]}" if filing.origin == "study" and filing.run else player.name
         harness = filing.origin if filing.origin in _HARNESSES else "banco"
         other_version = apart.get((summary.item, summary.version))
-        settings = {key: value for key, value in player.settings.items() if key not in _NOT_BEHAVIOUR}
+        settings = _behaviour(player)
         if (
             harness != "mcp"
             and not other_version
@@ -72,12 +76,11 @@ def entrants(store: Store, scope: Scope) -> tuple[list[Entrant], Counter[str]]:
         if key not in found:
             found[key] = Entrant(name, _kind(name, player), harness, dict(sorted(settings.items())), other_version)
         found[key].trials.append(summary.scored)
-        found[key].endpoints.add(str(player.settings.get("base_url", "")))
     _name(found.values())
     return list(found.values()), left_out
 
 
-def grouped(trials: Iterable[Trial], key: Callable[[Trial], Any]) -> dict[Any, list[Trial]]:
+def grouped(trials: Iterable[Summary], key: Callable[[Summary], Any]) -> dict[Any, list[Summary]]:
     groups = defaultdict(list)
     for trial in trials:
         groups[key(trial)].append(trial)
@@ -93,6 +96,13 @@ def _why_left_out(summary: Summary, first_attempts: set[str]) -> str | None:
     if person and not filing.blind:
         return "played by a person in the open view"
     return "not a person's first attempt" if person and summary.id not in first_attempts else None
+
+
+def _behaviour(player: Player) -> dict[str, Any]:
+    """The settings that can change how it plays. A vendor's own endpoint is the same whether or not it was named."""
+    settings = {key: value for key, value in player.settings.items() if key not in _NOT_BEHAVIOUR}
+    url, vendor = str(settings.pop("base_url", "")).rstrip("/"), VENDORS.get(str(settings.get("provider")))
+    return settings | {"base_url": url} if url and not (vendor and url == vendor.base_url) else settings
 
 
 def _kind(name: str, player: Player) -> EntrantKind:

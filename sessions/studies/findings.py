@@ -71,15 +71,15 @@ def _how(design: Design, made: Report, people: Score | None) -> list[str]:
     unfinished = people.attempted - people.graded if people else 0
     versions = sorted({f"{trial.item.world} {trial.fingerprint}" for trial in people.trials}) if people else []
     contrast = (
-        "Base minus muto is the mean of the per-task differences; its interval spans the Bonett–Price intervals over "
-        "tasks and over participants."
+        "Base minus muto is the mean of the per-task differences, with a 95% interval of the same kind; a second, for "
+        "these tasks and people alone, rests on the variance within tasks."
     )
     return [
         f"Sessions were graded by rule on the final state. Only first attempts count: {unfinished} unfinished and "
         f"{sum(made.left_out.values())} assisted or forked sessions were excluded, as was the practice task.",
         f"Time excludes pauses and absences of over {IDLE_SECONDS / 60:.0f} minutes.",
-        "The pass rate is the mean of the tasks' rates, with a 95% Wilson interval on the effective sample size from "
-        "two-way clustering by participant and task.",
+        "The pass rate is the mean of the tasks' rates. Its 95% interval spans Gaffke's bounds over tasks and over "
+        "participants.",
         *([contrast] if design.twins else []),
         *([f"World fingerprints: {', '.join(versions)}."] if versions else []),
     ]

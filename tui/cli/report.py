@@ -34,16 +34,18 @@ _formats = options.together(
 
 
 @click.command()
-@click.option("--run", metavar="NAME", help="Only this run. Default: every stored session.")
+@click.option(
+    "--run", "runs", metavar="NAME", multiple=True, help="Only this run; repeatable. Default: every stored session."
+)
 @click.option(
     "--seeds", "--seed", metavar="A-B", callback=options.seed_range, help="Only these seeds; 0 is as written."
 )
 @_formats
 @options.files
-def report(run: str | None, seeds: range | None, **how: Any) -> None:
+def report(runs: tuple[str, ...], seeds: range | None, **how: Any) -> None:
     """Report on the stored sessions. Assisted ones and debugging forks never count."""
     with Store(options.db()) as store:
-        made = build(store, Scope(run and require_known(store, run), seeds))
+        made = build(store, Scope([require_known(store, run) for run in runs], seeds))
     if not made.entrants:
         say(f"No session in {store.path} counts yet. Try `banco run --player bot:hasty --twins`.")
     write(Document(made), **how)

@@ -34,7 +34,7 @@ class Document:
         scope = self.report.scope
         seeds = f"seeds {scope.seeds[0]} to {scope.seeds[-1]}" if scope.seeds else None
         return line(
-            ", ".join(filter(None, ["Banco report", scope.study, scope.run and f"run {scope.run}", seeds])), 200
+            ", ".join(filter(None, ["Banco report", scope.study, *(f"run {run}" for run in scope.runs), seeds])), 200
         )
 
     @property

@@ -17,6 +17,7 @@ from banco.tui.wording.text import LIMIT, line
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$@]|:(?=//)")
 _HALVES = {"interval": ("low", "high"), "range": ("low", "high"), "recovered_base": ("passed", "of")}
+_HALVES["interval_these_tasks"] = _HALVES["interval"]
 _HALVES["recovered_muto"] = _HALVES["recovered_base"]
 
 

@@ -2,13 +2,13 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from banco.sessions.reports.trials import Trial
+from banco.sessions.store.listing import Summary
 from banco.tui.documents import plot, tables
 from banco.tui.documents.document import Document
 from banco.tui.wording.text import line
 
 
-def _facts(trial: Trial) -> str:
+def _facts(trial: Summary) -> str:
     facts = [{1: "✓ passed", 0: "✗ failed", None: "○ ungraded"}[trial.passed]]
     if trial.item.seed:
         facts.append(f"seed {trial.item.seed}")

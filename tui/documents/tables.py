@@ -7,20 +7,22 @@ from statistics import median
 
 from banco.graders.statistics import Interval
 from banco.sessions.reports import Report, figures
-from banco.sessions.reports.figures import Contrast, Score, task_of
-from banco.sessions.reports.trials import Entrant, Trial, grouped
+from banco.sessions.reports.figures import Feedback, Score
+from banco.sessions.reports.trials import Entrant, grouped, task_of
+from banco.sessions.store.listing import Summary
 from banco.sessions.studies.findings import Findings
 from banco.tui.wording import words
 from banco.tui.wording.text import line
 
 NOTHING = "–"
 _COMMONEST = 6
+_QUESTIONS = "Each 95% interval answers its own question: on these very tasks, and on other tasks like them."
 
 
 @dataclass(frozen=True)
 class Figure:
     text: str
-    trials: Sequence[Trial] = ()
+    trials: Sequence[Summary] = ()
     """The sessions behind it."""
     heat: float | None = None
     """A rate to colour it by."""
@@ -61,9 +63,17 @@ def cost(score: Score) -> str:
 
 
 def leaderboard(report: Report) -> Sheet:
-    about = "The interval treats tasks, not sessions, as the sample. Floor is what doing nothing scores."
-    rows = [_score_row(score, "muto" if score.mute else "base") for score in report.overall]
-    return Sheet("Leaderboard", about, ("player", "twin", *_SCORE_HEADINGS), rows, names=2)
+    about = f"{_QUESTIONS} Only players graded on the same items are ranked. Floor is what doing nothing scores."
+    rows = [
+        [*_cells(score.trials, str(score.rank or (NOTHING if score.apart else ""))), *_score_row(score, _twin(score))]
+        for score in report.overall
+    ]
+    return Sheet("Leaderboard", about, ("#", "player", "twin", *_SCORE_HEADINGS), rows, names=3)
+
+
+def _twin(score: Score) -> str:
+    twin = score.trials[0].item.twin_name
+    return f"{twin}, {score.apart}" if score.apart else twin
 
 
 def environments(report: Report) -> Sheet:
@@ -73,7 +83,7 @@ def environments(report: Report) -> Sheet:
 
 
 def feedback(report: Report) -> Sheet:
-    about = "Base minus muto, in points, on tasks graded in both. Recovered: passed, of the sessions that met a ko."
+    about = f"Base minus muto, in points, item by item. {_QUESTIONS} Recovered: passed, of those that met a ko."
     rows = [_contrast_row(name(one.entrant), one) for one in report.feedback if one.entrant]
     return Sheet("Feedback", about, ("player", "tasks", *_CONTRAST_HEADINGS), rows)
 
@@ -90,7 +100,7 @@ def heat_map(report: Report) -> Sheet:
         played = grouped(score.trials, task_of)
         cells = [_heat(played.get(task, [])) for task in report.tasks]
         rows.append(
-            [Figure(name(score.entrant), score.trials), Figure("muto" if score.mute else "base", score.trials), *cells]
+            [Figure(name(score.entrant), score.trials), Figure(score.trials[0].item.twin_name, score.trials), *cells]
         )
     headings = ("player", "twin", *(line(task, 12) for _, task in report.tasks))
     return Sheet(
@@ -150,7 +160,8 @@ def study(found: Findings) -> list[Sheet]:
 
 _SCORE_HEADINGS = (
     "pass",
-    "95%",
+    "on these",
+    "like these",
     "range",
     "floor",
     "pass^k",
@@ -162,7 +173,7 @@ _SCORE_HEADINGS = (
     "tokens",
     "cost",
 )
-_CONTRAST_HEADINGS = ("base", "muto", "difference", "95%", "recovered: base", "muto")
+_CONTRAST_HEADINGS = ("base", "muto", "difference", "on these", "like these", "recovered: base", "muto")
 
 
 def _score_row(score: Score, where: str) -> list[Figure]:
@@ -173,6 +184,7 @@ def _score_row(score: Score, where: str) -> list[Figure]:
         Figure(percent(score.pass_rate), score.trials, score.pass_rate),
         *_cells(
             score.trials,
+            span(score.interval_these_tasks),
             span(score.interval),
             span(score.range if score.repetitions > 1 else None),
             percent(score.floor),
@@ -187,13 +199,13 @@ def _score_row(score: Score, where: str) -> list[Figure]:
     ]
 
 
-def _contrast_row(title: str, found: Contrast) -> list[Figure]:
+def _contrast_row(title: str, found: Feedback) -> list[Figure]:
     halves = figures.twins(found.trials)
-    low, high = map(_points, found.interval)
+    spans = (" to ".join(map(_points, interval)) for interval in (found.interval_these_tasks, found.interval))
     return [
         *_cells(found.trials, title, str(found.pairs)),
         *(Figure(percent(rate), half, rate) for rate, half in zip((found.base, found.muto), halves, strict=True)),
-        *_cells(found.trials, _points(found.difference), f"{low} to {high}"),
+        *_cells(found.trials, _points(found.difference), *spans),
         *(
             Figure(f"{passed:,}/{met:,} {percent(passed / met):>4}" if met else NOTHING, [t for t in half if t.kos])
             for (passed, met), half in zip((found.recovered_base, found.recovered_muto), halves, strict=True)
@@ -205,10 +217,10 @@ def _points(difference: float) -> str:
     return f"{points:+}" if (points := round(difference * 100)) else "0"
 
 
-def _heat(trials: Sequence[Trial]) -> Figure:
+def _heat(trials: Sequence[Summary]) -> Figure:
     rate = figures.rate(trials)
     return Figure(("?" if trials else "·") if rate is None else "✓" if rate == 1 else percent(rate)[:-1], trials, rate)
 
 
-def _cells(trials: Sequence[Trial], *texts: str) -> list[Figure]:
+def _cells(trials: Sequence[Summary], *texts: str) -> list[Figure]:
     return [Figure(text, trials) for text in texts]

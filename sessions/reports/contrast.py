@@ -1,0 +1,60 @@
+"""One side against another, item by item. It serves two players, two runs, two twins, and people against a model."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
+from statistics import fmean
+
+from banco.graders.statistics import Count, Difference, Interval, Pair, difference, on_tasks_like
+from banco.sessions.reports.trials import grouped, task_of
+from banco.sessions.store.listing import Summary
+
+Sides = tuple[list[Summary], list[Summary]]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    tasks: Sequence[Sequence[Sides]]
+    """For each task, the graded sessions of A and of B at each item that both have."""
+
+    @property
+    def items(self) -> list[Sides]:
+        return [sides for items in self.tasks for sides in items]
+
+    @cached_property
+    def difference(self) -> Difference:
+        return difference([[_pair(*sides) for sides in items] for items in self.tasks])
+
+    @property
+    def like_these(self) -> Interval:
+        return on_tasks_like([fmean(count(b).rate - count(a).rate for a, b in items) for items in self.tasks], -1)
+
+
+def contrast(
+    a: Sequence[Summary],
+    b: Sequence[Summary],
+    across_twins: bool = False,
+    same: Callable[[Summary], Hashable] | None = None,
+) -> Contrast | None:
+    """None if no item is graded on both sides. `same` replaces the item as what has to match."""
+    key = same or attrgetter("item.in_base" if across_twins else "item")
+    of_a, of_b = (grouped((one for one in side if one.passed is not None), key) for side in (a, b))
+    tasks: dict[Hashable, list[Sides]] = {}
+    for item, own in of_a.items():
+        if item in of_b:
+            tasks.setdefault(task_of(own[0]), []).append((own, of_b[item]))
+    return Contrast(list(tasks.values())) if tasks else None
+
+
+def count(graded: Sequence[Summary]) -> Count:
+    return Count(sum(one.passed or 0 for one in graded), len(graded))
+
+
+def _pair(a: list[Summary], b: list[Summary]) -> Pair:
+    """A paired run's mute session is split from a base one, so their ends are not independent."""
+    for parents, children in ((a, b), (b, a)):
+        split = {child.filing.parent: child.passed for child in children}
+        if len(a) == len(b) and all(parent.id in split for parent in parents):
+            return Pair(count(a), count(b), sum(parent.passed != split[parent.id] for parent in parents))
+    return Pair(count(a), count(b))

@@ -1,0 +1,39 @@
+"""Only like for like is ranked. The rest stands apart, with the reason."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from banco.envs.catalog.item import Item
+from banco.sessions.reports.figures import Score, graded
+
+
+def ranked(scores: Sequence[Score]) -> list[Score]:
+    """Each player's first score, best first. The yardstick is the widest set of tasks, as most players attempted it."""
+    attempted = Counter(frozenset(one.item for one in score.trials) for score in scores)
+    yardstick = max(attempted, key=lambda items: _weight(items, attempted[items]), default=frozenset())
+    scores = sorted(scores, key=lambda score: (-(score.pass_rate or 0), score.entrant.name))
+    reasons = [", ".join(_unlike(score, yardstick)) for score in scores]
+    rates = [round(score.pass_rate or 0, 9) for score, why in zip(scores, reasons, strict=True) if not why]
+    placed = (
+        replace(score, apart=why) if why else replace(score, rank=rates.index(round(score.pass_rate or 0, 9)) + 1)
+        for score, why in zip(scores, reasons, strict=True)
+    )
+    return sorted(placed, key=lambda score: score.rank is None)
+
+
+def _weight(items: frozenset[Item], players: int) -> tuple[object, ...]:
+    tasks, in_base = {(item.world, item.task) for item in items}, sum(not item.mute for item in items)
+    return len(tasks), players, in_base, len(items), sorted(map(repr, items))
+
+
+def _unlike(score: Score, yardstick: frozenset[Item]) -> Iterator[str]:
+    attempted, counted = {one.item for one in score.trials}, {one.item for one in graded(score.trials)}
+    if score.entrant.other_version:
+        yield "another version"
+    elif not attempted >= yardstick:
+        yield f"played {len(attempted & yardstick):,} of {len(yardstick):,} items"
+    elif attempted > yardstick:
+        yield f"played {len(attempted - yardstick):,} more items"
+    elif counted != yardstick:
+        yield f"graded on {len(counted):,} of {len(yardstick):,} items"
