@@ -108,7 +108,7 @@ from banco.tui.cli import main, screens
 from banco.tui.apps.banco import Banco
 
 def crash(self, reader):
-    held = self._key.header()
+    held = self._secrets.headers()
     raise RuntimeError("a planted bug")
 
 Model._judge, screens.need_terminal = crash, print

@@ -68,7 +68,7 @@ async def test_the_same_calls_give_the_same_results_and_verdicts(evaluate, store
         stored = store.load(score.metadata["session"])
         assert (score.value == "C") == stored.verdict.passed == game.record["passed"]
         assert list(stored.verdict.evidence) == game.record["labels"]
-        assert (stored.player, stored.usage.input_tokens) == ("inspect:mockllm/model", 120 * len(stored.turns))
+        assert (stored.player.name, stored.usage.input_tokens) == ("inspect:mockllm/model", 120 * len(stored.turns))
     assert {sample.scores["final_state"].value for sample in samples.values()} == {"C", "I"}
 
 

@@ -6,7 +6,6 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
-from textual.content import Content
 from textual.widgets import Static
 
 from banco.envs.contract.problem import Problem
@@ -22,6 +21,7 @@ from banco.tui.widgets.page import Page, action_button
 from banco.tui.widgets.tab_bar import TabBar
 from banco.tui.widgets.tool_panel import ToolPanel
 from banco.tui.widgets.transcript import Transcript
+from banco.tui.wording.text import line
 
 PANELS = ("Tools", "Feedback", "State")
 
@@ -123,7 +123,7 @@ class Board(Page):
             ["panel", *([] if log.verdict is None else ["-passed" if log.verdict.passed else "-failed"])]
         )
         verdict.border_title = state.outcome(log)
-        verdict.border_subtitle = "space goes on" if debugger.can_act else Content(f"session {log.id}")
+        verdict.border_subtitle = "space goes on" if debugger.can_act else styled(f"session {line(log.id)}")
         self._diagnosis.draw(partial(state.diagnosis, log))
         self.refresh_bindings()
 
