@@ -43,7 +43,7 @@ def test_only_like_for_like_is_ranked(store, banco, records):
         ("bot:noop", None, "played 1 of 24 items"),
         ("local:m", None, "graded on 1 of 24 items"),
     ]
-    assert "base, graded on 1 of 24 items" in banco("report").stdout
+    assert "graded on 1 of 24 items" in banco("report").stdout
 
 
 def test_equal_rates_share_a_rank(banco, records):

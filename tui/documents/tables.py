@@ -16,7 +16,7 @@ from banco.tui.wording.text import line
 
 NOTHING = "–"
 _COMMONEST = 6
-_QUESTIONS = "Each 95% interval answers its own question: on these very tasks, and on other tasks like them."
+_QUESTIONS = "“These” is the interval on these very tasks, “alike” on other tasks like them."
 
 
 @dataclass(frozen=True)
@@ -65,15 +65,15 @@ def cost(score: Score) -> str:
 def leaderboard(report: Report) -> Sheet:
     about = f"{_QUESTIONS} Only players graded on the same items are ranked. Floor is what doing nothing scores."
     rows = [
-        [*_cells(score.trials, str(score.rank or (NOTHING if score.apart else ""))), *_score_row(score, _twin(score))]
+        [
+            *_cells(score.trials, str(score.rank or (NOTHING if score.apart else ""))),
+            *_score_row(score, score.trials[0].item.twin_name),
+            *_cells(score.trials, score.apart or ""),
+        ]
         for score in report.overall
     ]
-    return Sheet("Leaderboard", about, ("#", "player", "twin", *_SCORE_HEADINGS), rows, names=3)
-
-
-def _twin(score: Score) -> str:
-    twin = score.trials[0].item.twin_name
-    return f"{twin}, {score.apart}" if score.apart else twin
+    why = "not ranked" if any(score.apart for score in report.overall) else ""
+    return Sheet("Leaderboard", about, ("#", "player", "twin", *_SCORE_HEADINGS, why), rows, names=3)
 
 
 def environments(report: Report) -> Sheet:
@@ -160,8 +160,8 @@ def study(found: Findings) -> list[Sheet]:
 
 _SCORE_HEADINGS = (
     "pass",
-    "on these",
-    "like these",
+    "95% these",
+    "95% alike",
     "range",
     "floor",
     "pass^k",
@@ -173,7 +173,7 @@ _SCORE_HEADINGS = (
     "tokens",
     "cost",
 )
-_CONTRAST_HEADINGS = ("base", "muto", "difference", "on these", "like these", "recovered: base", "muto")
+_CONTRAST_HEADINGS = ("base", "muto", "difference", "95% these", "95% alike", "recovered: base", "muto")
 
 
 def _score_row(score: Score, where: str) -> list[Figure]:
