@@ -165,6 +165,9 @@ class Banco(Shell):
     def follow_run(self, name: str) -> None:
         self.push_screen(screens.RunScreen(name))
 
+    def compare(self, a: str, b: str) -> None:
+        self.push_screen(screens.CompareScreen(a, b))
+
     def go_back(self) -> None:
         """From a screen that a command opened directly, back is home."""
         self.pop_screen()

@@ -4,6 +4,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from banco.tui.screens.compare.screen import CompareScreen as CompareScreen
     from banco.tui.screens.demo.link import LinkScreen as LinkScreen
     from banco.tui.screens.demo.screen import DemoScreen as DemoScreen
     from banco.tui.screens.home.screen import HomeScreen as HomeScreen
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from banco.tui.screens.runs.screen import RunScreen as RunScreen
 else:
     _MODULES = {
+        "CompareScreen": "compare.screen",
         "DemoScreen": "demo.screen",
         "HomeScreen": "home.screen",
         "LineageScreen": "play.lineage",

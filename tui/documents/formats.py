@@ -27,47 +27,51 @@ def text(document: Document, width: int) -> Iterator[str]:
         yield from [table.title, *textwrap.wrap(table.about, width), ""]
         if table.title == plot.TITLE:
             yield from [*plot.drawn(picture), ""]
-        yield from _blocks(table, width)
+        yield from blocks(table, width)
     for title, paragraphs in document.paragraphs.items():
         yield from [title, *(textwrap.fill(paragraph, width) for paragraph in paragraphs), ""]
 
 
-def _blocks(table: Sheet, width: int) -> Iterator[str]:
+def blocks(table: Sheet, width: int) -> Iterator[str]:
     """Columns that do not fit go on in another block, with the names again."""
     rows = [table.headings, *([cell.text for cell in row] for row in table.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     gap = 1 if table.dense else 2
     names = list(range(table.names))
-    blocks = [[*names]]
+    groups = [[*names]]
     for column in range(table.names, len(widths)):
-        if blocks[-1] != names and sum(widths[n] + gap for n in blocks[-1]) + widths[column] > width:
-            blocks.append([*names])
-        blocks[-1].append(column)
-    for block in blocks:
+        if groups[-1] != names and sum(widths[n] + gap for n in groups[-1]) + widths[column] > width:
+            groups.append([*names])
+        groups[-1].append(column)
+    for block in groups:
         yield from aligned([[row[n] for n in block] for row in rows], table.names, gap)
         yield ""
 
 
 def markdown(document: Document) -> Iterator[str]:
     picture = plot.plot(document.report)
-    yield f"# {_escaped(document.title)}\n"
+    yield f"# {escaped(document.title)}\n"
     for table in document.tables:
         yield f"## {table.title}\n\n{table.about}\n"
         if table.title == plot.TITLE:
             yield from ["```", *plot.drawn(picture), "```\n"]
-        yield _markdown_row(table.headings)
-        yield "|" + " --- |" * table.names + " ---: |" * (len(table.headings) - table.names)
-        yield from (_markdown_row([cell.text for cell in row]) for row in table.rows)
-        yield ""
+        yield from markdown_table(table)
     for title, paragraphs in document.paragraphs.items():
-        yield from [f"## {title}\n", *(f"{_escaped(paragraph)}\n" for paragraph in paragraphs)]
+        yield from [f"## {title}\n", *(f"{escaped(paragraph)}\n" for paragraph in paragraphs)]
+
+
+def markdown_table(table: Sheet) -> Iterator[str]:
+    yield _markdown_row(table.headings)
+    yield "|" + " --- |" * table.names + " ---: |" * (len(table.headings) - table.names)
+    yield from (_markdown_row([cell.text for cell in row]) for row in table.rows)
+    yield ""
 
 
 def _markdown_row(cells: Sequence[str]) -> str:
-    return f"| {' | '.join(map(_escaped, cells))} |"
+    return f"| {' | '.join(map(escaped, cells))} |"
 
 
-def _escaped(words: str) -> str:
+def escaped(words: str) -> str:
     return _MARKDOWN.sub(lambda found: f"\\{found[0]}", words)
 
 

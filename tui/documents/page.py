@@ -3,7 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from banco.sessions.store.listing import Summary
-from banco.tui.documents import plot, tables
+from banco.tui.documents import comparison, plot, tables
 from banco.tui.documents.document import Document
 from banco.tui.wording.text import line
 
@@ -24,5 +24,19 @@ _TEMPLATES.filters.update(line=line, facts=_facts, name=tables.name, percent=tab
 def page(document: Document) -> list[str]:
     html = _TEMPLATES.get_template("report.html").render(
         title=document.title, tables=document.tables, paragraphs=document.paragraphs, picture=plot.plot(document.report)
+    )
+    return html.split("\n")
+
+
+def of_comparison(worded: comparison.Worded) -> list[str]:
+    contrast = worded.found.contrast
+    intervals = {"on these tasks": contrast.difference.these_tasks, "on tasks like them": contrast.like_these}
+    html = _TEMPLATES.get_template("comparison.html").render(
+        title=worded.title,
+        worded=worded,
+        intervals=intervals,
+        reach=1.05 * max(worded.found.margin, *(abs(end) for ends in intervals.values() for end in ends)),
+        setup=comparison.SETUP,
+        method=comparison.METHOD,
     )
     return html.split("\n")

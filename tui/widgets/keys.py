@@ -26,6 +26,8 @@ ACTIONS = {
     "lineage": ("l", "forks", "Show the tree of forks with their verdicts"),
     "inspect": ("i", "inspect", "See a turn's request, raw reply, tokens and notes"),
     "compare": ("c", "replay", "Replay beside the twin"),
+    "versus": ("C", "compare", "Compare this player or run against another"),
+    "swap": ("X", "swap", "Swap A and B"),
     "other": ("o", "other", "Choose the session on the other side"),
     "twin": ("m", "twin", "Go to the other twin, base or muto"),
     "next": ("n", "next", "Go to the next task, difference, match or table"),

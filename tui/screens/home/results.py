@@ -16,6 +16,7 @@ from textual.widgets import DataTable, Static
 
 from banco.envs.contract.errors import BancoError
 from banco.sessions.reports import Report, build
+from banco.sessions.reports.sides import Names
 from banco.sessions.reports.trials import Scope
 from banco.sessions.store import listing
 from banco.tui.documents import plot
@@ -23,6 +24,7 @@ from banco.tui.documents.document import TABLES
 from banco.tui.documents.tables import Figure, Sheet
 from banco.tui.render import DIM, WARN, lines, styled
 from banco.tui.screens.home.behind import SessionsScreen
+from banco.tui.widgets.comparing import ask_against
 from banco.tui.widgets.dialogs import Choose, Viewer
 from banco.tui.widgets.keys import bind, enter
 from banco.tui.widgets.page import Pane
@@ -42,7 +44,7 @@ _MAX_ROWS = 1_000
 
 class ResultsPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *bind(next="next table", compare="base beside muto", search="run", reveal="notes"),
+        *bind("versus", next="next table", compare="base beside muto", search="run", reveal="notes"),
     ]
 
     def __init__(self) -> None:
@@ -96,6 +98,16 @@ class ResultsPane(Pane):
         if not pair:
             raise BancoError("Nothing behind this cell was played in both twins.")
         self.banco.replay(*(self.banco.store.load(trial.id) for trial in pair))
+
+    def action_versus(self) -> None:
+        """The row's player is B. In a table of tasks, it is the best of those who played the task."""
+        if not (self._report and self._table and self._table.rows):
+            raise BancoError("This table has no player to compare.")
+        names, row = Names(self.banco.store), self._table.rows[self._grid.cursor_row]
+        behind = {trial.id for cell in row for trial in cell.trials}
+        players = {names.of_player(one.name, self._run): one.trials for one in self._report.entrants}
+        chosen = next(name for name, trials in players.items() if any(trial.id in behind for trial in trials))
+        ask_against(self.banco, chosen, players)
 
     def on_data_table_cell_selected(self) -> None:
         if self._table and (trials := self._cell.trials):

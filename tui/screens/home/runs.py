@@ -10,10 +10,12 @@ from textual.content import Content
 from textual.widgets import Button, Static
 from textual.worker import Worker
 
+from banco.sessions.reports.sides import Names
 from banco.sessions.runs.progress import progress
 from banco.sessions.store import Store, runs
 from banco.tui.render import DIM, fitted, styled
 from banco.tui.screens.home.run_form import ask_for_run
+from banco.tui.widgets.comparing import ask_against
 from banco.tui.widgets.keys import bind, enter
 from banco.tui.widgets.lists import Browser
 from banco.tui.widgets.page import Pane
@@ -27,7 +29,7 @@ _REFRESH_SECONDS = 2.0
 class RunsPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
         enter("open", "open", "Follow or resume this run"),
-        *bind("new_run"),
+        *bind("new_run", "versus"),
     ]
 
     def __init__(self) -> None:
@@ -65,10 +67,15 @@ class RunsPane(Pane):
                 self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "versus":
+            return bool(self._rows)
         return action != "open" or (self._list.highlighted is not None and self._list.has_focus)
 
     def action_open(self) -> None:
         self.banco.follow_run(list(self._rows)[self._list.highlighted or 0])
+
+    def action_versus(self) -> None:
+        ask_against(self.banco, Names(self.banco.store).of_run(list(self._rows)[self._list.highlighted or 0]))
 
     def action_new_run(self) -> None:
         ask_for_run(self.banco)

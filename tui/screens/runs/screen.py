@@ -10,11 +10,13 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 
+from banco.sessions.reports.sides import Names
 from banco.sessions.runs import saved
 from banco.sessions.runs.progress import Pace, Progress, progress
 from banco.sessions.store import runs
 from banco.sessions.store.listing import Filter
 from banco.tui.render import ACCENT, DIM, KO, fitted, lines, styled
+from banco.tui.widgets.comparing import ask_against
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.keys import bind
@@ -31,7 +33,7 @@ class RunScreen(Page):
     HELP = """A run and its sessions, whichever process is playing it. Enter opens a session, live if it is in play.
         A run started or resumed here goes on while you look at other screens, and stops when you quit; every
         stored turn is kept, and a resume plays only the rest."""
-    BINDINGS: ClassVar[list[BindingType]] = bind("pause", "close", run="resume")
+    BINDINGS: ClassVar[list[BindingType]] = bind("pause", "versus", "close", run="resume")
     AUTO_FOCUS = "SessionList"
 
     def __init__(self, name: str) -> None:
@@ -61,6 +63,9 @@ class RunScreen(Page):
     def action_run(self) -> None:
         self.banco.runs.start(saved.load(self.banco.store, self._run))
         self.refresh_bindings()
+
+    def action_versus(self) -> None:
+        ask_against(self.banco, Names(self.banco.store).of_run(self._run))
 
     def action_pause(self) -> None:
         self.banco.runs.pause(self._run)

@@ -1,0 +1,247 @@
+"""B against A, on the items that both played."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import unified_diff
+from functools import cached_property
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from banco.envs.contract.errors import BancoError, UsageError
+from banco.sessions.reports.contrast import Contrast, Sides, contrast, count
+from banco.sessions.reports.sides import Side, sides
+from banco.sessions.reports.trials import grouped, task_of
+from banco.sessions.reports.versions import set_apart
+from banco.sessions.store import Store
+from banco.sessions.store.listing import Summary
+
+MARGIN = 0.05
+_HOLDS, _WORSE, _UNSETTLED = 0, 3, 4
+
+
+class Flip(NamedTuple):
+    """A task whose rate changed, with a session of each side that shows it."""
+
+    env: str
+    task: str
+    rate_a: float
+    rate_b: float
+    sessions: tuple[str, str]
+
+
+class Means(NamedTuple):
+    """For one session, weighed as the rate is. A label has the share of sessions that carry it."""
+
+    cost_usd: float | None
+    tokens: float
+    turns: float
+    labels: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    a: Side
+    b: Side
+    contrast: Contrast
+    margin: float
+
+    @property
+    def sides(self) -> dict[str, Side]:
+        return {"A": self.a, "B": self.b}
+
+    @property
+    def verdict(self) -> str:
+        return self.contrast.difference.verdict(self.margin)
+
+    @property
+    def rules_out_loss(self) -> bool:
+        return self.contrast.difference.these_tasks[0] >= -self.margin
+
+    @property
+    def status(self) -> int:
+        """What `--check` exits with."""
+        return _HOLDS if self.rules_out_loss else _WORSE if self.verdict == "worse" else _UNSETTLED
+
+    @property
+    def compared(self) -> tuple[int, int]:
+        """How many sessions of each side are behind the figures."""
+        items = self.contrast.items
+        return sum(len(a) for a, _ in items), sum(len(b) for _, b in items)
+
+    @cached_property
+    def means(self) -> tuple[Means, Means]:
+        return _means(self.contrast, 0), _means(self.contrast, 1)
+
+    @cached_property
+    def flips(self) -> list[Flip]:
+        """The largest change first and, of two as large, the loss."""
+        tasks: dict[tuple[str, str], list[Sides]] = {}
+        for a, b in self.contrast.items:
+            tasks.setdefault((a[0].item.env, a[0].item.task), []).append((a, b))
+        flips = []
+        for (env, task), items in tasks.items():
+            rate_a, rate_b = (round(fmean(count(item[side]).rate for item in items), 8) for side in (0, 1))
+            if rate_a != rate_b:
+                flips.append(Flip(env, task, rate_a, rate_b, _example(items, rate_b > rate_a)))
+        return sorted(flips, key=lambda flip: (-round(abs(flip.rate_b - flip.rate_a), 6), flip.rate_b > flip.rate_a))
+
+    @property
+    def differences(self) -> dict[str, tuple[Any, Any]]:
+        """Between the two players. None stands for a default."""
+        a, b = _traits(self.a), _traits(self.b)
+        return {name: (a.get(name), b.get(name)) for name in a | b if a.get(name) != b.get(name)}
+
+    @property
+    def setup_diff(self) -> list[str]:
+        setups = (side.trials[0].player.setup for side in (self.a, self.b))
+        a, b = (setup.toml().splitlines() if setup else [] for setup in setups)
+        return ["…" if text.startswith("@@") else text for text in list(unified_diff(a, b, lineterm=""))[3:]]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What would make the verdict mislead, if it went unsaid."""
+        told = [
+            f"{ungraded:,} of the {len(side.trials):,} sessions of {letter} are ungraded."
+            for letter, side in self.sides.items()
+            if 2 * (ungraded := _ungraded(side)) >= len(side.trials)
+        ]
+        played, shared = {trial.item for trial in self.a.trials}, {t.item for a, _ in self.contrast.items for t in a}
+        if 2 * len(shared) <= len(played):
+            told.append(f"Only {len(shared):,} of the {len(played):,} items of A are graded on both sides.")
+        return (
+            [*told[:-1], f"{told[-1]} The verdict speaks for what is compared, and for nothing else."] if told else []
+        )
+
+    @property
+    def left_out(self) -> dict[str, Counter[str]]:
+        return {
+            letter: side.left_out + _unused(side, used)
+            for (letter, side), used in zip(self.sides.items(), self.compared, strict=True)
+        }
+
+
+def compare(store: Store, a: str, b: str, margin: float = MARGIN) -> Comparison:
+    if not 0 <= margin <= 1:
+        raise UsageError("The margin is a number of points from 0 to 100.")
+    one, other = sides(store, a, b)
+    across_twins = {one.twin, other.twin} == {"base", "muto"}
+    # A participant meets a variant in one twin only, so there the task alone must match, as in a report.
+    by_task = across_twins and one.entrant.kind == other.entrant.kind == "people"
+    apart = set_apart(store, [*one.trials, *other.trials])
+
+    def problem(trial: Summary) -> Hashable:
+        item = task_of(trial) if by_task else trial.item.in_base if across_twins else trial.item
+        return item, apart.get((trial.item, trial.version)) if apart else None
+
+    found = contrast(one.trials, other.trials, same=problem)
+    if found is None:
+        raise BancoError(f"{a!r} and {b!r} have no graded item in common. {_why_apart(one, other)}")
+    return Comparison(one, other, found, margin)
+
+
+def to_data(found: Comparison) -> dict[str, Any]:
+    difference, (a, b) = found.contrast.difference, found.means
+    return {
+        "a": found.a.typed,
+        "b": found.b.typed,
+        "items": len(found.contrast.items),
+        "tasks": len(found.contrast.tasks),
+        "rate_a": _rounded(difference.rate_a),
+        "rate_b": _rounded(difference.rate_b),
+        "difference": _rounded(difference.value),
+        "interval": difference.these_tasks,
+        "interval_tasks_like_these": found.contrast.like_these,
+        "margin": found.margin,
+        "verdict": found.verdict,
+        "more_sessions": difference.more_tries(found.margin),
+        "flips": [flip._asdict() for flip in found.flips],
+        "players": _both(found.a.entrant.name, found.b.entrant.name),
+        "sessions": _both(*found.compared),
+        **{name: _both(getattr(a, name), getattr(b, name)) for name in ("cost_usd", "tokens", "turns")},
+        "labels": {label: _both(*shares) for label, shares in labels(found).items()},
+        "differences": {name: _both(*values) for name, values in found.differences.items()},
+        "setup_diff": found.setup_diff,
+        "left_out": _both(*found.left_out.values()),
+        "warnings": found.warnings,
+    }
+
+
+def labels(found: Comparison) -> dict[str, tuple[float, float]]:
+    """The largest change first."""
+    a, b = (means.labels for means in found.means)
+    shares = {label: (a.get(label, 0.0), b.get(label, 0.0)) for label in sorted(a | b)}
+    return dict(sorted(shares.items(), key=lambda entry: -round(abs(entry[1][1] - entry[1][0]), 6)))
+
+
+def _means(found: Contrast, side: int) -> Means:
+    cost = tokens = turns = 0.0
+    shares: dict[str, float] = {}
+    priced, unpriced = False, False
+    for weight, trial in _weighed(found, side):
+        cost += weight * (trial.cost_usd or 0)
+        tokens += weight * trial.tokens
+        turns += weight * trial.turns
+        priced = priced or trial.cost_usd is not None
+        unpriced = unpriced or (trial.cost_usd is None and trial.tokens > 0)
+        for label in trial.labels:
+            shares[label] = shares.get(label, 0) + weight
+    known = round(cost, 10) if priced and not unpriced else None
+    return Means(known, _rounded(tokens), _rounded(turns), {label: _rounded(share) for label, share in shares.items()})
+
+
+def _weighed(found: Contrast, side: int) -> Iterator[tuple[float, Summary]]:
+    for items in found.tasks:
+        for item in items:
+            weight = 1 / (len(found.tasks) * len(items) * len(item[side]))
+            yield from ((weight, trial) for trial in item[side])
+
+
+def _example(items: Sequence[Sides], gained: bool) -> tuple[str, str]:
+    """Of the item that moved most, a failure and a pass; best, of one variant, or split from one."""
+    sign = 1 if gained else -1
+    a, b = max(items, key=lambda item: sign * (count(item[1]).rate - count(item[0]).rate))
+    a, b = [one for one in a if one.passed != gained], [one for one in b if one.passed == gained]
+    split, variants = {one.filing.parent: one for one in b}, grouped(b, lambda one: one.item.seed)
+    pairs = [(one, split[one.id]) for one in a if one.id in split]
+    pairs += [(one, variants[one.item.seed][0]) for one in a if one.item.seed in variants]
+    first, second = pairs[0] if pairs else (a[0], b[0])
+    return first.id, second.id
+
+
+def _traits(side: Side) -> dict[str, Any]:
+    entrant, setup = side.entrant, side.trials[0].player.setup
+    settings = {"endpoint" if name == "base_url" else name: value for name, value in entrant.settings.items()}
+    told = {"setup": setup and f"{setup.name} ({setup.digest[:6]})"}
+    return {"player": entrant.player, "twin": side.twin, "harness": entrant.harness, **settings, **told}
+
+
+def _ungraded(side: Side) -> int:
+    return sum(trial.passed is None for trial in side.trials)
+
+
+def _unused(side: Side, used: int) -> Counter[str]:
+    ungraded = _ungraded(side)
+    return +Counter(
+        {"ungraded": ungraded, "on items that the other side has no grade for": len(side.trials) - ungraded - used}
+    )
+
+
+def _why_apart(a: Side, b: Side) -> str:
+    for side in (a, b):
+        if _ungraded(side) == len(side.trials):
+            return f"No session of {side.typed!r} has a grade: `banco sessions` shows how they ended."
+    graded = [{trial.item for trial in side.trials if trial.passed is not None} for side in (a, b)]
+    if graded[0] & graded[1]:
+        return "The tasks changed between them: play the older side again."
+    if {item.in_base for item in graded[0]} & {item.in_base for item in graded[1]}:
+        return "They played opposite twins: to compare those, add :base to one name and :muto to the other."
+    return "Play the same tasks, twins and seeds on both sides."
+
+
+def _both(a: Any, b: Any) -> dict[str, Any]:
+    return {"a": a, "b": b}
+
+
+def _rounded(value: float) -> float:
+    return round(value, 8) + 0.0

@@ -1,0 +1,59 @@
+"""`banco compare`."""
+
+import shutil
+import sys
+
+import click
+
+from banco.sessions.reports import compare as comparing
+from banco.sessions.store import Store
+from banco.tui.cli import options
+from banco.tui.cli.output import complain, emit
+from banco.tui.documents import comparison, page
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b")
+@click.option(
+    "--margin",
+    metavar="POINTS",
+    type=float,
+    default=comparing.MARGIN * 100,
+    help=f"A difference too small to matter. Default: {comparing.MARGIN * 100:g}.",
+)
+@click.option(
+    "--check", is_flag=True, help="Exit 0 if a loss above the margin is ruled out, else 3 if B is worse, else 4."
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "md", "html"], case_sensitive=False),
+    default="table",
+    help="Default: table.",
+)
+@click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
+@options.files
+def compare(a: str, b: str, margin: float, check: bool, form: str, as_json: bool) -> None:
+    """Compare B against A, on the items that both played.
+
+    Each is a player, a run, PLAYER@RUN or people:STUDY, and may end in :base or :muto. Where a player and a run
+    share a name, write player:NAME or run:NAME.
+    """
+    with Store(options.db()) as store:
+        found = comparing.compare(store, a, b, margin / 100)
+    worded = comparison.Worded(found)
+    if as_json or form == "json":
+        emit(comparing.to_data(found))
+    elif form == "table":
+        click.echo(
+            "\n".join(comparison.text(worded, shutil.get_terminal_size().columns if sys.stdout.isatty() else 160))
+        )
+    else:  # as bytes, because a file is UTF-8 whatever the locale
+        click.echo("\n".join((page.of_comparison if form == "html" else comparison.markdown)(worded)).encode())
+    if check:
+        for warning in found.warnings:
+            complain(warning)
+        if found.status:
+            complain(f"{worded.headline}. {worded.reading[-1]}")
+        raise click.exceptions.Exit(found.status)

@@ -1,0 +1,126 @@
+"""B against A: the verdict above, and below it the tasks that flipped and what else changed."""
+
+from functools import partial
+from typing import ClassVar
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container, Horizontal
+from textual.content import Content
+from textual.widgets import Static
+
+from banco.envs.contract.errors import BancoError
+from banco.sessions.reports.compare import Flip, compare
+from banco.sessions.reports.sides import SeveralPlayers
+from banco.tui.documents import comparison, formats
+from banco.tui.documents.columns import aligned
+from banco.tui.documents.comparison import Worded
+from banco.tui.render import ACCENT, DIM, HEADING, KO, OK, WARN, lines, styled
+from banco.tui.widgets.dialogs import Choose
+from banco.tui.widgets.drawn import Drawn
+from banco.tui.widgets.footer import KeyLine
+from banco.tui.widgets.keys import bind, enter
+from banco.tui.widgets.lists import Browser
+from banco.tui.widgets.page import Page
+from banco.tui.wording.text import line
+
+_VERDICTS = {"better": OK, "worse": KO, "same": ACCENT, "unclear": WARN}
+
+
+class CompareScreen(Page):
+    HELP = f"""B against A. {comparison.METHOD} Enter on a task that flipped replays a session of A beside one of B.
+        `banco compare` prints the same, also as a page."""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        enter("open", "replay", "Replay a session of each side"),
+        *bind("swap", "close"),
+    ]
+    AUTO_FOCUS = "#flips"
+
+    def __init__(self, a: str, b: str) -> None:
+        super().__init__()
+        self._names = [a, b]
+        self._flips: list[Flip] = []
+        self._heading, self._verdict = Static(id="identity"), Static(id="verdict")
+        self._list = Browser(id="flips", classes="panel")
+        self._details = Drawn(title="What else changed", id="details")
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(self._heading, classes="bar")
+        yield self._verdict
+        yield Container(self._list, self._details, id="below")
+        yield KeyLine()
+
+    def on_mount(self) -> None:
+        self._compare()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "open" or bool(self._flips)
+
+    def action_open(self) -> None:
+        self.banco.replay(*map(self.banco.store.load, self._flips[self._list.highlighted or 0].sessions))
+
+    def action_swap(self) -> None:
+        self._names.reverse()
+        self._compare()
+
+    @work(exclusive=True)
+    async def _compare(self) -> None:
+        a, b = self._names
+        self._heading.update(styled(f"{line(b)} against {line(a)}", f"bold {ACCENT}"))
+        self._verdict.update(styled("Counting…", DIM))
+        self._flips = []
+        self.add_class("-empty")
+        try:
+            self._show(Worded(await self.banco.aside(partial(compare, a=a, b=b))))
+        except BancoError as error:
+            self._verdict.update(styled(error, WARN))
+            if isinstance(error, SeveralPlayers):
+                options = [(styled(line(name, 200)), name) for name in error.names]
+                asking = Choose(f"Which player of {line(error.typed)}?", options, "Players are never pooled.")
+                self.app.push_screen(asking, partial(self._narrow, self._names.index(error.typed)))
+        self.refresh_bindings()
+
+    def _narrow(self, side: int, name: str | None) -> None:
+        if name:
+            self._names[side] = name
+            self._compare()
+
+    def _show(self, worded: Worded) -> None:
+        found = worded.found
+        told = [
+            *(styled(side, DIM) for side in worded.sides),
+            styled(worded.headline, f"bold {_VERDICTS[found.verdict]}"),
+            *map(styled, worded.reading),
+            *(styled(warning, WARN) for warning in found.warnings),
+        ]
+        self._verdict.update(lines(told))
+        self.remove_class("-empty")
+        self._flips = found.flips
+        self._list.display = bool(found.flips)
+        if found.flips:
+            cells = [
+                (row[0].text, row[1].text, f"{row[2].text} → {row[3].text:>4}", row[4].text)
+                for row in worded.flips.rows
+            ]
+            gains = [flip.rate_b > flip.rate_a for flip in found.flips]
+            self._list.border_title = f"Flips: {sum(gains)} up, {len(gains) - sum(gains)} down"
+            self._list.set_options(
+                Content.assemble(("▲ ", OK) if gain else ("▼ ", KO), styled(row))
+                for gain, row in zip(gains, aligned(cells, names=2), strict=True)
+            )
+            self._list.highlighted = 0
+        (self._list if found.flips else self._details).focus()
+        self._details.draw(partial(_details, worded))
+
+
+def _details(worded: Worded, width: int) -> Content:
+    parts: list[Content] = []
+    for table in (worded.changes, worded.players):
+        if table.rows:
+            heading, *rows = formats.blocks(table, width)
+            parts += [styled(heading, DIM), *map(styled, rows)]
+    if worded.diff:
+        changed = (styled(text, {"+": OK, "-": KO}.get(text[:1], DIM)) for text in worded.diff)
+        parts += [styled(comparison.SETUP, HEADING), *changed, Content()]
+    return lines([*parts, *(styled(note, DIM) for note in worded.notes)])

@@ -1,0 +1,27 @@
+"""Asks what to compare a player or a run against."""
+
+from collections.abc import Iterable
+
+from textual.content import Content
+
+from banco.sessions.reports.sides import Names
+from banco.tui.render import DIM, styled
+from banco.tui.widgets.dialogs import Choose
+from banco.tui.widgets.services import Services
+from banco.tui.wording.text import line
+
+
+def ask_against(banco: Services, b: str, players: Iterable[str] | None = None) -> None:
+    """`players` come first, when given; otherwise the runs do."""
+    names = Names(banco.store)
+    runs = dict.fromkeys(map(names.of_run, names.runs), "run")
+    if players is None:
+        others = runs | dict.fromkeys(map(names.of_player, names.players), "player")
+    else:
+        others = dict.fromkeys(players, "player") | runs
+    options = [(Content.assemble((f"{kind:8}", DIM), styled(line(a))), (a, b)) for a, kind in others.items() if a != b]
+    twins = Content.assemble((f"{'itself':8}", DIM), "muto against base"), (f"{b}:base", f"{b}:muto")
+    options.insert(min(len(options), 8), twins)
+    banco.push_screen(
+        Choose(f"Compare {line(b)} against", options), lambda sides: banco.compare(*sides) if sides else None
+    )
