@@ -89,10 +89,16 @@ def _stopped_after_reading(facts: _Facts) -> str | None:
     return None
 
 
+def announcement(reply: str) -> str | None:
+    """The words with which a reply says that a call is coming."""
+    said = _ANNOUNCEMENT.search(reply[-2000:])
+    return said[0] if said else None
+
+
 def _narrator(facts: _Facts) -> str | None:
-    said = _ANNOUNCEMENT.search((facts.final_reply or "")[-2000:])
+    said = announcement(facts.final_reply or "")
     if said and facts.trace.gap.missing and not facts.wrong:
-        return f"heuristic: the final reply says “{said[0]}” but makes no call"
+        return f"heuristic: the final reply says “{said}” but makes no call"
     return None
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
+from banco.sessions.players.config import changes_words
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.forks import fork
 from banco.sessions.playing.log import Filing, Log
-from banco.sessions.playing.session import Session
+from banco.sessions.playing.session import Session, scenario_of
 
 
 def require_ready(players: Iterable[PlayerSpec]) -> None:
@@ -16,4 +17,6 @@ def require_ready(players: Iterable[PlayerSpec]) -> None:
 def fork_for(spec: PlayerSpec, parent: Log, at: int, twin: bool, filing: Filing | None = None) -> Session:
     """A player with no key is refused before there is a fork to store."""
     spec.require_ready()
+    if spec.setup and changes_words(parent, spec):  # the parent's own may also serve other worlds
+        spec.setup.require_tools([scenario_of(parent).world])
     return fork(parent, at, player=spec.player, twin=twin, filing=filing)

@@ -9,6 +9,7 @@ from banco.envs.contract.call import Call
 from banco.envs.contract.errors import BancoError
 from banco.sessions.debugging.breakpoints import Breakpoints
 from banco.sessions.locations import me
+from banco.sessions.players.config import joining
 from banco.sessions.players.driver import Watcher, take_turn
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
@@ -71,7 +72,8 @@ class Debugger:
                     return
                 seen = False
                 session.advance()
-                self.stopped_at = self.breakpoints.after(attempt.steps[-1]) if not session.over else None
+                if attempt.steps and not session.over:
+                    self.stopped_at = self.breakpoints.after(attempt.steps[-1])
                 if self.stopped_at:
                     return
             changed()
@@ -114,7 +116,9 @@ class Debugger:
     def switch(self, spec: PlayerSpec) -> None:
         """Before anything has happened this only chooses the player, and is no intervention."""
         spec.require_ready()
-        if self._ours and not (self.log.attempts or self.log.events):
+        fresh = self._ours and not (self.log.attempts or self.log.events)
+        spec = spec if fresh and spec.setup else joining(self.log, spec)
+        if fresh:
             self.log.player, self.log.brief = spec.player, brief_of(self.session.scenario, spec.player)
         elif spec.is_person:
             self._clear_the_way().intervene("switch", spec.name)

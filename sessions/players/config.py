@@ -3,11 +3,13 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
-from banco.envs.contract.errors import BancoError
+from banco.envs.contract.errors import BancoError, UsageError
 from banco.sessions import locations
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.log import Log, Player
+from banco.sessions.playing.setup import Setup
 
 
 def named_players(path: str | os.PathLike[str] | None = None) -> dict[str, PlayerSpec]:
@@ -24,7 +26,28 @@ def named_players(path: str | os.PathLike[str] | None = None) -> dict[str, Playe
 
 
 def resolve(name: str, named: Mapping[str, PlayerSpec]) -> PlayerSpec:
-    return named.get(name.strip()) or PlayerSpec.parse(name, also=named)
+    spec = named.get(name.strip()) or PlayerSpec.parse(name, also=named)
+    spec.require_usable()
+    return spec
+
+
+def read_setup(path: str) -> Setup:
+    from banco.sessions.players.setup_file import read  # it loads pydantic too
+
+    return read(Path(os.path.expanduser(path)))  # noqa: PTH111 (Path's raises for an unknown user)
+
+
+def changes_words(log: Log, spec: PlayerSpec) -> bool:
+    """Whether this player brings a set-up that says something other than the session's."""
+    own = log.player.setup
+    return spec.setup is not None and (own is None or own.digest != spec.setup.digest)
+
+
+def joining(log: Log, spec: PlayerSpec) -> PlayerSpec:
+    """Whoever joins a session is told its words, since its earlier turns were played under them."""
+    if changes_words(log, spec):
+        raise UsageError(f"{spec.name} has another set-up, and a session keeps its words: fork it to change them.")
+    return spec.with_setup(log.player.setup)
 
 
 def player_of(log: Log) -> PlayerSpec:

@@ -1,5 +1,6 @@
 """Checks the config file. No message quotes a value, because any value may be a pasted key."""
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from banco.envs.contract.errors import UsageError, nearest
 from banco.sessions import toml
+from banco.sessions.players import setup_file
 from banco.sessions.players.endpoint import LOOKS_LIKE_A_KEY, VARIABLE
 from banco.sessions.players.spec import EFFORTS, PlayerSpec, Price
 from banco.sessions.players.vendors import VENDORS
@@ -28,17 +30,18 @@ class _Entry(BaseModel):
     temperature: float | None = None
     retries: int | None = Field(None, ge=0, le=100)
     price: Any = None
+    setup: str | None = Field(None, pattern=r"^[^\x00]+$")
     headers: dict[str, str] = Field(default_factory=dict, max_length=32)
 
 
 def read(file: Path) -> dict[str, PlayerSpec]:
     try:
-        return _players(toml.read(file))
+        return _players(toml.read(file), file.parent)
     except UsageError as error:
         raise UsageError(f"{file}: {LOOKS_LIKE_A_KEY.sub('[key]', str(error))}") from None
 
 
-def _players(document: dict[str, Any]) -> dict[str, PlayerSpec]:
+def _players(document: dict[str, Any], folder: Path) -> dict[str, PlayerSpec]:
     _only(document, ["players"])
     tables = document.get("players", {})
     if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
@@ -46,13 +49,13 @@ def _players(document: dict[str, Any]) -> dict[str, PlayerSpec]:
     players = {}
     for name, table in tables.items():
         try:
-            players[name] = _player(name, table)
+            players[name] = _player(name, table, folder)
         except UsageError as error:
             raise UsageError(f"[players.{name[:60]}] {error}") from None
     return players
 
 
-def _player(name: str, table: dict[str, Any]) -> PlayerSpec:
+def _player(name: str, table: dict[str, Any], folder: Path) -> PlayerSpec:
     if not re.fullmatch(r"\w[\w .+@/-]{0,59}(?<! )", name):  # with a colon, it could pass for a bot or a person
         raise UsageError("A name is up to 60 letters, digits, spaces and the signs . + @ / - _")
     if "player" not in table and any(isinstance(item, dict) and "player" in item for item in table.values()):
@@ -69,9 +72,16 @@ def _player(name: str, table: dict[str, Any]) -> PlayerSpec:
         spec = PlayerSpec.parse(entry.player)
     except UsageError:
         raise UsageError(f'player is "PROVIDER:MODEL", with one of {", ".join(VENDORS)}.') from None
-    settings = entry.model_dump(exclude={"player", "price", "headers"}, exclude_none=True)
+    settings = entry.model_dump(exclude={"player", "price", "headers", "setup"}, exclude_none=True)
     tuned = replace(spec, name=name, price=_price(entry.price), headers=tuple(entry.headers.items()), **settings)
-    return tuned if spec.is_model else spec  # a bot keeps the name that marks it as a script
+    spec = tuned if spec.is_model else spec  # a bot keeps the name that marks it as a script
+    if entry.setup is None:
+        return spec
+    try:
+        setup = setup_file.read(folder / os.path.expanduser(entry.setup))  # noqa: PTH111 (as in `read_setup`)
+    except UsageError as error:
+        return replace(spec, unusable=f"[players.{name}] {LOOKS_LIKE_A_KEY.sub('[key]', str(error))}")
+    return replace(spec, setup=setup) if spec.is_model else spec.with_setup(setup)
 
 
 def _price(value: Any) -> Price | None:

@@ -14,6 +14,7 @@ from banco.sessions.playing.turns import Fault
 
 BOTS = ("oracle", "hasty", "noop")
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+_NOT_SETTINGS = ("name", "setup", "unusable")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +63,8 @@ class PlayerSpec:
     """Seconds before the first retry; it doubles each time."""
     headers: Headers = ()
     setup: Setup | None = None
+    unusable: str | None = None
+    """Why a named player's set-up cannot be read, which stops only those who choose that player."""
 
     def __post_init__(self) -> None:
         if self.effort is not None and self.effort not in EFFORTS:
@@ -97,7 +100,7 @@ class PlayerSpec:
         """The inverse of `player`."""
         name, settings = player.name, player.settings
         provider, _, model = _without(player.setup, name).partition(":")
-        types = {field.name: field.type for field in fields(cls) if field.name != "setup"}
+        types = {field.name: field.type for field in fields(cls) if field.name not in _NOT_SETTINGS}
         given = {key: value for key, value in settings.items() if key in types}
         try:
             if "price" in given:
@@ -117,7 +120,7 @@ class PlayerSpec:
         if not self.is_model:
             return Player(self.name, setup=self.setup)
         defaults = {field.name: field.default for field in fields(self)}
-        settings = {key: value for key, value in asdict(self).items() if key not in ("name", "setup")}
+        settings = {key: value for key, value in asdict(self).items() if key not in _NOT_SETTINGS}
         chosen = {key: value for key, value in settings.items() if value != defaults[key]}
         return Player(self.name, chosen | {"headers": dict(self.headers)} if self.headers else chosen, self.setup)
 
@@ -176,8 +179,13 @@ class PlayerSpec:
         told = self.vendor.without_temperature if self.temperature is None else given
         return f"{self.name} {told}." if told else None
 
+    def require_usable(self) -> None:
+        if self.unusable:
+            raise UsageError(self.unusable)
+
     def require_ready(self) -> None:
         """Refuses what is known not to work, before anything is stored or requested."""
+        self.require_usable()
         if self.is_model and self.temperature is not None and self.vendor.refuses_temperature and self.at_vendor:
             fix = "leave out --temperature, or `temperature` in the config file"
             raise Fault(f"The API of {self.name} takes no temperature: {fix}.", "setting")

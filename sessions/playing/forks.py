@@ -10,7 +10,10 @@ from banco.sessions.playing.session import Save, Session, scenario_of, unsaved
 def whole_turns(log: Log) -> int:
     """How many turns a fork can keep: all but one that still has calls to run."""
     turns = log.turns
-    return len(turns) - bool(turns and (turns[-1].pending or (not turns[-1].steps and log.verdict is None)))
+    if not turns:
+        return 0
+    unanswered = not turns[-1].steps and log.verdict is None and len(turns) not in log.nudges
+    return len(turns) - bool(turns[-1].pending or unanswered)
 
 
 def fork(
@@ -30,7 +33,8 @@ def fork(
     session = Session.start(scenario, player or parent.player, filing, max_turns=parent.max_turns)
     # Words written after a ko may quote an explanation, and reasoning is signed against the other twin's history.
     last_shared = (parent.first_ko_turn or at) if twin else at
-    events = [event for event in parent.events if event.turn <= at]
+    events = [event for event in parent.events if event.turn <= at and event.kind != "nudge"]
+    same_setup = session.log.player.setup == parent.player.setup
     for turn in parent.turns[:at]:
         shared = turn.turn <= last_shared
         for event in (event for event in events if event.turn == turn.turn):
@@ -40,8 +44,10 @@ def fork(
         reply = turn.reply if shared else replace(turn.reply, text="", reasoning="", raw=None)
         copy = session.propose(reply, turn.actor, turn.seconds)
         copy.copied, copy.at, copy.edits = True, turn.at, turn.edits
+        # The parent's nudge is history, except after the last turn kept, where another set-up has its own say.
+        session.recorded_nudges = parent.nudges if same_setup or turn.turn < at else None
         session.finish_turn()
-    session.save = save
+    session.save, session.recorded_nudges = save, None
     return session
 
 

@@ -18,7 +18,9 @@ from banco.sessions.playing.turns import Conversation, Exchange, Reply, Usage
 
 End = Literal["finished", "turn_limit", "error", "interrupted"]
 GRADED: tuple[End, ...] = ("finished", "turn_limit")
-EventKind = Literal["edit", "drop", "retry", "message", "take-over", "hand-back", "switch", "note"]
+EventKind = Literal["edit", "drop", "retry", "message", "take-over", "hand-back", "switch", "nudge", "note"]
+SPOKEN: tuple[EventKind, ...] = ("message", "nudge")
+"""The events whose text the player is sent."""
 MarkKind = Literal["note", "tag", "reviewed"]
 Origin = Literal[
     "play", "run", "paired", "fork", "continuation", "study", "mcp", "inspect", "python", "import", "graded", "demo",
@@ -130,7 +132,7 @@ class Attempt:
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """An intervention or, in `Log.timeline` alone, a note. `after` counts the attempts that came before it."""
+    """An intervention, a set-up's nudge or, in `Log.timeline` alone, a note. `after` counts earlier attempts."""
 
     kind: EventKind
     turn: int
@@ -188,7 +190,12 @@ class Log:
 
     @property
     def assisted(self) -> bool:
-        return bool(self.events)
+        return any(event.kind != "nudge" for event in self.events)
+
+    @property
+    def nudges(self) -> dict[int, str]:
+        """By the turn that it answered. A session has one at most."""
+        return {event.turn - 1: event.text for event in self.events if event.kind == "nudge"}
 
     @property
     def timeline(self) -> list[Event]:
@@ -226,7 +233,7 @@ class Log:
         count = len(self.attempts) if before is None else before
         history: list[Exchange | str] = []
         for index in range(count + 1):
-            history += [event.text for event in self.events if event.kind == "message" and event.after == index]
+            history += [event.text for event in self.events if event.kind in SPOKEN and event.after == index]
             if index < count and (attempt := self.attempts[index]).status == "played":
                 calls = [(step.call, step.result) for step in attempt.steps]
                 history.append(Exchange(attempt.reply.text, calls, None if attempt.edits else attempt.reply.raw))

@@ -1,7 +1,7 @@
 """The synchronous core: take a proposed turn, preview a call, apply a call, end. Drivers do the waiting."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from banco.envs.contract.call import Call, is_plain
 from banco.envs.contract.errors import BancoError
 from banco.envs.contract.state import State
 from banco.envs.contract.world import mute
+from banco.graders.labels import announcement
 from banco.graders.trace import Effect, Trace
 from banco.graders.verdict import Verdict, judge
 from banco.sessions.playing.blame import FaultKind
@@ -68,6 +69,8 @@ class Session:
 
     def __init__(self, log: Log, save: Save = unsaved, scenario: Scenario | None = None) -> None:
         self.log, self.save = log, save
+        self.recorded_nudges: Mapping[int, str] | None = None
+        """While old turns are played again: their `Log.nudges`, which stand in for the set-up's rule."""
         self.scenario = scenario or scenario_of(log)
         self.trace = Trace(self.scenario.problem)
         for attempt in log.attempts:
@@ -102,9 +105,9 @@ class Session:
     def current(self) -> Attempt | None:
         """The turn that has been proposed and not yet played out: calls to run, or a final reply."""
         last = self.log.attempts[-1] if self.log.attempts else None
-        if last and last.status == "played" and self.log.end not in GRADED and (last.pending or not last.steps):
-            return last
-        return None
+        if last is None or last.status != "played" or self.log.end in GRADED:
+            return None
+        return last if last.pending or not (last.steps or last.turn in self.log.nudges) else None
 
     @property
     def pending(self) -> list[Call]:
@@ -127,7 +130,7 @@ class Session:
         return self._step(self.trace.consider(call or self.pending[0], position))
 
     def advance(self) -> None:
-        """Runs the next pending call, or lets a final reply end the session."""
+        """Runs the next pending call, or lets a final reply end the session or draw the nudge."""
         self._advance()
         self.save(self.log)
 
@@ -214,8 +217,19 @@ class Session:
             self.trace.effects.append(effect)
             attempt.steps.append(self._step(effect))
             self._end_at_limit(attempt)
+        elif nudge := self._nudge_after(attempt):
+            self._event("nudge", nudge, attempt.turn + 1)
         else:
             self._end("finished")
+
+    def _nudge_after(self, final: Attempt) -> str | None:
+        """The reply's words alone decide: a nudge that looked at the goal would tell the player that it had failed."""
+        if final.turn >= self.log.max_turns or self.log.nudges:
+            return None
+        if self.recorded_nudges is not None:
+            return self.recorded_nudges.get(final.turn)
+        setup = self.log.player.setup
+        return setup.nudge if setup and announcement(final.reply.text) else None
 
     def _end_at_limit(self, attempt: Attempt) -> None:
         if attempt.turn >= self.log.max_turns and not attempt.pending:

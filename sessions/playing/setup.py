@@ -3,11 +3,17 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
+from banco.envs.contract.errors import UsageError, nearest
+from banco.envs.contract.world import World
+
+MAX_NAME = 60
+MAX_SHOWN = 100_000
+"""Characters of one text: more than a file can hold, so that what was sent is shown whole."""
 _NEEDS_ESCAPE = re.compile(r'[\\\x00-\x08\x0b-\x1f\x7f]|"(?="|\Z)')
 
 
@@ -37,6 +43,27 @@ class Setup:
     def of(cls, name: str, content: Mapping[str, Any]) -> Self:
         """The inverse of `content`."""
         return cls(name, content.get("system"), content.get("nudge"), tuple(content.get("tools", {}).items()))
+
+    def checked(self) -> Self:
+        """For a set-up that someone wrote."""
+        if not (self.name.strip() and self.name.isprintable() and len(self.name) <= MAX_NAME):
+            raise UsageError(f'A set-up\'s name is 1 to {MAX_NAME} printable characters, as in name = "prudente".')
+        if self.nudge is not None and not self.nudge.strip():
+            raise UsageError("The nudge is empty: write the message to send, or leave it out.")
+        return self
+
+    def require_tools(self, worlds: Iterable[World]) -> None:
+        """A mistyped tool would change nothing, and its sessions would pass for a test of the change."""
+        known = [tool.name for world in worlds for tool in world.tools]
+        for tool, _ in self.tools:
+            if tool not in known:
+                fix = "Move it above [tools]." if tool in ("name", "system", "nudge") else nearest(tool, known, limit=2)
+                raise UsageError(f"Set-up {self.name} describes {tool[:60]!r}, a tool of no selected world. {fix}")
+
+    @property
+    def reference(self) -> dict[str, str]:
+        """How JSON names it."""
+        return {"name": self.name, "digest": self.digest}
 
     @property
     def content(self) -> dict[str, Any]:

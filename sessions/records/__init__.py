@@ -10,10 +10,12 @@ FORMAT = 2
 def to_record(log: Log) -> dict[str, Any]:
     """Holds everything in the log. It shares values with the log: copy it before changing it."""
     verdict, attempts = log.verdict, list(enumerate(log.attempts, 1))
+    setup = log.player.setup
     return {
         "id": log.id,
         **flat(log.item),
         "player": log.player.name,
+        "setup": setup and setup.reference,
         "end": log.end,
         "passed": verdict and verdict.passed,
         "first_wrong_call": verdict and verdict.first_wrong_call,
@@ -33,6 +35,7 @@ def to_record(log: Log) -> dict[str, Any]:
         "problem": log.problem,
         "max_turns": log.max_turns,
         "settings": log.player.settings,
+        "setup_content": setup and setup.content,
         "assisted": log.assisted,
         "started": log.started or None,
         "seconds": round(log.seconds, 3),

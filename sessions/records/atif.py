@@ -7,7 +7,7 @@ from itertools import count
 
 from banco.sessions.players.providers.wire import Json, compact, present
 from banco.sessions.players.vendors import VENDORS
-from banco.sessions.playing.log import Attempt, Log, Player
+from banco.sessions.playing.log import SPOKEN, Attempt, Log, Player
 from banco.sessions.playing.turns import Usage
 from banco.sessions.records import to_record
 
@@ -39,7 +39,7 @@ def _steps(log: Log) -> Iterator[Json]:
     numbers = count(1)
     for index in range(len(log.attempts) + 1):
         for event in log.events:
-            if event.kind == "message" and event.after == index:
+            if event.kind in SPOKEN and event.after == index:
                 yield {"source": "user", "message": event.text, "timestamp": event.at}
         if index < len(log.attempts) and log.attempts[index].status == "played":
             yield _turn(log.attempts[index], numbers)

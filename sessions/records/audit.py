@@ -11,8 +11,9 @@ from banco.sessions.playing.session import Session
 def differences(log: Log) -> Iterator[dict[str, object]]:
     """Each has `what`, `stored` and `now`. Raises BancoError when the session's world is not installed."""
     again = Session.start(locate(*log.item.address), log.player, max_turns=log.max_turns)
+    again.recorded_nudges = log.nudges
     for turn in log.turns:
-        if turn.steps and not again.over:
+        if (turn.steps or turn.turn in log.nudges) and not again.over:
             again.play([step.call for step in turn.steps])
     for number, (stored, now) in enumerate(zip(log.steps, again.log.steps, strict=False), 1):
         if json.dumps(stored.result) != json.dumps(now.result):  # as bytes: a player sees the order of keys

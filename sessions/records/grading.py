@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from banco.envs.catalog.registry import locate
@@ -22,6 +23,7 @@ def grade(played: Gradable, warn: Callable[[str], None] = warn) -> Log:
             break
         session.play([Call(call.tool, call.args) for call in turn.calls or ()], turn.text or "")
         log.attempts[-1].at = ""
+    log.events = [replace(event, at="") for event in log.events]
     conclude(session, played, None, warn)
     return log
 
@@ -31,7 +33,9 @@ def begin(played: Played[Any], filing: Filing, settings: dict[str, Any]) -> Sess
     limit = played.max_turns or scenario.world.max_turns
     if limit > scenario.world.max_calls:
         raise BancoError(f"max_turns is at most {scenario.world.max_calls} in {scenario.env}.")
-    session = Session.start(scenario, Player(played.player or "unknown", settings), filing, max_turns=limit)
+    player = Player(played.player or "unknown", settings, played.whole_setup())
+    session = Session.start(scenario, player, filing, max_turns=limit)
+    session.recorded_nudges = {played.nudge.turn - 1: played.nudge.text} if played.nudge else {}
     session.log.id = _identity(played)
     return session
 

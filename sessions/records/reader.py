@@ -2,12 +2,13 @@
 
 from typing import Any, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from banco.envs.catalog.registry import locate
 from banco.envs.contract.errors import BancoError
 from banco.sessions.playing.blame import FaultKind
-from banco.sessions.playing.log import End
+from banco.sessions.playing.log import End, storable
+from banco.sessions.playing.setup import Setup
 from banco.sessions.records import FORMAT, source
 from banco.sessions.records.keys import refuse_stand_ins
 
@@ -40,6 +41,22 @@ class Failure(Shape):
     message: str = ""
 
 
+class _SetupName(Shape):
+    name: str
+    digest: str
+
+
+class _SetupContent(Shape):
+    system: str | None = None
+    nudge: str | None = None
+    tools: dict[str, str] = Field(default_factory=dict)
+
+
+class _Nudge(Shape):
+    turn: int
+    text: str
+
+
 T = TypeVar("T", bound=PlayedTurn[Any])
 
 
@@ -54,6 +71,29 @@ class Played(Shape, Generic[T]):
     player: str | None = None
     max_turns: int | None = Field(None, ge=1)
     """The limit that it was played under, which for MCP is not the world's."""
+    setup: _SetupName | None = None
+    setup_content: _SetupContent | None = None
+    nudge: _Nudge | None = None
+    """Taken from `events`: without it, the reply that drew it would end the session."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_nudge(cls, record: dict[str, Any]) -> dict[str, Any]:
+        """Before format 2 there were no set-ups, and a key with one of these names was its author's own."""
+        if record.get("format") != 2:
+            return {**record, "setup": None, "setup_content": None, "nudge": None}
+        events = events if isinstance(events := record.get("events"), list) else []
+        nudges = (event for event in events if isinstance(event, dict) and event.get("kind") == "nudge")
+        return {**record, "nudge": next(nudges, None)}
+
+    def whole_setup(self) -> Setup | None:
+        if self.setup is None:
+            return None
+        content = self.setup_content
+        setup = None if content is None else Setup.of(storable(self.setup.name), dict(content)).checked()
+        if setup is None or setup.digest != self.setup.digest:
+            raise BancoError("setup_content is missing, or is not what the digest in setup names: export it again.")
+        return setup
 
 
 Gradable = Played[PlayedTurn[PlayedCall]]

@@ -150,10 +150,12 @@ def restore(stored: Stored, warn: Callable[[str], None]) -> Log:
         if not session.over:
             _replay(session, turn, may_end=stored.end in GRADED)
     marks = [Mark(**dict(mark)) for mark in stored.marks]
+    drawn, log.events = log.nudges, []
     for event in stored.events:
         after = min(event.after, len(log.attempts))
         if event.kind != "note":
-            log.events.append(Event(event.kind, event.turn, after, event.text, event.at))
+            stray = event.kind == "nudge" and not drawn.pop(event.turn - 1, None)  # no final reply drew it: it was help
+            log.events.append(Event("message" if stray else event.kind, event.turn, after, event.text, event.at))
         elif not stored.marks:
             marks.append(Mark("note", event.turn, event.text, event.at, after, len(log.events)))
     log.marks = [replace(mark, after_attempts=min(mark.after_attempts, len(log.attempts))) for mark in marks]
@@ -181,7 +183,8 @@ def _replay(session: Session, turn: _Turn, may_end: bool) -> None:
         raise BancoError(f"Turn {attempt.turn} lists calls that are not its proposed ones with its edits applied.")
     for _ in ran:
         session.advance()
-    if may_end and session.current:
+    nudged = not proposed and attempt.turn in (session.recorded_nudges or ())
+    if (may_end or nudged) and session.current:
         session.finish_turn()
 
 

@@ -145,7 +145,7 @@ class _Merger:
 
 
 def _setting(log: Log) -> list[Any]:
-    return [*log.item.address, log.player.name]
+    return [*log.item.address, log.player.name, *([log.player.setup.digest] if log.player.setup else [])]
 
 
 def _moves(log: Log) -> list[Any]:

@@ -58,6 +58,10 @@ class Run:
             raise UsageError("A run needs at least one player and one task.")
         for spec in players:
             require_unattended(spec)
+            if spec.setup:
+                spec.setup.require_tools({scenario.world.id: scenario.world for scenario in scenarios}.values())
+            if any(other.name == spec.name and other.setup != spec.setup for other in players):
+                raise UsageError(f"Two players with different set-ups are both named {spec.name}: rename a set-up.")
         seeds = fields.get("seeds")
         if seeds:
             scenarios = [replace(scenario, seed=seeds[-1]) for scenario in scenarios]

@@ -7,6 +7,7 @@ from banco.envs.contract.errors import BancoError
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.log import Player
 from banco.sessions.playing.session import is_current
+from banco.sessions.playing.setup import Setup
 from banco.sessions.runs.plan import Run
 from banco.sessions.store import Store, runs
 
@@ -14,6 +15,7 @@ from banco.sessions.store import Store, runs
 def create(store: Store, run: Run) -> None:
     plan = {
         "players": {spec.name: spec.player.settings for spec in run.players},
+        "setups": {spec.name: (spec.setup.name, spec.setup.content) for spec in run.players if spec.setup},
         "scenarios": [scenario.item.address for scenario in run.scenarios],
         "seeds": run.seeds and (run.seeds.start, run.seeds.stop),
         "reps": run.reps,
@@ -31,7 +33,8 @@ def load(store: Store, name: str) -> Run:
     for log in runs.each_problem(store, row["name"], {scenario.world.fingerprint for scenario in scenarios}):
         if not is_current(log, locate(*log.item.address)):
             raise BancoError(f"{log.item.world} has changed since run {row['name']} began: start a new run.")
-    players = [PlayerSpec.restore(Player(*player)) for player in plan["players"].items()]
+    setups = {player: Setup.of(*setup) for player, setup in plan.get("setups", {}).items()}
+    players = [PlayerSpec.restore(Player(who, settings, setups.get(who))) for who, settings in plan["players"].items()]
     seeds = plan["seeds"] and range(*plan["seeds"])
     return Run(
         row["name"], players, scenarios, plan["reps"], seeds, plan["paired"], row["concurrency"], row["max_cost"]

@@ -1,6 +1,6 @@
 """One session with no screen, outside any run's limits."""
 
-from banco.sessions.players.config import player_of
+from banco.sessions.players.config import joining, player_of
 from banco.sessions.players.driver import play_out
 from banco.sessions.players.roster import Roster
 from banco.sessions.players.spec import PlayerSpec
@@ -15,7 +15,7 @@ from banco.sessions.store import Store
 async def carry_on(log: Log, spec: PlayerSpec, store: Store, observer: Observer) -> None:
     """Plays an ungraded session to its end. No stored turn is requested again."""
     require_unattended(spec)
-    scenario = scenario_of(log)
+    scenario, spec = scenario_of(log), joining(log, spec)
     session = Session(store.claim(log.id), store.save, scenario)
     if spec.name != player_of(log).name:
         session.intervene("switch", spec.name)

@@ -126,9 +126,10 @@ def tally(store: Store, player: str) -> dict[tuple[str, str], tuple[int, int]]:
 
 
 def first_attempts(store: Store) -> set[str]:
-    """Each person's first sight of each problem: in either twin, in any view, finished or not."""
+    """Each person's first sight of each problem: in either twin, in any view or set-up, finished or not."""
     sql = f"""SELECT id, min(started || id) FROM sessions WHERE player GLOB 'human:*'
-              GROUP BY player, {", ".join(_ITEM).replace("env, ", "")}"""
+              GROUP BY substr(player, 1, length(player) - coalesce(length(setup_name) + 1, 0)),
+              {", ".join(_ITEM).replace("env, ", "")}"""
     return {session for session, _ in store.rows(sql)}
 
 
@@ -141,6 +142,8 @@ def beside(store: Store, log: Log, size: int) -> list[Summary]:
 def played_twin(store: Store, log: Log) -> str | None:
     """The same player's session in the other twin: its parent or a fork of it if there is one, else the latest."""
     where, params = _same_problem(log)
+    where += " AND setup IS ?"
+    params.append(log.player.setup and log.player.setup.digest)
     where += " AND player = ? AND coalesce(problem = ?, fingerprint = ?) AND env != ? AND turns"
     params += [log.player.name, log.problem, log.fingerprint, log.item.env, log.filing.parent, log.id]
     found = _summaries(store, where, params, "(id IS ? OR parent IS ?) DESC, number DESC", 1)

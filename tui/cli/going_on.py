@@ -5,14 +5,18 @@ from typing import Any
 
 import click
 
-from banco.sessions.players.config import player_of, resolve
+from banco.envs.contract.errors import UsageError
+from banco.sessions.players.config import changes_words, joining, player_of, resolve
 from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.forks import whole_turns
+from banco.sessions.playing.log import Log
 from banco.sessions.playing.session import Session
 from banco.sessions.runs.plan import require_unattended
 from banco.sessions.runs.single import carry_on, play_alone
 from banco.sessions.store import Store
 from banco.tui.cli import options, who
 from banco.tui.cli.headless import Printer
+from banco.tui.cli.output import say
 from banco.tui.cli.screens import launch
 from banco.tui.uses import fork_for
 
@@ -24,16 +28,22 @@ from banco.tui.uses import fork_for
 @who.settings
 @options.files
 def open_session(session_id: str, player: str | None, as_json: bool, **flags: Any) -> None:
-    """Open session ID in the play screen. One with no grade goes on from its last turn."""
-    named = who.named()
-    spec = None if player is None else resolve(player, named)
-    if as_json:
-        _continue(session_id, spec, flags)
-        return
-    if spec is None and options.given(flags):
+    """Open session ID in the play screen. One with no grade goes on from its last turn, as a fork with a new set-up."""
+    named, spec = who.named(), None
+    if player is not None or options.given(flags):
+        spec = None if player is None else resolve(player, named)
         with Store(options.db()) as store:
-            spec = player_of(store.load(session_id))
-    spec = spec and who.ready(spec, flags)
+            log = store.load(session_id)
+        spec = who.tuned(spec or player_of(log), flags)
+        if changes_words(log, spec):
+            _go_on(_forked_for_new_words(log, spec), spec, as_json, instead="open ID --json")
+            return
+        spec = joining(log, spec)
+    if as_json:
+        _continue(session_id, spec)
+        return
+    if spec:
+        spec.require_ready()
     launch(lambda app: app.open_session(session_id, spec), instead="open ID --json")
 
 
@@ -51,14 +61,26 @@ def fork(session_id: str, at: int, player: str | None, twin: bool, as_json: bool
     with Store(options.db()) as store:
         parent = store.load(session_id)
     spec = who.tuned(player_of(parent) if player is None else resolve(player, named), flags)
-    session = fork_for(spec, parent, at, twin)
+    _go_on(fork_for(spec, parent, at, twin), spec, as_json, instead=f"fork ID --at {at} --json")
+
+
+def _forked_for_new_words(log: Log, spec: PlayerSpec) -> Session:
+    """The stored turns were played under other words, and must go on saying so."""
+    if log.verdict:
+        raise UsageError(f"Session {log.id} has its verdict: try a set-up on it with `banco fork {log.id} --at TURN`.")
+    session = fork_for(spec, log, whole_turns(log), twin=False)
+    say(f"Session {log.id} keeps the words that it was played under: {spec.name} goes on in a fork, {session.log.id}.")
+    return session
+
+
+def _go_on(session: Session, spec: PlayerSpec, as_json: bool, instead: str) -> None:
     if as_json:
         _play(session, spec)
     else:
-        launch(lambda app: app.debug_session(session, spec), instead=f"fork ID --at {at} --json")
+        launch(lambda app: app.debug_session(session, spec), instead)
 
 
-def _continue(session_id: str, spec: PlayerSpec | None, flags: dict[str, Any]) -> None:
+def _continue(session_id: str, spec: PlayerSpec | None) -> None:
     """A session that already has its grade is only printed, so a script can safely ask twice."""
     printer = Printer(as_json=True)
     with Store(options.db()) as store:
@@ -66,7 +88,9 @@ def _continue(session_id: str, spec: PlayerSpec | None, flags: dict[str, Any]) -
         if log.verdict:
             printer.ended(log)
         else:
-            asyncio.run(carry_on(log, who.ready(spec or player_of(log), flags), store, printer))
+            spec = spec or player_of(log)
+            spec.require_ready()
+            asyncio.run(carry_on(log, spec, store, printer))
     if printer.failed:
         raise click.exceptions.Exit(1)
 

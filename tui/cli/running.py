@@ -35,7 +35,8 @@ def describe(run: Run, store: Store | None, as_json: bool) -> None:
     if as_json:
         for repetition, scenario, spec in unsettled(store, run) if store else run.cells():
             place = {"env": scenario.env, "task": scenario.task.id, "seed": scenario.seed}
-            emit({"player": spec.name, **place, "repetition": repetition})
+            setup = {"setup": spec.setup.reference} if spec.setup else {}
+            emit({"player": spec.name, **setup, **place, "repetition": repetition})
         return
     click.echo("\n".join(wording.plan(run)))
     table([(f"  {words.player(spec.name)}", wording.readiness(spec)) for spec in run.players])

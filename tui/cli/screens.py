@@ -7,7 +7,9 @@ import click
 
 from banco.envs.catalog import registry
 from banco.envs.contract.errors import BancoError
+from banco.sessions.locations import me
 from banco.sessions.players.config import resolve
+from banco.sessions.players.spec import PlayerSpec
 from banco.tui.cli import options, who
 
 if TYPE_CHECKING:
@@ -39,9 +41,11 @@ def play(task: str, muto: bool, seed: int, player: str | None, blind: bool, **fl
     """Open the play screen on TASK, an id from `banco tasks`."""
     scenario, named = registry.scenario(task, mute=muto, seed=seed), who.named()
     _ = scenario.problem  # an unknown seed is refused here, before the screen opens
-    if player is None and options.given(flags):
+    if player is None and who.of_a_model(flags):
         raise click.UsageError("Model settings need a model: name one with --player.")
-    spec = None if player is None else who.ready(resolve(player, named), flags)
+    spec = who.ready(PlayerSpec.parse(me()) if player is None else resolve(player, named), flags)
+    if spec.setup:
+        spec.setup.require_tools([scenario.world])
     launch(lambda app: app.play(scenario, spec, blind), instead=f"run {scenario.task.id} --player PLAYER")
 
 

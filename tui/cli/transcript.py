@@ -8,6 +8,7 @@ from typing import Any
 
 from banco.graders.diff import Change
 from banco.sessions.playing.log import Attempt, Log, Step
+from banco.sessions.playing.setup import MAX_SHOWN
 from banco.tui.cli.output import marked
 from banco.tui.wording import words
 from banco.tui.wording.text import LIMIT, cell, line, safe
@@ -29,6 +30,7 @@ def transcript(log: Log) -> Iterator[str]:
     if filing.parent:
         facts.append(f"fork of {line(filing.parent)} at turn {filing.forked_at}")
     yield " · ".join(facts)
+    yield from _setup(log)
     yield safe(log.brief.prompt)
     numbers = count(1)
     for index in range(len(log.attempts) + 1):
@@ -39,6 +41,19 @@ def transcript(log: Log) -> Iterator[str]:
             yield from _attempt(log, log.attempts[index], numbers)
     yield ""
     yield from _ending(log)
+
+
+def _setup(log: Log) -> Iterator[str]:
+    """The words that it changed, as they were sent."""
+    if (setup := log.player.setup) is None:
+        return
+    described = dict(setup.tools)
+    changed = [] if setup.system is None else [("system", log.brief.system)]
+    changed += [(tool["name"], tool.get("description")) for tool in log.brief.tools if tool.get("name") in described]
+    changed += [("nudge", setup.nudge)] if setup.nudge else []
+    yield words.setup(setup)
+    yield from (indent(f"{line(name)}: {safe(text, MAX_SHOWN)}", "    ")[2:] for name, text in changed)
+    yield ""
 
 
 def _attempt(log: Log, attempt: Attempt, numbers: Iterator[int]) -> Iterator[str]:

@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from banco.sessions.players.config import named_players
+from banco.sessions.players.config import named_players, read_setup
 from banco.sessions.players.spec import PlayerSpec, Price
+from banco.sessions.playing.setup import Setup
 from banco.tui.cli.options import LARGEST, given, together
 
 PLAYERS = "bot:oracle, bot:hasty, bot:noop, PROVIDER:MODEL (such as anthropic:… or ollama:…) or a name from the config."
@@ -16,7 +17,12 @@ def _price(context: click.Context, option: click.Parameter, value: str | None) -
     return None if value is None else Price.parse(value)
 
 
+def _setup(context: click.Context, option: click.Parameter, value: str | None) -> Setup | None:
+    return None if value is None else read_setup(value)
+
+
 settings = together(
+    click.option("--setup", metavar="FILE", callback=_setup, help="A TOML file that changes what the player is told."),
     click.option("--base-url", metavar="URL", help="A model's endpoint. Its key is sent there."),
     click.option("--max-tokens", type=click.IntRange(1, LARGEST), metavar="N", help="Output cap for a turn."),
     click.option("--effort", metavar="LEVEL", help="Reasoning: none, minimal, low, medium, high, xhigh or max."),
@@ -33,9 +39,13 @@ def named() -> dict[str, PlayerSpec]:
 
 
 def tuned(spec: PlayerSpec, flags: dict[str, Any]) -> PlayerSpec:
-    """The player with the settings flags applied."""
-    changed = replace(spec, **given(flags))  # checks the values even when a bot has no use for them
-    return changed if spec.is_model else spec
+    """The player with the settings flags applied. Unlike the rest, a set-up applies to people and bots too."""
+    changed = replace(spec, **of_a_model(flags))  # checks the values even when a bot has no use for them
+    return (changed if spec.is_model else spec).with_setup(flags["setup"] or spec.setup)
+
+
+def of_a_model(flags: dict[str, Any]) -> dict[str, Any]:
+    return given({**flags, "setup": None})
 
 
 def ready(spec: PlayerSpec, flags: dict[str, Any]) -> PlayerSpec:

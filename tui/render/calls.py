@@ -35,6 +35,7 @@ _EVENTS = {
     "take-over": "taken over by",
     "hand-back": "handed back to",
     "switch": "switched to",
+    "nudge": "nudge:",
     "note": "note:",
 }
 

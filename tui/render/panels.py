@@ -9,6 +9,7 @@ from banco.graders.diff import diff
 from banco.sessions.debugging.debugger import Debugger
 from banco.sessions.playing.log import Step
 from banco.sessions.playing.session import Session
+from banco.sessions.playing.setup import MAX_SHOWN, Brief, Setup
 from banco.tui.render import (
     ACCENT,
     DIM,
@@ -95,17 +96,38 @@ def accepted_actions(session: Session, steps: Sequence[Step], width: int, none: 
 
 
 def brief(
-    problem: Problem, gloss: bool, width: int, titles: Sequence[str] = ("System prompt", "Request", "Tools")
+    problem: Problem,
+    gloss: bool,
+    width: int,
+    titles: Sequence[str] = ("System prompt", "Request", "Tools"),
+    setup: Setup | None = None,
 ) -> Content:
+    told = Brief(problem.system, problem.prompt, problem.world.schemas)
+    told = setup.apply(told) if setup else told
     tools = []
-    for tool in problem.world.tools:
-        tools += [styled(tool.name, "bold"), hanging(_glossed(tool.description, tool.gloss, gloss), width)]
+    for tool, sent in zip(problem.world.tools, told.tools, strict=True):
+        description = _reworded(tool.description, sent["description"], tool.gloss, gloss)
+        tools += [styled(tool.name, "bold"), hanging(description, width)]
         for p in tool.parameters:
             tools.append(hanging(Content.assemble((p.name, ACCENT), " ", styled(p.description, DIM)), width))
             if gloss and (english := problem.world.english.of_argument(p)):
                 tools.append(hanging(styled(english, GLOSS), width, " " * (len(p.name) + 3)))
-    bodies = _glossed(problem.system, problem.system_gloss, gloss), request(problem, gloss), lines(tools)
-    return Content("\n\n").join(map(_section, titles, bodies))
+    bodies = _reworded(problem.system, told.system, problem.system_gloss, gloss), request(problem, gloss), lines(tools)
+    sections = list(map(_section, titles, bodies))
+    if setup and setup.nudge:
+        sections.insert(2, _section("Nudge, sent once if a final reply announces a call", styled(setup.nudge, WARN)))
+    if setup:
+        sections.insert(0, Content.assemble(("With ", DIM), (f"the words of {words.setup(setup)}", WARN)))
+    return Content("\n\n").join(sections)
+
+
+def _reworded(own: str, sent: str, english: str, gloss: bool) -> Content:
+    """A set-up's words stand out. The English is of the world's own, so it goes when they do."""
+    if sent == own:
+        return _glossed(own, english, gloss)
+    before, kept, after = sent.partition(own) if own else (sent, "", "")
+    text = Content.assemble(styled(before, WARN, MAX_SHOWN), styled(kept), styled(after, WARN, MAX_SHOWN))
+    return lines([text, styled(english, GLOSS)]) if gloss and english and kept else text
 
 
 def _glossed(text: str, english: str, gloss: bool) -> Content:

@@ -9,9 +9,10 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import OptionList
 
+from banco.envs.catalog.registry import worlds
 from banco.envs.contract.errors import BancoError
 from banco.sessions.locations import me
-from banco.sessions.players.config import resolve
+from banco.sessions.players.config import read_setup, resolve
 from banco.sessions.players.spec import PlayerSpec, Price
 from banco.sessions.players.vendors import VENDORS
 from banco.tui.render import DIM, OK, WARN, fitted, styled
@@ -57,7 +58,8 @@ def pick_player(app: Services, chosen: Callable[[PlayerSpec], None], title: str 
         if spec is None:
             return
         if spec.model:
-            chosen(spec)
+            with app.reporting():
+                chosen(_with_known_tools(spec))
         else:
             app.push_screen(_model_form(app, spec.provider), remember)
 
@@ -71,8 +73,17 @@ def pick_player(app: Services, chosen: Callable[[PlayerSpec], None], title: str 
     app.push_screen(_Players(title, [(_row(spec), spec) for spec in specs]), picked)
 
 
+def _with_known_tools(spec: PlayerSpec) -> PlayerSpec:
+    """In the app a player goes from task to task, so every world counts as selected."""
+    if spec.setup:
+        spec.setup.require_tools(worlds())
+    return spec
+
+
 def _row(spec: PlayerSpec) -> Content:
-    if not spec.is_model:
+    if spec.unusable:
+        note = styled("its set-up cannot be read", WARN)
+    elif not spec.is_model:
         note = styled(_BOTS[spec.model] if spec.provider == "bot" else "you", DIM)
     elif spec.missing_key:
         note = styled(f"no key: set {spec.missing_key}", WARN)
@@ -82,7 +93,7 @@ def _row(spec: PlayerSpec) -> Content:
 
 
 def _model_form(app: Services, provider: str) -> Ask[PlayerSpec]:
-    def read(model: str, url: str, cap: str, effort: str, temperature: str, price: str) -> PlayerSpec:
+    def read(model: str, url: str, cap: str, effort: str, temperature: str, price: str, setup: str) -> PlayerSpec:
         if not model.strip():
             raise BancoError("Type the model's name.")
         try:
@@ -97,11 +108,12 @@ def _model_form(app: Services, provider: str) -> Ask[PlayerSpec]:
             temperature=heat,
             price=Price.parse(price) if price.strip() else None,
         )
+        spec = spec.with_setup(read_setup(setup.strip()) if setup.strip() else None)
         spec.require_ready()
-        return spec
+        return _with_known_tools(spec)
 
     fields = {"model": VENDORS[provider].example, "base URL": VENDORS[provider].base_url}
-    fields |= dict.fromkeys(["output cap", "effort", "temperature", "price IN,OUT"], "")
+    fields |= dict.fromkeys(["output cap", "effort", "temperature", "price IN,OUT", "set-up file"], "")
     return _ModelForm(
         f"A model on {provider}", "Only the model is required. A price is dollars per million tokens.", fields, read
     )

@@ -32,6 +32,10 @@ def plan(run: Run) -> list[str]:
 
 
 def readiness(spec: PlayerSpec) -> str:
+    return f"{words.setup(spec.setup)} · {_terms(spec)}" if spec.setup else _terms(spec)
+
+
+def _terms(spec: PlayerSpec) -> str:
     if not spec.is_model:
         return "free"
     price = "price known" if is_priced(spec) else "price unknown"

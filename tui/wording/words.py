@@ -1,6 +1,7 @@
 """How players, money, time and outcomes are worded, the same on every screen and in the shell."""
 
 from banco.sessions.playing.log import Log
+from banco.sessions.playing.setup import Setup
 from banco.sessions.playing.turns import Usage
 from banco.tui.wording.text import line
 
@@ -15,6 +16,10 @@ STANDINGS = {
 def player(name: str) -> str:
     """A bot always says that it is a script."""
     return line(name, 60) + (" (script)" if name.startswith("bot:") else "")
+
+
+def setup(of: Setup | None) -> str:
+    return f"set-up {line(of.name)} ({of.digest[:8]})" if of else ""
 
 
 def count(number: int, noun: str) -> str:

@@ -4,7 +4,7 @@ from textual.content import Content
 
 from banco.envs.catalog.registry import seed_range, select
 from banco.envs.contract.errors import BancoError
-from banco.sessions.players.config import resolve
+from banco.sessions.players.config import read_setup, resolve
 from banco.sessions.runs import saved
 from banco.sessions.runs.plan import CONCURRENCY, MAX_CONCURRENCY, MAX_REPS, Run, Twins
 from banco.sessions.store import runs
@@ -24,15 +24,19 @@ _LEAD = (
 
 
 def ask_for_run(app: Services) -> None:
-    def read(players: str, tasks: str, twins: str, seeds: str, reps: str, at_once: str, cap: str, name: str) -> Run:
+    def read(
+        players: str, tasks: str, twins: str, seeds: str, reps: str, at_once: str, cap: str, name: str, setup_file: str
+    ) -> Run:
         if (twins := twins.strip().lower()) not in _TWINS:
             raise BancoError(f"Twins is one of {', '.join(_TWINS)}.")
         try:
             dollars = float(cap.strip().removeprefix("$")) if cap.strip() else None
         except ValueError:
             raise BancoError("A spending cap is a number of dollars, such as 2.50.") from None
+        setup = read_setup(setup_file.strip()) if setup_file.strip() else None
+        specs = [resolve(player, app.named) for player in players.split(",") if player.strip()]
         run = Run.of(
-            [resolve(player, app.named) for player in players.split(",") if player.strip()],
+            [spec.with_setup(setup or spec.setup) for spec in specs],
             select(tasks.replace(",", " ").split(), mute=twins == "muto"),
             whole_number(reps, "The number of repetitions", 1, MAX_REPS),
             name.strip() or None,
@@ -65,5 +69,12 @@ def ask_for_run(app: Services) -> None:
                 app.follow_run(run.name)
 
     fields = {"players": ", ".join(app.named) or "bot:oracle, bot:hasty", "tasks": "", "twins": "paired"}
-    fields |= {"seeds A-B": "", "repetitions": "1", "at once": str(CONCURRENCY), "max cost $": "", "name": ""}
+    fields |= {
+        "seeds A-B": "",
+        "repetitions": "1",
+        "at once": str(CONCURRENCY),
+        "max cost $": "",
+        "name": "",
+        "set-up file": "",
+    }
     app.push_screen(Ask("A new run", _LEAD, fields, read, "Next"), confirm)

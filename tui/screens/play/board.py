@@ -180,4 +180,5 @@ class Board(Page):
         self.app.push_screen(Viewer(title, partial(state.whole, self.problem.world, then, english=self._view.english)))
 
     def action_brief(self) -> None:
-        self.app.push_screen(Viewer("What the player is told", partial(panels.brief, self.problem, self._view.gloss)))
+        drawing = partial(panels.brief, self.problem, self._view.gloss, setup=self.debugger.log.player.setup)
+        self.app.push_screen(Viewer("What the player is told", drawing))

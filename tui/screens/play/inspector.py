@@ -103,7 +103,8 @@ class InspectorScreen(Page):
         cache = f"{usage.cache_read_tokens:,} read from cache, {usage.cache_write_tokens:,} written"
         paid = [f"{usage.input_tokens:,} in ({cache})", f"{usage.output_tokens:,} out", words.dollars(usage.cost_usd)]
         stop = f"stop: {reply.stop_reason}" if reply.stop_reason else ""
-        facts = [dotted(words.duration(attempt.seconds), stop, *(paid if usage.tokens else []))]
+        setup = words.setup(log.player.setup)
+        facts = [dotted(words.duration(attempt.seconds), stop, *(paid if usage.tokens else []), setup)]
         facts += [styled(attempt.error, WARN)] if attempt.error else []
         notes = [mark.text for mark in log.marks if mark.kind == "note" and mark.turn == attempt.turn]
         facts += [styled("Copied from the parent; the request is as it would be here.", DIM)] if attempt.copied else []
