@@ -49,7 +49,9 @@ def _setup(log: Log) -> Iterator[str]:
         return
     described = dict(setup.tools)
     changed = [] if setup.system is None else [("system", log.brief.system)]
-    changed += [(tool["name"], tool.get("description")) for tool in log.brief.tools if tool.get("name") in described]
+    changed += [
+        (tool["name"], tool.get("description", "")) for tool in log.brief.tools if tool.get("name") in described
+    ]
     changed += [("nudge", setup.nudge)] if setup.nudge else []
     yield words.setup(setup)
     yield from (indent(f"{line(name)}: {safe(text, MAX_SHOWN)}", "    ")[2:] for name, text in changed)
