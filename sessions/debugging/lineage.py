@@ -1,7 +1,7 @@
 """A session's family of forks, and continuations played to find out how often a turn leads to a pass."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -54,15 +54,23 @@ def family(store: Store, session_id: str) -> Node:
     waiting = [tree]
     while waiting:
         node = waiting.pop()
-        samples: dict[tuple[int, str], Sample] = {}
+        samples: dict[tuple[int, str, str | None], Sample] = {}
         children = (child for child in page(store, Filter(parent=node.summary.id)) if child.id != root.id)
         for summary in sorted(children, key=lambda child: (child.filing.forked_at or 0, child.number)):
             waiting.append(child := Node(summary))
-            key = summary.filing.forked_at or 0, summary.player.name
-            counted = summary.filing.origin == "continuation" and not summary.assisted > node.summary.assisted
-            (samples.setdefault(key, Sample(*key)).sessions if counted else node.forks).append(child)
+            at, player = summary.filing.forked_at or 0, summary.player
+            if is_sample(summary, bool(node.summary.assisted)):
+                key = at, player.name, player.setup.digest if player.setup else None
+                samples.setdefault(key, Sample(at, player.name)).sessions.append(child)
+            else:
+                node.forks.append(child)
         node.samples = list(samples.values())
     return tree
+
+
+def is_sample(child: Summary, parent_assisted: bool) -> bool:
+    """A continuation that nobody helped after it left its parent."""
+    return child.filing.origin == "continuation" and (parent_assisted or not child.assisted)
 
 
 def most_requests(log: Log, at: int, count: int) -> int:
@@ -71,12 +79,18 @@ def most_requests(log: Log, at: int, count: int) -> int:
 
 
 async def continue_often(
-    store: Store, roster: Roster, log: Log, at: int, spec: PlayerSpec, count: int, each: Callable[[Log], None]
+    store: Store,
+    roster: Roster,
+    log: Log,
+    at: int,
+    specs: Sequence[PlayerSpec],
+    each: Callable[[Log], None],
+    at_once: int = AT_ONCE,
 ) -> None:
-    """Plays `count` forks of `log` from turn `at`. A fault that would hit them all stops the rest, and is raised."""
-    room, streak = asyncio.Semaphore(AT_ONCE), Streak()
+    """Plays a fork of `log` for each of `specs`, in order. A fault that would hit them all stops them, and is raised."""
+    room, streak = asyncio.Semaphore(at_once), Streak()
 
-    async def play_one() -> None:
+    async def play_one(spec: PlayerSpec) -> None:
         async with room:
             session = fork(
                 log, at, player=spec.player, filing=Filing("continuation", blind=log.filing.blind), save=store.save
@@ -92,7 +106,7 @@ async def continue_often(
                 streak.stops(None)
             each(session.log)
 
-    tasks = [asyncio.create_task(play_one()) for _ in range(count)]
+    tasks = [asyncio.create_task(play_one(spec)) for spec in specs]
     try:
         await asyncio.gather(*tasks)
     finally:

@@ -23,6 +23,12 @@ ACTIONS = {
     "breakpoints": ("b", "breaks", "Choose where to stop"),
     "fork": ("f", "fork", "Go on from the turn under the cursor, as a new session"),
     "how_often": ("h", "how often", "Run several continuations from the turn under the cursor"),
+    "try_fix": ("F", "try a fix", "Change what the model is told, and try that from the turn under the cursor"),
+    "roll": ("ctrl+g", "roll out", "Play continuations with and without the edit"),
+    "halt": ("ctrl+g", "stop", "Stop the continuations that are in play"),
+    "save": ("ctrl+s", "save", "Save the edit as a set-up file"),
+    "suite": ("ctrl+l", "suite", "Start the suite with and without the edit, as a run"),
+    "outcome": ("ctrl+o", "compare", "Compare the suite's two players"),
     "lineage": ("l", "forks", "Show the tree of forks with their verdicts"),
     "inspect": ("i", "inspect", "See a turn's request, raw reply, tokens and notes"),
     "compare": ("c", "replay", "Replay beside the twin"),
@@ -57,6 +63,7 @@ CLICKER: list[BindingType] = [
     Binding("pagedown", "clicker(1)", show=False, priority=True, tooltip="Go forward one step, as a clicker does"),
     Binding("pageup", "clicker(-1)", show=False, priority=True, tooltip="Go back one step, as a clicker does"),
 ]
+EDITING: list[BindingType] = [Binding("f1", "help", "help", tooltip="Show this help")]  # `?` would be typed
 TICKS: list[BindingType] = [Binding("enter", "screen.confirm")]
 
 # A study's participant has buttons in Italian, and no help page or palette.

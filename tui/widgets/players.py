@@ -51,7 +51,9 @@ def probe(app: App[Any] | Services, specs: Sequence[PlayerSpec], then: Callable[
     app.push_screen(Probing(specs), then)
 
 
-def pick_player(app: Services, chosen: Callable[[PlayerSpec], None], title: str = "Who plays?") -> None:
+def pick_player(
+    app: Services, chosen: Callable[[PlayerSpec], None], title: str = "Who plays?", only_models: bool = False
+) -> None:
     """Offers you, the bots, the players of the config file or already used, and each provider."""
 
     def picked(spec: PlayerSpec | None) -> None:
@@ -70,7 +72,7 @@ def pick_player(app: Services, chosen: Callable[[PlayerSpec], None], title: str 
 
     specs = [*map(PlayerSpec.parse, [me(), *(f"bot:{bot}" for bot in _BOTS)]), *app.named.values()]
     specs += [PlayerSpec(f"{provider}:…", provider, "") for provider in VENDORS]
-    app.push_screen(_Players(title, [(_row(spec), spec) for spec in specs]), picked)
+    app.push_screen(_Players(title, [(_row(spec), spec) for spec in specs if spec.is_model or not only_models]), picked)
 
 
 def _with_known_tools(spec: PlayerSpec) -> PlayerSpec:

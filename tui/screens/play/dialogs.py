@@ -11,11 +11,10 @@ from textual.content import Content
 from textual.strip import Strip
 from textual.widgets import Button, SelectionList
 
-from banco.envs.contract.errors import BancoError
 from banco.envs.contract.tools import Tool
 from banco.sessions.debugging.breakpoints import CONDITIONS, Breakpoints
+from banco.sessions.debugging.rewinding import fork_point
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.playing.forks import whole_turns
 from banco.sessions.playing.log import Filing, Log
 from banco.tui.render import styled
 from banco.tui.uses import fork_for
@@ -62,7 +61,7 @@ class BreakpointDialog(Dialog[Breakpoints]):
 
 
 def ask_fork(app: Services, log: Log, turns: int, spec: PlayerSpec) -> None:
-    at = _fork_point(log, turns)
+    at = fork_point(log, turns)
 
     def start(player: PlayerSpec, twin: bool) -> None:
         with app.reporting():
@@ -86,7 +85,7 @@ def ask_fork(app: Services, log: Log, turns: int, spec: PlayerSpec) -> None:
 def ask_how_often(app: Services, log: Log, turns: int, spec: PlayerSpec) -> None:
     from banco.sessions.debugging.lineage import MAX_CONTINUATIONS, most_requests  # it loads the store
 
-    at = _fork_point(log, turns)
+    at = fork_point(log, turns)
     if spec.is_person:
         pick_player(
             app, lambda other: None if other.is_person else ask_how_often(app, log, turns, other), "Which model or bot?"
@@ -110,12 +109,3 @@ def ask_how_often(app: Services, log: Log, turns: int, spec: PlayerSpec) -> None
 
     lead = f"{words.player(spec.name)} goes on several times from turn {at}, and the tree shows how many pass."
     app.push_screen(Ask(f"How often, from turn {at}?", lead, {"continuations": "8"}, read, "Next"), confirm)
-
-
-def _fork_point(log: Log, turns: int) -> int:
-    """The turn under the cursor; from the very end, the turn before it, since nothing can follow the end."""
-    if not log.attempts:
-        raise BancoError("Nothing has been played yet.")
-    at = min(turns, whole_turns(log))
-    ended_there = log.verdict is not None and at == len(log.turns) and (at == log.max_turns or not log.turns[-1].steps)
-    return at - ended_there

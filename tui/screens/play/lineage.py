@@ -78,7 +78,7 @@ class LineageScreen(Page):
             self._load()
 
         with self.banco.reporting():
-            await continue_often(self.banco.store, self.banco.roster, log, at, spec, count, ended)
+            await continue_often(self.banco.store, self.banco.roster, log, at, [spec] * count, ended)
         self._to_play = None
         self._load()
 

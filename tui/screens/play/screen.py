@@ -22,7 +22,7 @@ from banco.tui.widgets.workers import cancel
 
 _FOLLOW_SECONDS = 0.3
 _DEBUGGING = ("edit", "drop", "again", "message", "take_over", "breakpoints", "player")
-_LOOKING_BACK = ("fork", "how_often", "lineage", "inspect", "compare")
+_LOOKING_BACK = ("fork", "how_often", "try_fix", "lineage", "inspect", "compare")
 
 
 class PlayScreen(Board):
@@ -32,7 +32,7 @@ class PlayScreen(Board):
         the session as assisted."""
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind("step", "run", "pause", "finish", "edit", "breakpoints", "take_over", "hand_back"),
-        *bind("fork", "inspect", "gloss"),
+        *bind("fork", "inspect", "gloss", try_fix="fix"),
         *bind("drop", "again", "brief", show=False),
         *bind("message", "player", "how_often", "lineage", "compare", "twin", "next", show=False),
     ]
@@ -166,6 +166,12 @@ class PlayScreen(Board):
 
     def action_how_often(self) -> None:
         ask_how_often(self.banco, self.debugger.log, self.transcript.place.turns, self.debugger.spec)
+
+    def action_try_fix(self) -> None:
+        from banco.tui.screens.play.fix import try_fix  # it loads the store
+
+        cursor = None if self.transcript.at_end else self.transcript.place.turns
+        try_fix(self.banco, self.debugger.log, cursor, self.debugger.spec)
 
     def action_lineage(self) -> None:
         self.banco.lineage(self.debugger.log.id)

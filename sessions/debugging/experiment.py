@@ -1,0 +1,75 @@
+"""Continuations of one session from one turn, with and without a change to what the model is told."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from banco.graders.statistics import Count, Difference, Pair, difference
+from banco.sessions.debugging.lineage import continue_often, is_sample, most_requests
+from banco.sessions.players.roster import Roster
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.log import Log
+from banco.sessions.playing.setup import Setup
+from banco.sessions.store import Store
+from banco.sessions.store.listing import Filter, Summary, page
+
+MARGIN = 0.05
+AT_ONCE = 4
+"""Few, since a stop loses those in play, and long continuations more often than short ones."""
+
+
+@dataclass
+class Arm:
+    """The continuations that were played under one set of words."""
+
+    spec: PlayerSpec
+    sessions: list[Summary] = field(default_factory=list)
+
+    @property
+    def count(self) -> Count:
+        grades = [passed for summary in self.sessions if (passed := summary.scored.passed) is not None]
+        return Count(sum(grades), len(grades))
+
+    @property
+    def cost(self) -> float | None:
+        """None if a reply had no known price."""
+        if any(summary.spent_usd is None and summary.scored.passed is not None for summary in self.sessions):
+            return None
+        return sum(summary.spent_usd or 0 for summary in self.sessions)
+
+
+class Experiment:
+    """It is read from the store, so whatever was played from this turn before is used again."""
+
+    def __init__(self, store: Store, log: Log, at: int, spec: PlayerSpec) -> None:
+        self._store, self._log, self.at = store, log, at
+        self.without = Arm(spec)
+        self.edits: dict[str, Arm] = {}
+        """By the digest of their words, oldest first."""
+        for summary in reversed(page(store, Filter(parent=log.id))):
+            setup = summary.player.setup
+            same_model = summary.player == spec.with_setup(setup).player
+            if same_model and summary.filing.forked_at == at and is_sample(summary, log.assisted):
+                if setup == spec.setup:
+                    self.without.sessions.append(summary)
+                elif setup:
+                    self.edits.setdefault(setup.digest, self.arm(setup)).sessions.append(summary)
+
+    def arm(self, setup: Setup) -> Arm:
+        return self.edits.get(setup.digest) or Arm(self.without.spec.with_setup(setup))
+
+    def difference(self, arm: Arm) -> Difference | None:
+        pair = Pair(self.without.count, arm.count)
+        return difference([[pair]]) if pair.a.tries and pair.b.tries else None
+
+    def plan(self, setup: Setup, count: int) -> list[PlayerSpec]:
+        """`count` more with the edit, and as many without as keep up with them. Whichever side is behind goes next."""
+        arm = self.arm(setup)
+        goal = arm.count.tries + count
+        places = [(place, side.spec) for side in (arm, self.without) for place in range(side.count.tries, goal)]
+        return [spec for _, spec in sorted(places, key=lambda placed: placed[0])]
+
+    def most_requests(self, plan: list[PlayerSpec]) -> int:
+        return most_requests(self._log, self.at, len(plan))
+
+    async def play(self, roster: Roster, plan: list[PlayerSpec], each: Callable[[Log], None]) -> None:
+        await continue_often(self._store, roster, self._log, self.at, plan, each, AT_ONCE)

@@ -1,0 +1,307 @@
+"""Edit what the model is told, and see whether that helps where it failed."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import Input, Label, OptionList, Static, TextArea
+from textual.worker import Worker
+
+from banco.envs.contract.errors import BancoError
+from banco.sessions.debugging.draft import NUDGE, SYSTEM, Draft, Part
+from banco.sessions.debugging.experiment import Arm, Experiment
+from banco.sessions.debugging.lineage import MAX_CONTINUATIONS
+from banco.sessions.debugging.rewinding import before_the_mistake, fork_point
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.log import Log, Player
+from banco.sessions.playing.session import brief_of, scenario_of
+from banco.sessions.playing.setup import Setup
+from banco.sessions.runs.plan import Run
+from banco.tui.render import ACCENT, DIM, KO, OK, dotted, outcome_style, styled
+from banco.tui.screens.play import fix_lines
+from banco.tui.screens.play.fix_dialogs import ask_for_suite, ask_to_save
+from banco.tui.widgets import keys
+from banco.tui.widgets.dialogs import Choose, whole_number
+from banco.tui.widgets.drawn import Drawn
+from banco.tui.widgets.field import Field
+from banco.tui.widgets.footer import KeyLine
+from banco.tui.widgets.page import Page
+from banco.tui.widgets.players import pick_player
+from banco.tui.widgets.services import Services
+from banco.tui.widgets.workers import cancel
+from banco.tui.wording import words
+from banco.tui.wording.text import line
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_NO_NUDGE = "Sent once, after a final reply that announces a call without making it."
+Act = Callable[[], object]
+
+
+def try_fix(app: Services, log: Log, cursor: int | None, spec: PlayerSpec) -> None:
+    """From the turn under the cursor or, where that was not moved, from before the mistake."""
+    if not spec.is_model:
+        pick_player(app, partial(try_fix, app, log, cursor), "Which model should try the fix?", only_models=True)
+        return
+    with app.reporting():
+        at = before_the_mistake(log) if cursor is None else fork_point(log, cursor)
+        app.push_screen(FixScreen(log, at, spec.with_setup(log.player.setup or spec.setup)))
+
+
+class _Editor(TextArea):
+    def get_line(self, line_index: int) -> Text:
+        """A pasted escape code must not reach the terminal. One character for each keeps the cursor in step."""
+        return Text(_UNPRINTABLE.sub("�", self.document.get_line(line_index)), end="", no_wrap=True)
+
+
+class FixScreen(Page):
+    HELP = """Edit the system prompt, the nudge or a tool's description, then roll out: the model goes on from one turn
+        several times, with and without the edit. Each edit has its own line, with its difference from "without" in
+        points and a 95% interval; rolling again adds to it. Enter on a line opens its continuations, or brings its
+        words back. An edit tuned on one failure may harm other tasks, so run the suite before you trust it."""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *keys.bind("roll", "halt", "save", "suite", "outcome", "close"),
+        *keys.EDITING,
+    ]
+    AUTO_FOCUS = "TextArea"
+
+    def __init__(self, log: Log, at: int, spec: PlayerSpec) -> None:
+        super().__init__()
+        self._log, self._spec = log, spec
+        self._draft = Draft(brief_of(scenario_of(log), Player(spec.name)), spec.setup)
+        self._experiment = Experiment(self.banco.store, log, at, spec)
+        self._part = SYSTEM
+        self._saved: dict[str, Setup] = {}
+        self._suite: Run | None = None
+        self._worker: Worker[None] | None = None
+        self._ended = self._planned = 0
+        self._opens: list[Act] = []
+        self._parts = OptionList(*map(self._label, self._draft.texts), id="parts", classes="panel")
+        self._editor = _Editor(classes="panel", highlight_cursor_line=False)
+        self._diff = Drawn(title="Change", id="change")
+        self._turn, self._count = Field(str(at)), Field("8")
+        self._arms = OptionList(id="arms", compact=True)
+
+    def compose(self) -> ComposeResult:
+        log = self._log
+        identity = dotted(styled(line(log.item.task), f"bold {ACCENT}"), "try a fix", words.player(self._spec.name))
+        yield Horizontal(Static(identity, id="identity"), Static(id="status"), classes="bar")
+        if log.verdict:
+            outcome = styled(words.outcome_of(log), outcome_style(log.verdict.passed))
+            yield Static(dotted(outcome, line(log.verdict.explanation or "", 600)), id="failure")
+        yield Horizontal(self._parts, self._editor, id="texts")
+        yield self._diff
+        with Vertical(id="results", classes="panel") as results:
+            results.border_title = "Continuations"
+            with Horizontal(id="plan"):
+                yield from (Label("play"), self._count, Label("after turn"), self._turn, Static(id="requests"))
+            yield self._arms
+        yield KeyLine()
+
+    def on_mount(self) -> None:
+        self._parts.border_title = "Texts"
+        self._edit(SYSTEM)
+        self._draw()
+
+    def on_resize(self) -> None:
+        self._draw()
+        self.call_after_refresh(self._editor.scroll_cursor_visible)
+
+    def on_screen_resume(self) -> None:
+        self._reload()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        rolling = bool(self._planned)
+        return {"roll": not rolling, "halt": rolling, "outcome": self._suite is not None}.get(action, True)
+
+    @on(OptionList.OptionHighlighted, "#parts")
+    def _choose_part(self, event: OptionList.OptionHighlighted) -> None:
+        if (part := list(self._draft.texts)[event.option_index]) != self._part:
+            self._edit(part)
+
+    @on(OptionList.OptionSelected, "#parts")
+    def _go_to_editor(self) -> None:
+        self._editor.focus()
+
+    @on(OptionList.OptionSelected, "#arms")
+    def _open_line(self, event: OptionList.OptionSelected) -> None:
+        self._do(self._opens[event.option_index])
+
+    def on_text_area_changed(self) -> None:
+        self._draft.texts[self._part] = self._editor.text
+        self._draw()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if event.input is self._turn:
+            self._reload()
+        else:
+            self._draw()
+
+    def action_roll(self) -> None:
+        plan = self._plan(self._draft.checked())
+        self._spec.require_ready()
+        self._ended, self._planned, self._turn.disabled = 0, len(plan), True
+        self._worker = self._play(plan)
+        self._draw()
+
+    def action_halt(self) -> None:
+        if self._worker:
+            cancel(self._worker)
+
+    def action_save(self, then: Act | None = None) -> None:
+        def saved(setup: Setup, file: Path) -> None:
+            self._saved[setup.digest] = setup
+            self.notify(f"Saved {line(file.absolute(), 400)}", markup=False)
+            self._draw()
+            self._do(then)
+
+        ask_to_save(self.banco, self._named(), self._draft.rewrites_the_world, saved)
+
+    def action_suite(self) -> None:
+        def started(run: Run) -> None:
+            self._suite = run
+            self._draw()
+
+        only = self._log.item.env if self._draft.rewrites_the_world else ""
+        ask_for_suite(self.banco, self._spec, self._named(), only, started)
+
+    def action_outcome(self) -> None:
+        if self._suite:
+            self.banco.compare(*(f"player:{spec.name}" for spec in self._suite.players))
+
+    def action_help(self) -> None:
+        self.app.call_later(self.app.run_action, "help")
+
+    def action_close(self) -> None:
+        self._before_losing(super().action_close)
+
+    def action_quit(self) -> None:
+        self._before_losing(self.app.exit)
+
+    def _before_losing(self, go_on: Act) -> None:
+        """Words that were rolled out are stored with their continuations, and come back with this screen."""
+        digest = self._draft.setup.digest
+        if not self._draft.edited or digest in self._saved or digest in self._experiment.edits:
+            go_on()
+            return
+        save = partial(self.action_save, go_on)
+        options = [(styled("Keep editing"), None), (styled("Save it…"), save), (styled("Discard it"), go_on)]
+        self.app.push_screen(Choose("This edit is neither saved nor rolled out", options), self._do)
+
+    def _do(self, act: Act | None) -> None:
+        def reported() -> None:
+            with self.banco.reporting():
+                if act:
+                    act()
+
+        self.app.call_later(reported)  # once a dialog that chose it has closed
+
+    def _named(self) -> Setup:
+        setup = self._draft.checked()
+        return self._saved.get(setup.digest, setup)
+
+    def _at(self) -> int:
+        return whole_number(self._turn.value, "The turn", 0, fork_point(self._log, len(self._log.turns)))
+
+    def _plan(self, setup: Setup) -> list[PlayerSpec]:
+        self._at()
+        return self._experiment.plan(setup, whole_number(self._count.value, "The number to play", 1, MAX_CONTINUATIONS))
+
+    @work
+    async def _play(self, plan: list[PlayerSpec]) -> None:
+        def ended(log: Log) -> None:
+            self._ended += 1
+            if log.error and log.error[0] == "provider":
+                self.query_one("#results").border_subtitle = styled(line(log.error[1]), KO)
+            self._reload()
+
+        self.query_one("#results").border_subtitle = None
+        try:
+            with self.banco.reporting():
+                await self._experiment.play(self.banco.roster, plan, ended)
+        finally:
+            self._planned, self._turn.disabled = 0, False
+            if self.is_running and self.query("#requests"):  # not while the screen is being taken down
+                self._reload()
+
+    def _reload(self) -> None:
+        try:
+            at = self._at()
+        except BancoError:
+            at = self._experiment.at  # the line beside the field says what is wrong with it
+        with self.banco.reporting():
+            self._experiment = Experiment(self.banco.store, self._log, at, self._spec)
+        self._draw()
+
+    def _edit(self, part: Part) -> None:
+        editor, self._part = self._editor, part
+        editor.border_title = styled(line(part.name))
+        editor.placeholder = _NO_NUDGE if part == NUDGE else ""
+        editor.load_text(self._draft.texts[part])
+        editor.move_cursor(editor.document.end)
+
+    def _list(self, arm: Arm) -> None:
+        options: list[tuple[Content, Act]] = [
+            (fix_lines.continuation(summary), partial(self.banco.open_session, summary.id)) for summary in arm.sessions
+        ]
+        if self._draft.texts_of(arm.spec.setup) != self._draft.texts and arm.sessions:
+            back = partial(self._before_losing, partial(self._restore, arm.spec.setup))
+            options.append((styled("Put these words back in the editor", ACCENT), back))
+        if options:
+            self.app.push_screen(Choose(words.player(arm.spec.name), options), self._do)
+
+    def _restore(self, setup: Setup | None) -> None:
+        self._draft.texts = self._draft.texts_of(setup)
+        self._edit(self._part)
+
+    def _label(self, part: Part) -> Content:
+        mark = styled("● ", OK) if part in self._draft.edited else styled("  ")
+        return Content.assemble(mark, styled(line(part.name), "" if part.is_tool else "bold"))
+
+    def _draw(self) -> None:
+        draft, setup = self._draft, self._draft.setup
+        for index, part in enumerate(draft.texts):
+            self._parts.replace_option_prompt_at_index(index, self._label(part))
+        self._diff.draw(lambda _: fix_lines.diff(draft, self._part))
+        saved = self._saved.get(setup.digest)
+        self._diff.border_subtitle = styled(f"saved as {line(saved.name)}", OK) if saved else None
+        playing = f"● {self._ended} of {self._planned} over" if self._planned else ""
+        self.query_one("#status", Static).update(styled(playing, ACCENT))
+        self.query_one("#requests", Static).update(self._requests(setup))
+        self._draw_arms(setup if draft.edited else None)
+        self.refresh_bindings()
+
+    def _requests(self, setup: Setup) -> Content:
+        if self._planned:
+            return Content()
+        try:
+            plan = self._plan(setup)
+        except BancoError as error:
+            return styled(error, KO)
+        without = plan.count(self._spec)
+        most = words.count(self._experiment.most_requests(plan), "request")
+        return styled(f"{len(plan) - without} with + {without} without: up to {most}", DIM)
+
+    def _draw_arms(self, editing: Setup | None) -> None:
+        experiment, width = self._experiment, self.size.width
+        rows = [fix_lines.arm("  without", experiment.without, None, width)]
+        self._opens = [partial(self._list, experiment.without)]
+        current = {editing.digest: experiment.arm(editing)} if editing else {}
+        for digest, arm in (current | dict(reversed(experiment.edits.items()))).items():
+            name = arm.spec.setup.name if arm.spec.setup and arm.sessions else "this edit"
+            rows.append(fix_lines.arm(f"{'▸' if digest in current else ' '} {name}", arm, experiment.difference(arm), width))
+            self._opens.append(partial(self._list, arm))
+        if run := self._suite:
+            told = f"run {run.name}: enter follows it, ^o compares"
+            rows.insert(1 + len(current), Content.assemble(("  suite      ", "bold"), (told, DIM)))
+            self._opens.insert(1 + len(current), partial(self.banco.follow_run, run.name))
+        cursor = self._arms.highlighted or 0
+        self._arms.set_options(rows)
+        self._arms.highlighted = min(cursor, len(rows) - 1)

@@ -1,0 +1,83 @@
+"""What becomes of a fix that looks good: a file, and a run of the suite with and without it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from banco.envs.catalog.registry import seed_range, select
+from banco.envs.contract.errors import BancoError
+from banco.sessions.debugging.draft import file_named, write
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.setup import Setup
+from banco.sessions.runs import saved
+from banco.sessions.runs.plan import MAX_REPS, Run
+from banco.tui.render import styled
+from banco.tui.widgets.dialogs import Ask, Choose, whole_number
+from banco.tui.widgets.services import Services
+from banco.tui.wording import runs as wording
+from banco.tui.wording.text import line
+
+_ONE_WORLD = "The edit rewrites this world's system prompt, so it suits no other world."
+
+
+def ask_to_save(app: Services, setup: Setup, one_world: bool, then: Callable[[Setup, Path], None]) -> None:
+    def read(typed: str) -> tuple[Setup | None, Path]:
+        file = file_named(typed)
+        return write(setup, file), file
+
+    def written(answer: tuple[Setup | None, Path] | None) -> None:
+        if answer is None:
+            return
+        named, file = answer
+        if named:
+            then(named, file)
+        else:
+            options = [(styled("Choose another name"), False), (styled("Overwrite it"), True)]
+            app.push_screen(Choose(f"{line(file.name)} exists", options), lambda sure: overwrite(file, sure))
+
+    def overwrite(file: Path, sure: bool | None) -> None:
+        with app.reporting():
+            if sure:
+                written((write(setup, file, overwrite=True), file))
+            elif sure is not None:
+                ask(str(file))
+
+    def ask(name: str) -> None:
+        lead = f"The set-up takes the file's name, and --setup FILE uses it. {_ONE_WORLD if one_world else ''}"
+        app.push_screen(Ask("Save the set-up", lead, {"file": name}, read, "Save"), written)
+
+    ask(f"{setup.name}.toml")
+
+
+def ask_for_suite(app: Services, spec: PlayerSpec, setup: Setup, only: str, then: Callable[[Run], None]) -> None:
+    """`only` is the one environment that the set-up suits, if it does not suit all."""
+
+    def read(tasks: str, seeds: str, reps: str, cap: str) -> Run:
+        try:
+            dollars = float(cap.strip().removeprefix("$")) if cap.strip() else None
+        except ValueError:
+            raise BancoError("A spending cap is a number of dollars, such as 2.50.") from None
+        spec.require_ready()
+        return Run.of(
+            [spec, spec.with_setup(setup)],
+            select(tasks.replace(",", " ").split()),
+            whole_number(reps, "The number of repetitions", 1, MAX_REPS),
+            seeds=seed_range(seeds) if seeds.strip() else None,
+            max_cost=dollars,
+        )
+
+    def confirm(run: Run | None) -> None:
+        if run:
+            told = [*wording.plan(run), " against ".join(line(one.name) for one in run.players), wording.readiness(spec)]
+            options = [(styled("Start"), run), (styled("Cancel"), None)]
+            app.push_screen(Choose(f"Run {run.name}", options, "\n".join(told)), start)
+
+    def start(run: Run | None) -> None:
+        if run:
+            with app.reporting():
+                saved.create(app.store, run)
+                app.runs.start(run)
+                then(run)
+
+    lead = f"It plays in the background. No task means all 24. {_ONE_WORLD if only else ''}"
+    fields = {"tasks": only, "seeds A-B": "", "repetitions": "3", "max cost $": ""}
+    app.push_screen(Ask("The suite, with and without the edit", lead, fields, read, "Next"), confirm)

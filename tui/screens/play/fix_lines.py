@@ -1,0 +1,72 @@
+"""What the fix screen draws: an edit as a word diff, and the continuations under one set of words as a line."""
+
+from textual.content import Content
+
+from banco.graders.statistics import Difference
+from banco.sessions.debugging.draft import Draft, Part, word_diff
+from banco.sessions.debugging.experiment import MARGIN, Arm
+from banco.sessions.store.listing import Summary
+from banco.tui.render import DIM, HEADING, KO, OK, WARN, dotted, fitted, lines, outcome_style, styled
+from banco.tui.wording import words
+from banco.tui.wording.text import line
+
+_CONTEXT = 24
+_VERDICTS = {"better": OK, "worse": KO, "same": DIM, "unclear": WARN}
+
+
+def diff(draft: Draft, first: Part) -> Content:
+    if not draft.edited:
+        return styled("Nothing is changed yet. Type above, or tab to the list for another text.", DIM)
+    return lines(_change(draft, part) for part in sorted(draft.edited, key=lambda part: part != first))
+
+
+def _change(draft: Draft, part: Part) -> Content:
+    """Marked as git marks words, so that colour is never the only sign."""
+    pieces = list(word_diff(draft.before[part].strip(), draft.texts[part].strip()))
+    drawn = [styled(f"{line(part.name)}: ", HEADING)]
+    for index, (change, text) in enumerate(pieces):
+        if change == "kept":
+            head = text[:_CONTEXT] if index else ""
+            tail = text[-_CONTEXT:] if index < len(pieces) - 1 else ""
+            drawn.append(styled(line(f"{head}…{tail}" if len(text) > len(head + tail) else text), DIM))
+        elif change == "cut":
+            drawn.append(styled(f"[-{line(text, 2_000)}-]", f"strike {KO}"))
+        else:
+            drawn.append(styled(f"{{+{line(text, 2_000)}+}}", f"bold {OK}"))
+    return Content.assemble(*drawn)
+
+
+def arm(name: str, played: Arm, found: Difference | None, width: int) -> Content:
+    passes, tries = played.count
+    label = fitted(styled(line(name), "bold"), 13)
+    if not played.sessions:
+        return Content.assemble(label, ("not played yet", DIM))
+    length = 20 if width >= 110 else 6
+    full = round(length * passes / tries) if tries else 0
+    bar = Content.assemble(("█" * full, OK), ("░" * (length - full), KO if tries else DIM))
+    rate = f" {f'{passes}/{tries}':>5} {f'{passes / tries:.0%}' if tries else '':>4}  "
+    playing = sum(summary.ending is None for summary in played.sessions)
+    ungraded = len(played.sessions) - tries - playing
+    rest = dotted(
+        _difference(found) if found else "",
+        styled(words.dollars(played.cost), DIM),
+        styled(f"{playing} in play" if playing else "", DIM),
+        styled(f"{ungraded} ungraded" if ungraded else "", WARN),
+    )
+    return Content.assemble(label, bar, rate, rest)
+
+
+def _difference(found: Difference) -> Content:
+    value, low, high = (round(100 * share) for share in (found.value, *found.these_tasks))
+    verdict = found.verdict(MARGIN)
+    return Content.assemble((verdict, f"bold {_VERDICTS[verdict]}"), f" {value:+} pts ({low:+} to {high:+})")
+
+
+def continuation(summary: Summary) -> Content:
+    scored = summary.scored
+    return dotted(
+        styled(words.outcome(scored.ending, scored.passed), outcome_style(scored.passed)),
+        words.count(summary.turns, "turn"),
+        line(", ".join(scored.labels)),
+        styled(line(summary.id[:6]), DIM),
+    )
