@@ -1,10 +1,9 @@
 """What a model is told, as plain texts to edit, and the set-up that those edits come to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from os.path import commonprefix
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -52,7 +51,9 @@ class Draft:
     @property
     def setup(self) -> Setup:
         """Named after its words, so that two edits never share a player."""
-        elsewhere = [tool for tool in (self._start.tools if self._start else ()) if Part(tool[0], True) not in self._own]
+        elsewhere = [
+            tool for tool in (self._start.tools if self._start else ()) if Part(tool[0], True) not in self._own
+        ]
         here = [(part.name, text) for part in self.texts if part.is_tool and (text := self._template(part)) is not None]
         setup = Setup("", self._template(SYSTEM), self._template(NUDGE), (*elsewhere, *here))
         return replace(setup, name=f"fix-{setup.digest[:6]}")
@@ -75,8 +76,8 @@ class Draft:
 
 def word_diff(old: str, new: str) -> Iterator[tuple[Change, str]]:
     before, after = (re.findall(r"\w+|\s+|.", text) for text in (old, new))
-    head = len(commonprefix([before, after]))
-    tail = len(commonprefix([before[head:][::-1], after[head:][::-1]]))
+    head = _shared(before, after)
+    tail = _shared(before[head:][::-1], after[head:][::-1])
     cut, added = before[head : len(before) - tail], after[head : len(after) - tail]
     blocks = [(len(cut), len(added), 0)]
     if len(cut) * len(added) <= _MOST_COMPARED:
@@ -88,6 +89,12 @@ def word_diff(old: str, new: str) -> Iterator[tuple[Change, str]]:
         left, right = i + size, j + size
     pieces.append(("kept", before[len(before) - tail :]))
     return ((change, "".join(words)) for change, words in pieces if words)
+
+
+def _shared(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many words they begin with in common."""
+    unlike = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(unlike, min(len(one), len(other)))
 
 
 def file_named(typed: str) -> Path:

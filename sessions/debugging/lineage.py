@@ -87,7 +87,7 @@ async def continue_often(
     each: Callable[[Log], None],
     at_once: int = AT_ONCE,
 ) -> None:
-    """Plays a fork of `log` for each of `specs`, in order. A fault that would hit them all stops them, and is raised."""
+    """Plays a fork for each of `specs`, in order. A fault that would hit them all stops them, and is raised."""
     room, streak = asyncio.Semaphore(at_once), Streak()
 
     async def play_one(spec: PlayerSpec) -> None:

@@ -42,6 +42,7 @@ from banco.tui.wording.text import line
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _NO_NUDGE = "Sent once, after a final reply that announces a call without making it."
+_FOLLOW_SECONDS = 0.5
 Act = Callable[[], object]
 
 
@@ -223,10 +224,12 @@ class FixScreen(Page):
             self._reload()
 
         self.query_one("#results").border_subtitle = None
+        following = self.set_interval(_FOLLOW_SECONDS, self._reload)
         try:
             with self.banco.reporting():
                 await self._experiment.play(self.banco.roster, plan, ended)
         finally:
+            following.stop()
             self._planned, self._turn.disabled = 0, False
             if self.is_running and self.query("#requests"):  # not while the screen is being taken down
                 self._reload()
@@ -296,7 +299,9 @@ class FixScreen(Page):
         current = {editing.digest: experiment.arm(editing)} if editing else {}
         for digest, arm in (current | dict(reversed(experiment.edits.items()))).items():
             name = arm.spec.setup.name if arm.spec.setup and arm.sessions else "this edit"
-            rows.append(fix_lines.arm(f"{'▸' if digest in current else ' '} {name}", arm, experiment.difference(arm), width))
+            rows.append(
+                fix_lines.arm(f"{'▸' if digest in current else ' '} {name}", arm, experiment.difference(arm), width)
+            )
             self._opens.append(partial(self._list, arm))
         if run := self._suite:
             told = f"run {run.name}: enter follows it, ^o compares"

@@ -67,7 +67,11 @@ def ask_for_suite(app: Services, spec: PlayerSpec, setup: Setup, only: str, then
 
     def confirm(run: Run | None) -> None:
         if run:
-            told = [*wording.plan(run), " against ".join(line(one.name) for one in run.players), wording.readiness(spec)]
+            told = [
+                *wording.plan(run),
+                " against ".join(line(one.name) for one in run.players),
+                wording.readiness(spec),
+            ]
             options = [(styled("Start"), run), (styled("Cancel"), None)]
             app.push_screen(Choose(f"Run {run.name}", options, "\n".join(told)), start)
 
