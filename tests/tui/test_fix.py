@@ -76,7 +76,7 @@ async def test_a_bots_session_asks_for_a_model_and_faults_and_stops_keep_the_edi
             assert "set FIX_KEY" in ui.notices[-1] and not server.requests
             monkeypatch.setenv("FIX_KEY", "k")
             await roll(ui)
-            assert "401" in ui.notices[-1] and len(server.requests) <= 4
+            assert "refused the key" in ui.notices[-1] and len(server.requests) <= 4
             ui.app.clear_notifications()
             script.append(Say("Un attimo.", gate=(gate := threading.Event())))
             await ui.press("ctrl+g")

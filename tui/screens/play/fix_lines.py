@@ -16,7 +16,7 @@ _VERDICTS = {"better": OK, "worse": KO, "same": DIM, "unclear": WARN}
 
 def diff(draft: Draft, first: Part) -> Content:
     if not draft.edited:
-        return styled("Nothing is changed yet. Type above, or tab to the list for another text.", DIM)
+        return styled("Nothing is changed yet. Type above; shift+tab goes to the other texts.", DIM)
     return lines(_change(draft, part) for part in sorted(draft.edited, key=lambda part: part != first))
 
 
@@ -49,9 +49,9 @@ def arm(name: str, played: Arm, found: Difference | None, width: int) -> Content
     ungraded = len(played.sessions) - tries - playing
     rest = dotted(
         _difference(found) if found else "",
+        styled(f"{ungraded} ungraded" if ungraded else "", WARN),
         styled(words.dollars(played.cost), DIM),
         styled(f"{playing} in play" if playing else "", DIM),
-        styled(f"{ungraded} ungraded" if ungraded else "", WARN),
     )
     return Content.assemble(label, bar, rate, rest)
 
