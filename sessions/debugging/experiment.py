@@ -12,7 +12,6 @@ from banco.sessions.playing.setup import Setup
 from banco.sessions.store import Store
 from banco.sessions.store.listing import Filter, Summary, page
 
-MARGIN = 0.05
 AT_ONCE = 4
 """Few, since a stop loses those in play, and long continuations more often than short ones."""
 

@@ -26,7 +26,8 @@ async def test_edit_roll_out_save_and_start_the_suite(store, tmp_path, monkeypat
     with MockProvider(heeding) as server:
         async with playing("M8", server.spec("local"), size=SMALL) as ui:
             await ui.go("r")
-            await ui.press("F", "ctrl+g")
+            await ui.tap("F Try a fix")
+            await ui.press("ctrl+g")
             assert "Nothing is changed yet" in ui.notices[-1]
             ui.app.clear_notifications()
             await paste(ui, f" {FIX} [/b]\x1b[2J")
@@ -56,7 +57,10 @@ async def test_edit_roll_out_save_and_start_the_suite(store, tmp_path, monkeypat
             played = sorted((one.player.name, one.passed) for one in page(store, Filter(run=run)))
             assert played == [("local:mock", 0)] * 3 + [("local:mock+prudente", 1)] * 3
 
-            await ui.press("escape", "l")
+            await ui.press("ctrl+o")
+            await ui.sees("local:mock+prudente")
+            await ui.sees("+100")
+            await ui.press("escape", "escape", "l")
             assert "4 of 4 pass · local:mock+fix-" in ui.text and "0 of 4 pass · local:mock" in ui.text
             await ui.press("escape", "F", "shift+tab", "shift+tab", "down", "enter", "end", "enter")
             assert "{+ " + FIX in ui.text

@@ -175,7 +175,7 @@ class FixScreen(Page):
 
     def action_outcome(self) -> None:
         if self._suite:
-            self.banco.compare(*(f"player:{spec.name}" for spec in self._suite.players))
+            self.banco.compare(*(f"{spec.name}@{self._suite.name}" for spec in self._suite.players))
 
     def action_help(self) -> None:
         self.app.call_later(self.app.run_action, "help")
@@ -192,8 +192,12 @@ class FixScreen(Page):
         if not self._draft.edited or digest in self._saved or digest in self._experiment.edits:
             go_on()
             return
-        save = partial(self.action_save, go_on)
-        options = [(styled("Keep editing"), None), (styled("Save it…"), save), (styled("Discard it"), go_on)]
+        stay, save = self._editor.focus, partial(self.action_save, go_on)
+        options: list[tuple[Content, Act]] = [
+            (styled("Keep editing"), stay),
+            (styled("Save it…"), save),
+            (styled("Discard it"), go_on),
+        ]
         self.app.push_screen(Choose("This edit is neither saved nor rolled out", options), self._do)
 
     def _do(self, act: Act | None) -> None:

@@ -4,7 +4,8 @@ from textual.content import Content
 
 from banco.graders.statistics import Difference
 from banco.sessions.debugging.draft import Draft, Part, word_diff
-from banco.sessions.debugging.experiment import MARGIN, Arm
+from banco.sessions.debugging.experiment import Arm
+from banco.sessions.reports.compare import MARGIN
 from banco.sessions.store.listing import Summary
 from banco.tui.render import DIM, HEADING, KO, OK, WARN, dotted, fitted, lines, outcome_style, styled
 from banco.tui.wording import words

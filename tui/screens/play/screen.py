@@ -16,6 +16,7 @@ from banco.tui.screens.play.board import Board
 from banco.tui.screens.play.dialogs import BreakpointDialog, ask_fork, ask_how_often
 from banco.tui.widgets.dialogs import Ask
 from banco.tui.widgets.keys import bind
+from banco.tui.widgets.page import action_button
 from banco.tui.widgets.players import pick_player
 from banco.tui.widgets.tool_panel import ToolPanel
 from banco.tui.widgets.workers import cancel
@@ -32,13 +33,14 @@ class PlayScreen(Board):
         the session as assisted."""
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind("step", "run", "pause", "finish", "edit", "breakpoints", "take_over", "hand_back"),
-        *bind("fork", "inspect", "gloss", try_fix="fix"),
+        *bind("fork", "inspect", "gloss"),
         *bind("drop", "again", "brief", show=False),
-        *bind("message", "player", "how_often", "lineage", "compare", "twin", "next", show=False),
+        *bind("message", "player", "how_often", "try_fix", "lineage", "compare", "twin", "next", show=False),
     ]
     _worker: Worker[None] | None = None
 
     def on_mount(self) -> None:
+        self.query_one("#verdict .buttons").mount(action_button("F Try a fix", "try_fix").add_class("fix"))
         self.call_after_refresh(self.run_worker, self.banco.open_store)  # a bad file is refused before any play
         if self.debugger.elsewhere:
             self.set_interval(_FOLLOW_SECONDS, self._follow)
