@@ -28,11 +28,11 @@ from banco.sessions.runs.plan import Run
 from banco.tui.render import ACCENT, DIM, KO, OK, dotted, outcome_style, styled
 from banco.tui.screens.play import fix_lines
 from banco.tui.screens.play.fix_dialogs import ask_for_suite, ask_to_save
-from banco.tui.widgets import keys
 from banco.tui.widgets.dialogs import Choose, whole_number
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.field import Field
 from banco.tui.widgets.footer import KeyLine
+from banco.tui.widgets.keys import EDITING, bind
 from banco.tui.widgets.page import Page
 from banco.tui.widgets.players import pick_player
 from banco.tui.widgets.services import Services
@@ -68,8 +68,8 @@ class FixScreen(Page):
         points and a 95% interval; rolling again adds to it. Enter on a line opens its continuations, or brings its
         words back. An edit tuned on one failure may harm other tasks, so run the suite before you trust it."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        *keys.bind("roll", "halt", "save", "suite", "outcome", "close"),
-        *keys.EDITING,
+        *bind("roll", "halt", "save", "suite", "outcome", "close"),
+        *EDITING,
     ]
     AUTO_FOCUS = "TextArea"
 
