@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from banco.envs.contract.errors import BancoError, UsageError
+from banco.envs.contract.errors import BancoError, UsageError, warn
 from banco.sessions import locations
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.log import Log, Player
@@ -34,7 +34,10 @@ def resolve(name: str, named: Mapping[str, PlayerSpec]) -> PlayerSpec:
 def read_setup(path: str) -> Setup:
     from banco.sessions.players.setup_file import read  # it loads pydantic too
 
-    return read(Path(os.path.expanduser(path)))  # noqa: PTH111 (Path's raises for an unknown user)
+    setup = read(Path(os.path.expanduser(path)))  # noqa: PTH111 (Path's raises for an unknown user)
+    if not setup.content:
+        warn(f"{path} has no system, nudge or [tools], so it changes nothing.")
+    return setup
 
 
 def changes_words(log: Log, spec: PlayerSpec) -> bool:

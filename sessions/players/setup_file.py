@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from banco.envs.contract.errors import UsageError, nearest
 from banco.sessions import toml
@@ -28,4 +29,7 @@ def _setup(document: dict[str, Any], stem: str) -> Setup:
     tools = document.get("tools", {})
     if not isinstance(tools, dict) or not all(isinstance(text, str) for text in tools.values()):
         raise UsageError('Under [tools], write one line for each tool, as in evadi_ordine = "{description} …".')
-    return Setup.of(document.get("name", stem).strip(), document).checked()
+    # Some editors save an accent apart from its letter. The words are the same, and so must their digest be.
+    texts = {key: normalize("NFC", text) for key, text in {"name": stem, **document}.items() if key != "tools"}
+    described = {tool: normalize("NFC", text) for tool, text in tools.items()}
+    return Setup.of(texts["name"].strip(), {**texts, "tools": described}).checked()

@@ -63,6 +63,8 @@ def test_the_digest_is_of_the_words_alone(file, tmp_path):
     (other := tmp_path / "altro.toml").write_bytes(("\ufeff# nota\n" + TEXT).replace("\n", "\r\n").encode())
     one, two = read_setup(str(file)), read_setup(str(other))
     assert (one.name, two.name, one.digest) == ("prudente", "altro", two.digest)
+    other.write_text('nudge = "priorita\u0300"', "utf-8")
+    assert read_setup(str(other)).nudge == "priorit\u00e0"
     assert len({one.digest, NUDGING.digest, Setup("spinta", system=NUDGE).digest}) == 3
 
 
@@ -86,6 +88,11 @@ def test_a_bad_file_is_one_line_and_stores_nothing(banco, store, file, text, tol
         (said,) = banco(f"{command} --setup {file}", status=None).stderr.splitlines()
         assert told in said
     assert store.is_empty
+
+
+def test_an_empty_file_is_said_to_change_nothing(banco, file):
+    file.write_text("")
+    assert "changes nothing" in banco(f"run M1 -p bot:noop --setup {file} --dry-run").stderr
 
 
 def test_a_run_sends_the_words_and_resumes_after_a_nudge_with_the_file_gone(banco, records, server, store, file):
