@@ -28,7 +28,7 @@ def _setup(document: dict[str, Any], stem: str) -> Setup:
             raise UsageError(f'{key} is text in quotes, as in {key} = "…".')
     tools = document.get("tools", {})
     if not isinstance(tools, dict) or not all(isinstance(text, str) for text in tools.values()):
-        raise UsageError('Under [tools], write one line for each tool, as in evadi_ordine = "{description} …".')
+        raise UsageError('Under [tools], write one line for each tool, as in TOOL = "{description} …".')
     # Some editors save an accent apart from its letter. The words are the same, and so must their digest be.
     texts = {key: normalize("NFC", text) for key, text in {"name": stem, **document}.items() if key != "tools"}
     described = {tool: normalize("NFC", text) for tool, text in tools.items()}
