@@ -16,6 +16,8 @@ from banco.tui.documents.tables import Sheet
 from banco.tui.wording.text import LIMIT, line
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$@]|:(?=//)")
+_LAST = ("interval_these_tasks", "rank", "apart")
+"""Columns that the first release did not have, so that each of its own keeps its place."""
 _HALVES = {"interval": ("low", "high"), "range": ("low", "high"), "recovered_base": ("passed", "of")}
 _HALVES["interval_these_tasks"] = _HALVES["interval"]
 _HALVES["recovered_muto"] = _HALVES["recovered_base"]
@@ -77,7 +79,8 @@ def escaped(words: str) -> str:
 
 def spreadsheet(records: Sequence[dict[str, Any]]) -> str:
     rows, out = [dict(_flat(record)) for record in records], io.StringIO()
-    writer = csv.DictWriter(out, list(dict.fromkeys(name for row in rows for name in row)), lineterminator="\n")
+    names = sorted(dict.fromkeys(name for row in rows for name in row), key=lambda name: name.startswith(_LAST))
+    writer = csv.DictWriter(out, names, lineterminator="\n")
     if rows:
         writer.writeheader()
     writer.writerows(rows)
