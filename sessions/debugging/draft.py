@@ -109,7 +109,7 @@ def file_named(typed: str) -> Path:
 
 def write(setup: Setup, file: Path, overwrite: bool = False) -> Setup | None:
     """The set-up as saved, under the file's name; None if that file exists and was left alone."""
-    named = replace(setup, name=file.stem)
+    named = replace(setup, name=file.stem.strip()).checked()
     try:
         with file.open("w" if overwrite else "x", encoding="utf-8", newline="\n") as stream:
             stream.write(named.toml())

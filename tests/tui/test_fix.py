@@ -38,7 +38,7 @@ async def test_edit_roll_out_save_and_start_the_suite(store, tmp_path, monkeypat
             assert "neither saved nor rolled out" in ui.text and len(server.requests) == 3
             await ui.press("enter")
             await roll(ui)
-            assert "0/4" in ui.text and "4/4 100%  better +100 pts" in ui.text
+            assert "0/4" in ui.text and "4/4 100%  better +100 (" in ui.text
 
             await ui.press("ctrl+s")
             await ui.type("prudente")

@@ -79,6 +79,7 @@ class FixScreen(Page):
         self._draft = Draft(brief_of(scenario_of(log), Player(spec.name)), spec.setup)
         self._experiment = Experiment(self.banco.store, log, at, spec)
         self._part = SYSTEM
+        self._marked: list[Part] = []
         self._saved: dict[str, Setup] = {}
         self._suite: Run | None = None
         self._worker: Worker[None] | None = None
@@ -150,6 +151,7 @@ class FixScreen(Page):
         self._spec.require_ready()
         self._ended, self._planned, self._turn.disabled = 0, len(plan), True
         self._worker = self._play(plan)
+        self.refresh_bindings()
         self._draw()
 
     def action_halt(self) -> None:
@@ -168,6 +170,7 @@ class FixScreen(Page):
     def action_suite(self) -> None:
         def started(run: Run) -> None:
             self._suite = run
+            self.refresh_bindings()
             self._draw()
 
         only = self._log.item.env if self._draft.rewrites_the_world else ""
@@ -236,6 +239,7 @@ class FixScreen(Page):
             following.stop()
             self._planned, self._turn.disabled = 0, False
             if self.is_running and self.query("#requests"):  # not while the screen is being taken down
+                self.refresh_bindings()
                 self._reload()
 
     def _reload(self) -> None:
@@ -274,16 +278,18 @@ class FixScreen(Page):
 
     def _draw(self) -> None:
         draft, setup = self._draft, self._draft.setup
-        for index, part in enumerate(draft.texts):
-            self._parts.replace_option_prompt_at_index(index, self._label(part))
+        if self._marked != draft.edited:
+            self._marked = draft.edited
+            for index, part in enumerate(draft.texts):
+                self._parts.replace_option_prompt_at_index(index, self._label(part))
         self._diff.draw(lambda _: fix_lines.diff(draft, self._part))
         saved = self._saved.get(setup.digest)
         self._diff.border_subtitle = styled(f"saved as {line(saved.name)}", OK) if saved else None
         playing = f"● {self._ended} of {self._planned} over" if self._planned else ""
-        self.query_one("#status", Static).update(styled(playing, ACCENT))
-        self.query_one("#requests", Static).update(self._requests(setup))
+        for name, text in (("#status", styled(playing, ACCENT)), ("#requests", self._requests(setup))):
+            if (shown := self.query_one(name, Static)).content != text:  # each update lays the screen out again
+                shown.update(text)
         self._draw_arms(setup if draft.edited else None)
-        self.refresh_bindings()
 
     def _requests(self, setup: Setup) -> Content:
         if self._planned:
@@ -311,6 +317,7 @@ class FixScreen(Page):
             told = f"run {run.name}: enter follows it, ^o compares"
             rows.insert(1 + len(current), Content.assemble(("  suite      ", "bold"), (told, DIM)))
             self._opens.insert(1 + len(current), partial(self.banco.follow_run, run.name))
-        cursor = self._arms.highlighted or 0
-        self._arms.set_options(rows)
-        self._arms.highlighted = min(cursor, len(rows) - 1)
+        if rows != [option.prompt for option in self._arms.options]:
+            cursor = self._arms.highlighted or 0
+            self._arms.set_options(rows)
+            self._arms.highlighted = min(cursor, len(rows) - 1)

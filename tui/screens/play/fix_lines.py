@@ -42,16 +42,16 @@ def arm(name: str, played: Arm, found: Difference | None, width: int) -> Content
     label = fitted(styled(line(name), "bold"), 13)
     if not played.sessions:
         return Content.assemble(label, ("not played yet", DIM))
-    length = 20 if width >= 110 else 6
+    length = 20 if width >= 110 else 0
     full = round(length * passes / tries) if tries else 0
     bar = Content.assemble(("█" * full, OK), ("░" * (length - full), KO if tries else DIM))
     rate = f" {f'{passes}/{tries}':>5} {f'{passes / tries:.0%}' if tries else '':>4}  "
     playing = sum(summary.ending is None for summary in played.sessions)
-    ungraded = len(played.sessions) - tries - playing
+    errors = sum(summary.error_kind == "provider" for summary in played.sessions)
     rest = dotted(
         _difference(found) if found else "",
-        styled(f"{ungraded} ungraded" if ungraded else "", WARN),
         styled(words.dollars(played.cost), DIM),
+        styled(words.count(errors, "error") if errors else "", KO),
         styled(f"{playing} in play" if playing else "", DIM),
     )
     return Content.assemble(label, bar, rate, rest)
@@ -60,7 +60,7 @@ def arm(name: str, played: Arm, found: Difference | None, width: int) -> Content
 def _difference(found: Difference) -> Content:
     value, low, high = (round(100 * share) for share in (found.value, *found.these_tasks))
     verdict = found.verdict(MARGIN)
-    return Content.assemble((verdict, f"bold {_VERDICTS[verdict]}"), f" {value:+} pts ({low:+} to {high:+})")
+    return Content.assemble((verdict, f"bold {_VERDICTS[verdict]}"), f" {value:+} ({low:+} to {high:+})")
 
 
 def continuation(summary: Summary) -> Content:
