@@ -11,7 +11,7 @@ PARTS = {
     part.__name__: part
     for part in (
         *(screens.start, screens.keys, throughput.sessions, throughput.concurrency),
-        *(scale.browsing, scale.bulk, scale.migration, throughput.size),
+        *(scale.browsing, scale.bulk, scale.compare, scale.migration, throughput.size),
     )
 }
 

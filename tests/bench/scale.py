@@ -66,6 +66,19 @@ def bulk(folder):
         yield Row(f"{name}, 100,000 sessions", took, against, many.seconds / few.seconds, 11)
 
 
+def compare(folder):
+    """Twenty runs of 5,000, copied from 100 real sessions without their turns, which a comparison never reads."""
+    file = shutil.copyfile(database(folder, 100), folder / "runs.db")
+    made = {"number": "NULL", "id": "id || '-' || n", "run": "'r' || (n / 100) || substr(player, 5)", "repetition": "n"}
+    with closing(sqlite3.connect(file)) as db, db:
+        columns = ", ".join(made.get(name, name) for _, name, *_ in db.execute("PRAGMA table_info(sessions)"))
+        copies = "WITH RECURSIVE copies(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM copies WHERE n < 999)"
+        db.execute(f"INSERT INTO sessions {copies} SELECT {columns} FROM copies CROSS JOIN sessions")
+        assert db.execute("SELECT count(*) FROM sessions WHERE run IN ('r1hasty', 'r8oracle')").fetchone() == (10_000,)
+    (took,) = medians(3, lambda: cost(BANCO, "compare", "r1hasty", "r8oracle", "--db", file).seconds)
+    yield Row("compare, two runs of 5,000 among 100,000", ms(took), "1 s", took, 1)
+
+
 def migration(folder):
     """The release's full database, its 25 sessions copied 4,000 times."""
     file = shutil.copyfile(Path(__file__).parents[1] / "fixtures" / "format-1-full.db", folder / "old.db")

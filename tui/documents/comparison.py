@@ -4,6 +4,7 @@ import shlex
 import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from banco.graders.statistics import Interval
 from banco.sessions.reports import compare
@@ -20,6 +21,7 @@ _VERDICTS = {
     "same": "= A and B are the same",
     "unclear": "○ Unclear",
 }
+_LABELS = 8
 SETUP = "Set-up, from A to B"
 METHOD = (
     "Banco gives a player tasks to do with tools, in Italian, and grades the final state by rule. An item is one "
@@ -90,10 +92,10 @@ class Worded:
             rows.append(_change("cost", a.cost_usd, b.cost_usd, words.dollars))
         rows += [
             [line(label), percent(one), percent(other), f"{points(other - one)} points"]
-            for label, (one, other) in compare.labels(self.found).items()
+            for label, (one, other) in islice(compare.labels(self.found).items(), _LABELS)
             if one != other
         ]
-        about = "Means for one session, then the share of sessions with each label that changed."
+        about = "Means for one session, then the share of sessions with each of the labels that changed most."
         return Sheet("Changes", about, ("", "A", "B", "change"), [[*map(Figure, row)] for row in rows])
 
     @property

@@ -16,6 +16,7 @@ from banco.sessions.reports.sides import SeveralPlayers
 from banco.tui.documents import comparison, formats
 from banco.tui.documents.columns import aligned
 from banco.tui.documents.comparison import Worded
+from banco.tui.documents.tables import Sheet
 from banco.tui.render import ACCENT, DIM, HEADING, KO, OK, WARN, lines, styled
 from banco.tui.widgets.dialogs import Choose
 from banco.tui.widgets.drawn import Drawn
@@ -115,12 +116,13 @@ class CompareScreen(Page):
 
 
 def _details(worded: Worded, width: int) -> Content:
-    parts: list[Content] = []
-    for table in (worded.changes, worded.players):
-        if table.rows:
-            heading, *rows = formats.blocks(table, width)
-            parts += [styled(heading, DIM), *map(styled, rows)]
+    parts = _table(worded.players, width)
     if worded.diff:
         changed = (styled(text, {"+": OK, "-": KO}.get(text[:1], DIM)) for text in worded.diff)
         parts += [styled(comparison.SETUP, HEADING), *changed, Content()]
-    return lines([*parts, *(styled(note, DIM) for note in worded.notes)])
+    return lines([*parts, *_table(worded.changes, width), *(styled(note, DIM) for note in worded.notes)])
+
+
+def _table(table: Sheet, width: int) -> list[Content]:
+    heading, *rows = formats.blocks(table, width)
+    return [styled(heading, DIM), *map(styled, rows)] if table.rows else []

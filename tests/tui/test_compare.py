@@ -1,0 +1,25 @@
+import asyncio
+
+from tests.cli.conftest import banco  # noqa: F401
+from tests.tui.driving import SMALL, running
+
+
+async def test_results_and_runs_lead_to_a_comparison_and_a_flip_to_its_replay(banco):  # noqa: F811
+    await asyncio.to_thread(banco, "run M1 M3 -p bot:hasty --name prima")
+    await asyncio.to_thread(banco, "run M1 M3 -p bot:oracle -p bot:noop --name dopo")
+    async with running(lambda app: app.home("results"), SMALL) as ui:
+        await ui.sees("bot:hasty (script)")
+        await ui.press("C", "enter")
+        await ui.sees("▲ M3")
+        assert "bot:oracle against bot:hasty" in ui.text and "+50 points" in ui.text
+        await ui.press("X")
+        await ui.sees("▼ M3")
+        await ui.press("enter")
+        assert [(log.filing.run, log.item.task) for log in ui.app.screen.pair.logs] == [("dopo", "M3"), ("prima", "M3")]
+        await ui.press("escape", "escape", "4")
+        await ui.sees("C compare")
+        await ui.press("C", "enter")
+        await ui.sees("Which player of dopo?")
+        await ui.press("enter")
+        await ui.sees("@dopo, played by")
+        assert "A: prima, played by bot:hasty" in ui.text
