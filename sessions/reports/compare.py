@@ -98,7 +98,7 @@ class Comparison:
         a, b = (setup.toml().splitlines() if setup else [] for setup in setups)
         return ["…" if text.startswith("@@") else text for text in list(unified_diff(a, b, lineterm=""))[3:]]
 
-    @property
+    @cached_property
     def warnings(self) -> list[str]:
         """What would make the verdict mislead, if it went unsaid."""
         told = [
@@ -113,7 +113,7 @@ class Comparison:
             [*told[:-1], f"{told[-1]} The verdict speaks for what is compared, and for nothing else."] if told else []
         )
 
-    @property
+    @cached_property
     def left_out(self) -> dict[str, Counter[str]]:
         return {
             letter: side.left_out + _unused(side, used)
@@ -128,7 +128,8 @@ def compare(store: Store, a: str, b: str, margin: float = MARGIN) -> Comparison:
     across_twins = {one.twin, other.twin} == {"base", "muto"}
     # A participant meets a variant in one twin only, so there the task alone must match, as in a report.
     by_task = across_twins and one.entrant.kind == other.entrant.kind == "people"
-    apart = set_apart(store, [*one.trials, *other.trials])
+    alike = {trial.version for trial in one.trials} == {trial.version for trial in other.trials}
+    apart = {} if alike else set_apart(store, [*one.trials, *other.trials])
 
     def problem(trial: Summary) -> Hashable:
         item = task_of(trial) if by_task else trial.item.in_base if across_twins else trial.item

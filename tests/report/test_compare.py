@@ -76,7 +76,7 @@ def test_check_exits_as_the_contract_says(store, compared, names, verdict, statu
 def test_a_models_fault_fails_and_check_says_when_a_side_is_mostly_ungraded(store, banco):
     model(store, "M7", [LOOK], run="prima")
     model(store, "M7", [], cost=0.03, run="dopo")
-    model(store, "M7", [LOOK], cost=0.03, end="error", error="max_tokens", run="dopo")
+    model(store, "M7", [LOOK], cost=0.03, end="error", error="output_limit", run="dopo")
     for _ in range(3):
         model(store, "M7", [], end="error", error="provider", run="dopo")
     model(store, "M7", [], run="dopo", origin="fork")

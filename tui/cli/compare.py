@@ -9,7 +9,7 @@ from banco.sessions.reports import compare as comparing
 from banco.sessions.store import Store
 from banco.tui.cli import options
 from banco.tui.cli.output import complain, emit
-from banco.tui.documents import comparison, page
+from banco.tui.documents import comparison
 
 
 @click.command()
@@ -49,8 +49,12 @@ def compare(a: str, b: str, margin: float, check: bool, form: str, as_json: bool
         click.echo(
             "\n".join(comparison.text(worded, shutil.get_terminal_size().columns if sys.stdout.isatty() else 160))
         )
-    else:  # as bytes, because a file is UTF-8 whatever the locale
-        click.echo("\n".join((page.of_comparison if form == "html" else comparison.markdown)(worded)).encode())
+    elif form == "md":  # as bytes, because a file is UTF-8 whatever the locale
+        click.echo("\n".join(comparison.markdown(worded)).encode())
+    else:
+        from banco.tui.documents import page
+
+        click.echo("\n".join(page.of_comparison(worded)).encode())
     if check:
         for warning in found.warnings:
             complain(warning)
