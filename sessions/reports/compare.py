@@ -29,6 +29,10 @@ class Flip(NamedTuple):
     rate_b: float
     sessions: tuple[str, str]
 
+    @property
+    def failure(self) -> str:
+        return self.sessions[self.rate_b < self.rate_a]
+
 
 class Means(NamedTuple):
     """For one session, weighed as the rate is. A label has the share of sessions that carry it."""

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from html import unescape
 
 import pytest
 
@@ -85,6 +86,7 @@ def test_a_models_fault_fails_and_check_says_when_a_side_is_mostly_ungraded(stor
     assert "3 of the 5 sessions of B are ungraded" in result.stderr
     assert (made["rate_b"], made["left_out"]["b"]) == (0.5, {"debugging forks": 1, "ungraded": 3})
     assert (made["cost_usd"], made["tokens"]) == ({"a": 0.02, "b": 0.03}, {"a": 220, "b": 110})
+    assert "It broke." in banco("compare prima dopo --format html").stdout
     tries(store, "prima", "M8", 1, 0)
     assert "Only 1 of the 2 items of A" in banco("compare prima dopo --check --margin 100").stderr
 
@@ -171,7 +173,9 @@ def test_every_format_has_the_verdict_the_replay_and_the_set_up_and_keeps_text_a
     for text in shown.values():
         assert "+100 points, 0% → 100%" in text and "-Uno." in text and "\x1b" not in text
         assert f"banco replay {' '.join(made['flips'][0]['sessions'])}" in text
-    assert "<script" not in shown["html"] and "<b>" not in shown["html"] + shown["md"] and "````diff" in shown["md"]
+    failed = store.load(made["flips"][0]["sessions"][0])
+    assert failed.brief.prompt in unescape(shown["html"]) and failed.verdict.explanation in unescape(shown["html"])
+    assert "<script" not in shown["html"] and "<b>|" not in shown["html"] + shown["md"] and "````diff" in shown["md"]
 
 
 @pytest.mark.parametrize(("candidate", "status"), [("bot:oracle", 0), ("bot:noop", 3)])

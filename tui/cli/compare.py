@@ -42,6 +42,7 @@ def compare(a: str, b: str, margin: float, check: bool, form: str, as_json: bool
     """
     with Store(options.db()) as store:
         found = comparing.compare(store, a, b, margin / 100)
+        failures = [store.load(flip.failure) for flip in found.flips] if form == "html" else []
     worded = comparison.Worded(found)
     if as_json or form == "json":
         emit(comparing.to_data(found))
@@ -54,7 +55,7 @@ def compare(a: str, b: str, margin: float, check: bool, form: str, as_json: bool
     else:
         from banco.tui.documents import page
 
-        click.echo("\n".join(page.of_comparison(worded)).encode())
+        click.echo("\n".join(page.of_comparison(worded, failures)).encode())
     if check:
         for warning in found.warnings:
             complain(warning)

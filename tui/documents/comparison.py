@@ -13,7 +13,7 @@ from banco.sessions.reports.sides import Side, counted
 from banco.tui.documents import formats
 from banco.tui.documents.tables import NOTHING, Figure, Sheet, name, percent
 from banco.tui.wording import words
-from banco.tui.wording.text import LIMIT, cell, line
+from banco.tui.wording.text import LIMIT, line
 
 _VERDICTS = {
     "better": "✓ B is better",
@@ -101,10 +101,12 @@ class Worded:
     @property
     def players(self) -> Sheet:
         rows = [
-            [Figure(line(trait)), *(Figure(NOTHING if value is None else cell(value)) for value in values)]
+            [Figure(line(trait)), *(Figure(NOTHING if value is None else line(value, 300)) for value in values)]
             for trait, values in self.found.differences.items()
         ]
-        return Sheet("Players", "What differs between the two.", ("", "A", "B"), rows, names=3)
+        return Sheet(
+            "Players", "What differs between the two. A dash is none, or the default.", ("", "A", "B"), rows, names=3
+        )
 
     @property
     def tables(self) -> list[Sheet]:

@@ -1,7 +1,10 @@
 """Documents as HTML. A new page extends `templates/base.html` and takes its parts from `templates/parts.html`."""
 
+from collections.abc import Sequence
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from banco.sessions.playing.log import Log
 from banco.sessions.store.listing import Summary
 from banco.tui.documents import comparison, plot, tables
 from banco.tui.documents.document import Document
@@ -28,12 +31,14 @@ def page(document: Document) -> list[str]:
     return html.split("\n")
 
 
-def of_comparison(worded: comparison.Worded) -> list[str]:
+def of_comparison(worded: comparison.Worded, failures: Sequence[Log]) -> list[str]:
+    """With each flip's failed session, since whoever reads the page may have no way to replay it."""
     contrast = worded.found.contrast
     intervals = {"on these tasks": contrast.difference.these_tasks, "on tasks like them": contrast.like_these}
     html = _TEMPLATES.get_template("comparison.html").render(
         title=worded.title,
         worded=worded,
+        failures=zip(worded.found.flips, failures, strict=True),
         intervals=intervals,
         reach=1.05 * max(worded.found.margin, *(abs(end) for ends in intervals.values() for end in ends)),
         setup=comparison.SETUP,
