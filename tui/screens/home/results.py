@@ -44,7 +44,7 @@ _MAX_ROWS = 1_000
 
 class ResultsPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *bind("versus", next="next table", compare="base beside muto", search="run", reveal="notes"),
+        *bind("versus", next="table", compare="both twins", search="run", reveal="notes"),
     ]
 
     def __init__(self) -> None:
