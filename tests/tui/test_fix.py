@@ -53,7 +53,7 @@ async def test_edit_roll_out_save_and_start_the_suite(store, tmp_path, monkeypat
             await ui.type("M8")
             await ui.press("enter", "enter")
             run = ui.app.screen._suite.name
-            await ui.until(lambda: not ui.app.runs.is_playing(run))
+            await ui.sees("6 of 6 done")
             played = sorted((one.player.name, one.passed) for one in page(store, Filter(run=run)))
             assert played == [("local:mock", 0)] * 3 + [("local:mock+prudente", 1)] * 3
 

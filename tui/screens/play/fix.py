@@ -1,5 +1,6 @@
 """Edit what the model is told, and see whether that helps where it failed."""
 
+import asyncio
 import re
 from collections.abc import Callable
 from functools import partial
@@ -25,6 +26,7 @@ from banco.sessions.playing.log import Log, Player
 from banco.sessions.playing.session import brief_of, scenario_of
 from banco.sessions.playing.setup import Setup
 from banco.sessions.runs.plan import Run
+from banco.sessions.runs.progress import progress
 from banco.tui.render import ACCENT, DIM, KO, OK, dotted, outcome_style, styled
 from banco.tui.screens.play import fix_lines
 from banco.tui.screens.play.fix_dialogs import ask_for_suite, ask_to_save
@@ -82,6 +84,7 @@ class FixScreen(Page):
         self._marked: list[Part] = []
         self._saved: dict[str, Setup] = {}
         self._suite: Run | None = None
+        self._suite_done = 0
         self._worker: Worker[None] | None = None
         self._ended = self._planned = 0
         self._opens: list[Act] = []
@@ -169,7 +172,8 @@ class FixScreen(Page):
 
     def action_suite(self) -> None:
         def started(run: Run) -> None:
-            self._suite = run
+            self._suite, self._suite_done = run, 0
+            self._follow_suite(run)
             self.refresh_bindings()
             self._draw()
 
@@ -241,6 +245,15 @@ class FixScreen(Page):
             if self.is_running and self.query("#requests"):  # not while the screen is being taken down
                 self.refresh_bindings()
                 self._reload()
+
+    @work(group="suite", exclusive=True)
+    async def _follow_suite(self, run: Run) -> None:
+        with self.banco.reporting():
+            while self._suite_done < run.size:
+                await asyncio.sleep(_FOLLOW_SECONDS)
+                if self.is_active:
+                    self._suite_done = (await self.banco.aside(lambda own: progress(own, run.name))).total.done
+                    self._draw()
 
     def _reload(self) -> None:
         try:
@@ -314,7 +327,7 @@ class FixScreen(Page):
             )
             self._opens.append(partial(self._list, arm))
         if run := self._suite:
-            told = f"run {run.name}: enter follows it, ^o compares"
+            told = f"{self._suite_done:,} of {run.size:,} done · enter follows it · ^o compares so far"
             rows.insert(1 + len(current), Content.assemble(("  suite      ", "bold"), (told, DIM)))
             self._opens.insert(1 + len(current), partial(self.banco.follow_run, run.name))
         if rows != [option.prompt for option in self._arms.options]:
