@@ -7,11 +7,12 @@ from banco.envs.contract.dice import Dice, Variant
 from banco.envs.contract.errors import BancoError
 from banco.envs.contract.ko import Ko, choose
 from banco.envs.contract.state import State, keyed
-from banco.envs.contract.tasks import Plan, Task, Trap, naming
+from banco.envs.contract.tasks import Levels, Plan, Proof, Task, Trap, naming
 from banco.envs.contract.tools import reads, writes
 from banco.envs.contract.world import World
 
 __all__ = [
-    "Amount", "BancoError", "Call", "Count", "Dice", "Ko", "Plan", "Scenario", "State", "Task", "Trap", "Variant",
-    "World", "call", "choose", "keyed", "naming", "reads", "register", "scenario", "select", "writes",
+    "Amount", "BancoError", "Call", "Count", "Dice", "Ko", "Levels", "Plan", "Proof", "Scenario", "State", "Task",
+    "Trap", "Variant", "World", "call", "choose", "keyed", "naming", "reads", "register", "scenario", "select",
+    "writes",
 ]  # fmt: skip

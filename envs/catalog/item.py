@@ -13,6 +13,7 @@ class Item:
     env: str
     task: str
     seed: int = 0
+    level: int = 0
 
     @property
     def mute(self) -> bool:
@@ -28,6 +29,6 @@ class Item:
         return replace(self, env=self.world)
 
     @property
-    def address(self) -> tuple[str, str, int]:
+    def address(self) -> tuple[str, str, int, int]:
         """What `locate` takes."""
-        return self.env, self.task, self.seed
+        return self.env, self.task, self.seed, self.level

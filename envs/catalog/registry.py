@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from banco.envs.catalog import sources
 from banco.envs.catalog.item import Item
-from banco.envs.catalog.variants import make
+from banco.envs.catalog.variants import make, require_level
 from banco.envs.catalog.vetting import vet
 from banco.envs.contract.errors import UsageError, nearest
 from banco.envs.contract.problem import Problem
@@ -31,6 +31,22 @@ class Scenario:
     task: Task
     mute: bool = False
     seed: int = 0
+    level: int = 0
+    """Left at 0, it is the world's first."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "level", self.level or self.world.first_level)
+
+    @property
+    def levels(self) -> range:
+        return self.world.levels_of(self.task)
+
+    def at_level(self, level: int | None) -> "Scenario":
+        """Refuses a level that the task does not have. None changes nothing."""
+        if level is None:
+            return self
+        require_level(self.world, self.task, level)
+        return replace(self, level=level)
 
     @property
     def env(self) -> str:
@@ -38,7 +54,7 @@ class Scenario:
 
     @property
     def item(self) -> Item:
-        return Item(self.world.id, self.env, self.task.id, self.seed)
+        return Item(self.world.id, self.env, self.task.id, self.seed, self.level)
 
     @property
     def twin(self) -> "Scenario":
@@ -46,7 +62,7 @@ class Scenario:
 
     @cached_property
     def problem(self) -> Problem:
-        return _problem(self.world, self.task, self.seed)
+        return _problem(self.world, self.task, self.seed, self.level)
 
 
 _problem = lru_cache(maxsize=256)(make)
@@ -86,22 +102,25 @@ def _register_installed() -> None:
     sources.load_installed(register)
 
 
-def select(selectors: Iterable[str] = (), *, mute: bool = False, seed: int = 0) -> list[Scenario]:
+def select(
+    selectors: Iterable[str] = (), *, mute: bool = False, seed: int = 0, level: int | None = None
+) -> list[Scenario]:
     """The scenarios that task ids and environment ids name, once each. None means the 24 base tasks."""
     names = ([selectors] if isinstance(selectors, str) else list(selectors)) or [world.id for world in SUITE]
     named = [found for name in names for found in _pick("task or environment", name, _selections)]
-    return list(dict.fromkeys(replace(found, mute=found.mute or mute, seed=seed) for found in named))
+    return list(dict.fromkeys(replace(found, mute=found.mute or mute, seed=seed).at_level(level) for found in named))
 
 
-def scenario(task: str, *, mute: bool = False, seed: int = 0) -> Scenario:
+def scenario(task: str, *, mute: bool = False, seed: int = 0, level: int | None = None) -> Scenario:
     """The one task with this id, in any case."""
-    return _pick("task", task, lambda: {t.id: Scenario(world, t, mute, seed) for world in _worlds for t in world.tasks})
+    found = _pick("task", task, lambda: {t.id: Scenario(w, t, mute, seed) for w in _worlds for t in w.tasks})
+    return found.at_level(level)
 
 
-def locate(env: str, task: str, seed: int = 0) -> Scenario:
+def locate(env: str, task: str, seed: int = 0, level: int = 0) -> Scenario:
     """The scenario that a session's `env` and `task` name."""
     world, mute = _pick("environment", env, lambda: {n: (w, n != w.id) for w in _worlds for n in (w.id, w.mute_id)})
-    return Scenario(world, _pick(f"{world.id} task", task, lambda: {t.id: t for t in world.tasks}), mute, seed)
+    return Scenario(world, _pick(f"{world.id} task", task, lambda: {t.id: t for t in world.tasks}), mute, seed, level)
 
 
 def seed_range(text: str) -> range:
@@ -140,4 +159,5 @@ def _pick(what: str, typed: str, options: Callable[[], dict[str, T]]) -> T:
 def following(current: Scenario) -> Scenario:
     """The next task of the same world and twin, going round."""
     tasks = current.world.tasks
-    return replace(current, task=tasks[(tasks.index(current.task) + 1) % len(tasks)])
+    task = tasks[(tasks.index(current.task) + 1) % len(tasks)]
+    return replace(current, task=task, level=min(current.level, current.world.levels_of(task)[-1]))

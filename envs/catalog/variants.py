@@ -1,11 +1,11 @@
 """Makes a task's variant for a seed, and checks it by rule as it is made."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from banco.envs.contract.call import Call
 from banco.envs.contract.dice import Dice, Variant
-from banco.envs.contract.errors import BancoError, UsageError, WorldError, defined_at
+from banco.envs.contract.errors import BancoError, UsageError, WorldError, defined_at, prints_aside
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.state import State
 from banco.envs.contract.tasks import Ambiguous, Task
@@ -14,27 +14,38 @@ from banco.envs.contract.world import World
 MAX_TRIES = 2_000
 
 
-def make(world: World, task: Task, seed: int) -> Problem:
-    """Seed 0 is the world as written."""
+def make(world: World, task: Task, seed: int, level: int = 0) -> Problem:
+    """Seed 0 at the first level is the world as written."""
     if not (isinstance(seed, int) and 0 <= seed < 2**63):
         raise UsageError("A seed is a whole number from 0.")
-    if seed == 0:
-        return Problem(world, task, world.start, task.params)
-    if world.generate is None:
+    require_level(world, task, level)
+    levels, task = task.levels, task.harder if level else task
+    if seed == 0 and level == world.first_level:
+        return Problem(world, task, world.start, task.params, 0, level)
+    generate: Callable[..., Variant] | None = levels.generate if levels and level else world.generate
+    if generate is None:
         raise UsageError(f"{world.id} has no variants: its only seed is 0.")
-    dice, flaw = Dice(f"{world.id} {task.id} {seed}"), None
+    dice, flaw = Dice(f"{world.id} {task.id} {seed}" + (f" level {level}" if level else "")), None
     for _ in range(MAX_TRIES):
         try:
-            variant = world.generate(task.id, dice)
+            with prints_aside():
+                variant = generate(level if levels and level else task.id, dice)
             if not (isinstance(variant, Variant) and isinstance(variant.state, State)):
-                raise WorldError(f"{defined_at(world.generate)}: generate must return Variant(State(…), params).")
-            problem = Problem(world, task, variant.state, variant.params, seed)
+                raise WorldError(f"{defined_at(generate)}: generate must return Variant(State(…), params).")
+            problem = Problem(world, task, variant.state, variant.params, seed, level)
             flaw = next(_unmet(problem, variant), None) or next(flaws(problem), None)
         except Ambiguous as error:
             flaw = str(error)
         if flaw is None:
             return problem
     raise BancoError(f"No sound variant of {task.id} came of seed {seed} in {MAX_TRIES:,} tries; in the last, {flaw}.")
+
+
+def require_level(world: World, task: Task, level: object) -> None:
+    levels = world.levels_of(task)
+    if type(level) is not int or level not in levels:
+        has = f"its levels are {levels[0]} to {levels[-1]}" if len(levels) > 1 else f"its only level is {levels[0]}"
+        raise UsageError(f"{task.id} has no level {level!r:.20}: {has}.")
 
 
 def flaws(problem: Problem) -> Iterator[str]:

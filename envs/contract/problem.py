@@ -28,6 +28,7 @@ class Problem:
     start: State
     params: Mapping[str, Any]
     seed: int = 0
+    level: int = 0
 
     @cached_property
     def system(self) -> str:

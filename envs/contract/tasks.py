@@ -1,10 +1,12 @@
 """A task is data plus a rule: a prompt template, its parameters, and a function that works out the plan."""
 
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 from banco.envs.contract.call import Call
+from banco.envs.contract.dice import Dice, Variant
 from banco.envs.contract.names import fold
 from banco.envs.contract.tools import Result
 
@@ -53,6 +55,33 @@ class Plan:
     """How `bot:hasty` plays. By default it makes the first look-up, then takes the first trap."""
 
 
+@dataclass(frozen=True)
+class Proof:
+    """A test of the request that does not use the task's rule. Where no candidate meets it, nothing is to be done."""
+
+    candidates: Callable[..., Iterable[Sequence[Call]]]
+    """`candidates(state, **params)`: the writes of every answer worth trying. Those that the world refuses drop out."""
+    meets: Callable[..., bool | float]
+    """`meets(before, after, **params)`: whether the request is met or, against a budget, the money left over."""
+    least: Mapping[str, Callable[..., float]] = field(default_factory=dict)
+    """Each reading of what the request minimises, called like `meets`. All must choose the rule's answer."""
+    margin: float = 0.0
+    """How far the runner-up must be from the best, and a near miss from the budget."""
+
+
+@dataclass(frozen=True)
+class Levels:
+    """Harder forms of a task, from level 1 to `top`. What is left out is as at level 0."""
+
+    generate: Callable[[int, Dice], Variant]
+    """`generate(level, dice)`."""
+    top: int = 1
+    prompt: str | None = None
+    gloss: str | None = None
+    rule: Callable[..., Plan] | None = None
+    proof: Proof | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Task:
     """`rule(state, **params)` returns the plan; `prompt` and `gloss` are templates over the same `params`."""
@@ -63,6 +92,17 @@ class Task:
     rule: Callable[..., Plan]
     params: Mapping[str, Any] = field(default_factory=dict)
     gloss: str = ""
+    levels: Levels | None = None
+    proof: Proof | None = None
+    shortcuts: Mapping[str, Callable[..., Sequence[Call]]] = field(default_factory=dict)
+    """By name, rules that need no reasoning, each `(state, **params) -> writes`. `bot:shortcut` plays the first."""
+
+    @cached_property
+    def harder(self) -> "Task":
+        """The task as it is set from level 1."""
+        own = {name: getattr(self.levels, name, None) for name in ("prompt", "gloss", "rule", "proof")}
+        given: dict[str, Any] = {name: value for name, value in own.items() if value is not None}
+        return replace(self, **given)
 
 
 class Ambiguous(ValueError):

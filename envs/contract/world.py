@@ -69,11 +69,16 @@ class World:
     """The tasks whose demos are listed first."""
     glossary: Mapping[str, str] = field(default_factory=dict)
     """English for names, values, arguments' descriptions and ko texts. No player is sent it."""
+    first_level: int = 0
+    """1 for a world whose tasks have no level 0. Seed 0 at this level is the world as written."""
 
     def __post_init__(self) -> None:
         for name in ("system", "gloss", "describe", "repair", "grid", "generate"):
             if callable(hook := getattr(self, name)):
                 object.__setattr__(self, name, prints_aside()(hook))
+
+    def levels_of(self, task: Task) -> range:
+        return range(self.first_level, (task.levels.top if task.levels else self.first_level) + 1)
 
     @property
     def mute_id(self) -> str:

@@ -65,6 +65,7 @@ class Played(Shape, Generic[T]):
     task: str
     turns: list[T] = Field(max_length=MAX_ATTEMPTS, fail_fast=True)
     seed: int | None = Field(None, ge=0, lt=2**63)
+    level: int | None = Field(None, ge=0, le=1000)
     end: End | None = "finished"
     error: Failure | None = None
     id: str | int | None = None

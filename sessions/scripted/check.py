@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, permutations
 
+from banco.envs.catalog.proving import objections
 from banco.envs.catalog.registry import Scenario
 from banco.envs.catalog.variants import flaws, make
 from banco.envs.contract.errors import BancoError, UsageError
@@ -19,7 +20,7 @@ _MAX_ORDERS = 24
 def problems(scenario: Scenario) -> list[str]:
     """Empty when the task is sound."""
     try:
-        return list(flaws(scenario.problem)) or list(_graded(scenario))
+        return list(flaws(scenario.problem)) or list(objections(scenario.problem)) or list(_graded(scenario))
     except UsageError:
         raise
     except (Ambiguous, BancoError) as error:
@@ -35,7 +36,7 @@ def _graded(scenario: Scenario) -> Iterator[str]:
     replayed = Trace(problem, (step.call for step in log.steps))
     if [effect.result for effect in replayed.effects] != [step.result for step in log.steps]:
         yield "the same calls give other results: a tool reads the clock, chance or something outside the state"
-    again = make(scenario.world, scenario.task, scenario.seed)
+    again = make(scenario.world, scenario.task, scenario.seed, scenario.level)
     if (again.start, again.prompt) != (problem.start, problem.prompt):
         yield "the same seed gives another world: generate must draw only from its dice"
     if bool(Trace(problem).gap) != bool(solution):
