@@ -30,9 +30,11 @@ def judge(trace: Trace, final_reply: str | None = "") -> Verdict:
 
 
 def explain(trace: Trace, wrong: Effect | None) -> str:
-    """What the wrong call did, or that none was wrong, then why the answer is what it is."""
+    """What the wrong call did, or that none was wrong, then why it was wrong or why the answer is what it is."""
     what = narrate(trace, wrong) if wrong else "No call was wrong, but the job was left undone"
-    return f"{what}; {trace.problem.plan.why}." if trace.problem.plan.why else f"{what}."
+    plan = trace.problem.plan
+    why = (plan.blame(wrong.call) if wrong and plan.blame else None) or plan.why
+    return f"{what}; {why}." if why else f"{what}."
 
 
 def narrate(trace: Trace, effect: Effect) -> str:

@@ -53,6 +53,8 @@ class Plan:
     evidence: Sequence[Evidence] = ()
     hasty: Callable[[], Script] | None = None
     """How `bot:hasty` plays. By default it makes the first look-up, then takes the first trap."""
+    blame: Callable[[Call], str | None] | None = None
+    """Why this particular write is wrong: an English clause that takes the place of `why`, or None."""
 
 
 @dataclass(frozen=True)
