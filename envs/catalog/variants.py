@@ -1,6 +1,5 @@
 """Makes a task's variant for a seed, and checks it by rule as it is made."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from banco.envs.contract.call import Call
@@ -57,11 +56,11 @@ def flaws(problem: Problem) -> Iterator[str]:
         if refusal := _play(problem, calls)[1]:
             yield f"{name} is refused: {refusal}"
             return
-    if plan.solution and _reaches_goal(problem, problem.start):
+    if plan.solution and problem.is_goal(problem.start):
         yield "doing nothing passes"
     for trap in plan.traps:
         state, refusal = _play(problem, trap.route)
-        if not refusal and _reaches_goal(problem, state):
+        if not refusal and problem.is_goal(state):
             yield f"the trap {trap.label} is not wrong"
 
 
@@ -78,11 +77,3 @@ def _play(problem: Problem, calls: Sequence[Call]) -> tuple[State, str | None]:
         outcome = problem.world.apply(state, call)
         state, refusal = outcome.state, refusal or (outcome.code and outcome.result["errore"])
     return state, refusal
-
-
-def _reaches_goal(problem: Problem, state: State) -> bool:
-    def contents(of: State, table: str) -> Counter[object]:
-        return Counter(map(problem.content, of[table].values()))
-
-    goal = problem.goal
-    return all(state[table] == goal[table] or contents(state, table) == contents(goal, table) for table in goal)

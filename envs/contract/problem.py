@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -89,6 +90,25 @@ class Problem:
         for step in calls:
             state = self.world.apply(state, step).state
         return state
+
+    def is_goal(self, state: State) -> bool:
+        def contents(of: State, table: str) -> Counter[Content]:
+            return Counter(map(self.content, of[table].values()))
+
+        goal = self.goal
+        return all(state[table] == goal[table] or contents(state, table) == contents(goal, table) for table in goal)
+
+    @cached_property
+    def shortcut(self) -> Sequence[Call]:
+        """The writes of the task's first shortcut; none, if it has no shortcut."""
+        for rule in self.task.shortcuts.values():
+            with prints_aside():
+                return list(rule(self.start, **self.params))
+        return []
+
+    @cached_property
+    def shortcut_passes(self) -> bool | None:
+        return self.is_goal(self.after(self.shortcut)) if self.task.shortcuts else None
 
     @cached_property
     def content(self) -> Callable[[Record], Content]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from banco.envs.contract.call import Call
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.tasks import Plan, Script
+from banco.envs.contract.world import MAX_CALLS_PER_TURN
 from banco.graders.trace import Trace
 from banco.sessions.playing.log import Log, Player
 from banco.sessions.playing.session import Session
@@ -68,7 +69,13 @@ def _first_idea(plan: Plan) -> Script:
         yield [call]
 
 
-STRATEGIES: dict[str, Strategy] = {"oracle": oracle, "hasty": hasty, "noop": lambda problem, turns: []}
+def shortcut(problem: Problem, turns: Sequence[Exchange]) -> Sequence[Call]:
+    """Makes each write of the task's first shortcut once, whatever comes of it."""
+    tried = [call for turn in turns for call, _ in turn.calls]
+    return _not_among(tried, problem.shortcut, problem)[:MAX_CALLS_PER_TURN]
+
+
+STRATEGIES: dict[str, Strategy] = {"oracle": oracle, "hasty": hasty, "shortcut": shortcut, "noop": lambda *_: []}
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from banco.sessions.playing.log import Player
 from banco.sessions.playing.setup import Setup
 from banco.sessions.playing.turns import Fault
 
-BOTS = ("oracle", "hasty", "noop")
+BOTS = ("oracle", "hasty", "shortcut", "noop")
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 _NOT_SETTINGS = ("name", "setup", "unusable")
 

@@ -172,6 +172,8 @@ class Log:
     imported: bool = False
     nothing_to_do: bool = False
     """Whether doing nothing passes, which a report needs even when the world is gone."""
+    shortcut: bool | None = None
+    """Whether the task's first shortcut passes. Worked out as the session ends, so that no first frame waits for it."""
     started: str = field(default_factory=now)
     end: End | None = None
     error: tuple[FaultKind, str] | None = None

@@ -238,6 +238,8 @@ class Session:
     def _end(self, end: End, error: tuple[FaultKind, str] | None = None) -> None:
         self.log.end, self.log.error = end, error and (error[0], storable(error[1]))
         self.log.verdict = self._judge() if end in GRADED else None
+        if end != "interrupted":
+            self.log.shortcut = self.scenario.problem.shortcut_passes
 
     def _judge(self) -> Verdict:
         if self.log.end == "turn_limit":

@@ -191,6 +191,7 @@ def _replay(session: Session, turn: _Turn, may_end: bool) -> None:
 def _keep_what_was_seen(log: Log, stored: Stored, turns: list[_Turn]) -> None:
     """Another version of the world said other words. They stay under its fingerprint; only the grade is today's."""
     log.fingerprint, log.problem = stored.fingerprint or log.fingerprint, stored.problem
+    log.shortcut = None  # it was worked out on today's problem
     if stored.brief:
         log.brief = Brief(stored.brief.system, stored.brief.prompt, stored.brief.tools)
     for attempt, turn in zip(log.attempts, turns, strict=False):

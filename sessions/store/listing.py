@@ -42,6 +42,8 @@ class Summary(NamedTuple):
     max_turns: int
     fingerprint: str
     problem: str | None
+    shortcut: int | None = None
+    """Whether the task's first shortcut passes this problem; None when that is not known."""
 
     @property
     def version(self) -> tuple[str, str | None]:

@@ -71,6 +71,7 @@ def outcome_row(log: Log) -> dict[str, Any]:
     verdict = log.verdict
     return {
         "ending": log.end,
+        "shortcut": log.shortcut,
         "passed": verdict and verdict.passed,
         "first_wrong_call": verdict and verdict.first_wrong_call,
         "labels": dump(list(verdict.evidence) if verdict else []),
@@ -146,6 +147,7 @@ def to_log(session: Row, brief: Brief, *parts: Iterable[Row]) -> Log:
         _from_row(Filing, session),
         brief=brief,
         **{name: session[name] for name in _OWN},
+        shortcut=None if session["shortcut"] is None else bool(session["shortcut"]),
         end=session["ending"],
         error=session["error_kind"] and (session["error_kind"], session["error_message"]),
         attempts=[_to_attempt(row) for row in attempts],

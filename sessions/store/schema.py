@@ -51,6 +51,7 @@ _SESSIONS = """(
     imported INTEGER NOT NULL,
     other_words INTEGER NOT NULL DEFAULT 0,  -- imported, with a prompt or results that are not Banco's
     nothing_to_do INTEGER NOT NULL,  -- doing nothing passes this task at this seed
+    shortcut INTEGER,              -- so does its first shortcut; null with none, in format 1, or until the end
     max_turns INTEGER NOT NULL,
     fingerprint TEXT NOT NULL,     -- of the whole world
     problem TEXT,                  -- a digest of this task at this seed, or null if played in format 1

@@ -10,7 +10,10 @@ from banco.sessions.players.spec import PlayerSpec, Price
 from banco.sessions.playing.setup import Setup
 from banco.tui.cli.options import LARGEST, given, together
 
-PLAYERS = "bot:oracle, bot:hasty, bot:noop, PROVIDER:MODEL (such as anthropic:… or ollama:…) or a name from the config."
+PLAYERS = (
+    "bot:oracle, bot:hasty, bot:shortcut, bot:noop, PROVIDER:MODEL (such as anthropic:… or ollama:…) "
+    "or a name from the config."
+)
 
 
 def _price(context: click.Context, option: click.Parameter, value: str | None) -> Price | None:

@@ -21,7 +21,12 @@ from banco.tui.widgets.keys import bind
 from banco.tui.widgets.services import Services
 from banco.tui.wording import words
 
-_BOTS = {"oracle": "reads, then solves", "hasty": "acts first, learns from a ko", "noop": "does nothing"}
+_BOTS = {
+    "oracle": "reads, then solves",
+    "hasty": "acts first, learns from a ko",
+    "shortcut": "follows a fixed rule",
+    "noop": "does nothing",
+}
 
 
 class _Players(Choose[PlayerSpec]):
