@@ -3,12 +3,12 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from banco.envs.contract.errors import BancoError, UsageError, nearest
 from banco.sessions.playing.log import storable
-from banco.sessions.reports.trials import Entrant, Scope, entrants, grouped
+from banco.sessions.reports.trials import Entrant, Scope, entrants
 from banco.sessions.store import Store, listing, runs, studies
 from banco.sessions.store.listing import Summary
 
@@ -126,7 +126,6 @@ def sides(store: Store, a: str, b: str) -> tuple[Side, Side]:
 
 def _held(store: Store, typed: str, meaning: Meaning) -> tuple[list[Entrant], Counter[str]]:
     found, left_out = entrants(store, Scope([meaning.run] if meaning.run else [], player=meaning.player))
-    found = [part for one in found for part in _by_setup(one)]
     named = [one for one in found if one.name == meaning.entrant]
     if found and not named and meaning.entrant != meaning.player:
         advice = nearest(typed, [one.name for one in found])
@@ -143,16 +142,8 @@ def _held(store: Store, typed: str, meaning: Meaning) -> tuple[list[Entrant], Co
     return kept, left_out
 
 
-def _by_setup(entrant: Entrant) -> list[Entrant]:
-    """One name may have stood for several contents."""
-    parts = grouped(entrant.trials, lambda trial: trial.player.setup.digest[:6] if trial.player.setup else "none")
-    if len(parts) == 1:
-        return [entrant]
-    return [replace(entrant, name=f"{entrant.name} [setup {digest}]", trials=own) for digest, own in parts.items()]
-
-
 def _alike(one: Entrant, other: Entrant) -> bool:
-    a, b = ((e.player, e.harness, e.settings, e.trials[0].player.setup) for e in (one, other))
+    a, b = ((e.player, e.harness, e.settings) for e in (one, other))
     return a == b
 
 

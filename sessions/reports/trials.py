@@ -53,6 +53,7 @@ def entrants(store: Store, scope: Scope) -> tuple[list[Entrant], Counter[str]]:
     everywhere = Filter(player=scope.player, seeds=scope.seeds)
     filters = [replace(everywhere, run=run) for run in sorted({*scope.runs})] or [everywhere]
     summaries = [summary for wanted in filters for summary in listing.in_played_order(store, wanted)]
+    behaviours: dict[int, str] = {}
     apart = set_apart(store, summaries)
     limits = {world.id: world.max_turns for world in worlds()}
     for summary in summaries:
@@ -64,16 +65,13 @@ def entrants(store: Store, scope: Scope) -> tuple[list[Entrant], Counter[str]]:
             continue
         name = f"people:{filing.run.partition(':')[2]}" if filing.origin == "study" and filing.run else player.name
         harness = filing.origin if filing.origin in _HARNESSES else "banco"
-        other_version = apart.get((summary.item, summary.version))
-        settings = _behaviour(player)
-        if (
-            harness != "mcp"
-            and not other_version
-            and summary.max_turns != limits.get(summary.item.world, summary.max_turns)
-        ):
-            settings["max_turns"] = summary.max_turns
-        key = name, harness, json.dumps(settings, sort_keys=True) if settings else "", other_version
+        other_version = apart.get((summary.item, summary.version)) if apart else None
+        if id(player) not in behaviours:  # equal players are one object, and a player cannot be hashed
+            behaviours[id(player)] = json.dumps(_behaviour(player), sort_keys=True)
+        usual = harness == "mcp" or other_version or limits.get(summary.item.world) in (None, summary.max_turns)
+        key = name, harness, behaviours[id(player)], None if usual else summary.max_turns, other_version
         if key not in found:
+            settings = _behaviour(player) | ({} if usual else {"max_turns": summary.max_turns})
             found[key] = Entrant(name, _kind(name, player), harness, dict(sorted(settings.items())), other_version)
         found[key].trials.append(summary.scored)
     _name(found.values())
@@ -102,6 +100,8 @@ def _behaviour(player: Player) -> dict[str, Any]:
     """The settings that can change how it plays. A vendor's own endpoint is the same whether or not it was named."""
     settings = {key: value for key, value in player.settings.items() if key not in _NOT_BEHAVIOUR}
     url, vendor = str(settings.pop("base_url", "")).rstrip("/"), VENDORS.get(str(settings.get("provider")))
+    if player.setup:  # by its content, since one name may have stood for several
+        settings["setup"] = player.setup.digest[:6]
     return settings | {"base_url": url} if url and not (vendor and url == vendor.base_url) else settings
 
 

@@ -14,7 +14,6 @@ class Tally:
     planned: int = 0
     done: int = 0
     """Graded, or ended by the model's own fault. The rest is what a resume plays."""
-    graded: int = 0
     passed: int = 0
     errors: int = 0
     playing: int = 0

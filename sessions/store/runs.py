@@ -85,7 +85,7 @@ def counts(store: Store, run: str) -> list[dict[str, Any]]:
     """Each has a `player`, an `env`, and some of the counts of a `Tally`."""
     store.notice_dead_owners()
     sessions = f"""
-        SELECT player, env, sum({_SETTLED}) AS done, count(passed) AS graded, sum(passed IS 1) AS passed,
+        SELECT player, env, sum({_SETTLED}) AS done, sum(passed IS 1) AS passed,
                sum(ending IS 'error') AS errors, sum(ending IS NULL) AS playing, count(*) AS stored,
                sum(ending IS 'error' OR passed IS NOT NULL) AS ended
         FROM sessions WHERE {_OF_RUN} GROUP BY player, env"""

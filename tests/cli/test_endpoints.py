@@ -69,7 +69,8 @@ def test_refusals_between_whole_sessions_stop_nobody(banco, records, server):
 
 def test_a_call_that_the_server_cannot_read_counts_against_the_model(banco, records, server):
     server.script = lambda request: ERRORS["unreadable call, ha-groq-cloud-api 20"][0]
-    banco(run(server, "magazzino-it", "--name", "r", provider="groq"), status=None)
+    told = banco(run(server, "magazzino-it", "--name", "r", provider="groq"), status=None).stdout
+    assert "passed 0 of 8" in told and "no grade" not in told
     banco("run --resume r", status=None)
     (report,) = records("report --json")
     assert (report["overall"][0]["graded"], report["overall"][0]["pass_rate"], len(server.requests)) == (8, 0, 8)

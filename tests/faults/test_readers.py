@@ -20,6 +20,7 @@ from banco.sessions.records.transfer import SAMPLES
 from banco.sessions.store.listing import Filter, page
 from banco.tui.cli.transcript import transcript
 from banco.tui.render import calls
+from banco.tui.render.calls import View
 from banco.tui.render.session_lines import session_line
 from banco.tui.screens.replay import sides
 from tests.manual import blocks
@@ -71,7 +72,7 @@ def test_a_damaged_record_is_refused_or_wholly_usable(banco, store, seed):
             list(differences(log))
             assert keeps_reasoning(spec, log.conversation()) or any(turn.reply.raw for turn in log.turns)
             both = SideBySide(log, replayed_in_twin(log))
-            assert all(sides.detail(log, row, row.sides[0], False, 60) for row in both.rows)
+            assert all(sides.detail(log, row, row.sides[0], View(), 60) for row in both.rows)
     exported = banco("export").stdout
     assert "0 refused" in banco(f"import - --db {store.path}2", input=exported).stdout
 

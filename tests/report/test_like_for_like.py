@@ -74,3 +74,12 @@ def test_a_report_takes_several_runs(banco, records):
         banco(f"run M1 -p bot:{bot} --name {name}")
     (made,) = records("report --json --run A --run B")
     assert ([row["player"] for row in made["overall"]], made["runs"]) == (["bot:oracle", "bot:noop"], ["A", "B"])
+
+
+def test_two_set_ups_under_one_name_are_never_pooled(banco, records, tmp_path):
+    for words in ("Leggi.", "Scrivi.", "Leggi."):
+        (tmp_path / "mio.toml").write_text(f'system = "{words}"')
+        banco(["run", "M1", "-p", "bot:oracle", "--setup", str(tmp_path / "mio.toml")])
+    rows = records("report --json")[0]["overall"]
+    assert sorted(row["graded"] for row in rows) == [1, 2]
+    assert all(row["player"].startswith("bot:oracle+mio [setup ") for row in rows)

@@ -82,7 +82,7 @@ def state(now: Progress, playing: bool) -> str:
 
 
 def score(tally: Tally) -> str:
-    left_out = {"with no grade": tally.stored - tally.graded, "not played": tally.planned - tally.stored}
+    left_out = {"with no grade": tally.stored - tally.done, "not played": tally.planned - tally.stored}
     notes = [f"{number:,} {what}" for what, number in left_out.items() if number > 0]
     used = [f"{words.tokens(tally.tokens)} tokens", cost(tally)] if tally.tokens or tally.cost_usd else []
-    return " · ".join([f"passed {tally.passed:,} of {tally.graded:,}", *notes, *used])
+    return " · ".join([f"passed {tally.passed:,} of {tally.done:,}", *notes, *used])
