@@ -1,6 +1,9 @@
 """One week in the appointment book of a physiotherapy practice."""
 
+from dataclasses import replace
+
 from banco.envs.contract.world import World
+from banco.envs.worlds.agenda import ladder
 from banco.envs.worlds.agenda.state import DATA, GLOSSARY, build, describe, repair, span_of_week, week
 from banco.envs.worlds.agenda.tasks import TASKS
 from banco.envs.worlds.agenda.tools import TOOLS
@@ -34,4 +37,16 @@ WORLD = World(
     repair=repair,
     grid=week,
     featured=("G8",),
+)
+SCALA = replace(
+    WORLD,
+    id="agenda-scala",
+    title="Appointment book, by level",
+    start=ladder.START,
+    tasks=(ladder.TASK,),
+    # Twice what one call a turn needs at the top, and too few to search by moving people about.
+    max_turns=40,
+    generate=None,
+    featured=(),
+    first_level=1,
 )

@@ -12,7 +12,7 @@ from banco.envs.worlds.people import people
 
 _WRITTEN = build(DATA)
 _BANDS = bands(_WRITTEN)
-_MONDAYS = [
+MONDAYS = [
     day
     for day in (date(2026, 9, 7) + timedelta(weeks=week) for week in range(43))
     # A week within one month, and clear of the months with weekday holidays.
@@ -24,7 +24,7 @@ _MOST_APPOINTMENTS = 30
 
 
 def generate(task: str, dice: Dice) -> Variant:
-    monday = dice.pick(_MONDAYS)
+    monday = dice.pick(MONDAYS)
     days = [monday + timedelta(days=n) for n in range(5)]
     service = Service(dice.pick(("consulenza", "trattamento", "prima_visita")))
     length = duration(_WRITTEN, service)

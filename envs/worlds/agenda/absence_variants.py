@@ -1,0 +1,141 @@
+"""Weeks for G9: plants an answer, then widens everyone's availability for as long as it stays the only one."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+
+from banco.envs.contract.dice import Dice, Variant
+from banco.envs.contract.state import State
+from banco.envs.contract.tasks import Ambiguous
+from banco.envs.worlds.agenda import packing
+from banco.envs.worlds.agenda.absence import DAY, Patients, Window, placements
+from banco.envs.worlds.agenda.state import DATA, QUARTER, build, clock, minutes
+from banco.envs.worlds.agenda.variants import MONDAYS
+from banco.envs.worlds.people import people
+
+# By level: the patients, the windows that each gives, and the guesses that forced moves must still leave.
+LEVELS = (
+    *((2, 2, 0), (4, 2, 0), (6, 3, 1), (7, 4, 2), (8, 4, 3)),
+    *((9, 4, 5), (10, 5, 8), (12, 5, 18), (13, 6, 35), (14, 6, 70)),
+)
+_SERVICES = {row["durata_minuti"] // QUARTER: row["servizio"] for row in DATA["servizi"]}
+_OPENINGS = [minutes(opening) // QUARTER for opening, _ in DATA["fasce"]]
+_BAND = 16
+_SIZES = (2, 4, 2, 1, 2, 4, 1, 2, 2, 1, 4, 2, 1, 2)
+"""The patients' quarter hours. All fourteen fit in the day that they leave."""
+
+
+def generate(level: int, dice: Dice) -> Variant:
+    count, windows, least_guesses = LEVELS[level - 1]
+    away = int(dice.lot * 5)
+    sizes = dice.shuffled(_SIZES[:count])
+    starts = [day * DAY + opening for day in range(5) if day != away for opening in _OPENINGS]
+    # With two or four patients a spare gap leaves something to get wrong.
+    planted = _plant(dice, [*sizes, 2] if level < 3 else sizes, starts)
+    free, answer = sum(planted), dict(enumerate(planted[:count]))
+    given, options = _offer(dice, answer, free, starts, windows)
+    if packing.guesses(options) < least_guesses or sum(map(len, options.values())) == count:
+        raise Ambiguous("forced moves go too far")
+    rules = ((who, where) for who in packing.WHO.values() for where in packing.WHERE.values())
+    if level >= 3 and any(packing.greedy(options, *rule) == answer for rule in rules):
+        raise Ambiguous("a greedy rule passes")
+    monday = dice.pick(MONDAYS)
+    days = [str(monday + timedelta(days=n)) for n in range(5)]
+    names = people(dice, 40)
+    leaving = _plant_day(dice, sizes, away)
+    staying = [mask for start in starts for mask in _fill(dice, start, free)]
+    regulars = names[count:]
+    clients = [*names[:count], *(regulars[n % len(regulars)] for n in range(len(staying)))]
+    state = _book(days, dice.shuffled(zip(clients, [*leaving, *staying], strict=True)))
+    patients = Patients((names[p], tuple(_window(days, mask) for mask in sorted(given[p]))) for p in answer)
+    return Variant(state, {"giorno": date.fromisoformat(days[away]), "pazienti": patients}, ("took-a-needed-gap",))
+
+
+def _plant(dice: Dice, sizes: Sequence[int], starts: Sequence[int]) -> list[int]:
+    """Two or three patients share a gap: with one to a gap, a unique answer always yields to forced moves."""
+    waiting, planted = dice.shuffled(range(len(sizes))), [0] * len(sizes)
+    for start in dice.shuffled(starts):
+        share = dice.between(2, 3) if len(sizes) > 5 else dice.between(1, 2)
+        group, waiting = waiting[:share], waiting[share:]
+        at = start + dice.between(0, _BAND - sum(sizes[patient] for patient in group))
+        for patient in group:
+            planted[patient] = packing.placement(at, sizes[patient])
+            at += sizes[patient]
+    return planted
+
+
+def _offer(
+    dice: Dice, answer: packing.Seating, free: int, starts: Sequence[int], windows: int
+) -> tuple[dict[int, list[int]], packing.Options]:
+    """Each patient's windows, and the placements within them."""
+    given: dict[int, list[int]] = {patient: [] for patient in answer}
+    options = {patient: [mask] for patient, mask in answer.items()}
+    halves = [packing.placement(start, _BAND) for start in starts]
+
+    def widened(mask: int) -> int:
+        """Into booked time only, so that a window's width tells nothing."""
+        room = next(half for half in halves if half & mask) & ~free
+        for _ in range(dice.between(0, 4)):
+            mask |= (mask << 1 if dice.chance(50) else mask >> 1) & room
+        return mask
+
+    def accepts(patient: int, mask: int) -> bool:
+        near = mask | mask << 1 | mask >> 1
+        if any(window & near for window in given[patient]):
+            return False
+        return next(packing.seatings(packing.without(options, patient, mask)), None) is None
+
+    untried = {patient: dice.shuffled(placements(free, mask.bit_count())) for patient, mask in answer.items()}
+    for patient, mask in answer.items():
+        given[patient].append(widened(mask))
+    for _ in range(windows - 1):
+        for patient in dice.shuffled(answer):
+            while untried[patient]:
+                if accepts(patient, mask := untried[patient].pop()):
+                    given[patient].append(widened(mask))
+                    options[patient] = sorted([*options[patient], mask])
+                    break
+    for patient, own in given.items():  # the rest fall on booked time, so that all give as many
+        spare = [half & ~free for half in dice.shuffled(halves) if not half & sum(own)]
+        for booked in spare[: windows - len(own)]:
+            own += dice.some(placements(booked, max(4, answer[patient].bit_count())), 1)
+    return given, options
+
+
+def _plant_day(dice: Dice, sizes: Sequence[int], day: int) -> list[int]:
+    """The longest first, each in the emptier band, so that they always fit."""
+    shares: list[list[int]] = [[], []]
+    for patient in sorted(dice.shuffled(range(len(sizes))), key=lambda one: -sizes[one]):
+        min(shares, key=lambda share: sum(sizes[one] for one in share)).append(patient)
+    planted = [0] * len(sizes)
+    for opening, share in zip(_OPENINGS, shares, strict=True):
+        at, spare = day * DAY + opening, _BAND - sum(sizes[one] for one in share)
+        for patient in dice.shuffled(share):
+            idle = dice.between(0, spare // 2)
+            planted[patient] = packing.placement(at + idle, sizes[patient])
+            at, spare = at + idle + sizes[patient], spare - idle
+    return planted
+
+
+def _fill(dice: Dice, start: int, free: int) -> Iterator[int]:
+    """Books all of a band but its gaps."""
+    left = packing.placement(start, _BAND) & ~free
+    while left:
+        masks = [packing.placement(packing.first_quarter(left), size) for size in (6, 4, 2, 1)]
+        fitting = [mask for mask in masks if mask & left == mask]
+        mask = dice.pick(fitting[:2]) if len(fitting) == len(masks) else fitting[0]
+        left &= ~mask
+        yield mask
+
+
+def _window(days: Sequence[str], mask: int) -> Window:
+    day, first = divmod(packing.first_quarter(mask), DAY)
+    return days[day], clock(first * QUARTER), clock((first + mask.bit_count()) * QUARTER)
+
+
+def _book(days: Sequence[str], taken: Sequence[tuple[str, int]]) -> State:
+    rows = [
+        {"id": f"A{n:02}", "data": day, "ora": start, "servizio": _SERVICES[mask.bit_count()], "cliente": client}
+        for n, (client, mask) in enumerate(taken, 1)
+        for day, start, _ in [_window(days, mask)]
+    ]
+    return build({**DATA, "giorni": days, "appuntamenti": rows})
