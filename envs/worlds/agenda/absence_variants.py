@@ -15,7 +15,7 @@ from banco.envs.worlds.people import people
 # By level: the patients, the windows that each gives, and the guesses that forced moves must still leave.
 LEVELS = (
     *((2, 2, 0), (4, 2, 0), (6, 3, 1), (7, 4, 2), (8, 4, 3)),
-    *((9, 4, 5), (10, 5, 8), (12, 5, 18), (13, 6, 35), (14, 6, 70)),
+    *((9, 4, 5), (10, 5, 8), (12, 5, 15), (13, 6, 30), (14, 6, 52)),
 )
 _SERVICES = {row["durata_minuti"] // QUARTER: row["servizio"] for row in DATA["servizi"]}
 _OPENINGS = [minutes(opening) // QUARTER for opening, _ in DATA["fasce"]]
