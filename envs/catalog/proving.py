@@ -1,9 +1,11 @@
 """Proves by enumeration, apart from the rule that solves a task, that one final state meets its request."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
-from itertools import islice
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from numbers import Number
+from typing import Any
 
+from banco.envs.contract.call import are_calls
 from banco.envs.contract.errors import prints_aside
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.state import State
@@ -21,10 +23,10 @@ def objections(problem: Problem) -> Iterator[str]:
         if ends is None:
             yield f"the proof has over {MAX_CANDIDATES:,} candidates: leave out those that cannot meet the request"
             return
-        slack = {key: proof.meets(problem.start, state, **problem.params) for key, state in ends.items()}
+        slack = {key: _measure(problem, "meets", proof.meets, state) for key, state in ends.items()}
         met = [key for key, left in slack.items() if (left if isinstance(left, bool) else left >= 0)]
         costs = {
-            name: sorted((cost(problem.start, ends[key], **problem.params), index) for index, key in enumerate(met))
+            name: sorted((_measure(problem, name, cost, ends[key]), index) for index, key in enumerate(met))
             for name, cost in proof.least.items()
         }
     if any(not isinstance(left, bool) and -proof.margin < left < 0 for left in slack.values()):
@@ -45,17 +47,24 @@ def objections(problem: Problem) -> Iterator[str]:
 def _ends(problem: Problem, proof: Proof) -> dict[Hashable, State] | None:
     """Where each candidate that the world accepts leads."""
     ends = {}
-    for count, calls in enumerate(islice(proof.candidates(problem.start, **problem.params), MAX_CANDIDATES + 1)):
+    what = "the proof's candidates"
+    candidates = problem.ask(what, proof.candidates, problem.start)
+    for count, calls in enumerate(candidates if isinstance(candidates, Iterable) else [None]):
         if count == MAX_CANDIDATES:
             return None
-        state = problem.start
-        for call in calls:
-            if (outcome := problem.world.apply(state, call)).code:
-                break
-            state = outcome.state
-        else:
+        if not are_calls(calls):
+            raise problem.slip(what, proof.candidates, "must each be a list of call(…)")
+        if (state := problem.accepted(calls)) is not None:
             ends[_content(problem, state)] = state
     return ends
+
+
+def _measure(problem: Problem, name: str, function: Callable[..., Any], end: State) -> bool | float:
+    what = f"the proof's {name}"
+    value: bool | float = problem.ask(what, function, problem.start, end)
+    if not isinstance(value, Number):
+        raise problem.slip(what, function, f"must return True, False or a number, not {value!r:.40}")
+    return value
 
 
 def _content(problem: Problem, state: State) -> Hashable:

@@ -1,7 +1,7 @@
 """Finds worlds, environments and tasks by name."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -11,7 +11,7 @@ from banco.envs.catalog import sources
 from banco.envs.catalog.item import Item
 from banco.envs.catalog.variants import make, require_level
 from banco.envs.catalog.vetting import vet
-from banco.envs.contract.errors import UsageError, nearest
+from banco.envs.contract.errors import UsageError, nearest, warn
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.tasks import Task
 from banco.envs.contract.world import World
@@ -40,6 +40,10 @@ class Scenario:
     @property
     def levels(self) -> range:
         return self.world.levels_of(self.task)
+
+    @property
+    def has_variants(self) -> bool:
+        return bool((self.level and self.task.levels) or self.world.generate)
 
     def at_level(self, level: int | None) -> "Scenario":
         """Refuses a level that the task does not have. None changes nothing."""
@@ -123,11 +127,33 @@ def locate(env: str, task: str, seed: int = 0, level: int = 0) -> Scenario:
     return Scenario(world, _pick(f"{world.id} task", task, lambda: {t.id: t for t in world.tasks}), mute, seed, level)
 
 
+def at_levels(scenarios: Sequence[Scenario], levels: range | None) -> list[Scenario]:
+    """Each at those of `levels` that its task has. The user is told of tasks with none. None changes nothing."""
+    if levels is None:
+        return list(scenarios)
+    found = [replace(one, level=level) for one in scenarios for level in one.levels if level in levels]
+    named = f"level {levels[0]}" if len(levels) == 1 else f"level from {levels[0]} to {levels[-1]}"
+    if not found:
+        raise UsageError(f"No selected task has a {named}: `banco tasks` lists each task's levels.")
+    kept = {one.task for one in found}
+    if left_out := dict.fromkeys(one.task.id for one in scenarios if one.task not in kept):
+        warn(f"Left out, for having no {named}: {' '.join(left_out)}.")
+    return found
+
+
 def seed_range(text: str) -> range:
     """The seeds that "7" or "1-20" names."""
+    return _span(text, "Seeds are given as the first and the last, such as 1-20.")
+
+
+def level_range(text: str) -> range:
+    return _span(text, "Levels are given as the first and the last, such as 1-5.")
+
+
+def _span(text: str, refusal: str) -> range:
     ends = re.fullmatch(r"\s*([0-9]{1,10})(?:\s*[-–]\s*([0-9]{1,10}))?\s*", text)
     if not ends or not int(ends[1]) <= int(ends[2] or ends[1]) < 2**31:
-        raise UsageError("Seeds are given as the first and the last, such as 1-20.")
+        raise UsageError(refusal)
     return range(int(ends[1]), int(ends[2] or ends[1]) + 1)
 
 

@@ -18,7 +18,7 @@ def make(world: World, task: Task, seed: int, level: int = 0) -> Problem:
     if not (isinstance(seed, int) and 0 <= seed < 2**63):
         raise UsageError("A seed is a whole number from 0.")
     require_level(world, task, level)
-    levels, task = task.levels, task.harder if level else task
+    levels, task = task.levels, task.at(level)
     if seed == 0 and level == world.first_level:
         return Problem(world, task, world.start, task.params, 0, level)
     generate: Callable[..., Variant] | None = levels.generate if levels and level else world.generate

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from inspect import signature
 from typing import Any
 
 from banco.envs.contract.call import Call
@@ -10,12 +11,13 @@ from banco.envs.contract.errors import WorldError, defined_at, nearest
 from banco.envs.contract.glossary import blanks
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.state import State
-from banco.envs.contract.tasks import Task, Trap
+from banco.envs.contract.tasks import Levels, Proof, Task, Trap
 from banco.envs.contract.templates import fill
 from banco.envs.contract.tools import Tool
 from banco.envs.contract.world import World
 
 MAX_TURNS = 200
+MAX_LEVEL = 100
 _NAME = re.compile(r"\w[\w-]{0,63}", re.ASCII)  # what every provider accepts for a tool
 
 
@@ -26,6 +28,8 @@ def vet(world: World) -> None:
         raise WorldError(f"The start of {world.id} must be a State, such as State(libri=keyed(rows, 'id')).")
     if not (isinstance(world.max_turns, int) and 1 <= world.max_turns <= MAX_TURNS):
         raise WorldError(f"The max_turns of {world.id} must be a whole number from 1 to {MAX_TURNS}.")
+    if type(world.first_level) is not int or world.first_level not in (0, 1):
+        raise WorldError(f"The first_level of {world.id} must be 0 or 1.")
     _require_list(f"The tools of {world.id}", world.tools, Tool, "functions under @reads(…) or @writes(…)")
     _require_list(f"The tasks of {world.id}", world.tasks, Task, "Task(…)")
     _require_list(f"The people of {world.id}", world.people, str, "field names")
@@ -38,7 +42,41 @@ def vet(world: World) -> None:
             raise WorldError(f"{defined_at(world.tools_by_name[name].function)}: two tools are named {name}.")
     for task in world.tasks:
         _require_name("A task's id", task.id)
-        _try_task(Problem(world, task, world.start, task.params))
+        _try_levels(task)
+        _try_task(Problem(world, task.at(world.first_level), world.start, task.params, 0, world.first_level))
+
+
+def _try_levels(task: Task) -> None:
+    """Nothing is generated or enumerated, since every command waits for this."""
+    if not (isinstance(task.shortcuts, Mapping) and all(map(callable, task.shortcuts.values()))):
+        raise WorldError(f'The shortcuts of {task.id} must be a dict of functions, such as {{"first": take_first}}.')
+    _try_proof(task)
+    if (levels := task.levels) is None:
+        return
+    if not (isinstance(levels, Levels) and callable(levels.generate) and callable(task.harder.rule)):
+        raise WorldError(
+            f"The levels of {task.id} must be Levels(generate, top=…), whose generate and rule are functions."
+        )
+    if not (type(levels.top) is int and 1 <= levels.top <= MAX_LEVEL):
+        raise WorldError(f"The top level of {task.id} must be a whole number from 1 to {MAX_LEVEL}.")
+    if not (isinstance(task.harder.prompt, str) and isinstance(task.harder.gloss, str)):
+        raise WorldError(f"The prompt and the gloss of the levels of {task.id} must be text.")
+    try:
+        signature(levels.generate).bind(1, None)
+    except TypeError:
+        raise WorldError(f"{defined_at(levels.generate)}: the generate of {task.id} must take (level, dice).") from None
+    _try_proof(task.harder)
+
+
+def _try_proof(task: Task) -> None:
+    match task.proof:
+        case None:
+            return
+        case Proof(candidates, meets, Mapping() as least, int() | float() as margin):
+            if margin >= 0 and all(map(callable, (candidates, meets, *least.values()))):
+                return
+    shape = "Proof(candidates, meets): two functions, then a dict of functions as least and a margin from 0, if any"
+    raise WorldError(f"The proof of {task.id} must be {shape}.")
 
 
 def _try_glossary(world: World) -> None:
@@ -81,6 +119,8 @@ def _try_task(problem: Problem) -> None:
         if place not in records:
             raise WorldError(f"{rule}: evidence is a list of (table, key); no such record as {place!r}.")
     _ = problem.route
+    for name in task.shortcuts:
+        problem.writes_of(name)
 
 
 def _require_name(what: str, name: Any) -> None:

@@ -2,14 +2,15 @@
 
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, time
 from typing import Annotated, Any
 
-from banco.envs.contract.names import fold
+from banco.envs.contract.names import fold, match
 
 MAX_COUNT = 1_000_000
+MAX_ITEMS = 1_000
 _NUMBER = re.compile(r"[+-]?\d{1,400}(\.\d{1,400})?", re.ASCII)
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
@@ -24,6 +25,12 @@ class ArgumentType:
     read: Callable[[Any], Any]
     """Raises ValueError for a value that is not of this kind."""
     hint: str = ""
+
+    @property
+    def element(self) -> Mapping[str, Any]:
+        """The schema of one value: its own or, in a list, that of each item."""
+        schema: Mapping[str, Any] = self.schema.get("items", self.schema)
+        return schema
 
 
 def _text(value: Any) -> str:
@@ -70,6 +77,31 @@ def _time(value: Any) -> time:
     if not (found := _TIME.fullmatch(_text(value))):
         raise ValueError
     return time(int(found[1]), int(found[2]))
+
+
+def one_of(values: Sequence[Any]) -> ArgumentType | None:
+    """`Literal[…]`, of texts or of whole numbers. None for any other."""
+    kinds = set(map(type, values))
+    if kinds not in ({str}, {int}):
+        return None
+
+    def read(value: Any) -> Any:
+        found = match(_text(value), values) if kinds == {str} else _number(value)
+        return values[values.index(found)]
+
+    schema = {"type": "string" if kinds == {str} else "integer", "enum": list(values)}
+    spelled = list(map(str, values))
+    return ArgumentType(schema, f"uno tra {', '.join(spelled)}", read, " / ".join(spelled))
+
+
+def list_of(kind: ArgumentType) -> ArgumentType:
+    def read(value: Any) -> list[Any]:
+        if not isinstance(value, list | tuple) or len(value) > MAX_ITEMS:
+            raise ValueError
+        return list(map(kind.read, value))
+
+    expected = f"una lista di al massimo {MAX_ITEMS} elementi, ciascuno {kind.expected}"
+    return ArgumentType({"type": "array", "items": dict(kind.schema)}, expected, read, kind.hint)
 
 
 _COUNT = ArgumentType({"type": "integer"}, f"un numero intero da 1 a {MAX_COUNT}", lambda value: _whole(value, 1))

@@ -2,9 +2,10 @@
 
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, time
-from typing import Any
+from typing import Any, TypeGuard
 
 MAX_DEPTH = 32
 
@@ -57,3 +58,7 @@ def is_plain(value: Any, depth: int = MAX_DEPTH) -> bool:
     if isinstance(value, int):
         return value.bit_length() < 14_000  # past 4,300 digits Python refuses to print one
     return value is None or isinstance(value, str)
+
+
+def are_calls(calls: object) -> TypeGuard[Sequence[Call]]:
+    return isinstance(calls, list | tuple) and all(isinstance(one, Call) for one in calls)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from banco.envs.contract.arguments import MAX_COUNT
+from banco.envs.contract.arguments import MAX_COUNT, MAX_ITEMS
 from banco.envs.contract.tools import Parameter
 
 _BLANK = re.compile(r"\{(\w+)\}")
@@ -17,6 +17,13 @@ _EXPECTED = {
     "true oppure false": "true or false",
     "una data esistente nel formato AAAA-MM-GG": "a real date, as YYYY-MM-DD",
     "un orario nel formato HH:MM": "a time, as HH:MM",
+    "uno tra {valid}": "one of {valid}",
+}
+_EXPECTED |= {
+    f"una lista di al massimo {MAX_ITEMS} elementi, ciascuno {italian}": (
+        f"a list of at most {MAX_ITEMS} items, each {english}"
+    )
+    for italian, english in _EXPECTED.items()
 }
 _ARGUMENT_FAULTS = {
     "Gli argomenti devono essere un oggetto JSON valido.": "The arguments must be a valid JSON object.",

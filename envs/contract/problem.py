@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from banco.envs.contract.call import Call, spelled
+from banco.envs.contract.call import Call, are_calls, spelled
 from banco.envs.contract.errors import WorldError, defined_at, prints_aside
 from banco.envs.contract.ko import Ko
 from banco.envs.contract.names import People, fold
@@ -55,18 +55,23 @@ class Problem:
         parts = [*rules, self.task.id, self.prompt, dict(self.params), dict(self.start)]
         return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:16]
 
-    @cached_property
-    def plan(self) -> Plan:
-        rule = f"{defined_at(self.task.rule)}: the rule of {self.task.id}"
+    def ask(self, what: str, function: Callable[..., Any], *states: State) -> Any:
+        """Calls one of the task's functions with this problem's params."""
         try:
             with prints_aside():
-                plan = self.task.rule(self.start, **self.params)
+                return function(*states, **self.params)
         except TypeError as error:
-            if error.__traceback__ and error.__traceback__.tb_next:  # it got as far as the rule's own code
+            if error.__traceback__ and error.__traceback__.tb_next:  # it got as far as the function's own code
                 raise
-            raise WorldError(f"{rule} does not fit its params at seed {self.seed}: {error}.") from None
-        if not isinstance(plan, Plan):
-            raise WorldError(f"{rule} must return a Plan, such as Plan([call(…)]).")
+            raise self.slip(what, function, f"does not fit its params at seed {self.seed}: {error}") from None
+
+    def slip(self, what: str, function: Callable[..., Any], why: str) -> WorldError:
+        return WorldError(f"{defined_at(function)}: {what} of {self.task.id} {why}.")
+
+    @cached_property
+    def plan(self) -> Plan:
+        if not isinstance(plan := self.ask("the rule", self.task.rule, self.start), Plan):
+            raise self.slip("the rule", self.task.rule, "must return a Plan, such as Plan([call(…)])")
         return plan
 
     @cached_property
@@ -91,6 +96,15 @@ class Problem:
             state = self.world.apply(state, step).state
         return state
 
+    def accepted(self, calls: Iterable[Call]) -> State | None:
+        """Where the calls lead, or None if one is refused."""
+        state = self.start
+        for step in calls:
+            if (outcome := self.world.apply(state, step)).code:
+                return None
+            state = outcome.state
+        return state
+
     def is_goal(self, state: State) -> bool:
         def contents(of: State, table: str) -> Counter[Content]:
             return Counter(map(self.content, of[table].values()))
@@ -101,10 +115,14 @@ class Problem:
     @cached_property
     def shortcut(self) -> Sequence[Call]:
         """The writes of the task's first shortcut; none, if it has no shortcut."""
-        for rule in self.task.shortcuts.values():
-            with prints_aside():
-                return list(rule(self.start, **self.params))
-        return []
+        return self.writes_of(next(iter(self.task.shortcuts))) if self.task.shortcuts else []
+
+    def writes_of(self, shortcut: str) -> Sequence[Call]:
+        what, rule = f"the shortcut {shortcut}", self.task.shortcuts[shortcut]
+        calls: Sequence[Call] = self.ask(what, rule, self.start)
+        if not are_calls(calls):
+            raise self.slip(what, rule, "must return a list of call(…)")
+        return calls
 
     @cached_property
     def shortcut_passes(self) -> bool | None:
@@ -126,15 +144,23 @@ class Problem:
             args = self.world.tools_by_name[call.tool].read(call.args)
         except (KeyError, Ko):
             return call.tool, (("", spelled(call.args)),)
-        return call.tool, tuple(
-            (name, fold(value) if isinstance(value, str) and name not in self.world.people else value)
-            for name, value in ((name, self._comparable(name, value)) for name, value in args.items())
-        )
+        return call.tool, tuple((name, self._meant(name, value)) for name, value in args.items())
+
+    def _meant(self, argument: str, value: Any) -> Hashable:
+        if isinstance(value, list):
+            return tuple(self._meant(argument, one) for one in value)
+        is_name = isinstance(value, str) and argument not in self.world.people
+        return fold(value) if is_name else self._comparable(argument, value)
 
     def _comparable(self, field: str, value: Hashable) -> Hashable:
-        return self._people.canonical(value) if field in self.world.people and isinstance(value, str) else value
+        if field not in self.world.people:
+            return value
+        if isinstance(value, list):
+            return tuple(self._comparable(field, one) for one in value)
+        return self._people.canonical(value) if isinstance(value, str) else value
 
     @cached_property
     def _people(self) -> People:
         records = (row for state in (self.start, self.goal) for table in state.values() for row in table.values())
-        return People({row[field] for row in records for field in self.world.people if field in row})
+        held = [row[field] for row in records for field in self.world.people if field in row]
+        return People({name for value in held for name in (value if isinstance(value, list) else [value])})

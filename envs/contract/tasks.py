@@ -99,6 +99,9 @@ class Task:
     shortcuts: Mapping[str, Callable[..., Sequence[Call]]] = field(default_factory=dict)
     """By name, rules that need no reasoning, each `(state, **params) -> writes`. `bot:shortcut` plays the first."""
 
+    def at(self, level: int) -> "Task":
+        return self.harder if level else self
+
     @cached_property
     def harder(self) -> "Task":
         """The task as it is set from level 1."""

@@ -4,9 +4,9 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from types import NoneType, UnionType
-from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from banco.envs.contract.arguments import KINDS, ArgumentType
+from banco.envs.contract.arguments import KINDS, ArgumentType, list_of, one_of
 from banco.envs.contract.errors import WorldError, defined_at, prints_aside
 from banco.envs.contract.ko import Ko, echo
 from banco.envs.contract.state import State, plain
@@ -44,7 +44,7 @@ class Tool:
     @property
     def schema(self) -> dict[str, Any]:
         properties = {
-            p.name: {**p.kind.schema, **({"description": p.description} if p.description else {})}
+            p.name: {**plain(p.kind.schema), **({"description": p.description} if p.description else {})}
             for p in self.parameters
         }
         required = [p.name for p in self.parameters if p.required]
@@ -112,6 +112,19 @@ def _declaring(description: str, gloss: str, writes: bool, did: str = "") -> Cal
 
 
 def _parameter(tool: str, declared: inspect.Parameter, hint: Any) -> Parameter:
+    kind, description = _kind(hint)
+    if kind is None or declared.kind not in (declared.POSITIONAL_OR_KEYWORD, declared.KEYWORD_ONLY):
+        kinds = ", ".join([*(known.__name__ for known in KINDS), "Count", "Amount"])
+        more = "a Literal[…] of texts or of whole numbers, or a list[…] of one of those"
+        raise WorldError(f"The argument {declared.name} of the tool {tool} needs one of these types: {kinds}, {more}.")
+    has_format = kind.element["type"] == "string" and "enum" not in kind.element
+    if has_format and kind.hint not in description:  # in muto no ko would tell the format
+        description = f"{description} ({kind.hint})".strip()
+    return Parameter(declared.name, kind, description, required=declared.default is declared.empty)
+
+
+def _kind(hint: Any) -> tuple[ArgumentType | None, str]:
+    """With the description that the hint carries."""
     notes: list[Any] = []
     while get_origin(hint) in (Annotated, Union, UnionType):
         first, *rest = (part for part in get_args(hint) if part is not NoneType)
@@ -119,13 +132,14 @@ def _parameter(tool: str, declared: inspect.Parameter, hint: Any) -> Parameter:
             break
         hint, notes = first, notes + rest
     kind = next((note for note in notes if isinstance(note, ArgumentType)), KINDS.get(hint))
-    if kind is None or declared.kind not in (declared.POSITIONAL_OR_KEYWORD, declared.KEYWORD_ONLY):
-        kinds = ", ".join([*(known.__name__ for known in KINDS), "Count", "Amount"])
-        raise WorldError(f"The argument {declared.name} of the tool {tool} needs one of these types: {kinds}.")
     description = next((note for note in notes if isinstance(note, str)), "")
-    if kind.schema["type"] == "string" and kind.hint not in description:  # in muto no ko would tell the format
-        description = f"{description} ({kind.hint})".strip()
-    return Parameter(declared.name, kind, description, required=declared.default is declared.empty)
+    if get_origin(hint) is Literal:
+        kind = one_of(get_args(hint))
+    elif get_origin(hint) is list and len(get_args(hint)) == 1:
+        element, of_element = _kind(*get_args(hint))
+        kind = list_of(element) if element and "items" not in element.schema else None
+        description = description or of_element
+    return kind, description
 
 
 def _takes(names: list[str]) -> str:

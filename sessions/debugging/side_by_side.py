@@ -32,7 +32,9 @@ class Row:
 class SideBySide:
     def __init__(self, left: Log, right: Log) -> None:
         if left.item.in_base != right.item.in_base:
-            names = " and ".join(f"{log.id} is {log.item.task} seed {log.item.seed}" for log in (left, right))
+            names = " and ".join(
+                f"{log.id} is {log.item.task} seed {log.item.seed} at level {log.item.level}" for log in (left, right)
+            )
             raise UsageError(f"Only sessions of one task can be set side by side: {names}.")
         self.logs = left, right
         self.steps = left.steps, right.steps

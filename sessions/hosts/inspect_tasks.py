@@ -44,7 +44,8 @@ def banco_loop(db: str | None = None) -> Solver:
     """Inspect gets the tools' schemas but never runs a call: its argument checks would speak in the mute twin."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        scenario, model = locate(*(state.metadata[name] for name in ("env", "task", "seed"))), get_model()
+        address = {name: state.metadata[name] for name in ("env", "task", "seed", "level") if name in state.metadata}
+        scenario, model = locate(**address), get_model()
         with hosted(scenario, Filing("inspect", repetition=state.epoch), str(state.model), db) as session:
             try:
                 while not session.over:
@@ -116,14 +117,14 @@ def _as_set(player: Player) -> Player:
 
 def _declare(world: World, env: str) -> None:
     @task(name=env)
-    def environment(seed: int = 0, db: str | None = None) -> Task:
+    def environment(seed: int = 0, db: str | None = None, level: int | None = None) -> Task:
         samples = [
             Sample(
                 [ChatMessageSystem(content=one.problem.system), ChatMessageUser(content=one.problem.prompt)],
                 id=one.task.id,
-                metadata={"env": env, "task": one.task.id, "seed": seed},
+                metadata={"env": env, "task": one.task.id, "seed": seed, "level": one.level},
             )
-            for one in select([env], seed=seed)
+            for one in select([env], seed=seed, level=level)
         ]
         path = db and str(Path(db).expanduser().resolve())
         return Task(samples, solver=banco_loop(path), scorer=final_state(), version=world.fingerprint)

@@ -36,7 +36,7 @@ def begin(played: Played[Any], filing: Filing, settings: dict[str, Any]) -> Sess
     player = Player(played.player or "unknown", settings, played.whole_setup())
     session = Session.start(scenario, player, filing, max_turns=limit)
     session.recorded_nudges = {played.nudge.turn - 1: played.nudge.text} if played.nudge else {}
-    session.log.id = _identity(played)
+    session.log.id = _identity(played, scenario.level)
     return session
 
 
@@ -55,11 +55,12 @@ def conclude(session: Session, played: Played[Any], in_play: End | None, warn: C
         session.stop("finished")
 
 
-def _identity(played: Played[Any]) -> str:
+def _identity(played: Played[Any], level: int) -> str:
     if played.id not in (None, ""):
         return storable(str(played.id))
     turns = [[turn.text or "", [[call.tool, call.args] for call in turn.calls or ()]] for turn in played.turns]
-    return digest([played.env, played.task, played.seed or 0, played.player, played.end, turns])
+    content = [played.env, played.task, played.seed or 0, played.player, played.end, turns]
+    return digest([*content, level] if level else content)  # level 0 keeps the ids that format 1 gave
 
 
 def digest(content: Any) -> str:

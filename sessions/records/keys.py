@@ -9,6 +9,7 @@ from banco.envs.contract.errors import BancoError
 
 _RECORD = {
     "seed": "seeds?|seme|(task|random|world)seed",
+    "level": "levels?|livell[oi]|lvl|(task|difficulty)level",
     "end": "end|ending",
     "max_turns": "maxturns?|turnlimit",
     "player": "player",

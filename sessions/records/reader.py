@@ -81,6 +81,8 @@ class Played(Shape, Generic[T]):
     @classmethod
     def _with_nudge(cls, record: dict[str, Any]) -> dict[str, Any]:
         """Before format 2 there were no set-ups, and a key with one of these names was its author's own."""
+        if record.get("format") == 1:  # nor were there levels
+            record = {**record, "level": None}
         if record.get("format") != 2:
             return {**record, "setup": None, "setup_content": None, "nudge": None}
         events = events if isinstance(events := record.get("events"), list) else []

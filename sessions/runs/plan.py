@@ -65,7 +65,8 @@ class Run:
         seeds = fields.get("seeds")
         if seeds:
             scenarios = [replace(scenario, seed=seeds[-1]) for scenario in scenarios]
-        for scenario in {scenario.world.id: scenario for scenario in scenarios if scenario.seed}.values():
+        by_level = sorted(scenarios, key=lambda one: -one.level)  # the lowest is kept, being the quickest to make
+        for scenario in {(one.world.id, one.has_variants): one for one in by_level if one.seed}.values():
             _ = scenario.problem  # refuses a world that has no variants; the rest are made as they are played
         if twins != "as selected":
             scenarios = [replace(scenario, mute=mute) for scenario in scenarios for mute in (False, True)]

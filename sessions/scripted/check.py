@@ -1,20 +1,24 @@
 """Audits a task on the real engine and grader: the right answer passes, and its near misses do not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, permutations
 
 from banco.envs.catalog.proving import objections
 from banco.envs.catalog.registry import Scenario
 from banco.envs.catalog.variants import flaws, make
+from banco.envs.contract.call import Call
+from banco.envs.contract.dice import Dice
 from banco.envs.contract.errors import BancoError, UsageError
 from banco.envs.contract.tasks import Ambiguous
+from banco.graders.gap import gap
 from banco.graders.trace import Trace
 from banco.sessions.players.bots import Bot, oracle
 from banco.sessions.playing.log import Player
 from banco.sessions.playing.session import Session
 
-_MAX_ORDERS = 24
+_ALL_ORDERS_UP_TO = 4
+_SHUFFLES = 8
 
 
 def problems(scenario: Scenario) -> list[str]:
@@ -41,15 +45,24 @@ def _graded(scenario: Scenario) -> Iterator[str]:
         yield "the same seed gives another world: generate must draw only from its dice"
     if bool(Trace(problem).gap) != bool(solution):
         yield "doing nothing passes"
-    for order in islice(permutations(solution), 1, _MAX_ORDERS):
-        trace = Trace(problem, order)
-        if trace.gap and not any(effect.code for effect in trace.effects):
-            yield "the solution fails in another order, though every call is accepted: sort any list in a record"
+    if problem.level and sum(map(len, problem.plan.reads)) + len(solution) > problem.world.max_calls:
+        yield f"the careful route takes more than the {problem.world.max_calls} calls that MCP allows: raise max_turns"
+    ends = (problem.accepted(order) for order in _other_orders(solution))
+    if any(end is not None and gap(problem, end, problem.goal) for end in ends):
+        yield "the solution fails in another order, though every call is accepted: sort any list in a record"
     for left_out, call in enumerate(solution):
-        if not Trace(problem, solution[:left_out] + solution[left_out + 1 :]).gap:
+        if not gap(problem, problem.after(solution[:left_out] + solution[left_out + 1 :]), problem.goal):
             yield f"the solution passes without its {call.tool}"
     right = Trace(problem, solution)
     for call in [*solution, *(call for trap in problem.plan.traps for call in trap.route)]:
         effect = right.consider(call)
         if effect.changes and not effect.gap:
             yield f"the solution passes with one more {call.tool}"
+
+
+def _other_orders(solution: list[Call]) -> Iterable[Sequence[Call]]:
+    """All of them for a short solution. Those of a long one would differ only in its last calls."""
+    if len(solution) <= _ALL_ORDERS_UP_TO:
+        return islice(permutations(solution), 1, None)
+    dice = Dice("orders")
+    return [solution[::-1], *(dice.shuffled(solution) for _ in range(_SHUFFLES))]

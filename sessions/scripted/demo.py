@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from banco.envs.catalog.registry import Scenario, select, worlds
+from banco.envs.catalog.registry import Scenario, at_levels, select, worlds
 from banco.envs.contract.call import Call
 from banco.envs.contract.tasks import Evidence, Trap
 from banco.graders.verdict import narrate
@@ -46,8 +46,8 @@ class Slide:
     exhibits: Sequence[Exhibit] = ()
 
 
-def listed() -> list[Scenario]:
-    every = select(world.id for world in worlds())
+def listed(level: int | None = None) -> list[Scenario]:
+    every = at_levels(select(world.id for world in worlds()), None if level is None else range(level, level + 1))
     featured = [task for world in worlds() for task in world.featured]
     return sorted(every, key=lambda one: featured.index(one.task.id) if one.task.id in featured else len(featured))
 

@@ -88,7 +88,7 @@ def participant(store: Store, study: str, code: str) -> Participant:
 def addresses(store: Store, study: str) -> list[Sequence[Any]]:
     """Of every item that the study assigns, once each."""
     design(store, study)
-    sql = f"SELECT DISTINCT {', '.join(_ADDRESS)} FROM assignments WHERE study = ? ORDER BY task, seed, env"
+    sql = f"SELECT DISTINCT {', '.join(_ADDRESS)} FROM assignments WHERE study = ? ORDER BY task, level, seed, env"
     return [tuple(row) for row in store.query(sql, [study])]
 
 

@@ -1,13 +1,15 @@
-"""Assigns tasks, order, twins and seeds to participants, before anyone plays."""
+"""Assigns tasks, order, twins, seeds and levels to participants, before anyone plays."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import gcd
 
-from banco.envs.catalog.registry import Scenario, select
+from banco.envs.catalog.registry import Scenario, at_levels, level_range, select
 from banco.envs.contract.dice import Dice
 from banco.envs.contract.errors import UsageError
+from banco.envs.contract.tasks import Task
 
 MAX_PARTICIPANTS = 1_000
 USUAL_LOAD = 8
@@ -27,6 +29,8 @@ class Design:
     """Added to the consent page, such as an ethics approval or a payment."""
     gloss: bool = False
     """Whether tasks show their English gloss, which no model is given."""
+    levels: str = ""
+    """Such as "3" or "1-5". Left empty, variants are at level 1 where a task has one."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.-]{0,39}", self.name):
@@ -41,13 +45,16 @@ def assign(design: Design) -> list[list[Scenario]]:
     Participants come in pairs that get the same tasks, order and seeds in opposite twins, which balances the twins
     within each task. Pairs take successive blocks of the task list, so that tasks are played equally often, and each
     time a block comes round it takes the next row of a Williams square, which balances position and what came before.
+    A task takes each of its levels once before it takes any again.
     """
     chosen = select(design.tasks)
     if design.twins and any(one.mute for one in chosen):
         raise UsageError("A study with twins assigns them itself: select base tasks, or turn twins off.")
     if len({one.task for one in chosen}) < len(chosen):
         raise UsageError("A task is selected in both twins, but nobody may meet a task twice.")
-    for world in (one.world for one in chosen if design.variants and not one.world.generate):
+    forms = _at_its_levels(design, chosen)
+    chosen = [one for one in chosen if one.task in forms]
+    for world in (one.world for own in forms.values() for one in own if design.variants and not one.has_variants):
         raise UsageError(f"{world.id} has no variants: give --no-variants, or variants = false in the file.")
     load = min(USUAL_LOAD, len(chosen)) if design.per_person is None else design.per_person
     if not 1 <= load <= len(chosen):
@@ -55,8 +62,14 @@ def assign(design: Design) -> list[list[Scenario]]:
     dice = Dice(f"study {design.name} {design.seed}")
     tasks, blocks = _interleaved(chosen, dice), len(chosen) // gcd(len(chosen), load)
     people: list[list[Scenario]] = []
+    played: Counter[Task] = Counter()
     for group in range(design.participants):
         block = [tasks[(group * load + slot) % len(tasks)] for slot in range(load)]
+        for slot, one in enumerate(block):
+            own = forms[one.task]
+            shift = tasks.index(one) * max(1, len(own) // load)  # spreads one person's tasks over the levels
+            block[slot] = own[(_dealt(design, played[one.task], len(own)) + shift) % len(own)]
+            played[one.task] += 1
         order = _williams(load, group // blocks + group % blocks)
         items = [replace(block[slot], seed=dice.between(1, 999_999) if design.variants else 0) for slot in order]
         for side in range(1 + design.twins):
@@ -68,6 +81,19 @@ def assign(design: Design) -> list[list[Scenario]]:
         if len(people) >= design.participants:
             break
     return people[: design.participants]
+
+
+def _at_its_levels(design: Design, chosen: Sequence[Scenario]) -> dict[Task, list[Scenario]]:
+    if design.levels:
+        found = at_levels(chosen, level_range(design.levels))
+    else:
+        found = [one.at_level(1) if design.variants and 1 in one.levels else one for one in chosen]
+    return {one.task: [same for same in found if same.task is one.task] for one in found}
+
+
+def _dealt(design: Design, turn: int, size: int) -> int:
+    """Each number below `size` once, then again in another order, so that no level is tied to a position."""
+    return Dice(f"study {design.name} {design.seed} levels {turn // size}").shuffled(range(size))[turn % size]
 
 
 def _interleaved(chosen: Sequence[Scenario], dice: Dice) -> list[Scenario]:

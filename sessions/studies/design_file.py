@@ -24,6 +24,7 @@ class _File(BaseModel):
     contact: str | None = None
     consent: str | None = None
     gloss: bool | None = None
+    levels: str | int | None = None
 
 
 def read(file: Path) -> dict[str, Any]:
@@ -37,4 +38,6 @@ def read(file: Path) -> dict[str, Any]:
         raise UsageError(f"{file}: {error}") from None
     if isinstance(settings.get("tasks"), str):
         settings["tasks"] = settings["tasks"].replace(",", " ").split()
+    if "levels" in settings:
+        settings["levels"] = str(settings["levels"])
     return settings

@@ -49,7 +49,9 @@ def _who(states: dict[str, int], people: Score | None) -> list[str]:
 
 
 def _what(design: Design, status: list[dict[str, Any]], items: set[Item]) -> list[str]:
-    data = "generated variants of" if design.variants else "the published form of"
+    levels = sorted({item.level for item in items})
+    fixed = "one fixed form of" if any(levels) else "the published form of"
+    data = "generated variants of" if design.variants else fixed
     twins = (
         "Pairs of participants had the same items in opposite twins (errors explained, or not), alternating within "
         "each person."
@@ -58,6 +60,7 @@ def _what(design: Design, status: list[dict[str, Any]], items: set[Item]) -> lis
         f"After giving consent, reading instructions in Italian and doing one practice task, each was assigned "
         f"{status[0]['tasks']} of {data} {len({item.task for item in items})} tasks, none twice, in an order fixed "
         "beforehand from a Williams square.",
+        *_levels(items, levels),
         *([twins] if design.twins else []),
         "They had the system prompt, request, tools, results and turn limit that a model gets, with results shown as "
         "tables and calls made through forms, and never saw a task's name, its twin or a verdict.",
@@ -65,6 +68,18 @@ def _what(design: Design, status: list[dict[str, Any]], items: set[Item]) -> lis
         if design.gloss
         else "They were shown no English gloss.",
     ]
+
+
+def _levels(items: set[Item], levels: list[int]) -> list[str]:
+    if len(levels) == 1:
+        return [f"Every task was set at level {levels[0]}."] if levels[0] else []
+    if len({(item.task, item.level) for item in items}) > len({item.task for item in items}):
+        return [
+            f"Levels {levels[0]} to {levels[-1]} were assigned beforehand, whatever a participant's results: each task "
+            "took each of its levels once, in a random order, before it took any again."
+        ]
+    at = {level: sorted({item.task for item in items if item.level == level}) for level in levels}
+    return ["Each task had one level: " + "; ".join(f"{n} for {', '.join(tasks)}" for n, tasks in at.items()) + "."]
 
 
 def _how(design: Design, made: Report, people: Score | None) -> list[str]:

@@ -12,18 +12,19 @@ from banco.tui.wording.text import line
 
 @click.command()
 @click.argument("task", required=False)
-@options.seed
+@options.problem
 @options.as_json
 @options.files
-def demo(task: str | None, seed: int, as_json: bool) -> None:
+def demo(task: str | None, form: options.Form, as_json: bool) -> None:
     """Show the tempting route of TASK beside the right one. With no TASK, list the demos. Nothing is stored."""
-    chosen = listed() if task is None else [scenario(task, seed=seed)]
+    level = form["level"]
+    chosen = listed(level) if task is None else [scenario(task, **form)]
     rows = [(one.task.id, one.task.slug, [trap.label for trap in traps_of(one)]) for one in chosen]
     if as_json:
         for row in rows:
             emit(dict(zip(("task", "slug", "traps"), row, strict=True)))
     elif task is None:
         table([(line(name), line(slug), line(", ".join(traps))) for name, slug, traps in rows])
-        say(f"Start with: banco demo {rows[0][0]}")
+        say(f"Start with: banco demo {rows[0][0]}" + ("" if level is None else f" --level {level}"))
     else:
         launch(lambda app: app.demo(chosen[0]), instead="demo --json")

@@ -32,7 +32,8 @@ class Printer(Observer):
             self.write(emit, to_record(log))
             return
         labels = log.verdict.evidence if log.verdict else ()
-        facts = " · ".join([words.count(len(log.turns), "turn"), *words.usage(log.usage), *labels])
+        level = [f"level {log.item.level}"] if log.item.level else []
+        facts = " · ".join([*level, words.count(len(log.turns), "turn"), *words.usage(log.usage), *labels])
         cells = [log.id, log.item.task, log.item.env, words.player(log.player.name), words.outcome_of(log), facts]
         self.write(click.echo, row(cells, self.widths))
 

@@ -12,13 +12,13 @@ from banco.tui.cli import extras, options
 
 @click.command()
 @click.argument("task")
-@options.variant
+@options.item
 @click.option("--player", "-p", metavar="NAME", help="File the session under mcp:NAME. Default: the client's name.")
 @options.files
-def mcp(task: str, muto: bool, seed: int, player: str | None) -> None:
+def mcp(task: str, form: options.Form, player: str | None) -> None:
     """Serve one session of TASK on stdin and stdout, and store it as it goes. An MCP client starts this command."""
     extras.require("mcp", "mcp")
-    chosen = scenario(task, mute=muto, seed=seed)
+    chosen = scenario(task, **form)
     from banco.sessions.hosts.mcp_server import serve
 
     async def serve_until_stopped() -> None:

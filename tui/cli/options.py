@@ -1,10 +1,12 @@
 """Options that several commands share. `banco --help` loads this, so it imports no world until one is named."""
 
 from collections.abc import Callable, Iterable
+from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 import click
+from click.core import ParameterSource
 
 F = TypeVar("F", bound=Callable[..., Any])
 LARGEST = 2**31 - 1
@@ -34,6 +36,14 @@ def seed_range(context: click.Context, option: click.Parameter, value: str | Non
     return registry.seed_range(value)
 
 
+def level_range(context: click.Context, option: click.Parameter, value: str | None) -> range | None:
+    if value is None:
+        return None
+    from banco.envs.catalog import registry
+
+    return registry.level_range(value)
+
+
 def _load_worlds(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> None:
     for path in paths:
         from banco.envs.catalog.registry import load
@@ -59,14 +69,37 @@ files = together(
         help="Run this Python file, and add its worlds. Repeatable.",
     ),
 )
-seed = click.option(
-    "--seed", type=click.IntRange(0, LARGEST), metavar="N", default=0, help="0 is the world as written."
+
+
+class Form(TypedDict, total=False):
+    """Which form of a task is played: the keywords of `scenario` and `select`."""
+
+    mute: bool
+    seed: int
+    level: int | None
+
+
+def _as_form(command: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(command)
+    def gathered(**flags: Any) -> Any:
+        form = {"mute": flags.pop("muto", False)} | {name: flags.pop(name) for name in ("seed", "level")}
+        return command(form=form, **flags)
+
+    return gathered
+
+
+level = click.option(
+    "--level", type=click.IntRange(0, LARGEST), metavar="N", help="How hard. Default: the task's lowest level."
 )
+problem = together(
+    click.option("--seed", type=click.IntRange(0, LARGEST), metavar="N", default=0, help="0 is the world as written."),
+    level,
+    _as_form,
+)
+"""The flags that name an item, apart from its twin. The command gets them as one argument, `form`."""
+item = together(click.option("--muto", is_flag=True, help="Play the mute twin, where a ko explains nothing."), problem)
 seeds = click.option("--seeds", metavar="A-B", callback=seed_range, help="Every variant from seed A to seed B.")
-variant = together(
-    click.option("--muto", is_flag=True, help="Play the mute twin, where a ko explains nothing."),
-    seed,
-)
+levels = click.option("--levels", metavar="A-B", callback=level_range, help="Each task's levels from A to B.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one record a line.")
 
 
@@ -82,6 +115,23 @@ def selected(selectors: Iterable[str]) -> list[str]:
     """With no selector, --world selects its own worlds."""
     loaded = click.get_current_context().meta.get("banco.worlds", {})
     return list(selectors) or [world.id for worlds in loaded.values() for world in worlds]
+
+
+def one_or_other(*pairs: tuple[str, str]) -> None:
+    typed = on_command_line()
+    for one, other in pairs:
+        if one in typed and other in typed:
+            raise click.UsageError(f"Choose either {typed[one]} or {typed[other]}.")
+
+
+def on_command_line() -> dict[str | None, str]:
+    """What the user typed, by the name of its parameter."""
+    context = click.get_current_context()
+    return {
+        param.name: param.opts[0] if isinstance(param, click.Option) else "a selector"
+        for param in context.command.params
+        if context.get_parameter_source(param.name or "") is ParameterSource.COMMANDLINE
+    }
 
 
 def given(flags: dict[str, Any]) -> dict[str, Any]:

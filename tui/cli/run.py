@@ -3,9 +3,8 @@
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
-from banco.envs.catalog.registry import select
+from banco.envs.catalog.registry import at_levels, select
 from banco.sessions.players.config import resolve
 from banco.sessions.runs import saved
 from banco.sessions.runs.plan import Run
@@ -18,18 +17,22 @@ from banco.tui.uses import require_ready
 _WITH_RESUME = ("resume", "concurrency", "max_cost", "dry_run", "probe", "as_json", "db", "config", "world")
 _EXCLUSIVE = (
     ("seed", "seeds"),
+    ("level", "levels"),
     ("muto", "twins"),
     ("muto", "paired"),
-    *(("study", other) for other in ("selectors", "muto", "seed", "seeds", "twins")),
+    *(("study", other) for other in ("selectors", "muto", "seed", "seeds", "level", "levels", "twins")),
 )
 
 
 @click.command()
 @click.argument("selectors", metavar="[SELECTOR]...", nargs=-1)
 @click.option("--player", "-p", "players", metavar="PLAYER", multiple=True, help=f"Repeatable. {who.PLAYERS}")
-@options.variant
+@options.item
 @options.seeds
-@click.option("--study", metavar="NAME", help="Play exactly the tasks, twins and seeds that this study assigns.")
+@options.levels
+@click.option(
+    "--study", metavar="NAME", help="Play exactly the tasks, twins, seeds and levels that this study assigns."
+)
 @click.option("--twins", is_flag=True, help="Play both twins, base and muto.")
 @click.option("--paired", is_flag=True, help="Both twins, sharing their turns up to the first ko.")
 @click.option("--reps", type=click.IntRange(1, 100_000), metavar="N", default=1, help="Sessions for each task.")
@@ -84,27 +87,20 @@ def _dry_run(run: Run, store: Store | None, probe: bool, as_json: bool) -> None:
 
 
 def _check_flags(resuming: bool) -> None:
-    context = click.get_current_context()
-    given = {
-        param.name: param.opts[0] if isinstance(param, click.Option) else "a selector"
-        for param in context.command.params
-        if context.get_parameter_source(param.name or "") is ParameterSource.COMMANDLINE
-    }
+    given = options.on_command_line()
     if resuming and (extra := [flag for name, flag in given.items() if name not in _WITH_RESUME]):
         raise click.UsageError(f"--resume plays the plan that the run began with: leave out {', '.join(extra)}.")
     if not resuming and "players" not in given:
         raise click.UsageError("Name who plays with --player, or a run to finish with --resume.")
-    for one, other in _EXCLUSIVE:
-        if one in given and other in given:
-            raise click.UsageError(f"Choose either {given[one]} or {given[other]}.")
+    options.one_or_other(*_EXCLUSIVE)
 
 
 def _planned(
     selectors: tuple[str, ...],
     players: tuple[str, ...],
-    muto: bool,
-    seed: int,
+    form: options.Form,
     seeds: range | None,
+    levels: range | None,
     study: str | None,
     twins: bool,
     paired: bool,
@@ -112,7 +108,7 @@ def _planned(
     name: str | None,
     **flags: Any,
 ) -> Run:
-    scenarios, named = select(options.selected(selectors), mute=muto, seed=seed), who.named()
+    scenarios, named = at_levels(select(options.selected(selectors), **form), levels), who.named()
     if study is not None:
         with Store(options.db()) as store:
             scenarios = registry.items(store, study)

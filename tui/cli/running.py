@@ -34,7 +34,7 @@ def describe(run: Run, store: Store | None, as_json: bool) -> None:
     """`store` holds a run that has begun, of which only the rest would be played."""
     if as_json:
         for repetition, scenario, spec in unsettled(store, run) if store else run.cells():
-            place = {"env": scenario.env, "task": scenario.task.id, "seed": scenario.seed}
+            place = {"env": scenario.env, "task": scenario.task.id, "seed": scenario.seed, "level": scenario.level}
             setup = {"setup": spec.setup.reference} if spec.setup else {}
             emit({"player": spec.name, **setup, **place, "repetition": repetition})
         return

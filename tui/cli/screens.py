@@ -32,14 +32,14 @@ def launch(opening: "Opening", instead: str) -> None:
 
 @click.command()
 @click.argument("task")
-@options.variant
+@options.item
 @click.option("--player", "-p", metavar="PLAYER", help=f"Default: you. Or human:NAME, {who.PLAYERS}")
 @click.option("--blind", is_flag=True, help="Show only what a model would be given.")
 @who.settings
 @options.files
-def play(task: str, muto: bool, seed: int, player: str | None, blind: bool, **flags: Any) -> None:
+def play(task: str, form: options.Form, player: str | None, blind: bool, **flags: Any) -> None:
     """Open the play screen on TASK, an id from `banco tasks`."""
-    scenario, named = registry.scenario(task, mute=muto, seed=seed), who.named()
+    scenario, named = registry.scenario(task, **form), who.named()
     _ = scenario.problem  # an unknown seed is refused here, before the screen opens
     if player is None and who.of_a_model(flags):
         raise click.UsageError("Model settings need a model: name one with --player.")

@@ -12,11 +12,15 @@ from banco.tui.wording.text import LIMIT, line
 @options.as_json
 @options.files
 def tasks(as_json: bool) -> None:
-    """List every environment's tasks."""
+    """List every environment's tasks, with their levels."""
     found = select(env for world in worlds() for env in (world.id, world.mute_id))
     if not as_json:  # a slug gives the trap away, so a person sees it only on request
-        table([(line(one.env), line(one.task.id), line(one.problem.prompt, LIMIT)) for one in found])
+        table([(line(one.env), line(one.task.id), _span(one.levels), line(one.problem.prompt, LIMIT)) for one in found])
         return
     for one in found:
-        names = {"env": one.env, "task": one.task.id, "slug": one.task.slug}
+        names = {"env": one.env, "task": one.task.id, "slug": one.task.slug, "levels": list(one.levels)}
         emit({**names, "prompt": one.problem.prompt, "gloss": one.problem.gloss, "max_turns": one.world.max_turns})
+
+
+def _span(levels: range) -> str:
+    return f"levels {levels[0]}-{levels[-1]}" if len(levels) > 1 else f"level {levels[0]}"

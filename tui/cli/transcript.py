@@ -17,6 +17,8 @@ from banco.tui.wording.text import LIMIT, cell, line, safe
 def transcript(log: Log) -> Iterator[str]:
     item, filing = log.item, log.filing
     facts = [line(log.id), line(item.task), line(item.env), words.player(log.player.name), *words.usage(log.usage)]
+    if item.level:
+        facts.append(f"level {item.level}")
     if item.seed:
         facts.append(f"seed {item.seed}")
     if log.assisted:

@@ -13,7 +13,7 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Button, Input, Label, OptionList, Static
 
-from banco.envs.contract.call import Call, is_plain
+from banco.envs.contract.call import Call, is_plain, spelled
 from banco.envs.contract.glossary import Glossary
 from banco.envs.contract.tools import Parameter, Tool
 from banco.sessions.playing.log import Step
@@ -298,7 +298,7 @@ class ToolPanel(Vertical):
         for field in self._inputs:
             field.accept()
         filled = zip(tool.parameters, (field.value for field in self._inputs), strict=False)
-        return Call(tool.name, {p.name: _value(p, text) for p, text in filled if text or p.required})
+        return Call(tool.name, {p.name: _value(p.kind.schema, text) for p, text in filled if text or p.required})
 
     def _reset(self) -> None:
         self.editing = False
@@ -311,7 +311,7 @@ class ToolPanel(Vertical):
         about = [styled(tool.description if tool else words.finish_help, DIM)]
         about += [styled(tool.gloss, "italic")] if tool and tool.gloss and self._gloss else []
         self._about.update(lines([styled(line(tool.name if tool else words.finish), "bold"), *about]))
-        fields = [(p.name, p.required, p.kind.hint or p.description) for p in self._parameters]
+        fields = [(p.name, p.required, _hint(p)) for p in self._parameters]
         fields = fields if tool else [(words.reply, False, "")]
         for index, (label, field) in enumerate(zip(self._labels, self._inputs, strict=True)):
             label.display = field.display = usable and index < len(fields)
@@ -321,8 +321,8 @@ class ToolPanel(Vertical):
                 english = self._glossary.of_argument(tool.parameters[index]) if tool and self._gloss else ""
                 told = [Content.assemble(line(name), (notes, DIM)), styled(english, "italic")]
                 label.update(lines(filter(None, told)))
-                completes = tool is not None and tool.parameters[index].kind.schema["type"] == "string"
-                field.completions = self._completions if completes else ()
+                schema = tool.parameters[index].kind.schema if tool else {}
+                field.completions = schema.get("enum", self._completions) if schema.get("type") == "string" else ()
         self._send.label = words.apply if self.editing else words.send
         self._send.display, self._keep.display = usable, self.check_action("queue", ())
         self._doubt.display = False
@@ -332,21 +332,35 @@ class ToolPanel(Vertical):
         self._tell()
 
 
-def _value(parameter: Parameter, text: str) -> Any:
-    """A number or a flag where the tool takes one and the text spells one; else the text as typed."""
-    if parameter.kind.schema["type"] == "string":
+def _hint(parameter: Parameter) -> str:
+    kind = parameter.kind
+    if "items" in kind.schema:
+        return " ".join(filter(None, [parameter.description, f"[{kind.hint or '…'}, …]"]))
+    if "enum" in kind.schema:
+        return f"{parameter.description} ({kind.hint})".strip()
+    return kind.hint or parameter.description
+
+
+def _value(schema: Mapping[str, Any], text: str) -> Any:
+    """A number, a flag or a list where the tool takes one and the text spells one; else the text as typed."""
+    if schema["type"] == "string":
         return text
     try:
         value = json.loads(text)
     except (ValueError, RecursionError):
+        value = None
+    if isinstance(value, list if "items" in schema else int | float) and is_plain(value):
+        return value
+    if "items" not in schema:
         return text
-    return value if isinstance(value, int | float) and is_plain(value) else text
+    parts = (part.strip() for part in text.strip().removeprefix("[").removesuffix("]").split(","))
+    return [_value(schema["items"], part) for part in parts if part]
 
 
 def _spelled(call: Call, parameters: Sequence[Parameter]) -> list[str]:
     given = call.args if isinstance(call.args, dict) else {}
     values = (given.get(parameter.name) for parameter in parameters)
-    return ["" if value is None else value if isinstance(value, str) else json.dumps(value) for value in values]
+    return ["" if value is None else value if isinstance(value, str) else spelled(value) for value in values]
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -1,5 +1,9 @@
 """A run in words, the same in the shell and in the app."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+from banco.envs.catalog.registry import Scenario
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.runs.plan import Run, is_priced
 from banco.sessions.runs.progress import Progress, Tally
@@ -13,22 +17,37 @@ def plan(run: Run) -> list[str]:
     tasks = list(dict.fromkeys(scenario.task.id for scenario in scenarios))
     doubled = {scenario.twin for scenario in scenarios} == set(scenarios)
     seeds = run.seeds or sorted({scenario.seed for scenario in scenarios})
+    levels = sorted({scenario.level for scenario in scenarios})
     factors = [
         words.count(len(run.players), "player"),
-        words.count(len(scenarios) // (1 + doubled), "task"),
+        *_tasks_and_levels([scenario for scenario in scenarios if not (doubled and scenario.mute)]),
         *(["2 twins"] if doubled else []),
         *([words.count(len(run.seeds), "seed")] if run.seeds else []),
         words.count(run.reps, "repetition"),
     ]
     envs = ", ".join(dict.fromkeys(scenario.env for scenario in scenarios if not (doubled and scenario.mute)))
-    variants = f", seed {seeds[0]}" if len(seeds) == 1 else f", seeds {seeds[0]} to {seeds[-1]}"
     cap = "no spending cap" if run.max_cost is None else f"stops at {words.dollars(run.max_cost)}"
     return [
         f"{words.count(run.size, 'session')}: {' × '.join(factors)}",
-        line(f"{' '.join(tasks)} of {envs}{variants if any(seeds) else ''}", 400),
+        line(f"{' '.join(tasks)} of {envs}{_span('level', levels)}{_span('seed', seeds)}", 400),
         *(["Paired: the twins share their turns up to the first ko, and pay for them once"] if run.paired else []),
         f"{run.concurrency} at once for each provider · {cap}",
     ]
+
+
+def _tasks_and_levels(scenarios: Sequence[Scenario]) -> list[str]:
+    tasks, levels = len({replace(one, level=0) for one in scenarios}), len({one.level for one in scenarios})
+    if tasks == len(scenarios):
+        return [words.count(tasks, "task")]
+    if tasks * levels == len(scenarios):
+        return [words.count(tasks, "task"), words.count(levels, "level")]
+    return [f"{len(scenarios):,} levels of {words.count(tasks, 'task')}"]
+
+
+def _span(name: str, numbers: Sequence[int]) -> str:
+    if not any(numbers):
+        return ""
+    return f", {name} {numbers[0]}" if len(numbers) == 1 else f", {name}s {numbers[0]} to {numbers[-1]}"
 
 
 def readiness(spec: PlayerSpec) -> str:

@@ -2,7 +2,7 @@
 
 from textual.content import Content
 
-from banco.envs.catalog.registry import seed_range, select
+from banco.envs.catalog.registry import at_levels, level_range, seed_range, select
 from banco.envs.contract.errors import BancoError
 from banco.sessions.players.config import read_setup, resolve
 from banco.sessions.runs import saved
@@ -25,7 +25,16 @@ _LEAD = (
 
 def ask_for_run(app: Services) -> None:
     def read(
-        players: str, tasks: str, twins: str, seeds: str, reps: str, at_once: str, cap: str, name: str, setup_file: str
+        players: str,
+        tasks: str,
+        twins: str,
+        seeds: str,
+        levels: str,
+        reps: str,
+        at_once: str,
+        cap: str,
+        name: str,
+        setup_file: str,
     ) -> Run:
         if (twins := twins.strip().lower()) not in _TWINS:
             raise BancoError(f"Twins is one of {', '.join(_TWINS)}.")
@@ -35,9 +44,10 @@ def ask_for_run(app: Services) -> None:
             raise BancoError("A spending cap is a number of dollars, such as 2.50.") from None
         setup = read_setup(setup_file.strip()) if setup_file.strip() else None
         specs = [resolve(player, app.named) for player in players.split(",") if player.strip()]
+        scenarios = select(tasks.replace(",", " ").split(), mute=twins == "muto")
         run = Run.of(
             [spec.with_setup(setup or spec.setup) for spec in specs],
-            select(tasks.replace(",", " ").split(), mute=twins == "muto"),
+            at_levels(scenarios, level_range(levels) if levels.strip() else None),
             whole_number(reps, "The number of repetitions", 1, MAX_REPS),
             name.strip() or None,
             _TWINS[twins],
@@ -71,6 +81,7 @@ def ask_for_run(app: Services) -> None:
     fields = {"players": ", ".join(app.named) or "bot:oracle, bot:hasty", "tasks": "", "twins": "paired"}
     fields |= {
         "seeds A-B": "",
+        "levels A-B": "",
         "repetitions": "1",
         "at once": str(CONCURRENCY),
         "max cost $": "",

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from banco.envs.catalog.registry import seed_range, select
+from banco.envs.catalog.registry import at_levels, level_range, seed_range, select
 from banco.envs.contract.errors import BancoError
 from banco.sessions.debugging.draft import file_named, write
 from banco.sessions.players.spec import PlayerSpec
@@ -51,7 +51,7 @@ def ask_to_save(app: Services, setup: Setup, one_world: bool, then: Callable[[Se
 def ask_for_suite(app: Services, spec: PlayerSpec, setup: Setup, only: str, then: Callable[[Run], None]) -> None:
     """`only` is the one environment that the set-up suits, if it does not suit all."""
 
-    def read(tasks: str, seeds: str, reps: str, cap: str) -> Run:
+    def read(tasks: str, seeds: str, levels: str, reps: str, cap: str) -> Run:
         try:
             dollars = float(cap.strip().removeprefix("$")) if cap.strip() else None
         except ValueError:
@@ -59,7 +59,7 @@ def ask_for_suite(app: Services, spec: PlayerSpec, setup: Setup, only: str, then
         spec.require_ready()
         return Run.of(
             [spec, spec.with_setup(setup)],
-            select(tasks.replace(",", " ").split()),
+            at_levels(select(tasks.replace(",", " ").split()), level_range(levels) if levels.strip() else None),
             whole_number(reps, "The number of repetitions", 1, MAX_REPS),
             seeds=seed_range(seeds) if seeds.strip() else None,
             max_cost=dollars,
@@ -83,5 +83,5 @@ def ask_for_suite(app: Services, spec: PlayerSpec, setup: Setup, only: str, then
                 then(run)
 
     lead = f"It plays in the background. No task means all 24. {_ONE_WORLD if only else ''}"
-    fields = {"tasks": only, "seeds A-B": "", "repetitions": "3", "max cost $": ""}
+    fields = {"tasks": only, "seeds A-B": "", "levels A-B": "", "repetitions": "3", "max cost $": ""}
     app.push_screen(Ask("The suite, with and without the edit", lead, fields, read, "Next"), confirm)
