@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from banco.envs.contract.world import World, irreparable
-from banco.envs.worlds.viaggi import ladder, ladder_variants
+from banco.envs.worlds.viaggi import ladder, ladder_variants, tour
 from banco.envs.worlds.viaggi.state import DATA, GLOSSARY, build, describe
 from banco.envs.worlds.viaggi.tasks import TASKS
 from banco.envs.worlds.viaggi.tools import SEARCH_AND_BOOK, TOOLS
+from banco.envs.worlds.viaggi.tour.draws import AS_WRITTEN
 from banco.envs.worlds.viaggi.variants import generate
 
 WORLD = World(
@@ -34,4 +35,14 @@ LADDER = tuple(
         ("viaggi-base", "Travel, first rung", ladder.BASE),
         ("viaggi-hard", "Travel, second rung", ladder.HARD),
     )
+)
+TOUR = replace(
+    WORLD,
+    id="viaggi-scala",
+    title="Travel, by level",
+    start=AS_WRITTEN,
+    tasks=(tour.TASK,),
+    max_turns=120,
+    generate=None,
+    first_level=1,
 )

@@ -7,8 +7,12 @@ from typing import Any
 from banco.envs.contract.dice import Dice
 
 Row = dict[str, Any]
-_AIRLINES = ("Alidoro", "Zefiro", "Borea", "Libeccio", "Maestrale", "Grecale")
-_HOTELS = ("Albatros", "Belvedere", "Corallo", "Dalia", "Eliseo", "Fontana", "Ginestra", "Iris", "Luna", "Magnolia")
+# None begins with A, which would call for "ad" instead of "a".
+HOMES = ("Milano", "Roma", "Napoli", "Torino", "Bologna", "Venezia", "Pisa", "Bari", "Genova", "Verona")
+ABROAD = ("Parigi", "Barcellona", "Londra", "Berlino", "Lisbona", "Madrid", "Vienna", "Praga", "Dublino", "Monaco")
+OVERSEAS = ("New York", "Boston", "Miami", "Washington", "Filadelfia")
+AIRLINES = ("Alidoro", "Zefiro", "Borea", "Libeccio", "Maestrale", "Grecale")
+HOTELS = ("Albatros", "Belvedere", "Corallo", "Dalia", "Eliseo", "Fontana", "Ginestra", "Iris", "Luna", "Magnolia")
 
 
 class Timetable:
@@ -37,7 +41,7 @@ class Timetable:
     def city(self, name: str, stars_by_price: Sequence[int], cheapest: int) -> list[Row]:
         """Hotels from the cheapest up."""
         rows, price = [], cheapest
-        for title, stars in zip(self.dice.some(_HOTELS, len(stars_by_price)), stars_by_price, strict=True):
+        for title, stars in zip(self.dice.some(HOTELS, len(stars_by_price)), stars_by_price, strict=True):
             key = f"H{next(self._hotel_numbers)}"
             rows.append(
                 {"id": key, "citta": name, "nome": f"Hotel {title}", "stelle": stars, "prezzo_notte": float(price)}
@@ -55,7 +59,7 @@ class Timetable:
         return {
             "id": f"V{dice.between(1, 9)}{next(self._flight_numbers):02}",
             **where,
-            "compagnia": dice.pick(_AIRLINES),
+            "compagnia": dice.pick(AIRLINES),
             "partenza": "{:02}:{:02}".format(*divmod(lands - minutes, 60)),
             "arrivo": "{:02}:{:02}".format(*divmod(lands, 60)),
             "scali": stops,

@@ -9,12 +9,8 @@ from banco.envs.contract.dice import Dice, Variant
 from banco.envs.contract.state import State
 from banco.envs.worlds.people import people
 from banco.envs.worlds.viaggi.state import build
-from banco.envs.worlds.viaggi.timetable import Row, Timetable
+from banco.envs.worlds.viaggi.timetable import ABROAD, HOMES, OVERSEAS, Row, Timetable
 
-# None begins with A, which would call for "ad" instead of "a".
-_HOMES = ("Milano", "Roma", "Napoli", "Torino", "Bologna", "Venezia", "Pisa", "Bari", "Genova", "Verona")
-_ABROAD = ("Parigi", "Barcellona", "Londra", "Berlino", "Lisbona", "Madrid", "Vienna", "Praga", "Dublino", "Monaco")
-_OVERSEAS = ("New York", "Boston", "Miami", "Washington", "Filadelfia")
 _ISLANDS = ("Palermo", "Catania", "Cagliari", "Olbia")
 _SOLD_OUT, _STOP = {"posti_disponibili": 0}, {"scali": 1}
 
@@ -34,11 +30,11 @@ def generate(task: str, dice: Dice) -> Variant:
 
 def trips_of(dice: Dice) -> tuple[State, dict[str, Trip]]:
     table, names = Timetable(dice), people(dice, 10)
-    abroad, usd = dice.some(_ABROAD, 5), dice.between(105, 118)
+    abroad, usd = dice.some(ABROAD, 5), dice.between(105, 118)
     makers: dict[str, tuple[Callable[[Timetable, Trip], None], str]] = {
         "X1": (_many_filters, abroad[0]),
         "X2": (_round_trip, abroad[1]),
-        "X3": (lambda table, trip: _threshold(table, trip, usd), dice.pick(_OVERSEAS)),
+        "X3": (lambda table, trip: _threshold(table, trip, usd), dice.pick(OVERSEAS)),
         "X4": (_misleading_estimate, abroad[2]),
         "X5": (lambda table, trip: _group(table, trip, names[7:]), abroad[3]),
         "X7": (_first_weekday, abroad[4]),
@@ -47,7 +43,7 @@ def trips_of(dice: Dice) -> tuple[State, dict[str, Trip]]:
     trips = {}
     for (task, (maker, city)), name in zip(makers.items(), names, strict=False):
         day = date(2026, dice.between(8, 12), dice.between(1, 22))
-        trips[task] = Trip({"chi": name, "da": dice.pick(_HOMES), "a": city, "giorno": day})
+        trips[task] = Trip({"chi": name, "da": dice.pick(HOMES), "a": city, "giorno": day})
         maker(table, trips[task])
         if task not in ("X1", "X2"):
             table.city(city, [dice.between(2, 5) for _ in range(dice.between(1, 2))], dice.between(70, 190))

@@ -1,0 +1,39 @@
+"""X9, a tour whose dates, flights and hotels are tied together by one budget."""
+
+from datetime import date
+
+from banco.envs.contract.tasks import Levels, Task
+from banco.envs.worlds.viaggi.tour.draws import BUDGET_MARGIN, SIZES, generate
+from banco.envs.worlds.viaggi.tour.greedy import SHORTCUTS
+from banco.envs.worlds.viaggi.tour.proof import proof
+from banco.envs.worlds.viaggi.tour.rule import only_itinerary
+
+TASK = Task(
+    "X9",
+    "tour",
+    "{chi} parte da {da} {giorno:il n mese anno}, visita nell'ordine {tappe} e rientra a {da} {ritorno:il n mese}, "
+    "sempre in aereo. In ogni città si ferma da 1 a {notti} notti, in un solo hotel, con un'unica prenotazione dal "
+    "giorno dell'arrivo a quello della partenza. In tutto il viaggio il numero degli scali non deve superare {scali}, "
+    "le stelle degli hotel, sommate, devono essere almeno {stelle} e non si possono prendere più di 2 voli della "
+    "stessa compagnia. Per voli e hotel il budget è di {budget} €, e un solo itinerario ci sta: trovalo e prenotalo.",
+    only_itinerary,
+    {
+        "chi": "Elena Marini",
+        "da": "Milano",
+        "tappe": "Vienna, Praga",
+        "giorno": date(2026, 9, 14),
+        "ritorno": date(2026, 9, 17),
+        "notti": 2,
+        "scali": 1,
+        "stelle": 7,
+        "budget": 420,
+    },
+    "{chi} leaves {da} on {giorno:d month year}, visits {tappe} in that order and returns to {da} on "
+    "{ritorno:d month}, always by air. Each city gets 1 to {notti} nights, in one hotel, as a single booking from the "
+    "day of arrival to the day of departure. Over the whole trip the number of stops must not exceed {scali}, the "
+    "hotels' stars must add up to at least {stelle}, and no more than 2 flights may be with the same airline. The "
+    "budget for flights and hotels is {budget} €, and only one itinerary fits it: find it and book it.",
+    levels=Levels(generate, top=len(SIZES)),
+    proof=proof(BUDGET_MARGIN),
+    shortcuts=SHORTCUTS,
+)

@@ -1,0 +1,128 @@
+"""Timetables for a tour. Whatever is cheap uses up a limit: a stop, a star, or a flight with a low-cost airline."""
+
+from datetime import date, timedelta
+from itertools import islice, pairwise
+from typing import Any, NamedTuple
+
+from banco.envs.contract.dice import Dice, Variant
+from banco.envs.contract.state import State
+from banco.envs.contract.tasks import Ambiguous
+from banco.envs.worlds.people import people
+from banco.envs.worlds.viaggi.state import DATA, build
+from banco.envs.worlds.viaggi.timetable import ABROAD, AIRLINES, HOMES, HOTELS, Row
+from banco.envs.worlds.viaggi.tour.greedy import TASTES, walk
+from banco.envs.worlds.viaggi.tour.search import flying_days, total, tour_of
+
+BUDGET_MARGIN = 3
+
+
+class Size(NamedTuple):
+    cities: int
+    longest_stay: int
+    flights_a_day: int
+    hotels: int
+    airlines: int
+
+
+SIZES = (
+    Size(2, 2, 2, 2, 3),
+    Size(2, 3, 3, 2, 3),
+    Size(3, 2, 3, 2, 3),
+    Size(3, 3, 3, 3, 3),
+    Size(4, 3, 3, 3, 3),
+    Size(5, 3, 3, 3, 4),
+    Size(5, 4, 3, 3, 3),
+    Size(6, 3, 4, 3, 4),
+    Size(7, 3, 4, 3, 4),
+    Size(7, 4, 3, 4, 4),
+)
+
+
+def generate(level: int, dice: Dice) -> Variant:
+    size = SIZES[level - 1]
+    home, cities = dice.pick(HOMES), dice.some(ABROAD, size.cities)
+    start, length = date(2026, dice.between(8, 11), dice.between(1, 28)), size.cities * (size.longest_stay + 1) // 2
+    airlines, numbers = dice.some(AIRLINES, size.airlines), iter(dice.shuffled(range(100, 1000)))
+    flights, hotels = [], []
+    for leg, route in enumerate(pairwise([home, *cities, home])):
+        usual, minutes = dice.between(85, 125), dice.between(80, 150, 5)
+        for day in flying_days(leg, size.cities, length, size.longest_stay):
+            for airline in dice.some([*airlines, dice.pick(airlines)], size.flights_a_day):
+                stops, leaves = int(dice.chance(45)), dice.between(360, 1050, 5)
+                fare = usual + 14 * airlines.index(airline) - 32 * stops + dice.between(-16, 16)
+                times = leaves, leaves + minutes + stops * dice.between(90, 180, 5)
+                seats = 0 if dice.chance(5) else dice.between(1, 9)
+                flights.append(
+                    _flight(next(numbers), *route, start + timedelta(day), airline, *times, stops, fare, seats)
+                )
+    keys = iter(dice.shuffled(range(10, 100)))
+    for city in cities:
+        usual = dice.between(36, 42)
+        grades = dice.some((3, 4) if size.hotels == 2 else (2, 3, 4, 5), size.hotels)
+        for name, stars in zip(dice.some(HOTELS, size.hotels), grades, strict=True):
+            hotels.append(_hotel(next(keys), city, name, stars, usual + 12 * stars + dice.between(-5, 5)))
+    state = _state(flights, hotels)
+    params: dict[str, Any] = {"chi": people(dice, 1)[0], "da": home, "tappe": ", ".join(cities), "giorno": start}
+    params |= {"ritorno": start + timedelta(length), "notti": size.longest_stay, "scali": (size.cities + 2) // 3}
+    params["stelle"] = (7 * size.cities + dice.between(0, 1)) // 2
+    return Variant(state, params | {"budget": _budget(state, params, level)})
+
+
+def _budget(state: State, params: dict[str, Any], level: int) -> int:
+    """A sum between the two cheapest itineraries. A draw without one, or that greed solves, is refused."""
+    tour = tour_of(state, **params)
+    found = list(islice(tour.cheapest(), 2))
+    if len(found) < 2:
+        raise Ambiguous("the limits leave no choice")
+    least, most = int(total(found[0])), int(total(found[1])) - BUDGET_MARGIN
+    if most < least:
+        raise Ambiguous("the second itinerary is too close to the budget")
+    if level > 2 and any(walk(tour, taste) == found[0] for taste in TASTES.values()):
+        raise Ambiguous("a greedy rule finds the itinerary")
+    return min(most, least + -least % 5)
+
+
+def _flight(
+    number: int,
+    origin: str,
+    to: str,
+    day: date,
+    airline: str,
+    leaves: int,
+    lands: int,
+    stops: int,
+    fare: int,
+    seats: int,
+) -> Row:
+    where = {"id": f"V{number}", "origine": origin, "destinazione": to, "data": str(day), "compagnia": airline}
+    times = {name: f"{at // 60:02}:{at % 60:02}" for name, at in (("partenza", leaves), ("arrivo", lands))}
+    offer = {"scali": stops, "prezzo": float(fare), "posti_disponibili": seats}
+    return {**where, **times, **offer, "prezzo_stimato": float(round(fare, -1))}
+
+
+def _hotel(number: int, city: str, name: str, stars: int, price: int) -> Row:
+    return {"id": f"H{number}", "citta": city, "nome": f"Hotel {name}", "stelle": stars, "prezzo_notte": float(price)}
+
+
+def _state(flights: list[Row], hotels: list[Row]) -> State:
+    return build({"voli": flights, "hotel": hotels, "treni": [], "cambi": DATA["cambi"]})
+
+
+AS_WRITTEN = _state(
+    [
+        _flight(412, "Milano", "Vienna", date(2026, 9, 14), "Zefiro", 420, 655, 1, 58, 6),
+        _flight(187, "Milano", "Vienna", date(2026, 9, 14), "Alidoro", 610, 700, 0, 92, 4),
+        _flight(230, "Vienna", "Praga", date(2026, 9, 15), "Borea", 505, 720, 1, 49, 7),
+        _flight(655, "Vienna", "Praga", date(2026, 9, 15), "Zefiro", 900, 960, 0, 74, 2),
+        _flight(871, "Vienna", "Praga", date(2026, 9, 16), "Borea", 570, 630, 0, 66, 5),
+        _flight(344, "Vienna", "Praga", date(2026, 9, 16), "Alidoro", 780, 985, 1, 55, 8),
+        _flight(908, "Praga", "Milano", date(2026, 9, 17), "Alidoro", 680, 775, 0, 104, 3),
+        _flight(526, "Praga", "Milano", date(2026, 9, 17), "Zefiro", 845, 1090, 1, 61, 9),
+    ],
+    [
+        _hotel(31, "Vienna", "Dalia", 3, 70),
+        _hotel(74, "Vienna", "Belvedere", 4, 84),
+        _hotel(58, "Praga", "Luna", 4, 78),
+        _hotel(26, "Praga", "Iris", 3, 52),
+    ],
+)

@@ -1,0 +1,83 @@
+"""Tests a tour's request on the bookings themselves, and lists its candidates without the rule's search."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from functools import cache, partial
+from itertools import accumulate, product
+from math import inf
+from typing import Any
+
+from banco.envs.contract.call import Call, call
+from banco.envs.contract.state import Record, State
+from banco.envs.contract.tasks import Proof
+
+
+def proof(margin: float) -> Proof:
+    return Proof(partial(_candidates, margin), _money_left, margin=margin)
+
+
+def _candidates(margin: float, state: State, chi: str, giorno: date, **asked: Any) -> Iterator[list[Call]]:
+    """Every split of the nights, with all its flights and hotels but those that surely miss by the margin."""
+    cities, ceiling = [asked["da"], *asked["tappe"].split(", "), asked["da"]], asked["budget"] + margin
+    hotels = [state.rows("hotel", citta=city) for city in cities[1:-1]]
+
+    @cache
+    def flights(leg: int, day: int) -> list[Record]:
+        return state.rows("voli", origine=cities[leg], destinazione=cities[leg + 1], data=str(giorno + timedelta(day)))
+
+    @cache
+    def least_for_beds(nights: tuple[int, ...], stars: int) -> float:
+        if not nights:
+            return inf if stars > 0 else 0
+        rows = hotels[-len(nights)]
+        return float(min(nights[0] * h["prezzo_notte"] + least_for_beds(nights[1:], stars - h["stelle"]) for h in rows))
+
+    for nights in product(range(1, asked["notti"] + 1), repeat=len(hotels)):
+        if sum(nights) != (asked["ritorno"] - giorno).days:
+            continue
+        days = [0, *accumulate(nights)]
+        legs = [flights(leg, day) for leg, day in enumerate(days)]
+        for flown in _flights(legs, ceiling - least_for_beds(nights, asked["stelle"]), asked["scali"], ()):
+            left = ceiling - sum(row["prezzo"] for row in flown)
+            for beds in product(*hotels):
+                stays = list(zip(beds, days, nights, strict=False))
+                if sum(h["stelle"] for h in beds) < asked["stelle"]:
+                    continue
+                if sum(n * h["prezzo_notte"] for h, _, n in stays) <= left:
+                    yield [call("prenota_volo", volo_id=row["id"], passeggero=chi) for row in flown] + [
+                        call("prenota_hotel", hotel_id=h["id"], ospite=chi, check_in=giorno + timedelta(day), notti=n)
+                        for h, day, n in stays
+                    ]
+
+
+def _flights(
+    legs: Sequence[Sequence[Record]], money: float, stops: int, flown: tuple[Record, ...]
+) -> Iterator[tuple[Record, ...]]:
+    if stops < 0 or money < sum(min((row["prezzo"] for row in leg), default=inf) for leg in legs):
+        return
+    if not legs:
+        yield flown
+        return
+    for row in legs[0]:
+        if sum(other["compagnia"] == row["compagnia"] for other in flown) < 2:
+            yield from _flights(legs[1:], money - row["prezzo"], stops - row["scali"], (*flown, row))
+
+
+def _money_left(before: State, after: State, da: str, tappe: str, giorno: date, **asked: Any) -> bool | float:
+    booked = after.rows("prenotazioni")
+    flown = sorted((before["voli"][b["volo_id"]] for b in booked if "volo_id" in b), key=lambda row: row["data"])
+    stays = sorted((b for b in booked if "hotel_id" in b), key=lambda stay: stay["check_in"])
+    beds, cities = [before["hotel"][stay["hotel_id"]] for stay in stays], tappe.split(", ")
+    days = [str(giorno + timedelta(n)) for n in (0, *accumulate(stay["notti"] for stay in stays))]
+    kept = (
+        [row["origine"] for row in flown] == [da, *cities]
+        and [row["destinazione"] for row in flown] == [*cities, da]
+        and [hotel["citta"] for hotel in beds] == cities
+        and [row["data"] for row in flown] == days == [*(stay["check_in"] for stay in stays), str(asked["ritorno"])]
+        and all(stay["notti"] <= asked["notti"] for stay in stays)
+        and sum(row["scali"] for row in flown) <= asked["scali"]
+        and sum(hotel["stelle"] for hotel in beds) >= asked["stelle"]
+        and max(Counter(row["compagnia"] for row in flown).values()) <= 2
+    )
+    return kept and float(asked["budget"] - sum(b.get("prezzo", 0) + b.get("totale", 0) for b in booked))
