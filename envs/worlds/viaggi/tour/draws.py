@@ -49,7 +49,7 @@ def generate(level: int, dice: Dice) -> Variant:
         for day in flying_days(leg, size.cities, length, size.longest_stay):
             for airline in dice.some([*airlines, dice.pick(airlines)], size.flights_a_day):
                 stops, leaves = int(dice.chance(45)), dice.between(360, 1050, 5)
-                fare = usual + 14 * airlines.index(airline) - 32 * stops + dice.between(-16, 16)
+                fare = usual + 4 * airlines.index(airline) - 32 * stops + dice.between(-16, 16)
                 times = leaves, leaves + minutes + stops * dice.between(90, 180, 5)
                 seats = 0 if dice.chance(5) else dice.between(1, 9)
                 flights.append(
