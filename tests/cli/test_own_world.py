@@ -11,7 +11,7 @@ from banco.envs.catalog import registry
 from tests.manual import blocks
 from tests.tui.driving import playing, running
 
-SOURCE, GENERATE = blocks("docs/own-world.md", "python")
+SOURCE, GENERATE, LEVELS = blocks("docs/own-world.md", "python")
 SEEDED = SOURCE.replace("WORLD = World(", f"{GENERATE}\nWORLD = World(generate=generate,")
 RUN = "run --world officina.py --player bot:hasty --twins --json"
 

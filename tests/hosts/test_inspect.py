@@ -26,14 +26,15 @@ main()
 
 @pytest.fixture
 def evaluate(tmp_path, store):
-    async def evaluate(envs, policy, **options):
+    async def evaluate(envs, policy, level=None, **options):
         def mock(messages, tools, choice, config):
             output = policy(messages)
             output.usage = ModelUsage(input_tokens=100, input_tokens_cache_read=20, output_tokens=10)
             return output
 
         model, tasks = get_model("mockllm/model", custom_outputs=mock), [f"banco/{env}" for env in envs]
-        return await eval_async(tasks, model, task_args={"db": str(store.path)}, log_dir=str(tmp_path), **options)
+        args = {"db": str(store.path), "level": level}
+        return await eval_async(tasks, model, task_args=args, log_dir=str(tmp_path), **options)
 
     return evaluate
 
@@ -44,6 +45,11 @@ def saying(calls, stop="stop"):
         for n, made in enumerate(calls)
     ]
     return ModelOutput.from_message(ChatMessageAssistant(content="", tool_calls=sent or None), stop)
+
+
+async def test_a_level_is_a_task_argument(evaluate, store):
+    await evaluate(["agenda-scala"], lambda messages: saying([]), level=3)
+    assert [(log.item.task, log.item.level, log.end) for log in store.logs()] == [("G9", 3, "finished")]
 
 
 async def test_the_same_calls_give_the_same_results_and_verdicts(evaluate, store):
