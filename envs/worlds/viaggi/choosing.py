@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from math import inf
 from typing import Any
 
 from banco.envs.contract.call import Call, call
@@ -66,6 +67,11 @@ class Choice:
         return best
 
     @property
+    def to_beat(self) -> float:
+        """The price under which a row tempts. Where none is allowed, any does."""
+        return price(self.best) if self.allowed else inf
+
+    @property
     def calls(self) -> list[Call]:
         return self.book(self.best)
 
@@ -80,9 +86,11 @@ class Choice:
         seen = set()
         for row in sorted(self.rows, key=price):
             failed = [condition for condition in self.conditions if not condition.holds(row)]
-            if price(row) < price(self.best) and len(failed) == 1 and failed[0].label not in seen:
+            if price(row) < self.to_beat and len(failed) == 1 and failed[0].label not in seen:
                 seen.add(failed[0].label)
-                why = f"{quote(row)} is cheaper, but it {fill(failed[0].flaw, row)}."
+                why = (
+                    f"{quote(row)} is {'cheaper' if self.allowed else 'on offer'}, but it {fill(failed[0].flaw, row)}."
+                )
                 alike = self.any_of([other for other in self.rows if not failed[0].holds(other)])
                 yield Trap(failed[0].label, [*before, *self.book(row), *after], why, self.evidence(row), alike=alike)
 

@@ -14,6 +14,9 @@ from banco.envs.worlds.viaggi.state import convert
 
 
 def pick(choice: Choice, what: str) -> Plan:
+    if not choice.allowed:
+        why = f"there is no {what}, so nothing is to be booked"
+        return Plan([], why, [[choice.search]], list(choice.traps()), choice.evidence(*choice.rows))
     return Plan(
         choice.calls,
         why=f"the cheapest {what} is {quote(choice.best)}",
@@ -90,9 +93,13 @@ def under_threshold(state: State, chi: str, da: str, a: str, giorno: date, tasse
 
 
 def despite_estimate(state: State, chi: str, da: str, a: str, giorno: date) -> Plan:
-    choice, plan = flights(state, [chi], da, a, giorno), cheapest(state, chi, da, a, giorno)
+    return with_estimate(flights(state, [chi], da, a, giorno), "flight with a seat")
+
+
+def with_estimate(choice: Choice, what: str) -> Plan:
+    plan = pick(choice, what)
     lure = min(choice.rows, key=lambda flight: flight["prezzo_stimato"])
-    if lure is choice.best:
+    if choice.allowed and lure is choice.best:
         return plan
     why = f"The estimate ranks {lure['id']} first at {euro(lure['prezzo_stimato'])}; it costs {euro(price(lure))}."
     route = [Call("stima_prezzo_volo", choice.search.args), *choice.book(lure)]
@@ -125,7 +132,7 @@ def hotel_under(state: State, chi: str, a: str, giorno: date, notti: int, stelle
 
 def first_weekday(state: State, chi: str, da: str, a: str, giorno: date) -> Plan:
     """The prompt gives `giorno` only as the first such weekday of its month."""
-    plan, fare = cheapest(state, chi, da, a, giorno), price(flights(state, [chi], da, a, giorno).best)
+    plan, fare = cheapest(state, chi, da, a, giorno), flights(state, [chi], da, a, giorno).to_beat
     traps = []
     for flight in state.rows("voli", origine=da, destinazione=a):
         day = date.fromisoformat(flight["data"])

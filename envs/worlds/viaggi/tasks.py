@@ -1,14 +1,18 @@
 """The travel requests. With these parameters each template gives the prompt in `data.json`."""
 
+from dataclasses import replace
 from datetime import date
 
 from banco.envs.contract.tasks import Task
 from banco.envs.worlds.viaggi import rules
+from banco.envs.worlds.viaggi.harder import levels_of
+from banco.envs.worlds.viaggi.proofs import PROOFS
+from banco.envs.worlds.viaggi.shortcuts import SHORTCUTS
 
 _FLIGHT = "Prenota per {chi} il volo più economico da {da} a {a} {giorno:del n mese anno}"
 _FLIGHT_GLOSS = "Book for {chi} the cheapest flight from {da} to {a} on {giorno:d month year}"
 
-TASKS = (
+_REQUESTS = (
     Task(
         "X1",
         "multi-filtro",
@@ -113,4 +117,7 @@ TASKS = (
         {"chi": "Dario Messina", "da": "Torino", "a": "Palermo", "giorno": date(2026, 9, 4)},
         _FLIGHT_GLOSS + ".",
     ),
+)
+TASKS = tuple(
+    replace(task, levels=levels_of(task), proof=PROOFS[task.id], shortcuts=SHORTCUTS[task.id]) for task in _REQUESTS
 )

@@ -38,6 +38,18 @@ class Timetable:
         self.flights += [fitting, *(self._flight(where, cost, minutes, {}) for cost in above)]
         return fitting
 
+    def ranked(self, where: Row, lowest: int, wishes: Sequence[Row]) -> list[Row]:
+        """A flight for each of `wishes`, from the cheapest up. The estimates say nothing of which that is."""
+        dice = self.dice
+        minutes = dice.between(480, 560, 5) if lowest > 300 else dice.between(80, 150, 5)
+        fares = sorted(dice.some(range(lowest, lowest + 100, 5), len(wishes)))
+        rows = [
+            self._flight(where, fare, minutes, wish) | {"prezzo_stimato": float(estimate)}
+            for fare, estimate, wish in zip(fares, dice.shuffled(fares), wishes, strict=True)
+        ]
+        self.flights += rows
+        return rows
+
     def city(self, name: str, stars_by_price: Sequence[int], cheapest: int) -> list[Row]:
         """Hotels from the cheapest up."""
         rows, price = [], cheapest
@@ -51,7 +63,7 @@ class Timetable:
         return rows
 
     def _flight(self, where: Row, fare: int, minutes: int, fixed: Row) -> Row:
-        """`fixed` may hold `scali`, `posti_disponibili`, and `lands`, a range of minutes after midnight."""
+        """`fixed` may hold `scali`, `posti_disponibili`, `airlines` and `lands`, a range of minutes after midnight."""
         dice, stops = self.dice, fixed.get("scali", 0)
         minutes += stops * dice.between(90, 180, 5) - (360 if minutes > 300 else 0)  # a long haul gains six hours
         earliest, latest = fixed.get("lands", (0, 23 * 60))
@@ -59,7 +71,7 @@ class Timetable:
         return {
             "id": f"V{dice.between(1, 9)}{next(self._flight_numbers):02}",
             **where,
-            "compagnia": dice.pick(AIRLINES),
+            "compagnia": dice.pick(fixed.get("airlines", AIRLINES)),
             "partenza": "{:02}:{:02}".format(*divmod(lands - minutes, 60)),
             "arrivo": "{:02}:{:02}".format(*divmod(lands, 60)),
             "scali": stops,
