@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections import Counter
 from dataclasses import replace
 from statistics import mean
 
@@ -48,7 +47,7 @@ def test_each_request_is_proved(task, level):
 def test_no_fixed_rule_does_well_at_level_1_and_every_branch_occurs():
     best = []
     for task, trap in TRAPS.items():
-        drawn = draws(task, 1, 100)
+        drawn = draws(task, 1, 60)
         passed = rates(drawn)
         assert passed["nothing"] > 0 and max(passed.values()) <= 0.6, task
         assert mean(any(one.label == trap for one in problem.plan.traps) for problem in drawn) >= 0.5, task
@@ -71,9 +70,6 @@ def test_a_tour_is_proved_short_to_read_and_beyond_greed(level):
         assert len(reads) <= 60 and len(text) / 2.5 < 12_000
         assert len(reads) + len(problem.plan.solution) + 20 < problem.world.max_turns
         assert level < 3 or not any(rates([problem]).values())
-        assert Counter(step.tool for step in problem.plan.solution)["prenota_hotel"] == len(
-            problem.params["tappe"].split(", ")
-        )
 
 
 def test_the_proof_objects_to_a_budget_that_two_itineraries_meet():

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from banco.envs.contract.dice import Dice, Variant
+from banco.envs.contract.tasks import Ambiguous
 from banco.envs.worlds.people import people
 from banco.envs.worlds.viaggi.state import DATA, build
 from banco.envs.worlds.viaggi.timetable import ABROAD, AIRLINES, HOMES, OVERSEAS, Row, Timetable
@@ -102,16 +103,19 @@ def _threshold(table: Timetable, params: Params, usd: int) -> bool:
         row["prezzo_stimato"] += tomorrow - drawn
     gap = dice.between(8, 15)
     fare, gap = ((today, gap), (today, -gap), (tomorrow, -gap))[int(dice.lot * 3)]
-    params |= {"tasse": tax, "soglia": 5 * round((fare * (100 + tax) * usd / 1e4 + gap) / 5)}
+    rate = (100 + tax) * usd / 1e4
+    params |= {"tasse": tax, "soglia": 5 * round((fare * rate + gap) / 5)}
+    if any(abs(row["prezzo"] * rate - params["soglia"]) < 1.01 for row in table.flights):
+        raise Ambiguous("a fare is within rounding of the threshold")
     return dice.lot < 2 / 3
 
 
 def _first_weekday(table: Timetable, params: Params, fits: bool) -> None:
-    """Nine days that are alike, the right one anywhere among them."""
+    """Eight days that are alike, the right one anywhere among them."""
     dice = table.dice
     month = params["giorno"].replace(day=1)
     day = params["giorno"] = dice.pick([day for n in range(7) if (day := month + timedelta(n)).weekday() != 6])
-    offsets = [week + n for week in (0, 7, 14) for n in range(3)]
+    offsets = [week + n for week in (0, 7) for n in range(4)]
     own = dice.pick(offsets)
     for offset in offsets:
         has_seats = fits if offset == own else dice.chance(85)

@@ -52,9 +52,9 @@ def _trip(stay: Rule, state: State, **asked: Any) -> list[Call]:
     return [*_cheapest(state, **asked), *_cheapest(state, **back), *stay(state, **asked)]
 
 
-def _on_day(choose: Callable[[list[str]], str], state: State, **asked: Any) -> list[Call]:
+def _on_day(which: Callable[[list[str]], str], state: State, **asked: Any) -> list[Call]:
     days = sorted(row["data"] for row in state.rows("voli", origine=asked["da"], destinazione=asked["a"]))
-    return _cheapest(state, **asked | {"giorno": date.fromisoformat(choose(days))})
+    return _cheapest(state, **asked | {"giorno": date.fromisoformat(which(days))})
 
 
 def _flights(later: int = 0) -> dict[str, Rule]:
@@ -89,6 +89,6 @@ SHORTCUTS = {
     "X4": _led_by("cheapest", _flights()),
     "X5": _led_by("second cheapest, direct", _flights()),
     "X6": _led_by("nothing", _STAYS),
-    "X7": _led_by("busiest day", {name: partial(_on_day, choose) for name, choose in _DAYS.items()}),
+    "X7": _led_by("busiest day", {name: partial(_on_day, which) for name, which in _DAYS.items()}),
     "X8": _led_by("cheapest", _flights()),
 }
