@@ -38,7 +38,7 @@ def _candidates(margin: float, state: State, chi: str, giorno: date, **asked: An
             continue
         days = [0, *accumulate(nights)]
         legs = [flights(leg, day) for leg, day in enumerate(days)]
-        for flown in _flights(legs, ceiling - least_for_beds(nights, asked["stelle"]), asked["scali"], ()):
+        for flown in _flights(legs, ceiling - least_for_beds(nights, asked["stelle"]), asked["scali"]):
             left = ceiling - sum(row["prezzo"] for row in flown)
             for beds in product(*hotels):
                 stays = list(zip(beds, days, nights, strict=False))
@@ -51,17 +51,24 @@ def _candidates(margin: float, state: State, chi: str, giorno: date, **asked: An
                     ]
 
 
-def _flights(
-    legs: Sequence[Sequence[Record]], money: float, stops: int, flown: tuple[Record, ...]
-) -> Iterator[tuple[Record, ...]]:
-    if stops < 0 or money < sum(min((row["prezzo"] for row in leg), default=inf) for leg in legs):
-        return
-    if not legs:
-        yield flown
-        return
-    for row in legs[0]:
-        if sum(other["compagnia"] == row["compagnia"] for other in flown) < 2:
-            yield from _flights(legs[1:], money - row["prezzo"], stops - row["scali"], (*flown, row))
+def _flights(legs: Sequence[Sequence[Record]], money: float, stops: int) -> list[tuple[Record, ...]]:
+    """Leg by leg, the choices that keep the limits and leave enough for the legs to come."""
+    # least[n][k]: the lowest fares from leg n on, with k stops to spare
+    least = [[0.0] * (stops + 1)]
+    for leg in reversed(legs):
+        fares = [[r["prezzo"] + least[0][k - r["scali"]] for r in leg if r["scali"] <= k] for k in range(stops + 1)]
+        least.insert(0, [min(some, default=inf) for some in fares])
+    ways: list[tuple[tuple[Record, ...], tuple[str, ...], float, int]] = [((), (), money, stops)]
+    for leg, rest in zip(legs, least[1:], strict=True):
+        ways = [
+            ((*flown, row), (*airlines, row["compagnia"]), left - row["prezzo"], spare - row["scali"])
+            for flown, airlines, left, spare in ways
+            for row in leg
+            if row["scali"] <= spare
+            and row["prezzo"] + rest[spare - row["scali"]] <= left
+            and airlines.count(row["compagnia"]) < 2
+        ]
+    return [flown for flown, *_ in ways]
 
 
 def _money_left(before: State, after: State, da: str, tappe: str, giorno: date, **asked: Any) -> bool | float:
