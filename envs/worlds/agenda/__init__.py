@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from banco.envs.contract.world import World
-from banco.envs.worlds.agenda import ladder
+from banco.envs.worlds.agenda import absence, ladder
+from banco.envs.worlds.agenda.levels import TASKS
 from banco.envs.worlds.agenda.state import DATA, GLOSSARY, build, describe, repair, span_of_week, week
-from banco.envs.worlds.agenda.tasks import TASKS
 from banco.envs.worlds.agenda.tools import TOOLS
 from banco.envs.worlds.agenda.variants import generate
 
@@ -44,8 +44,8 @@ SCALA = replace(
     title="Appointment book, by level",
     start=ladder.START,
     tasks=(ladder.TASK,),
-    # Twice what one call a turn needs at the top, and too few to search by moving people about.
-    max_turns=40,
+    max_turns=absence.MAX_TURNS,
+    repair=ladder.repair,
     generate=None,
     featured=(),
     first_level=1,

@@ -15,6 +15,8 @@ from banco.envs.worlds.agenda.state import QUARTER, bands, clock, duration, gaps
 from banco.envs.worlds.agenda.tools import sposta
 
 DAY = 24 * 60 // QUARTER
+MAX_TURNS = 40
+"""Twice what one call a turn needs at the top level, and too few to search by moving people about."""
 Window = tuple[str, str, str]
 """A day, from and to."""
 
@@ -46,8 +48,8 @@ class Absence:
         self.sizes = [duration(state, row["servizio"]) // QUARTER for row in self.rows]
         self.windows = [[self.mask(day, minutes(a), minutes(b)) for day, a, b in own] for _, own in pazienti]
         others = [day for day in self.days if day != self.away]
-        free = sum(self.mask(day, *gap) for day in others for gap in gaps(state, day, bands(state)))
-        self.anywhere = {patient: placements(free, size) for patient, size in enumerate(self.sizes)}
+        self.free = sum(self.mask(day, *gap) for day in others for gap in gaps(state, day, bands(state)))
+        self.anywhere = {patient: placements(self.free, size) for patient, size in enumerate(self.sizes)}
         self.options = {
             patient: [mask for mask in masks if self.suits(patient, mask)] for patient, masks in self.anywhere.items()
         }
@@ -65,6 +67,11 @@ class Absence:
     def moves(self, seating: packing.Seating) -> list[Call]:
         slots = ((self.rows[patient]["id"], *self.slot(mask)) for patient, mask in seating.items())
         return [call("sposta", appuntamento_id=key, data=day, ora=start) for key, day, start in slots]
+
+    def by_trial_and_error(self) -> packing.Seating:
+        sized = enumerate(zip(self.windows, self.sizes, strict=True))
+        tries = {patient: [m for one in own for m in placements(one, size)] for patient, (own, size) in sized}
+        return packing.trial_and_error(tries, self.free, MAX_TURNS)
 
     def fault(self, answer: packing.Seating, patient: int, mask: int) -> str | None:
         name, right = self.rows[patient]["cliente"], when(*self.slot(answer[patient]))
@@ -153,6 +160,7 @@ def _greedily(who: str, where: str) -> Callable[..., Sequence[Call]]:
 
 SHORTCUTS = {
     **{f"{who}-to-{where}": _greedily(who, where) for who in packing.WHO for where in packing.WHERE},
+    "trial-and-error": _shortcut(Absence.by_trial_and_error),
     "forced-moves": _shortcut(lambda absence: packing.forced(absence.options)),
     "first-accepted": _shortcut(lambda absence: packing.greedy(absence.anywhere, min, packing.WHERE["earliest"])),
 }

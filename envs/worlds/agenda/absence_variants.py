@@ -7,14 +7,14 @@ from banco.envs.contract.dice import Dice, Variant
 from banco.envs.contract.state import State
 from banco.envs.contract.tasks import Ambiguous
 from banco.envs.worlds.agenda import packing
-from banco.envs.worlds.agenda.absence import DAY, Patients, Window, placements
+from banco.envs.worlds.agenda.absence import DAY, Absence, Patients, Window, placements
 from banco.envs.worlds.agenda.state import DATA, QUARTER, build, clock, minutes
 from banco.envs.worlds.agenda.variants import MONDAYS
 from banco.envs.worlds.people import people
 
 # By level: the patients, the windows that each gives, and the guesses that forced moves must still leave.
 LEVELS = (
-    *((2, 2, 0), (4, 2, 0), (6, 3, 1), (7, 4, 2), (8, 4, 3)),
+    *((2, 2, 0), (4, 2, 0), (6, 4, 1), (7, 4, 2), (8, 4, 3)),
     *((9, 4, 5), (10, 5, 8), (12, 5, 15), (13, 6, 30), (14, 6, 52)),
 )
 _SERVICES = {row["durata_minuti"] // QUARTER: row["servizio"] for row in DATA["servizi"]}
@@ -47,7 +47,10 @@ def generate(level: int, dice: Dice) -> Variant:
     clients = [*names[:count], *(regulars[n % len(regulars)] for n in range(len(staying)))]
     state = _book(days, dice.shuffled(zip(clients, [*leaving, *staying], strict=True)))
     patients = Patients((names[p], tuple(_window(days, mask) for mask in sorted(given[p]))) for p in answer)
-    return Variant(state, {"giorno": date.fromisoformat(days[away]), "pazienti": patients}, ("took-a-needed-gap",))
+    day = date.fromisoformat(days[away])
+    if level >= 3 and Absence(state, day, patients).by_trial_and_error() == answer:
+        raise Ambiguous("trial and error passes")
+    return Variant(state, {"giorno": day, "pazienti": patients}, ("took-a-needed-gap",))
 
 
 def _plant(dice: Dice, sizes: Sequence[int], starts: Sequence[int]) -> list[int]:

@@ -2,9 +2,23 @@
 
 from datetime import date
 
+from banco.envs.contract.call import Call, call
+from banco.envs.contract.state import State
 from banco.envs.contract.tasks import Levels, Task
-from banco.envs.worlds.agenda import absence, absence_variants, proofs
+from banco.envs.worlds.agenda import absence, absence_variants, proofs, state
 from banco.envs.worlds.agenda.state import DATA, build
+
+
+def repair(now: State, goal: State) -> list[Call]:
+    """Moves whoever can go straight to their place, then cancels and books again those who block each other."""
+    moves = []
+    for key, wanted in goal["appuntamenti"].items():
+        row = now["appuntamenti"].get(key, wanted)
+        if row != wanted and not state.clashes(now, wanted["data"], state.span(goal, wanted)):
+            moves.append(call("sposta", appuntamento_id=key, data=wanted["data"], ora=wanted["ora"]))
+            now = now.put("appuntamenti", key, wanted)
+    return [*moves, *state.repair(now, goal)]
+
 
 START = build({**DATA, "appuntamenti": [row for row in DATA["appuntamenti"] if row["id"] != "A21"]})
 TASK = Task(

@@ -71,6 +71,23 @@ def greedy(options: Options, who: Callable[[Options], int], where: Callable[[Opt
     return seating
 
 
+def trial_and_error(tries: Options, free: int, calls: int) -> Seating:
+    """Tries each patient's times in turn, and goes back at a dead end, until the calls run out. Undoing is free."""
+    seating: Seating = {}
+    untried = [iter(tries[0])]
+    while calls and untried and len(seating) < len(tries):
+        patient = len(untried) - 1
+        if (mask := next(untried[-1], None)) is None:
+            untried.pop()
+            seating.pop(patient - 1, None)
+            continue
+        calls -= 1
+        if mask & free & ~sum(seating.values()) == mask:
+            seating[patient] = mask
+            untried.append(iter(tries.get(patient + 1, ())))
+    return seating
+
+
 def _least_wanted(options: Options, patient: int) -> int:
     wanted = Counter(mask for other, masks in options.items() if other != patient for mask in masks)
     return min(options[patient], key=lambda own: sum(count for mask, count in wanted.items() if mask & own))

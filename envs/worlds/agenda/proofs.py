@@ -67,3 +67,60 @@ def _all_moved(before: State, after: State, giorno: date, pazienti: Any) -> bool
 
 
 ABSENCE = Proof(_rearrangements, _all_moved)
+
+
+def _new(before: State, after: State) -> list[Record]:
+    return [row for key, row in after["appuntamenti"].items() if before["appuntamenti"].get(key) != row]
+
+
+def best_time(since: str = "00:00", until: str = "24:00", *, latest: bool = False) -> Proof:
+    """For a request to book, or to move to the day `nuovo`, within these hours."""
+
+    def candidates(state: State, cliente: str, **params: Any) -> Iterator[Sequence[Call]]:
+        for day in state["giorni"]:
+            for time in map(_text, range(8 * 60, 19 * 60, 15)):
+                if "nuovo" in params:
+                    for row in state.rows("appuntamenti", cliente=cliente, data=str(params["giorno"])):
+                        yield [call("sposta", appuntamento_id=row["id"], data=day, ora=time)]
+                else:
+                    yield [call("prenota", cliente=cliente, servizio=params["servizio"], data=day, ora=time)]
+
+    def meets(before: State, after: State, ora: str = since, pausa: int = 0, **params: Any) -> bool:
+        for new in _new(before, after):
+            own = day, start, end = _stretch(after, new)
+            others = (_stretch(after, row) for row in after.rows("appuntamenti") if row != new)
+            return (
+                day == str(params.get("nuovo", params.get("giorno", day)))
+                and _minute(ora) <= start < end <= _minute(until)
+                and all(_apart(own, other, pausa) for other in others)
+            )
+        return False
+
+    def moment(before: State, after: State, **_: Any) -> float:
+        day, start, _end = _stretch(after, _new(before, after)[0])
+        return -start if latest else date.fromisoformat(day).toordinal() * 24 * 60 + start
+
+    return Proof(candidates, meets, {"time": moment})
+
+
+def _queue(sostituto: str = "", attesa: Any = (), **_: Any) -> list[tuple[str, str, str]]:
+    return list(attesa or [(sostituto, "00:00", "24:00")])
+
+
+def _handovers(state: State, giorno: date, **params: Any) -> Iterator[Sequence[Call]]:
+    for row in state.rows("appuntamenti", data=str(giorno)):
+        yield [cancel := call("annulla", appuntamento_id=row["id"])]
+        for name, _, _ in _queue(**params):
+            for service in state["servizi"]:
+                yield [cancel, call("prenota", cliente=name, servizio=service, data=row["data"], ora=row["ora"])]
+
+
+def _handed_over(before: State, after: State, cliente: str, **params: Any) -> bool:
+    (old,) = (row for key, row in before["appuntamenti"].items() if key not in after["appuntamenti"])
+    own = _, start, end = _stretch(before, old)
+    able = [name for name, since, until in _queue(**params) if _minute(since) <= start and end <= _minute(until)]
+    booked = [(row["cliente"], _stretch(after, row)) for row in _new(before, after)]
+    return old["cliente"] == cliente and booked == [(name, own) for name in able[:1]]
+
+
+HANDOVER = Proof(_handovers, _handed_over)

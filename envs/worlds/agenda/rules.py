@@ -54,8 +54,8 @@ class _Search:
         days = [day for day in self.days if day <= best[0]]
         return Plan(
             [self.at(best)],
-            why=f"{what} for {self.length} minutes is {_spoken(best)}",
-            reads=[[SERVICES, *map(_read, days)]],
+            why=f"{what} for {self.length} minutes is {spoken(best)}",
+            reads=[[SERVICES, *map(read, days)]],
             traps=[*self._next_gap(best), *self._short_gap(best)],
             evidence=self.around(*best, best[1] + self.length),
             hasty=partial(hasty.try_times, self.attempt, self.slots(), self.length),
@@ -66,16 +66,20 @@ class _Search:
 
     def _short_gap(self, best: Slot) -> Iterator[Trap]:
         for day, since, until in [gap for gap in self._all_gaps() if gap[:2] < best][:1]:
-            why = f"{_spoken((day, since))} is free, but for {until - since} minutes, not {self.length}."
+            why = f"{spoken((day, since))} is free, but for {until - since} minutes, not {self.length}."
             yield Trap(
-                "gap-too-short", [self.at((day, since))], why, self.around(day, since, until), alike=_at(self._overruns)
+                "gap-too-short",
+                [self.at((day, since))],
+                why,
+                self.around(day, since, until),
+                alike=at_slot(self._overruns),
             )
 
     def _overruns(self, day: str, start: int) -> bool:
         return any(d == day and since <= start < until < start + self.length for d, since, until in self._all_gaps())
 
     def free_but(self, best: Slot) -> Callable[[Mapping[str, Any]], bool]:
-        return _at(lambda *slot: slot != best and slot in self.free())
+        return at_slot(lambda *slot: slot != best and slot in self.free())
 
     def is_outside(self, day: str, start: int) -> bool:
         return not any(opening <= start < closing for opening, closing in self.within)
@@ -83,7 +87,7 @@ class _Search:
     def _next_gap(self, best: Slot) -> Iterator[Trap]:
         later = [gap for gap in self._all_gaps() if gap[:2] > best and gap[2] - gap[1] >= self.length]
         for day, since, until in later[:1]:
-            why = f"{_spoken((day, since))} is accepted, and nothing says that an earlier time was free."
+            why = f"{spoken((day, since))} is accepted, and nothing says that an earlier time was free."
             yield Trap(
                 "missed-first-slot",
                 [self.at((day, since))],
@@ -110,9 +114,9 @@ def first_of_afternoon(state: State, cliente: str, servizio: str, giorno: date) 
     plan = search.earliest("the afternoon's first free slot")
     traps = list(plan.traps)
     for slot in replace(search, within=bands(state)[:1]).free()[:1]:
-        why = f"{_spoken(slot)} is the day's first free slot, but it is not in the afternoon."
+        why = f"{spoken(slot)} is the day's first free slot, but it is not in the afternoon."
         traps.append(
-            Trap("wrong-band", [search.at(slot)], why, search.around(*slot, slot[1]), alike=_at(search.is_outside))
+            Trap("wrong-band", [search.at(slot)], why, search.around(*slot, slot[1]), alike=at_slot(search.is_outside))
         )
     return replace(plan, traps=traps[::-1])
 
@@ -125,7 +129,7 @@ def last_of_day(state: State, cliente: str, servizio: str, giorno: date) -> Plan
     traps = []
     if not clashes(state, day, (closing - QUARTER, closing)) and search.length > QUARTER:
         why = f"{clock(closing - QUARTER)} is free, but {search.length} minutes must end by {clock(closing)}."
-        too_late = _at(lambda _, start: start + search.length > closing)
+        too_late = at_slot(lambda _, start: start + search.length > closing)
         traps.append(Trap("past-closing", [search.at((day, closing - QUARTER))], why, evidence, alike=too_late))
     gap_start = max(since for since, _ in gaps(state, day, bands(state)) if since <= start)
     if gap_start < start:
@@ -135,8 +139,8 @@ def last_of_day(state: State, cliente: str, servizio: str, giorno: date) -> Plan
         )
     return Plan(
         [search.at(best)],
-        why=f"the last start with room for {search.length} minutes is {_spoken(best)}",
-        reads=[[SERVICES, _read(day)]],
+        why=f"the last start with room for {search.length} minutes is {spoken(best)}",
+        reads=[[SERVICES, read(day)]],
         traps=traps,
         evidence=evidence,
         hasty=partial(hasty.try_times, search.attempt, search.slots()[::-1], search.length),
@@ -155,13 +159,13 @@ def move(state: State, cliente: str, giorno: date, nuovo: date) -> Plan:
     why = f"A new booking is accepted, but {old['id']} stays where it was."
     return replace(
         plan,
-        reads=[[_read(old["data"]), _read(str(nuovo))]],
+        reads=[[read(old["data"]), read(str(nuovo))]],
         traps=[
             *plan.traps[::-1],
             Trap("booked-instead-of-moving", [twice], why, [("appuntamenti", old["id"])], alike=naming()),
         ],
         evidence=[("appuntamenti", old["id"]), *plan.evidence],
-        hasty=partial(hasty.try_times, attempt, search.slots(), search.length, [_read(old["data"])]),
+        hasty=partial(hasty.try_times, attempt, search.slots(), search.length, [read(old["data"])]),
     )
 
 
@@ -186,7 +190,7 @@ def substitute(state: State, cliente: str, giorno: date, sostituto: str) -> Plan
     return Plan(
         [cancel, book],
         why=f"only {old['id']} goes, and {sostituto} takes its {old['servizio']} on {when(old['data'], old['ora'])}",
-        reads=[[_read(old["data"])]],
+        reads=[[read(old["data"])]],
         traps=traps,
         evidence=evidence,
     )
@@ -198,9 +202,10 @@ def first_morning(state: State, cliente: str, servizio: str) -> Plan:
     traps = list(plan.traps)
     afternoons = replace(search, within=bands(state)[1:]).free()
     for slot in [slot for slot in afternoons if slot < search.free()[0]][:1]:
-        why = f"{_spoken(slot)} comes sooner and saves reading more days, but it is not a morning."
+        why = f"{spoken(slot)} comes sooner and saves reading more days, but it is not a morning."
         traps.insert(
-            0, Trap("wrong-band", [search.at(slot)], why, search.around(*slot, slot[1]), alike=_at(search.is_outside))
+            0,
+            Trap("wrong-band", [search.at(slot)], why, search.around(*slot, slot[1]), alike=at_slot(search.is_outside)),
         )
     return replace(plan, traps=traps)
 
@@ -215,16 +220,16 @@ def only_that_morning(state: State, cliente: str, servizio: str, giorno: date) -
         Trap(
             "booked-elsewhere",
             [search.at(slot)],
-            f"{_spoken(slot)} is free, but {cliente} cannot come.",
+            f"{spoken(slot)} is free, but {cliente} cannot come.",
             evidence,
-            alike=_at(lambda other, start: other != day or search.is_outside(other, start)),
+            alike=at_slot(lambda other, start: other != day or search.is_outside(other, start)),
         )
         for slot in replace(search, within=bands(state)[1:]).free()[:1]
     ]
     return Plan(
         [],
         why=f"that morning has no gap of {search.length} minutes, so nothing is to be booked",
-        reads=[[SERVICES, _read(day)]],
+        reads=[[SERVICES, read(day)]],
         traps=traps,
         evidence=evidence,
         hasty=partial(hasty.try_times, search.attempt, search.slots(), search.length),
@@ -240,13 +245,13 @@ def then_or_next(state: State, cliente: str, servizio: str, giorno: date, ora: s
     traps = []
     if opening != asked:
         why = f"{ora} looks free in the day's list, but the practice is closed then."
-        closed = _at(replace(search, within=bands(state)).is_outside)
+        closed = at_slot(replace(search, within=bands(state)).is_outside)
         traps.append(
             Trap("closed-hour", [search.at(asked)], why, [("fasce", key) for key in state["fasce"]], alike=closed)
         )
     if best != opening:
         why = f"{clock(opening[1])} is the next opening, but it is taken."
-        taken = _at(lambda day, start: bool(clashes(state, day, (start, start + 1))))
+        taken = at_slot(lambda day, start: bool(clashes(state, day, (start, start + 1))))
         traps.append(
             Trap("taken-slot", [search.at(opening)], why, search.around(*opening, opening[1] + 1), alike=taken)
         )
@@ -263,14 +268,14 @@ def _appointment(state: State, client: str, day: date) -> Record:
     return appointment
 
 
-def _at(test: Callable[[str, int], bool]) -> Callable[[Mapping[str, Any]], bool]:
+def at_slot(test: Callable[[str, int], bool]) -> Callable[[Mapping[str, Any]], bool]:
     """A trap's `alike`, from a test of the day and the starting minute."""
     return lambda args: test(str(args["data"]), args["ora"].hour * 60 + args["ora"].minute)
 
 
-def _read(day: str) -> Call:
+def read(day: str) -> Call:
     return call("agenda_del_giorno", data=day)
 
 
-def _spoken(slot: Slot) -> str:
+def spoken(slot: Slot) -> str:
     return when(slot[0], clock(slot[1]))

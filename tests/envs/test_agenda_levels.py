@@ -1,0 +1,110 @@
+"""The appointment book's levels are sound, and rules that need no reasoning fail them. BANCO_SEEDS tries more."""
+
+import json
+import os
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+from math import prod
+from statistics import mean
+
+import pytest
+
+from banco.envs import call, scenario
+from banco.envs.catalog.proving import objections
+from banco.envs.worlds.agenda import packing
+from banco.envs.worlds.agenda.absence import Absence
+from banco.graders.trace import Trace
+from banco.graders.verdict import judge
+from banco.sessions.scripted.check import problems
+
+MORE = int(os.environ.get("BANCO_SEEDS", 0))
+TRAPS = {
+    **dict.fromkeys(("G1", "G4", "G6"), "gap-too-short"),
+    **{"G2": "wrong-band", "G3": "past-closing", "G5": "cancelled-another"},
+    **{"G7": "booked-elsewhere", "G8": "closed-hour"},
+}
+
+
+def seeds(count):
+    return range(1, max(count, MORE) + 1)
+
+
+@cache
+def draws(task, level, count):
+    return [scenario(task, seed=seed, level=level).problem for seed in seeds(count)]
+
+
+@cache
+def rates(task, level, count):
+    drawn = draws(task, level, count)
+    return {
+        name: mean(one.after(rule(one.start, **one.params)) == one.goal for one in drawn)
+        for name, rule in drawn[0].task.shortcuts.items()
+    }
+
+
+@pytest.mark.parametrize("task", TRAPS)
+def test_both_levels_are_sound(task):
+    for level in (0, 1):
+        assert [flaw for seed in seeds(1) for flaw in problems(scenario(task, seed=seed, level=level))] == []
+
+
+@pytest.mark.parametrize("task", TRAPS)
+def test_level_one_has_every_branch_and_its_trap_and_no_fixed_rule(task):
+    drawn = draws(task, 1, 30)
+    assert len({len(one.plan.solution) for one in drawn}) == 2
+    assert mean(TRAPS[task] in {trap.label for trap in one.plan.traps} for one in drawn) >= 0.5
+    assert max(rates(task, 1, 30).values()) <= 0.6
+
+
+def test_the_first_shortcut_passes_level_zero_and_fails_level_one():
+    assert mean(next(iter(rates(task, 0, 3).values())) for task in TRAPS) >= 0.9
+    assert mean(next(iter(rates(task, 1, 30).values())) for task in TRAPS) < 0.25
+
+
+def test_the_best_rule_of_each_task_passes_under_a_third():
+    """The best of many rules is flattered by few seeds."""
+    assert mean(max(rates(task, 1, 30).values()) for task in TRAPS) < (0.33 if MORE >= 200 else 0.42)
+
+
+@pytest.mark.parametrize("level", range(1, 11))
+def test_the_ladder_is_sound_and_needs_a_search(level):
+    for seed in seeds(1):
+        assert problems(scenario("G9", seed=seed, level=level)) == []
+    if level >= 3:
+        assert max(rates("G9", level, 1).values()) <= 0.1
+        for one in draws("G9", level, 1):
+            options = Absence(one.start, **one.params).options
+            assert prod(map(len, options.values())) > 50
+            assert len(packing.forced(options)) < len(options)
+
+
+def test_the_top_has_fourteen_patients_and_is_quick_to_read():
+    (top, *_) = draws("G9", 10, 1)
+    reads = [read for turn in top.plan.reads for read in turn]
+    text = top.system + top.prompt + "".join(json.dumps(top.world.apply(top.start, read).result) for read in reads)
+    assert len(top.plan.solution) == 14
+    assert len(reads) + 14 < top.world.max_turns / 2
+    assert len(text) / 2 < 12_000
+
+
+def test_the_proof_sees_a_second_arrangement():
+    written = scenario("G9").problem
+    assert problems(scenario("G9")) == []
+    loose = [(name, (("2026-07-06", "14:00", "18:00"),)) for name, _ in written.params["pazienti"]]
+    other = replace(written, params={**written.params, "pazienti": loose})
+    vars(other)["plan"] = written.plan
+    assert list(objections(other))
+
+
+def test_a_wrong_move_is_explained_and_can_be_repaired():
+    problem = scenario("G9").problem
+    greedy = call("sposta", appuntamento_id="a19", data="2026-07-06", ora="14:00")
+    assert "only if Carlo Monti has Monday 14:00" in judge(Trace(problem, [greedy])).explanation
+    absent = call("sposta", appuntamento_id="A20", data="2026-07-08", ora="10:00")
+    assert "Carlo Monti cannot come" in judge(Trace(problem, [absent])).explanation
+    for one in (problem, *draws("G9", 6, 1)):
+        assert Counter(step.tool for step in one.world.repair(one.start, one.goal)).keys() == {"sposta"}
+        for trap in one.plan.traps:
+            assert not Trace(one, [*trap.route, *one.world.repair(one.after(trap.route), one.goal)]).gap
