@@ -335,9 +335,9 @@ class ToolPanel(Vertical):
 def _hint(parameter: Parameter) -> str:
     kind = parameter.kind
     if "items" in kind.schema:
-        return " ".join(filter(None, [parameter.description, f"[{kind.hint or '…'}, …]"]))
+        return f"{parameter.description.removesuffix(f'({kind.hint})').strip()} [{kind.hint or '…'}, …]".strip()
     if "enum" in kind.schema:
-        return f"{parameter.description} ({kind.hint})".strip()
+        return ": ".join(filter(None, [parameter.description, kind.hint]))
     return kind.hint or parameter.description
 
 
