@@ -135,7 +135,8 @@ def test_tasks_lists_each_task_s_levels(world, records):
 def test_a_plan_s_blame_explains_the_wrong_call(file, records):  # noqa: F811
     blame = 'traps, blame=lambda wrong: "it is not due yet" if wrong.args["bici"] == "B1" else None)'
     file.write_text(SOURCE.replace('[[call("officina")]], traps)', f'[[call("officina")]], {blame}'), "utf-8")
-    told = [records(f"run F1 --world officina.py -p bot:{bot} --json")[0] for bot in ("hasty", "noop")]
+    registry.load(file)
+    told = [records(f"run F1 -p bot:{bot} --json")[0] for bot in ("hasty", "noop")]
     assert [one["diagnosis"]["explanation"].split("; ")[1] for one in told] == [
         "it is not due yet.",
         "B2 is due first.",
