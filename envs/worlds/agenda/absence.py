@@ -154,13 +154,12 @@ def _shortcut(seat: Callable[[Absence], packing.Seating]) -> Callable[..., Seque
     return writes
 
 
-def _greedily(who: str, where: str) -> Callable[..., Sequence[Call]]:
-    return _shortcut(lambda absence: packing.greedy(absence.options, packing.WHO[who], packing.WHERE[where]))
+def _by_rule(rule: Callable[[packing.Options], packing.Seating]) -> Callable[..., Sequence[Call]]:
+    return _shortcut(lambda absence: rule(absence.options))
 
 
 SHORTCUTS = {
-    **{f"{who}-to-{where}": _greedily(who, where) for who in packing.WHO for where in packing.WHERE},
+    **{name: _by_rule(rule) for name, rule in packing.RULES.items()},
     "trial-and-error": _shortcut(Absence.by_trial_and_error),
-    "forced-moves": _shortcut(lambda absence: packing.forced(absence.options)),
     "first-accepted": _shortcut(lambda absence: packing.greedy(absence.anywhere, min, packing.WHERE["earliest"])),
 }

@@ -14,12 +14,13 @@ from banco.envs.worlds.people import people
 
 # By level: the patients, the windows that each gives, and the guesses that forced moves must still leave.
 LEVELS = (
-    *((2, 2, 0), (4, 2, 0), (6, 4, 1), (7, 4, 2), (8, 4, 3)),
-    *((9, 4, 5), (10, 5, 8), (12, 5, 15), (13, 6, 30), (14, 6, 52)),
+    *((2, 2, 0), (4, 2, 0), (7, 4, 1), (8, 4, 2), (9, 4, 3)),
+    *((10, 4, 5), (11, 5, 9), (12, 5, 14), (13, 6, 30), (14, 6, 52)),
 )
 _SERVICES = {row["durata_minuti"] // QUARTER: row["servizio"] for row in DATA["servizi"]}
 _OPENINGS = [minutes(opening) // QUARTER for opening, _ in DATA["fasce"]]
 _BAND = 16
+_TRIES = 10
 _SIZES = (2, 4, 2, 1, 2, 4, 1, 2, 2, 1, 4, 2, 1, 2)
 """The patients' quarter hours. All fourteen fit in the day that they leave."""
 
@@ -29,15 +30,15 @@ def generate(level: int, dice: Dice) -> Variant:
     away = int(dice.lot * 5)
     sizes = dice.shuffled(_SIZES[:count])
     starts = [day * DAY + opening for day in range(5) if day != away for opening in _OPENINGS]
-    # With two or four patients a spare gap leaves something to get wrong.
-    planted = _plant(dice, [*sizes, 2] if level < 3 else sizes, starts)
-    free, answer = sum(planted), dict(enumerate(planted[:count]))
-    given, options = _offer(dice, answer, free, starts, windows)
-    if packing.guesses(options) < least_guesses or sum(map(len, options.values())) == count:
-        raise Ambiguous("forced moves go too far")
-    rules = ((who, where) for who in packing.WHO.values() for where in packing.WHERE.values())
-    if level >= 3 and any(packing.greedy(options, *rule) == answer for rule in rules):
-        raise Ambiguous("a greedy rule passes")
+    for _ in range(_TRIES):
+        # With two or four patients a spare gap leaves something to get wrong.
+        planted = _plant(dice, [*sizes, 2] if level < 3 else sizes, starts)
+        free, answer = sum(planted), dict(enumerate(planted[:count]))
+        given, options = _offer(dice, answer, free, starts, windows)
+        if level < 3 or _needs_search(options, answer, least_guesses):
+            break
+    else:
+        raise Ambiguous("a rule with no search passes")
     monday = dice.pick(MONDAYS)
     days = [str(monday + timedelta(days=n)) for n in range(5)]
     names = people(dice, 40)
@@ -51,6 +52,15 @@ def generate(level: int, dice: Dice) -> Variant:
     if level >= 3 and Absence(state, day, patients).by_trial_and_error() == answer:
         raise Ambiguous("trial and error passes")
     return Variant(state, {"giorno": day, "pazienti": patients}, ("took-a-needed-gap",))
+
+
+def _needs_search(options: packing.Options, answer: packing.Seating, least_guesses: int) -> bool:
+    return (
+        packing.odds(options, answer, packing.WHO["as-listed"]) > 50
+        and packing.odds(options, answer, packing.WHO["fewest-times"]) > 10
+        and packing.guesses(options) >= least_guesses
+        and all(rule(options) != answer for rule in packing.RULES.values())
+    )
 
 
 def _plant(dice: Dice, sizes: Sequence[int], starts: Sequence[int]) -> list[int]:

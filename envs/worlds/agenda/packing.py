@@ -1,13 +1,13 @@
 """Fits patients into a week's gaps. A placement is a bit mask of the week's quarter hours."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 
 Options = Mapping[int, Sequence[int]]
 """The placements that each patient could take, earliest first."""
 Seating = dict[int, int]
+Guess = Callable[[Options, list[tuple[int, int]]], tuple[int, int]]
 
 
 def placement(first: int, quarters: int) -> int:
@@ -53,11 +53,21 @@ def guesses(options: Options) -> int:
     return max(len(choices) - 1, 0) + sum(guesses(without(options, *choice)) for choice in choices)
 
 
-def forced(options: Options) -> Seating:
-    """As far as forced moves go."""
-    if not options or len(choices := _choices(options)) != 1:
+def forced(options: Options, guess: Guess | None = None) -> Seating:
+    """As far as forced moves go; with `guess`, on from there without ever going back."""
+    choices = _choices(options) if options else []
+    if not choices or (len(choices) > 1 and not guess):
         return {}
-    return dict(choices) | forced(without(options, *choices[0]))
+    patient, mask = guess(options, choices) if guess else choices[0]
+    return {patient: mask} | forced(without(options, patient, mask), guess)
+
+
+def odds(options: Options, answer: Seating, who: Callable[[Options], int]) -> int:
+    """Giving each patient any time that is still free finds the answer once in this many goes."""
+    if not options:
+        return 1
+    patient = who(options)
+    return len(options[patient]) * odds(without(options, patient, answer[patient]), answer, who)
 
 
 def greedy(options: Options, who: Callable[[Options], int], where: Callable[[Options, int], int]) -> Seating:
@@ -88,9 +98,12 @@ def trial_and_error(tries: Options, free: int, calls: int) -> Seating:
     return seating
 
 
+def _rivals(options: Options, patient: int, own: int) -> int:
+    return sum(1 for other, masks in options.items() if other != patient for mask in masks if mask & own)
+
+
 def _least_wanted(options: Options, patient: int) -> int:
-    wanted = Counter(mask for other, masks in options.items() if other != patient for mask in masks)
-    return min(options[patient], key=lambda own: sum(count for mask, count in wanted.items() if mask & own))
+    return min(options[patient], key=partial(_rivals, options, patient))
 
 
 def _snuggest(options: Options, patient: int) -> int:
@@ -100,6 +113,7 @@ def _snuggest(options: Options, patient: int) -> int:
 
 WHO: dict[str, Callable[[Options], int]] = {
     "fewest-times": lambda options: min(options, key=lambda one: len(options[one])),
+    "last-with-fewest": lambda options: min(options, key=lambda one: (len(options[one]), -one)),
     "longest": lambda options: max(options, key=lambda one: sum(options[one][:1]).bit_count()),
     "as-listed": min,
     "last-listed": max,
@@ -108,5 +122,17 @@ WHERE: dict[str, Callable[[Options, int], int]] = {
     "least-wanted": _least_wanted,
     "snuggest": _snuggest,
     "earliest": lambda options, patient: options[patient][0],
+    "middle": lambda options, patient: options[patient][len(options[patient]) // 2],
     "latest": lambda options, patient: options[patient][-1],
 }
+GUESSES: dict[str, Guess] = {
+    "least-wanted": lambda options, choices: min(choices, key=lambda choice: _rivals(options, *choice)),
+    "first": lambda _, choices: choices[0],
+    "last": lambda _, choices: choices[-1],
+}
+RULES: dict[str, Callable[[Options], Seating]] = {
+    **{f"forced-then-{name}": partial(forced, guess=guess) for name, guess in GUESSES.items()},
+    **{f"{who}-to-{where}": partial(greedy, who=WHO[who], where=WHERE[where]) for who in WHO for where in WHERE},
+    "forced-moves": forced,
+}
+"""Ways to seat everyone without a search, the strongest first."""

@@ -143,13 +143,13 @@ def _traps(request: Request) -> Iterator[Trap]:
 def _in_gap(rank: int, by_size: int = 0) -> Callable[[Request], list[Slot]]:
     """Takes a gap by its place alone, and keeps the pause on the side that it comes from."""
 
-    def choose(request: Request) -> list[Slot]:
+    def pick(request: Request) -> list[Slot]:
         gaps = request.gaps()
         if by_size:
             gaps = sorted(gaps[::by_size], key=lambda gap: gap[1][0] - gap[1][1])
         return [(day, gap[2].start if request.step > 0 else gap[2].stop - 1) for day, gap in gaps[rank:]]
 
-    return choose
+    return pick
 
 
 _CHOICES: dict[str, Callable[[Request], list[Slot]]] = {
@@ -166,8 +166,8 @@ _CHOICES: dict[str, Callable[[Request], list[Slot]]] = {
 
 
 def shortcuts(task: str) -> dict[str, Callable[..., Sequence[Call]]]:
-    def writes(choose: Callable[[Request], list[Slot]], state: State, **params: Any) -> list[Call]:
+    def writes(pick: Callable[[Request], list[Slot]], state: State, **params: Any) -> list[Call]:
         request = Request.of(task, state, **params)
-        return request.at(choose(request))
+        return request.at(pick(request))
 
-    return {name: partial(writes, choose) for name, choose in _CHOICES.items()}
+    return {name: partial(writes, pick) for name, pick in _CHOICES.items()}

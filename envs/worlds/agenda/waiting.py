@@ -65,10 +65,10 @@ Choice = Callable[[Sequence[Waiter], Span], Sequence[Waiter]]
 
 
 def _shortcut(
-    choose: Choice, state: State, cliente: str, giorno: date, sostituto: str = "", attesa: Sequence[Waiter] = ()
+    pick: Choice, state: State, cliente: str, giorno: date, sostituto: str = "", attesa: Sequence[Waiter] = ()
 ) -> list[Call]:
     (old,) = state.rows("appuntamenti", cliente=cliente, data=str(giorno))
-    return _hand_over(old, choose(attesa or [(sostituto, "00:00", "24:00")], span(state, old)))
+    return _hand_over(old, pick(attesa or [(sostituto, "00:00", "24:00")], span(state, old)))
 
 
 def _listed(rank: int) -> Choice:
@@ -85,4 +85,4 @@ _CHOICES: dict[str, Choice] = {
     "free-latest": lambda waiting, _: sorted(waiting, key=lambda one: -minutes(one[2])),
     "middle-start": lambda waiting, _: sorted(waiting, key=lambda one: one[1])[len(waiting) // 2 :],
 }
-SHORTCUTS = {name: partial(_shortcut, choose) for name, choose in _CHOICES.items()}
+SHORTCUTS = {name: partial(_shortcut, pick) for name, pick in _CHOICES.items()}
