@@ -14,8 +14,8 @@ from banco.envs.worlds.people import people
 
 # By level: the patients, the windows that each gives, and the guesses that forced moves must still leave.
 LEVELS = (
-    *((2, 2, 0), (4, 2, 0), (7, 4, 1), (8, 4, 2), (9, 4, 3)),
-    *((10, 4, 5), (11, 5, 9), (12, 5, 14), (13, 6, 30), (14, 6, 52)),
+    *((2, 2, 0), (4, 2, 0), (7, 5, 1), (8, 5, 2), (9, 5, 3)),
+    *((10, 5, 5), (11, 5, 9), (12, 5, 14), (13, 6, 30), (14, 6, 52)),
 )
 _SERVICES = {row["durata_minuti"] // QUARTER: row["servizio"] for row in DATA["servizi"]}
 _OPENINGS = [minutes(opening) // QUARTER for opening, _ in DATA["fasce"]]
