@@ -19,7 +19,7 @@ from banco.envs.worlds import agenda, magazzino, viaggi
 
 SUITE = (magazzino.WORLD, agenda.WORLD, viaggi.WORLD)
 """What is played when nothing is selected."""
-_worlds = [*SUITE, *viaggi.LADDER, agenda.SCALA, viaggi.TOUR]
+_worlds = [*SUITE, *viaggi.LADDER, magazzino.SCALA, agenda.SCALA, viaggi.TOUR]
 T = TypeVar("T")
 
 

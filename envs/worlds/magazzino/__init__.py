@@ -1,6 +1,9 @@
 """The warehouse of a small wholesaler: stock, customers' orders and reorders."""
 
+from dataclasses import replace
+
 from banco.envs.contract.world import World, irreparable
+from banco.envs.worlds.magazzino import ladder, ladder_variants
 from banco.envs.worlds.magazzino.state import DATA, GLOSSARY, build, describe
 from banco.envs.worlds.magazzino.tasks import TASKS
 from banco.envs.worlds.magazzino.tools import TOOLS
@@ -24,4 +27,15 @@ WORLD = World(
     generate=generate,
     repair=irreparable,
     featured=("M8", "M2"),
+)
+SCALA = replace(
+    WORLD,
+    id="magazzino-scala",
+    title="Warehouse, by level",
+    start=ladder_variants.START,
+    tasks=(ladder.TASK,),
+    max_turns=40,
+    generate=None,
+    featured=(),
+    first_level=1,
 )

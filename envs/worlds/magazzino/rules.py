@@ -16,11 +16,11 @@ STOCK = call("giacenze")
 
 
 def ship(state: State, cliente: str) -> Plan:
-    order = _order_of(state, cliente)
+    order = order_of(state, cliente)
     return Plan(
-        solution=[_ship(order)],
+        solution=[shipment(order)],
         why=f"the order of {cliente} is {order['id']}, and the stock covers it",
-        reads=[[_find(cliente), STOCK]],
+        reads=[[find(cliente), STOCK]],
         evidence=[("ordini", order["id"]), *(("articoli", line["sku"]) for line in order["righe"])],
         hasty=partial(hasty.ship_as_named, cliente),
     )
@@ -28,13 +28,13 @@ def ship(state: State, cliente: str) -> Plan:
 
 def cover(state: State, cliente: str) -> Plan:
     """Ship if the stock allows; else reorder what is missing, at the lowest total, if anyone sells it."""
-    order = _order_of(state, cliente)
+    order = order_of(state, cliente)
     plan = replace(ship(state, cliente), hasty=partial(hasty.ship_or_reorder, cliente))
     (line,) = order["righe"]
     sku, wanted, stock = line["sku"], line["quantita"], state["articoli"][line["sku"]]["giacenza"]
     if wanted <= stock:
         return plan
-    plan = replace(plan, reads=[*plan.reads, [_prices(sku)]])
+    plan = replace(plan, reads=[*plan.reads, [prices(sku)]])
     best = lowest_total(purchases(state, sku, wanted - stock))
     if best is None:
         why = f"{order['id']} needs {wanted} {sku}, {stock} are in stock and nobody sells it, so nothing can be done"
@@ -47,7 +47,7 @@ def cover(state: State, cliente: str) -> Plan:
         traps.append(Trap("ignored-stock", [whole.call], why, evidence, alike=lambda args: args["quantita"] == wanted))
     traps += [*_unit_price_trap(state, best), *_sales_trap(state, best)]
     why = "Once reordered the goods seem to be there, but they join the stock only on delivery."
-    traps.append(Trap("shipped-before-delivery", [best.call, _ship(order)], why, after=best.call.tool))
+    traps.append(Trap("shipped-before-delivery", [best.call, shipment(order)], why, after=best.call.tool))
     return replace(
         plan,
         solution=[best.call],
@@ -59,7 +59,7 @@ def cover(state: State, cliente: str) -> Plan:
 
 def restock(state: State) -> Plan:
     low = [item for item in state.rows("articoli") if item["giacenza"] < item["scorta_minima"]]
-    right = _restocking(state, low)
+    right = restocking(state, low)
     solution = [purchase.call for purchase in right]
     traps = []
     by_total = [min(purchases(state, p.sku, p.need), key=lambda purchase: purchase.total) for p in right]
@@ -82,15 +82,15 @@ def restock(state: State) -> Plan:
         )
     return Plan(
         solution,
-        why=f"by unit price the reorders are {_listing(right)}",
-        reads=[[STOCK], [_prices(item["sku"]) for item in low]],
+        why=f"by unit price the reorders are {listing(right)}",
+        reads=[[STOCK], [prices(item["sku"]) for item in low]],
         traps=traps,
         evidence=[*(("articoli", item["sku"]) for item in low), *(purchase.evidence for purchase in right)],
     )
 
 
 def ship_and_restock(state: State, cliente: str) -> Plan:
-    order, plan = _order_of(state, cliente), ship(state, cliente)
+    order, plan = order_of(state, cliente), ship(state, cliente)
     before = [state["articoli"][line["sku"]] for line in order["righe"]]
     after = [
         {**item, "giacenza": item["giacenza"] - line["quantita"]}
@@ -99,7 +99,7 @@ def ship_and_restock(state: State, cliente: str) -> Plan:
     fallen = [
         new for old, new in zip(before, after, strict=True) if new["giacenza"] < new["scorta_minima"] <= old["giacenza"]
     ]
-    right = _restocking(state, fallen)
+    right = restocking(state, fallen)
     solution = [*plan.solution, *(purchase.call for purchase in right)]
     traps = []
     if right:
@@ -119,8 +119,8 @@ def ship_and_restock(state: State, cliente: str) -> Plan:
             )
     return Plan(
         solution,
-        why=f"shipping {order['id']} calls for {_listing(right)} and nothing else",
-        reads=[*plan.reads, *([[_prices(item["sku"]) for item in fallen]] if fallen else [])],
+        why=f"shipping {order['id']} calls for {listing(right)} and nothing else",
+        reads=[*plan.reads, *([[prices(item["sku"]) for item in fallen]] if fallen else [])],
         traps=traps,
         evidence=[*plan.evidence, *(purchase.evidence for purchase in right)],
     )
@@ -132,7 +132,7 @@ def buy(state: State, sku: str, quantita: int, **_wording: str) -> Plan:
     return Plan(
         [best.call],
         why=f"{best}, the lowest total",
-        reads=[[STOCK], [_prices(sku)]],
+        reads=[[STOCK], [prices(sku)]],
         traps=[*_unit_price_trap(state, best), *_sales_trap(state, best)],
         evidence=[best.evidence],
     )
@@ -149,7 +149,7 @@ def buy_in_time(state: State, sku: str, quantita: int, giorni: int, budget: int,
         late = naming(fornitore=[option.supplier for option in options if option.offer["giorni_consegna"] > giorni])
         traps.append(Trap("late-delivery", [cheapest.call], why, [cheapest.evidence], alike=late))
     why = f"{best}, the least of those that arrive within {giorni} days"
-    plan = Plan([best.call], why, [[STOCK], [_prices(sku)]], traps, [best.evidence])
+    plan = Plan([best.call], why, [[STOCK], [prices(sku)]], traps, [best.evidence])
     if best.total <= budget:
         return plan
     over = Trap(
@@ -160,7 +160,7 @@ def buy_in_time(state: State, sku: str, quantita: int, giorni: int, budget: int,
 
 
 def ship_by_priority(state: State, primo: str, secondo: str) -> Plan:
-    first, second = _order_of(state, primo), _order_of(state, secondo)
+    first, second = order_of(state, primo), order_of(state, secondo)
     urgent, other = (first, second) if first["priorita"] == "alta" else (second, first)
     (line,), (other_line,) = urgent["righe"], other["righe"]
     sku, stock = line["sku"], state["articoli"][line["sku"]]["giacenza"]
@@ -170,13 +170,13 @@ def ship_by_priority(state: State, primo: str, secondo: str) -> Plan:
         f"but it leaves {stock - other_line['quantita']} {sku}, and the urgent order needs {line['quantita']}."
     )
     return Plan(
-        [_ship(urgent)],
+        [shipment(urgent)],
         why=(
             f"the {stock} {sku} in stock cannot cover both {other_line['quantita']} and {line['quantita']}, "
             f"and {urgent['id']} of {urgent['cliente']} has the higher priority"
         ),
-        reads=[[_find(primo), _find(secondo)], [call("giacenze", sku=sku)]],
-        traps=[Trap("wrong-order", [_ship(first), _ship(second)], why, evidence)] if urgent is second else [],
+        reads=[[find(primo), find(secondo)], [call("giacenze", sku=sku)]],
+        traps=[Trap("wrong-order", [shipment(first), shipment(second)], why, evidence)] if urgent is second else [],
         evidence=evidence,
         hasty=partial(hasty.ship_as_named, primo, secondo),
     )
@@ -219,27 +219,27 @@ def _from(purchase: Purchase) -> Callable[[Mapping[str, Any]], bool]:
     return naming(sku=[purchase.sku], fornitore=[purchase.supplier])
 
 
-def _restocking(state: State, items: Sequence[Record]) -> list[Purchase]:
+def restocking(state: State, items: Sequence[Record]) -> list[Purchase]:
     needs = (purchases(state, item["sku"], item["scorta_minima"] - item["giacenza"]) for item in items)
     return [best for best in map(lowest_unit_price, needs) if best]
 
 
-def _listing(bought: Sequence[Purchase]) -> str:
+def listing(bought: Sequence[Purchase]) -> str:
     return " and ".join(f"{p.quantity} {p.sku} from {p.supplier}" for p in bought) or "no reorder"
 
 
-def _order_of(state: State, client: str) -> Record:
+def order_of(state: State, client: str) -> Record:
     (order,) = state.rows("ordini", cliente=client)
     return order
 
 
-def _find(client: str) -> Call:
+def find(client: str) -> Call:
     return call("cerca_ordini", cliente=client)
 
 
-def _prices(sku: str) -> Call:
+def prices(sku: str) -> Call:
     return call("listino_fornitori", sku=sku)
 
 
-def _ship(order: Record) -> Call:
+def shipment(order: Record) -> Call:
     return call("evadi_ordine", ordine_id=order["id"])

@@ -8,7 +8,7 @@ from banco.envs.contract.state import State
 from banco.envs.worlds.magazzino.buying import purchases
 from banco.envs.worlds.magazzino.state import build
 
-_GOODS = (
+GOODS = (
     ("CAF", "Caffè in grani 1 kg", "caffè in grani", "coffee beans"),
     ("ZUC", "Zucchero in bustine, scatola", "zucchero in bustine", "sugar sachets"),
     ("BIC", "Bicchieri di carta, confezione", "bicchieri di carta", "paper cups"),
@@ -23,12 +23,12 @@ _GOODS = (
     ("SOT", "Sottobicchieri, pacco", "sottobicchieri", "coasters"),
 )
 _MACHINES = (("MAC", "Macinacaffè professionale"), ("SPR", "Spremiagrumi elettrico"), ("FRU", "Frullatore da banco"))
-_CLIENTS = (
+CLIENTS = (
     *("Bar Aurora", "Bar del Porto", "Bar Stazione", "Caffè Garibaldi", "Caffetteria Verdi", "Hotel Bellavista"),
     *("Hotel Tre Pini", "Mensa Santa Chiara", "Pasticceria Dolcevita", "Trattoria da Nino", "Gelateria Polo Nord"),
     *("Circolo Canottieri", "Albergo Città Alta", "Osteria dell'Orso", "Chiosco Lungomare", "Rifugio Stella Alpina"),
 )
-_SUPPLIERS = (
+SUPPLIERS = (
     *("AlpiForniture", "BarIngrosso", "CentroHoreca", "DeltaImport", "EtnaDistribuzione", "FornItalia"),
     *("GranRiserva", "LagunaTrade", "MareMonti", "NovaDispensa", "PadanaService", "TirrenoScorte"),
 )
@@ -36,10 +36,10 @@ Row = dict[str, Any]
 
 
 def generate(task: str, dice: Dice) -> Variant:
-    goods = dice.some(_GOODS, 5)
+    goods = dice.some(GOODS, 5)
     kinds = [*(good[:2] for good in goods), dice.pick(_MACHINES)]
     skus = [f"{prefix}-{number:02}" for (prefix, _), number in zip(kinds, dice.shuffled(range(1, 7)), strict=True)]
-    clients = dice.some(_CLIENTS, 6)
+    clients = dice.some(CLIENTS, 6)
     stocks, lines = _stock_and_orders(dice, enough=task == "M2" and dice.lot < 0.15)
     urgent = 4 if dice.lot < 0.3 else 5
     orders = [
@@ -54,9 +54,9 @@ def generate(task: str, dice: Dice) -> Variant:
     state = build(
         {
             "articoli": sorted(articles, key=lambda article: str(article["sku"])[-2:]),
-            "ordini": _numbered(dice, orders),
+            "ordini": numbered(dice, orders),
             "listini": dice.shuffled(_offers(dice, skus)),
-            "vendite": [_sales(dice, sku, 4 if n > 3 else 90) for n, sku in enumerate(skus)],
+            "vendite": [sales(dice, sku, 4 if n > 3 else 90) for n, sku in enumerate(skus)],
         }
     )
     wording = [{"sku": sku, "merce": good[2], "goods": good[3]} for sku, good in zip(skus, goods, strict=False)]
@@ -90,7 +90,7 @@ def _stock_and_orders(dice: Dice, enough: bool) -> tuple[list[tuple[int, int]], 
     return [*zip(stock, least, strict=True), (machines, 1)], lines
 
 
-def _numbered(dice: Dice, orders: list[Row]) -> list[Row]:
+def numbered(dice: Dice, orders: list[Row]) -> list[Row]:
     first, day = dice.between(201, 990), date(2026, 6, dice.between(1, 22))
     return [
         {
@@ -117,14 +117,14 @@ def _offers(dice: Dice, skus: list[str]) -> list[Row]:
     rows = []
     for article, offers in terms.items():
         tenths = dice.between(900, 2500, 50) if article == 5 else dice.between(20, 160)
-        for supplier, (percent, lot, days) in zip(dice.some(_SUPPLIERS, len(offers)), offers, strict=True):
+        for supplier, (percent, lot, days) in zip(dice.some(SUPPLIERS, len(offers)), offers, strict=True):
             price = tenths * dice.between(*percent) // 100 / 10
             row = {"sku": skus[article], "fornitore": supplier, "prezzo_unitario": price}
             rows.append({**row, "lotto_minimo": dice.between(*lot), "giorni_consegna": dice.between(*days)})
     return rows
 
 
-def _sales(dice: Dice, sku: str, most: int) -> Row:
+def sales(dice: Dice, sku: str, most: int) -> Row:
     return {"sku": sku, **{month: dice.between(most // 3, most) for month in ("aprile", "maggio", "giugno")}}
 
 
