@@ -176,7 +176,7 @@ def _sets_within_stock(state: State, quanti: int) -> Iterable[Sequence[Call]]:
 SHIP = Proof(_shipments, _is_oldest_covered)
 COVER = Proof(_ship_or_one_reorder, _is_covered, {"total cost": _total, "quantity": _units_then_total})
 """«Il minimo … al costo totale più basso» can be read as the cheapest reorder or as the smallest."""
-COVER_CHEAPEST = replace(COVER, least={"total cost": _total}, margin=1)
+COVER_CHEAPEST = replace(COVER, least={"total cost": _total}, margin=0.9)
 COVER_EVERY_LINE = Proof(_ship_or_reorders, _is_covered_by_unit_price)
 RESTOCK = Proof(
     lambda state: _reorders(state, _to_minimum(state, least=0)),
