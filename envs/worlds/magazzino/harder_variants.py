@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from banco.envs.contract.dice import Dice, Variant
 from banco.envs.contract.state import State
 from banco.envs.contract.tasks import Ambiguous
-from banco.envs.worlds.magazzino import harder
 from banco.envs.worlds.magazzino.state import build
-from banco.envs.worlds.magazzino.variants import CLIENTS, GOODS, SUPPLIERS, Row, numbered, sales
+from banco.envs.worlds.magazzino.variants import CLIENTS, GOODS, SUPPLIERS, Row, sales
 
 _OFFERS = 5
+_TRIES = 300
 Lines = Sequence[tuple[Row, int]]
 
 
@@ -28,6 +28,7 @@ class _Draft:
         self.wording = {"sku": self.items[0]["sku"], "merce": goods[0][2], "goods": goods[0][3]}
         self.clients = dice.some(CLIENTS, 7)
         self.orders: list[Row] = []
+        """From the oldest."""
         self.offers = {item["sku"]: self._any_offers(4) for item in self.items}
 
     def branch(self, *weights: int) -> int:
@@ -54,25 +55,34 @@ class _Draft:
     def trade_offs(self, need: int, place: int, late: Sequence[int] = ()) -> list[Row]:
         """Offers for the first article, prices rising as lots fall; `place` has the lowest total of those not late."""
         dice = self.dice
-        above = dice.between(place, min(place + 3, _OFFERS))
-        while True:
+        above = min(place + dice.pick((0, 0, 1, 1, 2, 2, 2, 3, 3)), _OFFERS)
+        # Left to chance, the lot nearest to the need would win half the time.
+        may_be_nearest = dice.chance(35) or above == 0 or place == above - 1 == _OFFERS - 1
+        for _ in range(_TRIES):
             usual = dice.between(40, 120)
             tenths = sorted(dice.some(range(usual * 6 // 10, usual * 14 // 10), _OFFERS))
             lots = dice.some(range(need + 1, need * 2), above) + dice.some(range(need // 3, need), _OFFERS - above)
             lots.sort(reverse=True)
+            if not may_be_nearest and lots[place] == min(lots, key=lambda lot: abs(lot - need)):
+                continue
             totals = [price * max(need, lot) for price, lot in zip(tenths, lots, strict=True)]
             if all(total >= totals[place] + 10 for n, total in enumerate(totals) if n != place and n not in late):
                 self.offers[self.items[0]["sku"]] = offers = list(map(self._offer, tenths, lots))
                 return offers
+        raise Ambiguous("no offers put the answer in its place")
 
     def state(self) -> State:
         """Adds other customers' orders. Dates do not follow the ids, so that neither stands in for the other."""
         dice = self.dice
         for client in range(3, 3 + min(4, 8 - len(self.orders))):
             self.order(client, [(item, dice.between(2, 40)) for item in dice.some(self.items, dice.between(1, 2))])
-        orders = numbered(dice, self.orders)
-        for order, day in zip(orders, dice.shuffled(order["data"] for order in orders), strict=True):
-            order["data"] = day
+            self.orders.insert(dice.between(0, len(self.orders) - 1), self.orders.pop())
+        first, days = dice.between(201, 990), sorted(dice.some(range(1, 30), len(self.orders)))
+        orders = [
+            {"id": f"ORD-{first + n}", "cliente": order["cliente"], "data": f"2026-06-{day:02}"}
+            | {"priorita": order["priorita"], "stato": "aperto", "righe": order["righe"]}
+            for n, (day, order) in enumerate(dice.shuffled(zip(days, self.orders, strict=True)))
+        ]
         offers = [
             {"sku": sku, "fornitore": supplier, **offer}
             for sku, terms in self.offers.items()
@@ -84,17 +94,16 @@ class _Draft:
 
 
 def _oldest(draft: _Draft) -> Variant:
-    dice, none = draft.dice, draft.branch(9, 1) == 1
-    covered = 0 if none else dice.between(3, 4)
-    for n in range(6):
-        first, second = dice.some(draft.items, 2)
-        units = first["giacenza"] + (-dice.between(0, 6) if n < covered else dice.between(1, 6))
-        draft.order(0, [(first, units), (second, dice.between(2, second["giacenza"]))])
-    return Variant(draft.state(), {"cliente": draft.clients[0]}, nothing_to_do=none)
+    dice, place = draft.dice, draft.branch(18, 19, 19, 19, 19, 0, 6)
+    for n, item in enumerate(draft.items):
+        covered = n == place or (n > place and dice.chance(85))
+        units = item["giacenza"] + (-dice.between(3, 9) if covered else dice.between(1, 6))
+        draft.order(0, [(item, units), (draft.items[n - 1], dice.between(1, 3))])
+    return Variant(draft.state(), {"cliente": draft.clients[0]}, nothing_to_do=place == len(draft.items))
 
 
 def _cover(draft: _Draft) -> Variant:
-    dice, item, branch = draft.dice, draft.items[0], draft.branch(80, 12, 8)
+    dice, item, branch = draft.dice, draft.items[0], draft.branch(86, 8, 6)
     need = dice.between(12, 40)
     draft.trade_offs(need, draft.branch(*[1] * _OFFERS))
     draft.order(0, [(item, item["giacenza"] + (-dice.between(0, 8) if branch == 1 else need))])
@@ -140,7 +149,7 @@ def _buy(draft: _Draft) -> Variant:
 
 
 def _buy_in_time(draft: _Draft) -> Variant:
-    dice, branch, place = draft.dice, draft.branch(67, 28, 5), draft.branch(*[1] * _OFFERS)
+    dice, branch, place = draft.dice, draft.branch(70, 25, 5), draft.branch(*[1] * _OFFERS)
     need, days, lure = dice.between(20, 60, 5), dice.between(5, 9), draft.branch(4, 1) == 0
     others = [n for n in range(_OFFERS) if n != place]
     while True:
@@ -152,6 +161,8 @@ def _buy_in_time(draft: _Draft) -> Variant:
     for n, offer in enumerate(offers):
         offer["giorni_consegna"] = days + dice.between(1, 5) if n in late or branch == 2 else dice.between(1, days)
     budget = int(totals[place]) + (-dice.between(2, 12) if branch == 1 else dice.between(3, 40))
+    while branch == 0 and any(0 < total - budget < 1 for total in totals):
+        budget += 1
     params = {**draft.wording, "quantita": need, "giorni": days, "budget": budget}
     return Variant(draft.state(), params, nothing_to_do=branch > 0)
 
@@ -167,19 +178,26 @@ def _cover_every_line(draft: _Draft) -> Variant:
 
 
 def _by_priority(draft: _Draft) -> Variant:
-    dice, item, shipped = draft.dice, draft.items[0], draft.branch(8, 42, 42, 8)
-    lure = shipped in (1, 2) and draft.branch(4, 1) == 0
-    item["scorta_minima"] = dice.between(8, 18)
-    item["giacenza"] = stock = item["scorta_minima"] + dice.between(15, 30)
-    for client in range(3):
-        units = dice.between(3, stock + 6 if shipped < 2 else stock // 2)
-        draft.order(client, [(item, units)], "alta" if dice.chance(35) else "normale")
-    params = dict(zip(("primo", "secondo", "terzo"), draft.clients, strict=False))
-    state = draft.state()
-    plan = harder.ship_by_priority(state, **params)
-    if len(plan.solution) != shipped or (lure and not plan.traps):
-        raise Ambiguous("the draw missed its branch")
-    return Variant(state, params, nothing_to_do=not shipped)
+    dice, item = draft.dice, draft.items[0]
+    shipped = ((), (0,), (1,), (2,), (0, 1), (0, 2), (1, 2), (0, 1, 2))[draft.branch(6, 18, 14, 14, 12, 16, 14, 6)]
+    least = item["scorta_minima"] = dice.between(8, 18)
+    left = item["giacenza"] = least + dice.between(20, 40)
+    urgent, queue = dice.pick((0, 1, 1, 2)), []
+    for n in range(3):
+        limit, later = left if n < urgent else left - least, sum(other > n for other in shipped)
+        if n in shipped:
+            most = left - least - 4 * later if later else limit
+            units = dice.between(max(2, most // 2), most)
+            left -= units
+        else:
+            units = max(1, limit) + dice.between(1, 6)
+        queue.append(units)
+    ages = dice.shuffled(range(3))
+    ages = sorted(ages[:urgent]) + sorted(ages[urgent:])
+    for n in sorted(range(3), key=ages.__getitem__):
+        draft.order(n, [(item, queue[n])], "alta" if n < urgent else "normale")
+    params = dict(zip(("primo", "secondo", "terzo"), dice.shuffled(draft.clients[:3]), strict=True))
+    return Variant(draft.state(), params, nothing_to_do=not shipped)
 
 
 _MAKERS: dict[str, Callable[[_Draft], Variant]] = {

@@ -58,8 +58,9 @@ def _largest_line(pick: Pick, state: State, cliente: str) -> list[Call]:
     return [shipment(order), *_buy(pick, state, {line["sku"]: need})]
 
 
-def _picking(rule: Callable[..., list[Call]], first: str) -> Shortcuts:
-    return {name: partial(rule, _PICKS[name]) for name in (first, *_PICKS)} | _NOTHING
+def _picking(rule: Callable[..., list[Call]], first: str, asked: str = "") -> Shortcuts:
+    """`asked` is the pick that the request itself prescribes, and so is no shortcut."""
+    return {name: partial(rule, _PICKS[name]) for name in (first, *_PICKS) if name != asked} | _NOTHING
 
 
 def _ship(key: Callable[[Record], Any], part: slice, state: State, **clients: str) -> list[Call]:
@@ -84,10 +85,10 @@ _ONLY_SHIP: Shortcuts = {"only-ship": _SHIPPING["first-by-mention"]}
 SHORTCUTS: dict[str, Shortcuts] = {
     "M1": _SHIPPING | _NOTHING,
     "M2": _picking(_lacking, "lowest-lot") | _ONLY_SHIP,
-    "M3": _picking(_low, "highest-days"),
+    "M3": _picking(_low, "highest-days", asked="lowest-price"),
     "M4": _picking(_largest_line, "highest-lot") | _ONLY_SHIP,
     "M5": _picking(_asked, "middle-price"),
     "M6": _picking(_asked, "middle-price"),
-    "M7": _NOTHING | _ONLY_SHIP | _picking(_lacking, "first-offer"),
+    "M7": _NOTHING | _ONLY_SHIP | _picking(_lacking, "first-offer", asked="lowest-price"),
     "M8": {"first-by-priority": _SHIPPING["first-by-priority"]} | _SHIPPING | _NOTHING,
 }

@@ -1,0 +1,107 @@
+"""The warehouse's levels are sound, and no rule passes them without reasoning. BANCO_SEEDS raises the counts."""
+
+import json
+import os
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+from itertools import combinations
+
+import pytest
+
+from banco.envs import scenario
+from banco.envs.catalog.proving import objections
+from banco.envs.contract.dice import Dice
+from banco.envs.worlds.magazzino.packing import fits, packings, tabulate
+from banco.graders.gap import gap
+from banco.graders.trace import Trace
+from banco.sessions.scripted.check import problems
+
+SEEDS = int(os.environ.get("BANCO_SEEDS", "0"))
+TASKS = [f"M{n}" for n in range(1, 9)]
+
+
+@cache
+def drawn(task, level, count):
+    return [scenario(task, seed=seed, level=level).problem for seed in range(1, max(count, SEEDS) + 1)]
+
+
+def rates(found):
+    passes = Counter()
+    for problem in found:
+        for name, rule in problem.task.shortcuts.items():
+            passes[name] += not gap(problem, problem.after(rule(problem.start, **problem.params)), problem.goal)
+    return {name: count / len(found) for name, count in passes.items()}
+
+
+@pytest.mark.parametrize(("task", "level"), [*((task, 1) for task in TASKS), *(("M9", n) for n in range(1, 11))])
+def test_every_level_is_sound(task, level):
+    for seed in range(max(SEEDS, 1 if task in ("M4", "M9") else 4)):
+        assert problems(scenario(task, seed=seed, level=level)) == [], seed
+
+
+@pytest.mark.parametrize("seed", [3, 92, 192])
+def test_m2_is_unsound_where_the_smallest_reorder_is_not_the_cheapest(seed):
+    assert problems(scenario("M2", seed=seed)) == ["another final state than the rule's is the best by quantity"]
+    assert problems(scenario("M2", seed=seed, level=1)) == []
+
+
+def test_m6_says_to_abstain_from_level_1():
+    assert [("non ordinare nulla" in scenario("M6", level=n).problem.prompt) for n in (0, 1)] == [False, True]
+
+
+@pytest.mark.parametrize("task", [*TASKS, "M9"])
+def test_a_proof_objects_to_a_rule_that_stops_short(task):
+    problem = next(problem for problem in drawn(task, 1, 50) if problem.plan.solution)
+    short = replace(problem.plan, solution=problem.plan.solution[:-1])
+    assert list(objections(replace(problem, task=replace(problem.task, rule=lambda state, **_: short))))
+
+
+def test_the_first_shortcut_passes_level_0_and_none_passes_level_1():
+    assert sum(next(iter(rates(drawn(task, 0, 6)).values())) for task in TASKS) / 8 > 0.85
+    best = [max(rates(drawn(task, 1, 50)).values()) for task in TASKS]
+    # The best of thirty rules on few seeds is luckier than it is on many.
+    assert max(best) <= 0.6 and sum(best) / 8 < (0.33 if SEEDS >= 400 else 0.38), best
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_level_1_sets_its_trap_and_sometimes_asks_for_nothing(task):
+    plans = [problem.plan for problem in drawn(task, 1, 50)]
+    assert sum(bool(plan.traps) for plan in plans) >= len(plans) / 2
+    assert any(not plan.solution for plan in plans) == (task != "M5")
+
+
+@pytest.mark.parametrize("level", [4, 7, 10])
+def test_no_greedy_rule_climbs_the_ladder(level):
+    assert max(rates(drawn("M9", level, 4)).values()) <= 0.1
+
+
+def test_no_order_is_forced_in_or_out_at_the_top():
+    """By the bounds of each article, and of all together, with the smallest other orders beside it."""
+    for problem in drawn("M9", 10, 4):
+        (needs, stock), count = tabulate(problem.start), problem.params["quanti"]
+        needs, stock = [[*need, sum(need)] for need in needs], [*stock, sum(stock)]
+        for n, need in enumerate(needs):
+            columns = [sorted(column) for column in zip(*needs[:n], *needs[n + 1 :], strict=True)]
+            assert fits([sum(column[:count]) for column in columns], stock)
+            assert fits([units + sum(column[: count - 1]) for units, column in zip(need, columns, strict=True)], stock)
+
+
+def test_the_search_agrees_with_trying_every_set():
+    dice = Dice("packings")
+    needs = [[dice.between(0, 6) for _ in range(3)] for _ in range(16)]
+    sets = [list(s) for s in combinations(range(16), 4) if all(sum(needs[n][a] for n in s) <= 10 for a in range(3))]
+    assert sets and sorted(packings(needs, [10] * 3, 4)) == sets
+
+
+def test_the_top_is_short_to_read_and_a_wrong_shipment_loses_it_with_a_reason():
+    problem = drawn("M9", 10, 4)[0]
+    plan, world = problem.plan, problem.world
+    reads = [read for turn in plan.reads for read in turn]
+    assert (len(problem.start["ordini"]), len(problem.start["articoli"])) == (24, 8)
+    assert 2 * (len(reads) + len(plan.solution)) < world.max_turns
+    assert len(json.dumps([world.apply(problem.start, read).result for read in reads])) < 12_000
+    route = plan.traps[0].route
+    assert Trace(problem, route).standing == "lost"
+    assert plan.blame(route[-1]).startswith(f"{route[-1].args['ordine_id']} takes ")
+    assert plan.blame(plan.solution[0]) is None
