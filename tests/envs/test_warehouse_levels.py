@@ -29,8 +29,12 @@ def drawn(task, level, count):
 def rates(found):
     passes = Counter()
     for problem in found:
+        verdicts = {}  # many rules make the same writes
         for name, rule in problem.task.shortcuts.items():
-            passes[name] += not gap(problem, problem.after(rule(problem.start, **problem.params)), problem.goal)
+            writes = rule(problem.start, **problem.params)
+            if (key := repr(writes)) not in verdicts:
+                verdicts[key] = not gap(problem, problem.after(writes), problem.goal)
+            passes[name] += verdicts[key]
     return {name: count / len(found) for name, count in passes.items()}
 
 
