@@ -16,6 +16,7 @@ from banco.sessions.scripted.check import problems
 
 DIGESTS = {
     "agenda-it": "7a27fb17116e020c",
+    "agenda-scala": "f65364f41bd2360b",
     "magazzino-it": "5b55357ea085fffe",
     "viaggi-xhard": "68bd9ed282835b95",
     "viaggi-base": "2fd34c2bf33419d3",

@@ -14,7 +14,7 @@ from banco.envs.worlds.people import people
 
 # By level: the patients, the windows that each gives, and the guesses that forced moves must still leave.
 LEVELS = (
-    *((2, 2, 0), (4, 2, 0), (7, 5, 1), (8, 5, 2), (9, 5, 3)),
+    *((2, 2, 0), (5, 3, 0), (8, 4, 1), (9, 4, 3), (9, 5, 4)),
     *((10, 5, 5), (11, 5, 9), (12, 5, 14), (13, 6, 30), (14, 6, 52)),
 )
 _SERVICES = {row["durata_minuti"] // QUARTER: row["servizio"] for row in DATA["servizi"]}
@@ -31,7 +31,7 @@ def generate(level: int, dice: Dice) -> Variant:
     sizes = dice.shuffled(_SIZES[:count])
     starts = [day * DAY + opening for day in range(5) if day != away for opening in _OPENINGS]
     for _ in range(_TRIES):
-        # With two or four patients a spare gap leaves something to get wrong.
+        # With so few patients a spare gap leaves something to get wrong.
         planted = _plant(dice, [*sizes, 2] if level < 3 else sizes, starts)
         free, answer = sum(planted), dict(enumerate(planted[:count]))
         given, options = _offer(dice, answer, free, starts, windows)
