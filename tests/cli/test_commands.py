@@ -9,7 +9,7 @@ from tests.mock_provider import Say
         ("rnu", 2, "Did you mean run"),
         ("--dbb x", 2, "--db"),
         ("run", 2, "--player"),
-        ("run M9 -p bot:noop", 2, "Did you mean"),
+        ("run M0 -p bot:noop", 2, "Did you mean"),
         ("run -p bot:orcle", 2, "bot:oracle"),
         ("run -p human:ada", 2, "no screen"),
         ("run -p bot:noop --reps 0", 2, "--reps"),

@@ -59,7 +59,7 @@ BAD = {
     "Nested more": "[" * 100_000,
     "100 levels": "[" * 101 + "]" * 101,
     "MiB": "x" * (MAX_LINE_BYTES * 2 + 9),
-    "Did you mean": line(task="M9"),
+    "Did you mean": line(task="M0"),
     "turns[0].calls[0].tool": line([{}]),
     "at most 1000": line([SHIP] * 1001),
     'no "calls"': line(turns=[{"text": "", "tool_calls": [SHIP]}]),

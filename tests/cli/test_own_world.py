@@ -207,7 +207,7 @@ def test_a_mistake_in_a_package_names_its_line(file, banco, package):
 def test_a_broken_package_costs_other_commands_one_warning(package, banco, target):
     package(target)
     checked = banco("check M1")
-    typo = banco("run M9 -p bot:noop", 2)
+    typo = banco("run M0 -p bot:noop", 2)
     assert "Did you mean" in typo.stderr and (checked.stderr + typo.stderr).count("officina is left out") == 1
 
 

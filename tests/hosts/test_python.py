@@ -59,7 +59,7 @@ def test_a_player_that_crashes_leaves_an_ungraded_session(store):
 @pytest.mark.parametrize(
     ("mistake", "told"),
     [
-        (lambda: Game("M9"), "Did you mean"),
+        (lambda: Game("M0"), "Did you mean"),
         (lambda: play("M1", lambda _: "Fatto."), "A turn is a Reply"),
         (lambda: Game("M1").turn(Reply(calls=[("giacenze", {})])), "A turn is a Reply"),
         (lambda: Game("M1").turn(Reply(usage=Usage(-1, 2**70))), "A Usage is"),

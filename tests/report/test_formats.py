@@ -70,7 +70,7 @@ def test_an_empty_database_and_one_with_no_grade_have_a_report(banco, store, for
 
 
 def test_a_study_reports_its_people_beside_a_player_of_the_same_items(banco, store):
-    registry.create(store, Design("pilota", 6, ["M1", "M8", "G1", "X1"]))
+    registry.create(store, Design("pilota", 6, ["M1", "M8", "G1", "X1"], levels="0"))
     assert "0 graded sessions" in " ".join(banco("study report pilota").stdout.split())
     for code, tasks in {"P01": 4, "P02": 4, "P03": 1, "P04": 2}.items():
         sitting = Sitting(store, "pilota", code)

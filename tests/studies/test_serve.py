@@ -48,7 +48,7 @@ async def test_only_a_right_link_from_its_own_origin_gets_in(store):
     [
         *((path, 200, "") for path in ("/s3cret/", "/s3cret//", "/s3cret?utm=x", "/s3cret).", "/s3cret%20%0A")),
         *((path, 200, "M8") for path in ("/s3cret/M8", "/s3cret/m8/", "/s3cret//M8,")),
-        *((path, 404, "") for path in ("/", "/S3CRET", "/s3cret/M9", "/x/M8", "/x/ws", "/a/b/c", "/static/js/no.js")),
+        *((path, 404, "") for path in ("/", "/S3CRET", "/s3cret/M0", "/x/M8", "/x/ws", "/a/b/c", "/static/js/no.js")),
     ],
 )
 @pytest.mark.parametrize(("personal", "refusal"), [(True, "non è valido"), (False, "not valid")])
