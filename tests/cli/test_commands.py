@@ -33,7 +33,7 @@ def test_an_error_is_one_line_on_stderr(banco, records, command, status, why):
 
 def test_tasks_lists_both_twins(records):
     found = records("tasks --json")
-    assert len({(task["env"], task["task"]) for task in found}) == len(found) == 72
+    assert len({(task["env"], task["task"]) for task in found}) == len(found) == 78
     assert found[0].keys() >= {"slug", "prompt", "max_turns"}
 
 
