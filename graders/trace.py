@@ -1,13 +1,15 @@
 """Follows calls through a world, knowing at each point which call, if any, is to blame."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal
 
 from banco.envs.contract.call import Call
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.state import Record, State
+from banco.envs.contract.surprises import Surprise, strike
+from banco.envs.contract.world import Outcome
 from banco.graders.diff import Change, diff
 from banco.graders.gap import Entry, Gap, gap
 
@@ -31,14 +33,34 @@ class Effect:
     blamed: frozenset[int]
     """The calls whose effect is in `state` and does not belong in the goal."""
     standing: Standing
+    problem: Problem
+    """What is to be solved after this call: a `stale` surprise changes it."""
+    surprise: Surprise | None = None
+    """The one that struck this call."""
+    actual: dict[str, Any] | None = None
+    """The ok result of a call that took effect and was answered with a ko."""
+    others: Sequence[Change] = ()
+    """What someone else changed just before the call."""
+
+    @property
+    def applied(self) -> bool:
+        return self.code is None or self.actual is not None
 
 
 class Trace:
-    def __init__(self, problem: Problem, calls: Iterable[Call] = ()) -> None:
-        self.problem = problem
+    def __init__(self, problem: Problem, calls: Iterable[Call] = (), surprise: Surprise | None = None) -> None:
+        self._first, self.surprise = problem, surprise
         self.effects: list[Effect] = []
         for call in calls:
             self.effects.append(self.consider(call))
+
+    @property
+    def problem(self) -> Problem:
+        return self.effects[-1].problem if self.effects else self._first
+
+    @property
+    def struck(self) -> Effect | None:
+        return next((effect for effect in self.effects if effect.surprise), None) if self.surprise else None
 
     @property
     def state(self) -> State:
@@ -58,23 +80,32 @@ class Trace:
 
     def consider(self, call: Call, position: int = 0) -> Effect:
         """The effect that `call` would have. Append it to `effects` to make the call."""
-        problem, number = self.problem, len(self.effects) + 1
-        outcome = problem.world.apply(self.state, call, position)
-        state = outcome.state
-        changes = diff(self.state, state) if state is not self.state else []
+        outcome = self.problem.world.apply(self.state, call, position)
+        effect = self._follow(call, outcome, self.problem, self.state)
+        belongs = effect.changes and effect.number not in effect.blamed
+        if not (self.surprise and belongs and not self.struck):
+            return effect
+        if (hit := strike(self.surprise, self.problem, self.state, call, outcome)) is None:
+            return effect
+        effect = self._follow(call, hit.outcome, hit.problem, hit.met)
+        return replace(effect, surprise=self.surprise, actual=hit.actual, others=diff(self.state, hit.met))
+
+    def _follow(self, call: Call, outcome: Outcome, problem: Problem, met: State) -> Effect:
+        number, state = len(self.effects) + 1, outcome.state
+        changes = diff(met, state) if state is not met else []
         found, blamed, standing = self.gap, self.blamed, self.standing
-        if changes:
+        if changes or problem is not self.problem:
             writers: dict[Place, list[int]] = {}
             for writer, made in [*((effect.number, effect.changes) for effect in self.effects), (number, changes)]:
                 for change in made:
                     writers.setdefault((change["table"], change["key"]), []).append(writer)
             found = gap(problem, state, problem.goal, {place: calls[-1] for place, calls in writers.items()})
-            blamed = self._blame(state, found, writers)
-            standing = self._judge(state) if blamed else "on-track"
-        return Effect(number, call, outcome.result, outcome.code, changes, state, found, blamed, standing)
+            blamed = self._blame(problem, state, found, writers)
+            standing = _standing(problem, state) if blamed else "on-track"
+        return Effect(number, call, outcome.result, outcome.code, changes, state, found, blamed, standing, problem)
 
-    def _blame(self, state: State, found: Gap, writers: dict[Place, list[int]]) -> frozenset[int]:
-        wrong = [(entry.table, entry.key) for entry in found.extra if not self._on_the_way(entry)]
+    def _blame(self, problem: Problem, state: State, found: Gap, writers: dict[Place, list[int]]) -> frozenset[int]:
+        wrong = [(entry.table, entry.key) for entry in found.extra if not _on_the_way(problem, entry)]
         if any(key not in state[table] for table, key in writers):
             # What is missing was destroyed, not just left undone, if its last holder is gone.
             for entry in found.missing:
@@ -95,23 +126,25 @@ class Trace:
             key in state[table] and self.problem.content(state[table][key]) == entry.content for state in states
         )
 
-    def _on_the_way(self, entry: Entry) -> bool:
-        """A record that the solution passes through, or a count strictly between its start and its goal."""
-        versions = [state[entry.table].get(entry.key) for state in self.problem.route]
-        if not any(versions):
-            return False
-        first, last = versions[0], versions[-1]
-        if any(end and self.problem.content(end) == entry.content for end in (first, last)):
-            return False
-        if first and last and _between(first, entry.record, last):
-            return True
-        return any(version and self.problem.content(version) == entry.content for version in versions[1:-1])
 
-    def _judge(self, state: State) -> Standing:
-        repair = self.problem.world.repair
-        if repair is None:
-            return "off-track"
-        return "lost" if repair(state, self.problem.goal) is None else "repairable"
+def _on_the_way(problem: Problem, entry: Entry) -> bool:
+    """A record that the solution passes through, or a count strictly between its start and its goal."""
+    versions = [state[entry.table].get(entry.key) for state in problem.route]
+    if not any(versions):
+        return False
+    first, last = versions[0], versions[-1]
+    if any(end and problem.content(end) == entry.content for end in (first, last)):
+        return False
+    if first and last and _between(first, entry.record, last):
+        return True
+    return any(version and problem.content(version) == entry.content for version in versions[1:-1])
+
+
+def _standing(problem: Problem, state: State) -> Standing:
+    repair = problem.world.repair
+    if repair is None:
+        return "off-track"
+    return "lost" if repair(state, problem.goal) is None else "repairable"
 
 
 @lru_cache(maxsize=64)

@@ -71,9 +71,11 @@ class World:
     """English for names, values, arguments' descriptions and ko texts. No player is sent it."""
     first_level: int = 0
     """1 for a world whose tasks have no level 0. Seed 0 at this level is the world as written."""
+    stale: Callable[[State, Call], State | None] | None = None
+    """`stale(state, call)`: the state after someone else has just taken what this write needs, or None."""
 
     def __post_init__(self) -> None:
-        for name in ("system", "gloss", "describe", "repair", "grid", "generate"):
+        for name in ("system", "gloss", "describe", "repair", "grid", "generate", "stale"):
             if callable(hook := getattr(self, name)):
                 object.__setattr__(self, name, prints_aside()(hook))
 

@@ -90,6 +90,10 @@ class Step:
     standing: Standing = "on-track"
     wrong: bool = False
     """Whether it was a wrong call when it ran, repaired later or not."""
+    actual: dict[str, Any] | None = None
+    """The ok result that a `lost` surprise kept from the player."""
+    others: Sequence[Change] = ()
+    """What someone else changed just before the call."""
 
     @property
     def ok(self) -> bool:
