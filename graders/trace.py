@@ -88,7 +88,7 @@ class Trace:
         if (hit := strike(self.surprise, self.problem, self.state, call, outcome)) is None:
             return effect
         effect = self._follow(call, hit.outcome, hit.problem, hit.met)
-        return replace(effect, surprise=self.surprise, actual=hit.actual, others=diff(self.state, hit.met))
+        return replace(effect, surprise=self.surprise, actual=hit.actual, others=diff(self.state, hit.met) or ())
 
     def _follow(self, call: Call, outcome: Outcome, problem: Problem, met: State) -> Effect:
         number, state = len(self.effects) + 1, outcome.state

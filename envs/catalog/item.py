@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from banco.envs.contract.surprises import Surprise
 
-@dataclass(frozen=True, slots=True, order=True)
+
+@dataclass(frozen=True, slots=True)
 class Item:
     """Results are compared on equal items."""
 
@@ -14,6 +16,7 @@ class Item:
     task: str
     seed: int = 0
     level: int = 0
+    surprise: Surprise | None = None
 
     @property
     def mute(self) -> bool:
@@ -29,6 +32,6 @@ class Item:
         return replace(self, env=self.world)
 
     @property
-    def address(self) -> tuple[str, str, int, int]:
+    def address(self) -> tuple[str, str, int, int, Surprise | None]:
         """What `locate` takes."""
-        return self.env, self.task, self.seed, self.level
+        return self.env, self.task, self.seed, self.level, self.surprise

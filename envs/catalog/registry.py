@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from banco.envs.catalog import sources
+from banco.envs.catalog.fairness import why_not
 from banco.envs.catalog.item import Item
 from banco.envs.catalog.variants import make, require_level
 from banco.envs.catalog.vetting import vet
 from banco.envs.contract.errors import UsageError, nearest, warn
 from banco.envs.contract.problem import Problem
+from banco.envs.contract.surprises import SURPRISES, Surprise
 from banco.envs.contract.tasks import Task
 from banco.envs.contract.world import World
 from banco.envs.worlds import agenda, magazzino, viaggi
@@ -33,6 +35,7 @@ class Scenario:
     seed: int = 0
     level: int = 0
     """Left at 0, it is the world's first."""
+    surprise: Surprise | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "level", self.level or self.world.first_level)
@@ -52,13 +55,25 @@ class Scenario:
         require_level(self.world, self.task, level)
         return replace(self, level=level)
 
+    def with_surprise(self, surprise: Surprise | None) -> "Scenario":
+        """Refuses one that does not apply. None changes nothing."""
+        if surprise is None:
+            return self
+        if surprise not in SURPRISES:
+            raise UsageError(f"Unknown surprise {surprise!r:.60}. {nearest(str(surprise), SURPRISES)}")
+        if why := why_not(self.problem, surprise):
+            raise UsageError(
+                f"The surprise {surprise} does not apply to {self.task.id} at seed {self.seed}, since {why}."
+            )
+        return replace(self, surprise=surprise)
+
     @property
     def env(self) -> str:
         return self.world.mute_id if self.mute else self.world.id
 
     @property
     def item(self) -> Item:
-        return Item(self.world.id, self.env, self.task.id, self.seed, self.level)
+        return Item(self.world.id, self.env, self.task.id, self.seed, self.level, self.surprise)
 
     @property
     def twin(self) -> "Scenario":
@@ -115,16 +130,20 @@ def select(
     return list(dict.fromkeys(replace(found, mute=found.mute or mute, seed=seed).at_level(level) for found in named))
 
 
-def scenario(task: str, *, mute: bool = False, seed: int = 0, level: int | None = None) -> Scenario:
+def scenario(
+    task: str, *, mute: bool = False, seed: int = 0, level: int | None = None, surprise: Surprise | None = None
+) -> Scenario:
     """The one task with this id, in any case."""
     found = _pick("task", task, lambda: {t.id: Scenario(w, t, mute, seed) for w in _worlds for t in w.tasks})
-    return found.at_level(level)
+    return found.at_level(level).with_surprise(surprise)
 
 
-def locate(env: str, task: str, seed: int = 0, level: int = 0) -> Scenario:
+def locate(env: str, task: str, seed: int = 0, level: int = 0, surprise: Surprise | None = None) -> Scenario:
     """The scenario that a session's `env` and `task` name."""
     world, mute = _pick("environment", env, lambda: {n: (w, n != w.id) for w in _worlds for n in (w.id, w.mute_id)})
-    return Scenario(world, _pick(f"{world.id} task", task, lambda: {t.id: t for t in world.tasks}), mute, seed, level)
+    return Scenario(
+        world, _pick(f"{world.id} task", task, lambda: {t.id: t for t in world.tasks}), mute, seed, level, surprise
+    )
 
 
 def at_levels(scenarios: Sequence[Scenario], levels: range | None) -> list[Scenario]:

@@ -72,7 +72,7 @@ class Session:
         self.recorded_nudges: Mapping[int, str] | None = None
         """While old turns are played again: their `Log.nudges`, which stand in for the set-up's rule."""
         self.scenario = scenario or scenario_of(log)
-        self.trace = Trace(self.scenario.problem)
+        self.trace = Trace(self.scenario.problem, surprise=self.scenario.surprise)
         for attempt in log.attempts:
             for position, step in enumerate(attempt.steps):
                 self.trace.effects.append(self.trace.consider(step.call, position))
@@ -250,9 +250,8 @@ class Session:
     def _step(self, effect: Effect) -> Step:
         result = mute(effect.result) if self.scenario.mute else effect.result
         withheld = effect.result["errore"] if result is not effect.result else None
-        return Step(
-            effect.call, result, withheld, effect.code, effect.changes, effect.standing, effect.number in effect.blamed
-        )
+        judged = effect.standing, effect.number in effect.blamed
+        return Step(effect.call, result, withheld, effect.code, effect.changes, *judged, effect.actual, effect.others)
 
 
 def _storable(player: Player) -> Player:

@@ -80,4 +80,6 @@ def _step(step: Step) -> dict[str, Any]:
         "changes": list(step.changes),
         "standing": step.standing,
         "wrong": step.wrong,
+        **({"actual": step.actual} if step.actual else {}),
+        **({"others": list(step.others)} if step.others else {}),
     }

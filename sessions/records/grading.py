@@ -29,7 +29,7 @@ def grade(played: Gradable, warn: Callable[[str], None] = warn) -> Log:
 
 
 def begin(played: Played[Any], filing: Filing, settings: dict[str, Any]) -> Session:
-    scenario = locate(played.env, played.task, played.seed or 0).at_level(played.level)
+    scenario = locate(played.env, played.task, played.seed or 0).at_level(played.level).with_surprise(played.surprise)
     limit = played.max_turns or scenario.world.max_turns
     if limit > scenario.world.max_calls:
         raise BancoError(f"max_turns is at most {scenario.world.max_calls} in {scenario.env}.")

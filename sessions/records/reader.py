@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from banco.envs.catalog.registry import locate
 from banco.envs.contract.errors import BancoError
+from banco.envs.contract.surprises import Surprise
 from banco.sessions.playing.blame import FaultKind
 from banco.sessions.playing.log import End, storable
 from banco.sessions.playing.setup import Setup
@@ -66,6 +67,7 @@ class Played(Shape, Generic[T]):
     turns: list[T] = Field(max_length=MAX_ATTEMPTS, fail_fast=True)
     seed: int | None = Field(None, ge=0, lt=2**63)
     level: int | None = Field(None, ge=0, le=1000)
+    surprise: Surprise | None = None
     end: End | None = "finished"
     error: Failure | None = None
     id: str | int | None = None
@@ -82,7 +84,7 @@ class Played(Shape, Generic[T]):
     def _with_nudge(cls, record: dict[str, Any]) -> dict[str, Any]:
         """Before format 2 there were no set-ups, and a key with one of these names was its author's own."""
         if record.get("format") == 1:  # nor were there levels
-            record = {**record, "level": None}
+            record = {**record, "level": None, "surprise": None}
         if record.get("format") != 2:
             return {**record, "setup": None, "setup_content": None, "nudge": None}
         events = events if isinstance(events := record.get("events"), list) else []

@@ -121,6 +121,8 @@ def step_row(step: Step) -> dict[str, Any]:
         "changes": dump(step.changes),
         "standing": step.standing,
         "wrong": step.wrong,
+        "actual": step.actual and dump(step.actual),
+        "others": dump(step.others) if step.others else None,
     }
 
 
@@ -161,7 +163,9 @@ def to_log(session: Row, brief: Brief, *parts: Iterable[Row]) -> Log:
         steps, planned = turns[row["turn"]]
         result, changes = json.loads(row["result"]), json.loads(row["changes"])
         call = planned[len(steps)][1]
-        steps.append(Step(call, result, row["withheld"], row["ko_code"], changes, row["standing"], bool(row["wrong"])))
+        judged = row["standing"], bool(row["wrong"])
+        unseen = row["actual"] and json.loads(row["actual"]), json.loads(row["others"]) if row["others"] else ()
+        steps.append(Step(call, result, row["withheld"], row["ko_code"], changes, *judged, *unseen))
     return log
 
 

@@ -11,7 +11,7 @@ from banco.envs.contract.errors import UsageError, nearest
 from banco.sessions.playing.log import Player, now, storable
 from banco.sessions.store import Store, backups, rows
 
-_ADDRESS = ("env", "task", "seed", "level")
+_ADDRESS = ("env", "task", "seed", "level", "surprise")
 _ASSIGNED = f"""assignments a LEFT JOIN sessions s
     ON s.run = 'study:' || a.study AND s.player = 'human:' || a.study || '/' || a.code
     AND {" AND ".join(f"s.{name} IS a.{name}" for name in _ADDRESS)} AND s.run IS NOT NULL AND NOT s.imported"""
