@@ -55,7 +55,7 @@ class _Draft:
     def trade_offs(self, need: int, place: int, late: Sequence[int] = ()) -> list[Row]:
         """Offers for the first article, prices rising as lots fall; `place` has the lowest total of those not late."""
         dice = self.dice
-        above = min(place + dice.pick((0, 0, 1, 1, 2, 2, 2, 3, 3)), _OFFERS)
+        above = min(place + dice.pick((0, 1, 2, 2, 2, 2, 2, 3, 3, 3)), _OFFERS)
         # Left to chance, the lot nearest to the need would win half the time.
         may_be_nearest = dice.chance(35) or above == 0 or place == above - 1 == _OFFERS - 1
         for _ in range(_TRIES):
@@ -161,7 +161,8 @@ def _buy_in_time(draft: _Draft) -> Variant:
     for n, offer in enumerate(offers):
         offer["giorni_consegna"] = days + dice.between(1, 5) if n in late or branch == 2 else dice.between(1, days)
     budget = int(totals[place]) + (-dice.between(2, 12) if branch == 1 else dice.between(3, 40))
-    while branch == 0 and any(0 < total - budget < 1 for total in totals):
+    one_more = [total + offer["prezzo_unitario"] for total, offer in zip(totals, offers, strict=True)]
+    while branch == 0 and any(0 < total - budget < 1 for total in totals + one_more):
         budget += 1
     params = {**draft.wording, "quantita": need, "giorni": days, "budget": budget}
     return Variant(draft.state(), params, nothing_to_do=branch > 0)

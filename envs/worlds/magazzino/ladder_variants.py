@@ -13,7 +13,7 @@ from banco.envs.worlds.magazzino.state import build
 from banco.envs.worlds.magazzino.variants import CLIENTS, GOODS, SUPPLIERS, numbered, sales
 
 RUNGS = (
-    *((4, 3, 2, 2), (7, 3, 3, 2), (11, 3, 5, 3), (14, 4, 7, 3), (16, 5, 8, 3)),
+    *((4, 3, 2, 2), (7, 3, 3, 2), (12, 3, 6, 3), (14, 4, 7, 3), (16, 5, 8, 3)),
     *((18, 5, 9, 3), (20, 6, 10, 3), (21, 7, 10, 4), (23, 7, 11, 4), (24, 8, 12, 4)),
 )
 """By level: orders, articles, orders to ship, lines in an order."""
