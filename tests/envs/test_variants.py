@@ -15,6 +15,7 @@ from banco.envs.contract.templates import spell
 from banco.sessions.scripted.check import problems
 
 DIGESTS = {
+    "magazzino-scala": "71066af989a7dd2b",
     "agenda-it": "7a27fb17116e020c",
     "agenda-scala": "f65364f41bd2360b",
     "magazzino-it": "5b55357ea085fffe",
