@@ -11,18 +11,21 @@ from banco.envs.catalog.registry import worlds
 from banco.sessions.reports import figures
 from banco.sessions.reports.contrast import Contrast, Sides
 from banco.sessions.reports.figures import Feedback, Score
+from banco.sessions.reports.ladders import Climb, climbs
 from banco.sessions.reports.ranking import ranked
-from banco.sessions.reports.trials import Entrant, Scope, entrants, grouped, task_of
+from banco.sessions.reports.trials import Entrant, Scope, entrants, grouped, levels_in, rung_of, task_of
 from banco.sessions.store import Store
 from banco.sessions.store.listing import Summary
 
 TaskKey = tuple[str, str]
 """A world and a task's id."""
+Rung = tuple[str, str, int]
+"""The same, and a level."""
 
 
 @dataclass(frozen=True)
 class Difficulty:
-    """A task across players, each of whom weighs the same."""
+    """A task at one level across players, each of whom weighs the same."""
 
     task: str
     trials: Sequence[Summary]
@@ -46,6 +49,11 @@ class Report:
     """The tasks that best separate players come first."""
     left_out: dict[str, int]
     notes: list[str]
+    ladders: list[Climb]
+
+    @property
+    def has_levels(self) -> bool:
+        return any(score.trials[0].item.level for score in self.environments)
 
     def twins_among(self, trials: Sequence[Summary]) -> tuple[Summary, Summary] | None:
         """A base and a mute session of one player and variant, one of them among `trials`; best, two that differ."""
@@ -68,9 +76,12 @@ def build(store: Store, scope: Scope) -> Report:
     tasks = sorted({task_of(trial) for one in found for trial in one.trials}, key=_in_catalogue_order)
     contrasts = {one: both for one in found if (both := figures.across_twins(one))}
     compared = _compared(found)
-    by_task: dict[TaskKey, list[Sequence[Sides]]] = {task: [] for task in tasks}
+    played = {rung_of(trial) for one in found for trial in one.trials}
+    rungs = sorted(played, key=lambda rung: (tasks.index(rung[:2]), rung[2]))
+    by_task: dict[Rung, list[Sequence[Sides]]] = {rung: [] for rung in rungs}
     for items in (items for one in compared if one in contrasts for items in contrasts[one].tasks):
-        by_task[task_of(items[0][0][0])].append(items)
+        for rung in {rung_of(muto[0]) for muto, _ in items}:
+            by_task[rung].append([sides for sides in items if rung_of(sides[0][0]) == rung])
     return Report(
         scope,
         found,
@@ -78,10 +89,11 @@ def build(store: Store, scope: Scope) -> Report:
         [score for first in leaders for score in (first, *overall[first.entrant][1:])],
         [score for one in found for score in _by_environment(one)],
         [figures.feedback(one, None, both) for one, both in contrasts.items()],
-        [figures.feedback(None, task, Contrast(each)) for (_, task), each in by_task.items() if each],
-        sorted(_difficulties(compared, tasks), key=lambda task: (-round(task.spread, 9), round(task.pass_rate, 9))),
+        [figures.feedback(None, task, Contrast(each)) for (_, task, _), each in by_task.items() if each],
+        sorted(_difficulties(compared, rungs), key=lambda task: (-round(task.spread, 9), round(task.pass_rate, 9))),
         dict(sorted(left_out.items())),
         list(_notes(leaders, compared, left_out)),
+        list(climbs(found, tasks)),
     )
 
 
@@ -92,8 +104,9 @@ def _in_catalogue_order(task: TaskKey) -> tuple[int, str, list[str]]:
 
 
 def _by_environment(entrant: Entrant) -> list[Score]:
-    groups = grouped(entrant.trials, attrgetter("item.env")).values()
-    ordered = sorted(groups, key=lambda trials: (_in_catalogue_order((trials[0].item.world, "")), trials[0].item.mute))
+    groups = grouped(entrant.trials, attrgetter("item.env", "item.level")).values()
+    ordered = sorted(groups, key=lambda trials: (trials[0].item.mute, trials[0].item.level))
+    ordered.sort(key=lambda trials: _in_catalogue_order((trials[0].item.world, "")))
     return [figures.score(entrant, trials[0].item.env, trials) for trials in ordered]
 
 
@@ -103,8 +116,8 @@ def _compared(found: list[Entrant]) -> list[Entrant]:
     return [one for one in current if one.kind != "script"] or current
 
 
-def _difficulties(compared: list[Entrant], tasks: list[TaskKey]) -> Iterator[Difficulty]:
-    played = [grouped(figures.graded(one.trials), task_of) for one in compared]
+def _difficulties(compared: list[Entrant], tasks: list[Rung]) -> Iterator[Difficulty]:
+    played = [grouped(figures.graded(one.trials), rung_of) for one in compared]
     for task in tasks:
         if each := [own[task] for own in played if task in own]:
             rates = [figures.rate(tries) or 0 for tries in each]
@@ -122,6 +135,9 @@ def _notes(leaders: list[Score], compared: list[Entrant], left_out: Counter[str]
             yield f"{score.entrant.name} is not ranked, since its rate is not like for like: {score.apart}."
         if {bool(trial.item.seed) for trial in score.entrant.trials} == {False, True}:
             yield f"{score.entrant.name} pools the published tasks with variants: --seeds tells them apart."
+        if len(levels := levels_in(score.entrant.trials)) > 1:
+            pooled = ", ".join(map(str, levels))
+            yield f"{score.entrant.name} pools levels {pooled} in its overall figures: --level tells them apart."
     if any(one.other_version for one in found):
         yield "A player marked [world …] played another version of that world, and is kept apart."
     if any(one.kind == "script" and one not in compared for one in found):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from banco.envs.contract.errors import BancoError, UsageError
 from banco.sessions.reports.contrast import Contrast, Sides, contrast, count
 from banco.sessions.reports.sides import Side, sides
-from banco.sessions.reports.trials import grouped, task_of
+from banco.sessions.reports.trials import grouped, levels_in, rung_of
 from banco.sessions.reports.versions import set_apart
 from banco.sessions.store import Store
 from banco.sessions.store.listing import Summary
@@ -21,13 +21,14 @@ _HOLDS, _WORSE, _UNSETTLED = 0, 3, 4
 
 
 class Flip(NamedTuple):
-    """A task whose rate changed, with a session of each side that shows it."""
+    """A task whose rate changed at one level, with a session of each side that shows it."""
 
     env: str
     task: str
     rate_a: float
     rate_b: float
     sessions: tuple[str, str]
+    level: int
 
     @property
     def failure(self) -> str:
@@ -74,20 +75,24 @@ class Comparison:
         return sum(len(a) for a, _ in items), sum(len(b) for _, b in items)
 
     @cached_property
+    def levels(self) -> list[int]:
+        return levels_in(a[0] for a, _ in self.contrast.items)
+
+    @cached_property
     def means(self) -> tuple[Means, Means]:
         return _means(self.contrast, 0), _means(self.contrast, 1)
 
     @cached_property
     def flips(self) -> list[Flip]:
         """The largest change first and, of two as large, the loss."""
-        tasks: dict[tuple[str, str], list[Sides]] = {}
+        tasks: dict[tuple[str, str, int], list[Sides]] = {}
         for a, b in self.contrast.items:
-            tasks.setdefault((a[0].item.env, a[0].item.task), []).append((a, b))
+            tasks.setdefault((a[0].item.env, a[0].item.task, a[0].item.level), []).append((a, b))
         flips = []
-        for (env, task), items in tasks.items():
+        for (env, task, level), items in tasks.items():
             rate_a, rate_b = (round(fmean(count(item[side]).rate for item in items), 8) for side in (0, 1))
             if rate_a != rate_b:
-                flips.append(Flip(env, task, rate_a, rate_b, _example(items, rate_b > rate_a)))
+                flips.append(Flip(env, task, rate_a, rate_b, _example(items, rate_b > rate_a), level))
         return sorted(flips, key=lambda flip: (-round(abs(flip.rate_b - flip.rate_a), 6), flip.rate_b > flip.rate_a))
 
     @property
@@ -130,13 +135,13 @@ def compare(store: Store, a: str, b: str, margin: float = MARGIN) -> Comparison:
         raise UsageError("The margin is a number of points from 0 to 100.")
     one, other = sides(store, a, b)
     across_twins = {one.twin, other.twin} == {"base", "muto"}
-    # A participant meets a variant in one twin only, so there the task alone must match, as in a report.
+    # A participant meets a variant in one twin only, so there task and level must match, as in a report.
     by_task = across_twins and one.entrant.kind == other.entrant.kind == "people"
     alike = {trial.version for trial in one.trials} == {trial.version for trial in other.trials}
     apart = {} if alike else set_apart(store, [*one.trials, *other.trials])
 
     def problem(trial: Summary) -> Hashable:
-        item = task_of(trial) if by_task else trial.item.in_base if across_twins else trial.item
+        item = rung_of(trial) if by_task else trial.item.in_base if across_twins else trial.item
         return item, apart.get((trial.item, trial.version)) if apart else None
 
     found = contrast(one.trials, other.trials, same=problem)
@@ -152,6 +157,8 @@ def to_data(found: Comparison) -> dict[str, Any]:
         "b": found.b.typed,
         "items": len(found.contrast.items),
         "tasks": len(found.contrast.tasks),
+        "level": found.levels[0] if len(found.levels) == 1 else None,
+        "levels": found.levels,
         "rate_a": _rounded(difference.rate_a),
         "rate_b": _rounded(difference.rate_b),
         "difference": _rounded(difference.value),
@@ -241,7 +248,7 @@ def _why_apart(a: Side, b: Side) -> str:
         return "The tasks changed between them: play the older side again."
     if {item.in_base for item in graded[0]} & {item.in_base for item in graded[1]}:
         return "They played opposite twins: to compare those, add :base to one name and :muto to the other."
-    return "Play the same tasks, twins and seeds on both sides."
+    return "Play the same tasks, twins, seeds and levels on both sides."
 
 
 def _both(a: Any, b: Any) -> dict[str, Any]:

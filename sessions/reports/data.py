@@ -1,12 +1,16 @@
 """A report as JSON values, with the ids of the sessions behind each cell."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
 from banco.sessions.reports import Difficulty, Report, figures
 from banco.sessions.reports.figures import Feedback, Score
-from banco.sessions.reports.trials import Entrant, grouped
+from banco.sessions.reports.ladders import Climb
+from banco.sessions.reports.trials import Entrant, grouped, levels_in
+from banco.sessions.store.listing import Summary
 
 
 def to_data(report: Report) -> dict[str, Any]:
@@ -20,6 +24,7 @@ def to_data(report: Report) -> dict[str, Any]:
         "feedback_by_task": [_figures(one) for one in report.feedback_by_task],
         "cells": [cell for entrant in report.entrants for cell in _cells(entrant)],
         "difficulty": [_figures(task) for task in report.difficulty],
+        "ladders": [_climb(climb) for climb in report.ladders],
         "left_out": report.left_out,
         "notes": report.notes,
     }
@@ -37,6 +42,7 @@ def score_data(score: Score) -> dict[str, Any]:
 
 
 def _cells(entrant: Entrant) -> list[dict[str, Any]]:
+    cells = grouped(entrant.trials, attrgetter("item.env", "item.task", "item.level"))
     return [
         {
             "player": entrant.name,
@@ -46,13 +52,38 @@ def _cells(entrant: Entrant) -> list[dict[str, Any]]:
             "graded": len(figures.graded(trials)),
             "attempted": len(trials),
             "sessions": [trial.id for trial in trials],
+            "level": level,
         }
-        for (env, task), trials in sorted(grouped(entrant.trials, attrgetter("item.env", "item.task")).items())
+        for (env, task, level), trials in sorted(cells.items())
     ]
+
+
+def _climb(climb: Climb) -> dict[str, Any]:
+    """JSON has no infinity: what lies beyond the levels played is null, and `above` or `below` says where."""
+    item, (half, low, high) = climb.trials[0].item, climb.half
+    first, last = min(climb.rates), max(climb.rates)
+    return {
+        "player": climb.entrant.name,
+        "env": item.env,
+        "task": item.task,
+        "graded": len(climb.trials),
+        "half_level": half if math.isfinite(half) else None,
+        "above": last if half > last else None,
+        "below": first if half < first else None,
+        "interval": [None if low < first else min(low, last), None if high > last else max(high, first)],
+        "pass_rate": {str(level): _rounded(rate) for level, rate in climb.rates.items()},
+    }
+
+
+def level_data(trials: Sequence[Summary]) -> dict[str, Any]:
+    """`level` is null for a figure that spans several."""
+    levels = levels_in(trials)
+    return {"level": levels[0] if len(levels) == 1 else None, "levels": levels}
 
 
 def _figures(found: Score | Feedback | Difficulty) -> dict[str, Any]:
     values = {field.name: getattr(found, field.name) for field in fields(found) if field.name != "trials"}
+    values |= level_data(found.trials)
     entrant = values.pop("entrant", None)
     return {**({"player": entrant.name} if entrant else {}), **{k: _rounded(value) for k, value in values.items()}}
 

@@ -9,7 +9,7 @@ from statistics import fmean, median
 from banco.graders import statistics
 from banco.graders.statistics import Count, Interval, on_tasks_like, pass_power, rate_on_these
 from banco.sessions.reports.contrast import Contrast, contrast, count
-from banco.sessions.reports.trials import Entrant, grouped, task_of
+from banco.sessions.reports.trials import Entrant, grouped, rung_of, task_of
 from banco.sessions.store.listing import Summary
 
 MAX_K = 10
@@ -61,6 +61,8 @@ class Score:
     rank: int | None = None
     apart: str | None = None
     """Why it has no rank, on the leaderboard."""
+    shortcut: float | None = None
+    """What `bot:shortcut` scores on the same items, if that is known of them all."""
 
 
 def score(entrant: Entrant, env: str | None, trials: Sequence[Summary]) -> Score:
@@ -74,6 +76,7 @@ def score(entrant: Entrant, env: str | None, trials: Sequence[Summary]) -> Score
         each = grouped(counted, attrgetter("player.name")).values()
         like_these = _spanning(like_these, on_tasks_like([count(own).rate for own in each]))
     rounds = [] if entrant.kind == "people" else _rounds(trials)
+    known = all(trial.shortcut is not None for trial in counted)
     costs = [_money(tries, "cost_usd") for tries in tasks]
     return Score(
         entrant,
@@ -102,6 +105,7 @@ def score(entrant: Entrant, env: str | None, trials: Sequence[Summary]) -> Score
             None if None in costs else sum((cost or 0) / len(tries) for cost, tries in zip(costs, tasks, strict=True))
         ),
         spent_usd=spent,
+        shortcut=rate([trial._replace(passed=trial.shortcut) for trial in counted]) if known else None,
     )
 
 
@@ -138,9 +142,9 @@ class Feedback:
 
 
 def across_twins(entrant: Entrant) -> Contrast | None:
-    """A participant meets a variant in one twin only, and may drop out, so for people the task alone must match."""
+    """A participant meets a variant in one twin only, and may drop out, so people are matched on task and level."""
     base, muto = twins(entrant.trials)
-    return contrast(muto, base, across_twins=True, same=task_of if entrant.kind == "people" else None)
+    return contrast(muto, base, across_twins=True, same=rung_of if entrant.kind == "people" else None)
 
 
 def feedback(entrant: Entrant | None, task: str | None, found: Contrast) -> Feedback:

@@ -17,6 +17,8 @@ from banco.sessions.store.listing import Filter, Summary
 
 EntrantKind = Literal["model", "script", "person", "people"]
 task_of = attrgetter("item.world", "item.task")
+level_of = attrgetter("item.level")
+rung_of = attrgetter("item.world", "item.task", "item.level")
 _HARNESSES = ("mcp", "inspect")
 _NOT_BEHAVIOUR = ("headers", "key_env", "price", "retries", "retry_delay")
 
@@ -44,6 +46,7 @@ class Scope:
     """A study's run name: its participants, and any model or bot that played one of `items`."""
     items: Collection[Item] = ()
     player: str | None = None
+    levels: range | None = None
 
 
 def entrants(store: Store, scope: Scope) -> tuple[list[Entrant], Counter[str]]:
@@ -54,6 +57,7 @@ def entrants(store: Store, scope: Scope) -> tuple[list[Entrant], Counter[str]]:
     filters = [replace(everywhere, run=run) for run in sorted({*scope.runs})] or [everywhere]
     summaries = [summary for wanted in filters for summary in listing.in_played_order(store, wanted)]
     behaviours: dict[int, str] = {}
+    summaries = [one for one in summaries if scope.levels is None or one.item.level in scope.levels]
     apart = set_apart(store, summaries)
     limits = {world.id: world.max_turns for world in worlds()}
     for summary in summaries:
@@ -83,6 +87,10 @@ def grouped(trials: Iterable[Summary], key: Callable[[Summary], Any]) -> dict[An
     for trial in trials:
         groups[key(trial)].append(trial)
     return dict(groups)
+
+
+def levels_in(trials: Iterable[Summary]) -> list[int]:
+    return sorted(set(map(level_of, trials)))
 
 
 def _why_left_out(summary: Summary, first_attempts: set[str]) -> str | None:

@@ -120,11 +120,12 @@ def distinct(store: Store, column: Literal["player", "task", "run"]) -> list[str
     return [value for (value,) in store.query(sql)]
 
 
-def tally(store: Store, player: str) -> dict[tuple[str, str], tuple[int, int]]:
-    """By (env, task): how many of a player's unassisted graded sessions passed, out of how many."""
-    sql = """SELECT env, task, sum(passed), count(*) FROM sessions INDEXED BY sessions_by_player
-             WHERE player = ? AND passed IS NOT NULL AND NOT assisted GROUP BY env, task"""
-    return {(env, task): (passed, played) for env, task, passed, played in store.query(sql, [storable(player)])}
+def tally(store: Store, player: str) -> dict[tuple[str, str, int], tuple[int, int]]:
+    """By (env, task, level): how many of a player's unassisted graded sessions passed, out of how many."""
+    sql = """SELECT env, task, level, sum(passed), count(*) FROM sessions INDEXED BY sessions_by_player
+             WHERE player = ? AND passed IS NOT NULL AND NOT assisted GROUP BY env, task, level"""
+    rows = store.query(sql, [storable(player)])
+    return {(env, task, level): (passed, played) for env, task, level, passed, played in rows}
 
 
 def first_attempts(store: Store) -> set[str]:

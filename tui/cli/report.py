@@ -16,7 +16,7 @@ from banco.tui.cli.output import emit, say
 from banco.tui.documents import formats, page
 from banco.tui.documents.document import Document
 
-_CSV_TABLES = ("environments", "overall", "feedback", "feedback_by_task", "cells", "difficulty")
+_CSV_TABLES = ("environments", "overall", "feedback", "feedback_by_task", "cells", "difficulty", "ladders")
 
 _formats = options.together(
     click.option(
@@ -40,12 +40,13 @@ _formats = options.together(
 @click.option(
     "--seeds", "--seed", metavar="A-B", callback=options.seed_range, help="Only these seeds; 0 is as written."
 )
+@click.option("--levels", "--level", metavar="A-B", callback=options.level_range, help="Only these levels.")
 @_formats
 @options.files
-def report(runs: tuple[str, ...], seeds: range | None, **how: Any) -> None:
+def report(runs: tuple[str, ...], seeds: range | None, levels: range | None, **how: Any) -> None:
     """Report on the stored sessions. Assisted ones and debugging forks never count."""
     with Store(options.db()) as store:
-        made = build(store, Scope([require_known(store, run) for run in runs], seeds))
+        made = build(store, Scope([require_known(store, run) for run in runs], seeds, levels=levels))
     if not made.entrants:
         say(f"No session in {store.path} counts yet. Try `banco run --player bot:hasty --twins`.")
     write(Document(made), **how)

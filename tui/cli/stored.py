@@ -48,7 +48,9 @@ def sessions(
 
 def _cells(summary: Summary) -> tuple[str, ...]:
     return (
-        *map(line, (summary.id, summary.started[:16].replace("T", " "), summary.item.task, summary.item.env)),
+        *map(line, (summary.id, summary.started[:16].replace("T", " "))),
+        words.task(summary.item.task, summary.item.level),
+        line(summary.item.env),
         words.player(summary.player.name),
         words.outcome(summary.ending, summary.passed),
         str(summary.turns),

@@ -56,6 +56,8 @@ class Worded:
     def reading(self) -> list[str]:
         found, contrast = self.found, self.found.contrast
         tasks, items = words.count(len(contrast.tasks), "task"), words.count(len(contrast.items), "item")
+        if any(found.levels):
+            items += f", level{'s' if len(found.levels) > 1 else ''} {words.levels(found.levels)}"
         told = [
             f"95% interval on these tasks ({tasks}, {items}): {_span(contrast.difference.these_tasks)}. "
             f"On other tasks like them: {_span(contrast.like_these)}.",
@@ -74,13 +76,15 @@ class Worded:
     def flips(self) -> Sheet:
         rows = [
             [
-                *map(Figure, (line(flip.task), line(flip.env))),
+                *map(Figure, (words.task(flip.task, flip.level), line(flip.env))),
                 *(Figure(percent(rate), heat=rate) for rate in (flip.rate_a, flip.rate_b)),
                 *map(Figure, (points(flip.rate_b - flip.rate_a), replay(flip))),
             ]
             for flip in self.found.flips
         ]
         about = "Each task whose rate changed, the largest change first. A few tries can flip by chance."
+        if any(self.found.levels):
+            about += " L is the level; none is level 0."
         return Sheet("Flips", about, ("task", "environment", "A", "B", "points", "side by side"), rows, names=2)
 
     @property

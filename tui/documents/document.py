@@ -7,7 +7,7 @@ from typing import Any
 from banco.sessions.reports import Report
 from banco.sessions.reports.data import score_data, to_data
 from banco.sessions.studies.findings import Findings
-from banco.tui.documents import plot, tables
+from banco.tui.documents import ladders, plot, tables
 from banco.tui.documents.tables import Sheet
 from banco.tui.wording.text import LIMIT, line
 
@@ -15,6 +15,7 @@ TABLES: dict[str, Callable[[Report], Sheet]] = {
     "Overall": tables.leaderboard,
     "Feedback": tables.feedback,
     "Heat map": tables.heat_map,
+    "Levels": ladders.sheet,
     "Cost": lambda report: plot.plot(report).legend,
     "Worlds": tables.environments,
     "Tasks": tables.difficulty,
@@ -22,6 +23,11 @@ TABLES: dict[str, Callable[[Report], Sheet]] = {
     "Failures": tables.failures,
 }
 """In the order shown, by their short names."""
+
+
+def sheet(report: Report, view: str) -> Sheet:
+    table = TABLES[view](report)
+    return tables.with_levels(table) if report.has_levels and table.title != ladders.TITLE else table
 
 
 @dataclass(frozen=True)
@@ -33,14 +39,14 @@ class Document:
     def title(self) -> str:
         scope = self.report.scope
         seeds = f"seeds {scope.seeds[0]} to {scope.seeds[-1]}" if scope.seeds else None
-        return line(
-            ", ".join(filter(None, ["Banco report", scope.study, *(f"run {run}" for run in scope.runs), seeds])), 200
-        )
+        levels = scope.levels and f"levels {scope.levels[0]} to {scope.levels[-1]}"
+        runs = (f"run {run}" for run in scope.runs)
+        return line(", ".join(filter(None, ["Banco report", scope.study, *runs, seeds, levels or None])), 200)
 
     @property
     def tables(self) -> list[Sheet]:
         every = tables.study(self.study) if self.study else []
-        every += [make(self.report) for make in TABLES.values()]
+        every += [sheet(self.report, view) for view in TABLES]
         return [table for table in every if table.rows]
 
     @property

@@ -9,14 +9,14 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from banco.tui.documents import plot
+from banco.tui.documents import ladders, plot
 from banco.tui.documents.columns import aligned
 from banco.tui.documents.document import Document
 from banco.tui.documents.tables import Sheet
 from banco.tui.wording.text import LIMIT, line
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$@]|:(?=//)")
-_LAST = ("interval_these_tasks", "rank", "apart")
+_LAST = ("interval_these_tasks", "rank", "apart", "shortcut", "level")
 """Columns that the first release did not have, so that each of its own keeps its place."""
 _HALVES = {"interval": ("low", "high"), "range": ("low", "high"), "recovered_base": ("passed", "of")}
 _HALVES["interval_these_tasks"] = _HALVES["interval"]
@@ -24,14 +24,19 @@ _HALVES["recovered_muto"] = _HALVES["recovered_base"]
 
 
 def text(document: Document, width: int) -> Iterator[str]:
-    picture = plot.plot(document.report)
     for table in document.tables:
         yield from [table.title, *textwrap.wrap(table.about, width), ""]
-        if table.title == plot.TITLE:
-            yield from [*plot.drawn(picture), ""]
+        for picture in _pictures(document, table):
+            yield from [*picture, ""]
         yield from blocks(table, width)
     for title, paragraphs in document.paragraphs.items():
         yield from [title, *(textwrap.fill(paragraph, width) for paragraph in paragraphs), ""]
+
+
+def _pictures(document: Document, table: Sheet) -> list[list[str]]:
+    if table.title == ladders.TITLE:
+        return [ladders.drawn(picture) for picture in ladders.pictures(document.report)]
+    return [plot.drawn(plot.plot(document.report))] if table.title == plot.TITLE else []
 
 
 def blocks(table: Sheet, width: int) -> Iterator[str]:
@@ -51,12 +56,11 @@ def blocks(table: Sheet, width: int) -> Iterator[str]:
 
 
 def markdown(document: Document) -> Iterator[str]:
-    picture = plot.plot(document.report)
     yield f"# {escaped(document.title)}\n"
     for table in document.tables:
         yield f"## {table.title}\n\n{table.about}\n"
-        if table.title == plot.TITLE:
-            yield from ["```", *plot.drawn(picture), "```\n"]
+        for picture in _pictures(document, table):
+            yield from ["```", *picture, "```\n"]
         yield from markdown_table(table)
     for title, paragraphs in document.paragraphs.items():
         yield from [f"## {title}\n", *(f"{escaped(paragraph)}\n" for paragraph in paragraphs)]
@@ -94,7 +98,7 @@ def _flat(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         elif isinstance(value, dict):
             yield from ((f"{name}_{key}", part) for key, part in value.items())
         else:
-            yield name, _inert(" ".join(value) if isinstance(value, list) else value)
+            yield name, _inert(" ".join(map(str, value)) if isinstance(value, list) else value)
 
 
 def _inert(value: Any) -> Any:

@@ -6,13 +6,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from banco.sessions.playing.log import Log
 from banco.sessions.store.listing import Summary
-from banco.tui.documents import comparison, plot, tables
+from banco.tui.documents import comparison, ladders, plot, tables
 from banco.tui.documents.document import Document
 from banco.tui.wording.text import line
 
 
 def _facts(trial: Summary) -> str:
     facts = [{1: "✓ passed", 0: "✗ failed", None: "○ ungraded"}[trial.passed]]
+    if trial.item.level:
+        facts.append(f"level {trial.item.level}")
     if trial.item.seed:
         facts.append(f"seed {trial.item.seed}")
     return line(" · ".join([*facts, *trial.labels]), 300)
@@ -26,7 +28,11 @@ _TEMPLATES.filters.update(line=line, facts=_facts, name=tables.name, percent=tab
 
 def page(document: Document) -> list[str]:
     html = _TEMPLATES.get_template("report.html").render(
-        title=document.title, tables=document.tables, paragraphs=document.paragraphs, picture=plot.plot(document.report)
+        title=document.title,
+        tables=document.tables,
+        paragraphs=document.paragraphs,
+        picture=plot.plot(document.report),
+        ladders={ladders.TITLE: ladders.pictures(document.report)},
     )
     return html.split("\n")
 

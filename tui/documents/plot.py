@@ -1,6 +1,7 @@
 """Cost against score: where each player stands, and that picture in characters."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from string import ascii_letters
 
@@ -59,15 +60,27 @@ def plot(report: Report) -> Plot:
 
 
 def drawn(picture: Plot, width: int = 64, height: int = 11) -> list[str]:
+    return in_characters([(point.mark, point.x, point.y) for point in picture.points], picture.ticks, width, height)
+
+
+def in_characters(
+    points: Iterable[tuple[str, float, float]],
+    ticks: Iterable[tuple[float, str]],
+    width: int,
+    height: int,
+    trail: Iterable[tuple[float, float]] = (),
+) -> list[str]:
     """Where points fall on one spot, the later moves to the nearest free one on its line."""
     grid = [[" "] * width for _ in range(height)]
-    for point in picture.points:
-        row, wanted = grid[round((1 - point.y) * (height - 1))], round(point.x * (width - 1))
-        free = sorted((x for x in range(width) if row[x] == " "), key=lambda x: abs(x - wanted))
-        row[next(iter(free), wanted)] = point.mark
+    for across, up in trail:
+        grid[round((1 - up) * (height - 1))][round(across * (width - 1))] = "·"
+    for mark, across, up in points:
+        row, wanted = grid[round((1 - up) * (height - 1))], round(across * (width - 1))
+        free = sorted((x for x in range(width) if row[x] in " ·"), key=lambda x: abs(x - wanted))
+        row[next(iter(free), wanted)] = mark
     marks = {0: "100% ┤", (height - 1) // 2: " 50% ┤", height - 1: "  0% ┤"}
     axis, labels = ["─"] * width, ""
-    for x, text in picture.ticks:
+    for x, text in ticks:
         column = round(x * (width - 1))
         axis[column] = "┬"
         labels = f"{labels} ".ljust(6 + column - len(text) // 2) + text

@@ -1,14 +1,14 @@
 """A report's figures in words. Every text here is already safe for a terminal."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import median
 
 from banco.graders.statistics import Interval
 from banco.sessions.reports import Report, figures
 from banco.sessions.reports.figures import Feedback, Score
-from banco.sessions.reports.trials import Entrant, grouped, task_of
+from banco.sessions.reports.trials import Entrant, grouped, level_of, levels_in, rung_of, task_of
 from banco.sessions.store.listing import Summary
 from banco.sessions.studies.findings import Findings
 from banco.tui.wording import words
@@ -62,24 +62,36 @@ def cost(score: Score) -> str:
     )
 
 
+def with_levels(table: Sheet) -> Sheet:
+    """Each row says the level, or the several levels, of the sessions behind it."""
+    at = table.names
+    rows = [
+        [*row[:at], *_cells(row[0].trials, words.levels(levels_in(row[0].trials))), *row[at:]] for row in table.rows
+    ]
+    return replace(table, headings=(*table.headings[:at], "level", *table.headings[at:]), rows=rows, names=at + 1)
+
+
 def leaderboard(report: Report) -> Sheet:
-    about = f"{_QUESTIONS} Only players graded on the same items are ranked. Floor is what doing nothing scores."
+    about = f"{_QUESTIONS} Only players graded on the same items are ranked. Floor is what doing nothing scores"
+    shortcut = any(score.shortcut is not None for score in report.overall)
+    about += ", shortcut what fixed rules do." if shortcut else "."
     rows = [
         [
             *_cells(score.trials, str(score.rank or (NOTHING if score.apart else ""))),
-            *_score_row(score, score.trials[0].item.twin_name),
+            *_score_row(score, score.trials[0].item.twin_name, shortcut),
             *_cells(score.trials, score.apart or ""),
         ]
         for score in report.overall
     ]
     why = "not ranked" if any(score.apart for score in report.overall) else ""
-    return Sheet("Leaderboard", about, ("#", "player", "twin", *_SCORE_HEADINGS, why), rows, names=3)
+    return Sheet("Leaderboard", about, ("#", "player", "twin", *_score_headings(shortcut), why), rows, names=3)
 
 
 def environments(report: Report) -> Sheet:
     about = "Range is over repetitions. Kos, turns and tokens are per session; cost is for one run of the row's tasks."
-    rows = [_score_row(score, line(score.env)) for score in report.environments]
-    return Sheet("Environments", about, ("player", "environment", *_SCORE_HEADINGS), rows, names=2)
+    shortcut = any(score.shortcut is not None for score in report.environments)
+    rows = [_score_row(score, line(score.env), shortcut) for score in report.environments]
+    return Sheet("Environments", about, ("player", "environment", *_score_headings(shortcut)), rows, names=2)
 
 
 def feedback(report: Report) -> Sheet:
@@ -97,11 +109,10 @@ def feedback_by_task(report: Report) -> Sheet:
 def heat_map(report: Report) -> Sheet:
     rows = []
     for score in report.overall:
-        played = grouped(score.trials, task_of)
-        cells = [_heat(played.get(task, [])) for task in report.tasks]
-        rows.append(
-            [Figure(name(score.entrant), score.trials), Figure(score.trials[0].item.twin_name, score.trials), *cells]
-        )
+        for _, trials in sorted(grouped(score.trials, level_of).items()):
+            played = grouped(trials, task_of)
+            cells = [heat(played.get(task, [])) for task in report.tasks]
+            rows.append([*_cells(trials, name(score.entrant), trials[0].item.twin_name), *cells])
     headings = ("player", "twin", *(line(task, 12) for _, task in report.tasks))
     return Sheet(
         "Heat map",
@@ -144,8 +155,8 @@ def study(found: Findings) -> list[Sheet]:
         Sheet("Participants", "Those under way have dropped out, unless they return.", ("state", "people"), states)
     ]
     if people := found.people:
-        played, rows = grouped(figures.graded(people.trials), task_of), []
-        for task in (task for task in found.report.tasks if task in played):
+        played, rows = grouped(figures.graded(people.trials), rung_of), []
+        for task in sorted(played, key=lambda rung: (found.report.tasks.index(rung[:2]), rung[2])):
             tries = played[task]
             time = words.duration(median(trial.seconds for trial in tries))
             rows.append(_cells(tries, line(task[1]), str(len(tries)), percent(figures.rate(tries)), "", time))
@@ -154,7 +165,8 @@ def study(found: Findings) -> list[Sheet]:
             _cells(people.trials, "all", str(people.graded), percent(people.pass_rate), span(people.interval), time)
         )
         about = "Both twins together. The interval treats both participants and tasks as samples."
-        tables.append(Sheet("People", about, ("task", "sessions", "pass", "95%", "median time"), rows))
+        table = Sheet("People", about, ("task", "sessions", "pass", "95%", "median time"), rows)
+        tables.append(with_levels(table) if found.report.has_levels else table)
     return tables
 
 
@@ -164,6 +176,7 @@ _SCORE_HEADINGS = (
     "95% alike",
     "range",
     "floor",
+    "shortcut",
     "pass^k",
     "clean",
     "graded",
@@ -176,7 +189,11 @@ _SCORE_HEADINGS = (
 _CONTRAST_HEADINGS = ("base", "muto", "difference", "95% these", "95% alike", "recovered: base", "muto")
 
 
-def _score_row(score: Score, where: str) -> list[Figure]:
+def _score_headings(shortcut: bool) -> list[str]:
+    return [heading for heading in _SCORE_HEADINGS if shortcut or heading != "shortcut"]
+
+
+def _score_row(score: Score, where: str, shortcut: bool) -> list[Figure]:
     k = len(score.pass_k)
     means = (NOTHING if mean is None else f"{mean:.1f}" for mean in (score.kos, score.turns))
     return [
@@ -188,6 +205,7 @@ def _score_row(score: Score, where: str) -> list[Figure]:
             span(score.interval),
             span(score.range if score.repetitions > 1 else None),
             percent(score.floor),
+            *([percent(score.shortcut)] if shortcut else []),
             f"{percent(score.pass_k[-1])} k={k}" if k > 1 else NOTHING,
             percent(score.clean_rate),
             f"{score.graded:,}/{score.attempted:,}",
@@ -217,7 +235,7 @@ def _points(difference: float) -> str:
     return f"{points:+}" if (points := round(difference * 100)) else "0"
 
 
-def _heat(trials: Sequence[Summary]) -> Figure:
+def heat(trials: Sequence[Summary]) -> Figure:
     rate = figures.rate(trials)
     return Figure(("?" if trials else "·") if rate is None else "✓" if rate == 1 else percent(rate)[:-1], trials, rate)
 

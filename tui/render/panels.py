@@ -34,7 +34,7 @@ def identity(debugger: Debugger, blind: bool) -> Content:
     player = words.player(debugger.spec.name)
     if blind:
         return dotted(styled("blind", f"bold {ACCENT}"), player)
-    task = styled(line(log.item.task) + (f" seed {log.item.seed}" if log.item.seed else ""), f"bold {ACCENT}")
+    task = styled(words.item(log.item), f"bold {ACCENT}")
     return dotted(task, styled(line(log.item.env), WARN if log.item.mute else ""), player)
 
 

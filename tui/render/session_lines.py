@@ -19,12 +19,12 @@ def session_line(summary: "Summary", width: int) -> Content:
     notes = ["assisted"] if summary.assisted else []
     if summary.filing.origin not in ("play", "run"):
         notes.append(summary.filing.origin)
-    mute = summary.item.mute
+    item = summary.item
     cells = (
         styled(line(summary.id[:6]), DIM),
         styled(f"{datetime.fromisoformat(summary.started).astimezone():%m-%d %H:%M}", DIM),
-        styled(line(summary.item.task) + (f"#{summary.item.seed}" if summary.item.seed else ""), "bold"),
-        styled("muto", WARN) if mute else styled("base", ACCENT),
+        styled(words.task(item.task + (f"#{item.seed}" if item.seed else ""), item.level), "bold"),
+        styled("muto", WARN) if item.mute else styled("base", ACCENT),
         styled(words.player(summary.player.name)),
         styled(words.outcome(summary.ending, summary.passed), outcome_style(summary.passed)),
         styled(summary.turns),
@@ -39,6 +39,6 @@ def session_headings(width: int) -> Content:
 
 def _across(cells: tuple[Content, ...], width: int) -> Content:
     wide = width >= 100
-    widths = (6, 11, 7, 4, 32, 13, 5) if wide else (6, 0, 7, 4, 22, 13, 0)
+    widths = (6, 11, 10, 4, 29, 13, 5) if wide else (6, 0, 10, 4, 22, 13, 0)
     fixed = [fitted(cell, size) for cell, size in zip(cells, widths, strict=False) if size]
     return fitted(Content("  " if wide else " ").join([*fixed, cells[-1]]), width)

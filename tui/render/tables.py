@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from banco.tui.render import DIM, GLOSS, WARN, English, aside, flowed, gloss_of, hanging, lines, no_gloss, styled
-from banco.tui.wording.text import cell, line
+from banco.tui.wording.text import LIMIT, cell, line
 
 MAX_ROWS = 200
 
@@ -19,7 +19,7 @@ def table(
     """Headers fold at an underscore when room is short; columns that still do not fit go under their row."""
     names = list(dict.fromkeys(name for row in rows[:MAX_ROWS] for name in row))
     texts = [
-        [cell(row[name], 80) + aside(row[name], english).plain if name in row else "" for name in names]
+        [cell(row[name], LIMIT) + aside(row[name], english).plain if name in row else "" for name in names]
         for row in rows[:MAX_ROWS]
     ]
     for gap, folds in ((2, 0), (2, 1), (1, 1)):
@@ -56,7 +56,9 @@ def fields(record: Mapping[str, Any], width: int, english: English = no_gloss) -
     pairs = list(record.items())[:40]
     return flowed(
         (
-            Content.assemble((line(name, 40), DIM), aside(name, english), " ", cell(value), aside(value, english))
+            Content.assemble(
+                (line(name, 40), DIM), aside(name, english), " ", cell(value, LIMIT), aside(value, english)
+            )
             for name, value in pairs
         ),
         width,

@@ -37,6 +37,8 @@ ACTIONS = {
     "other": ("o", "other", "Choose the session on the other side"),
     "twin": ("m", "twin", "Go to the other twin, base or muto"),
     "next": ("n", "next", "Go to the next task, difference, match or table"),
+    "harder": ("greater_than_sign", "next level", "Go one level up"),
+    "easier": ("less_than_sign", "level down", "Go one level down"),
     "next_ko": ("k", "ko", "Go to the next ko"),
     "next_wrong": ("exclamation_mark", "wrong", "Go to the next wrong call"),
     "gloss": ("g", "English", "Show or hide the English gloss"),
@@ -62,6 +64,10 @@ APP: list[BindingType] = [
 CLICKER: list[BindingType] = [
     Binding("pagedown", "clicker(1)", show=False, priority=True, tooltip="Go forward one step, as a clicker does"),
     Binding("pageup", "clicker(-1)", show=False, priority=True, tooltip="Go back one step, as a clicker does"),
+]
+READING: list[BindingType] = [
+    Binding("pageup", "read(-1)", show=False, priority=True, tooltip="Scroll the feedback up, even from a form"),
+    Binding("pagedown", "read(1)", show=False, priority=True, tooltip="Scroll the feedback down, even from a form"),
 ]
 EDITING: list[BindingType] = [Binding("f1", "help", "help", tooltip="Show this help")]  # `?` would be typed
 TICKS: list[BindingType] = [Binding("enter", "screen.confirm")]

@@ -35,6 +35,7 @@ class Transcript(OptionList):
         self._view = View()
         self._entries: list[Entry] = []
         self._drawn: dict[Hashable, Content] = {}
+        self._held: int | None = None
 
     @property
     def place(self) -> Entry:
@@ -51,6 +52,43 @@ class Transcript(OptionList):
     def on_resize(self) -> None:
         self._sync(self._entries, self._view)
         self.call_after_refresh(self.scroll_to_highlight)
+
+    def hold(self, y: float) -> None:
+        """Shows the lines from `y`, until the cursor next moves."""
+        self._held = self.highlighted
+        self.scroll_to(y=y, animate=False, immediate=True)
+
+    def scroll_to_highlight(self, top: bool = False) -> None:
+        if self._held != self.highlighted:
+            self._held = None
+            super().scroll_to_highlight(top)
+
+    def turn_page(self, pages: int) -> None:
+        self.hold(self.scroll_y + pages * max(self.scrollable_content_region.height - 2, 1))
+
+    def action_page_up(self) -> None:
+        self.turn_page(-1)
+
+    def action_page_down(self) -> None:
+        self.turn_page(+1)
+
+    def action_cursor_up(self) -> None:
+        if not self._read_on(-1):
+            super().action_cursor_up()
+
+    def action_cursor_down(self) -> None:
+        if not self._read_on(+1):
+            super().action_cursor_down()
+
+    def _read_on(self, direction: int) -> bool:
+        """The cursor leaves an entry taller than the panel only once its end has been shown."""
+        index, room = self.highlighted or 0, self.scrollable_content_region.height
+        top, height = self._index_to_line.get(index, 0), self._heights.get(index, 0)
+        hidden = self.scroll_y - top if direction < 0 else top + height - self.scroll_y - room
+        if not 0 < room < height or not 0 < hidden < height:
+            return False
+        self.hold(self.scroll_y + direction * min(hidden, 3))
+        return True
 
     def scrub(self, turns: int) -> None:
         """Moves the cursor to the end of an earlier or a later turn."""

@@ -1,5 +1,8 @@
 """How players, money, time and outcomes are worded, the same on every screen and in the shell."""
 
+from collections.abc import Sequence
+
+from banco.envs.catalog.item import Item
 from banco.sessions.playing.log import Log
 from banco.sessions.playing.setup import Setup
 from banco.sessions.playing.turns import Usage
@@ -16,6 +19,20 @@ STANDINGS = {
 def player(name: str) -> str:
     """A bot always says that it is a script."""
     return line(name, 60) + (" (script)" if name.startswith("bot:") else "")
+
+
+def task(name: str, level: int) -> str:
+    """For a column. Level 0 goes unsaid."""
+    return line(name) + (f" L{level}" if level else "")
+
+
+def item(of: Item) -> str:
+    return line(of.task) + (f" level {of.level}" if of.level else "") + (f" seed {of.seed}" if of.seed else "")
+
+
+def levels(ascending: Sequence[int]) -> str:
+    unbroken = len(ascending) > 1 and ascending[-1] - ascending[0] == len(ascending) - 1
+    return f"{ascending[0]}–{ascending[-1]}" if unbroken else ",".join(map(str, ascending))
 
 
 def setup(of: Setup | None) -> str:

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from rich.style import Style
 from rich.text import Text
-from textual import work
+from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.color import Color
@@ -19,8 +19,8 @@ from banco.sessions.reports import Report, build
 from banco.sessions.reports.sides import Names
 from banco.sessions.reports.trials import Scope
 from banco.sessions.store import listing
-from banco.tui.documents import plot
-from banco.tui.documents.document import TABLES
+from banco.tui.documents import ladders, plot
+from banco.tui.documents.document import TABLES, sheet
 from banco.tui.documents.tables import Figure, Sheet
 from banco.tui.render import DIM, WARN, lines, styled
 from banco.tui.screens.home.behind import SessionsScreen
@@ -35,9 +35,11 @@ from banco.tui.wording.text import line
 _EMPTY = {
     "Feedback": "No player has a task graded in both twins yet.",
     "By task": "No player has a task graded in both twins yet.",
+    "Levels": "No session of M9, G9 or X9 counts yet. Try `banco run M9 --levels 1-10 --player bot:shortcut`.",
     "Failures": "No failure so far.",
     "Cost": "No player has a known cost: give a model's price with --price.",
 }
+_PICTURED = ("Cost", "Levels")
 _MAX_ROWS = 1_000
 """A DataTable takes a fifth of a second for each thousand."""
 
@@ -68,7 +70,7 @@ class ResultsPane(Pane):
         self.watch(self.app, "theme", lambda: self._show(self._view), init=False)
 
     def on_resize(self) -> None:
-        if self._view == "Cost":
+        if self._view in _PICTURED:
             self._show(self._view)
 
     def reload(self) -> None:
@@ -134,18 +136,29 @@ class ResultsPane(Pane):
         self._views.select(view.lower())
         if self._report is None:
             return
-        table = self._table = TABLES[view](self._report)
+        table = self._table = sheet(self._report, view)
         box, notes = self.query_one("#results"), len(self._report.notes)
         box.border_title = styled(line(f"{table.title} · run {self._run}" if self._run else table.title))
         box.border_subtitle = styled(f"x {words.count(notes, 'note')} on what counts", WARN) if notes else None
         empty = _EMPTY.get(view, "") if self._report.entrants else "No session counts yet. Start a run under 4 Runs."
         self._about.update(styled(table.about if table.rows else empty or "Nothing is graded yet.", DIM))
-        self._picture.display = view == "Cost" and bool(table.rows)
-        if self._picture.display:
-            size = min(max(self.size.width - 16, 20), 90), 11 if self.size.height >= 28 else 7
-            self._picture.update(lines(map(Content, plot.drawn(plot.plot(self._report), *size))))
+        self._picture.display = view in _PICTURED and bool(table.rows)
         self._grid.fill(table)
         self._grid.cursor_coordinate = cursor or Coordinate(0, table.names)
+        self._draw_picture()
+
+    @on(DataTable.CellHighlighted)
+    def _draw_picture(self) -> None:
+        """Of the ladders, the one under the cursor."""
+        if not (self._report and self._picture.display):
+            return
+        width, height = min(max(self.size.width - 22, 20), 90), 11 if self.size.height >= 28 else 7
+        if self._view == "Cost":
+            drawn = plot.drawn(plot.plot(self._report), width, height)
+        else:
+            by_row = [picture for picture in ladders.pictures(self._report) for _ in picture.curves]
+            drawn = ladders.drawn(by_row[self._grid.cursor_row], width, height if height > 7 else 5)
+        self._picture.update(lines(map(Content, drawn)))
 
 
 class _Grid(DataTable[Text]):

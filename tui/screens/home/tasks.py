@@ -11,10 +11,12 @@ from textual.widgets import Button, OptionList
 from textual.widgets.option_list import Option
 
 from banco.envs.catalog.registry import Scenario, scenario, worlds
+from banco.envs.contract.errors import BancoError
 from banco.sessions.locations import me
 from banco.sessions.players.spec import PlayerSpec
-from banco.tui.render import DIM, HEADING, WARN, fitted, lines, no_gloss, outcome_style, styled
+from banco.tui.render import DIM, HEADING, WARN, fitted, lines, no_gloss, styled
 from banco.tui.render.panels import goal
+from banco.tui.screens.home.climbing import Climbing, is_ladder
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.keys import bind, enter
 from banco.tui.widgets.lists import Browser
@@ -30,6 +32,7 @@ class TasksPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
         enter("play", "play", "Play this task"),
         *bind("twin", "player", "blind", "gloss", "reveal"),
+        *bind("harder", "easier", show=False),
     ]
 
     def __init__(self) -> None:
@@ -37,7 +40,7 @@ class TasksPane(Pane):
         self._worlds = worlds(search=False)
         self._spec = PlayerSpec.parse(me())
         self._mute = self._blind = self._reveal = False
-        self._tally: dict[tuple[str, str], tuple[int, int]] = {}
+        self._climbing = Climbing()
         self._list = Browser(classes="panel main")
         self._list.border_title = "Tasks"
         self._detail = Drawn()
@@ -58,13 +61,15 @@ class TasksPane(Pane):
     def reload(self) -> None:
         from banco.sessions.store.listing import tally
 
-        self._worlds, self._tally = worlds(), tally(self.banco.store, self._spec.name)
+        self._worlds = worlds()
+        self._climbing.count(tally(self.banco.store, self._spec.name))
         self._fill()
 
     @property
     def _chosen(self) -> Scenario:
         option = self._list.highlighted_option
-        return scenario(option.id if option and option.id else self._worlds[0].tasks[0].id, mute=self._mute)
+        task = scenario(option.id if option and option.id else self._worlds[0].tasks[0].id, mute=self._mute)
+        return task.at_level(self._climbing.level(task))
 
     @on(Button.Pressed)
     async def _press(self, event: Button.Pressed) -> None:
@@ -77,6 +82,14 @@ class TasksPane(Pane):
     def action_twin(self) -> None:
         self._mute = not self._mute
         self._describe()
+
+    def action_harder(self) -> None:
+        self._climbing.move(self._chosen, +1)
+        self._fill()
+
+    def action_easier(self) -> None:
+        self._climbing.move(self._chosen, -1)
+        self._fill()
 
     def action_blind(self) -> None:
         self._blind = not self._blind
@@ -109,14 +122,11 @@ class TasksPane(Pane):
         self._describe()
 
     def _row(self, base: Scenario, width: int) -> Content:
-        problem = base.problem
+        problem = base.problem  # as written, since any other level would have to be generated
         request = line((self.banco.gloss and problem.gloss) or problem.prompt, 300)
-        scores = []
-        for twin in (base, base.twin):
-            passed, played = self._tally.get((twin.env, twin.task.id), (0, 0))
-            score = f"  {'✓' if passed else '✗'} {passed}/{played}" if played else "  ·"
-            scores.append(fitted(styled(score, outcome_style(passed if played else None)), _SCORES // 2))
-        named = Content.assemble((line(base.task.id), "bold"), " ", request)
+        scores = [fitted(Content("  ") + self._climbing.score(twin), _SCORES // 2) for twin in (base, base.twin)]
+        level = 0 if is_ladder(base) else self._climbing.level(base)
+        named = Content.assemble((words.task(base.task.id, level), "bold"), " ", request)
         return Content.assemble(fitted(named, width - _SCORES), *scores)
 
     @on(OptionList.OptionHighlighted)
@@ -124,7 +134,7 @@ class TasksPane(Pane):
         chosen = self._chosen
         if self._list.highlighted == 1:
             self._list.scroll_home(animate=False)
-        self.query_one("#detail").border_title = styled(line(f"{chosen.task.id} · {chosen.env}"))
+        self.query_one("#detail").border_title = styled(line(f"{words.item(chosen.item)} · {chosen.env}"))
         self._detail.draw(self._drawing)
         for button, label in zip(self.query(Button), self._choices().values(), strict=False):
             button.label = label
@@ -135,15 +145,22 @@ class TasksPane(Pane):
         view = "u view: blind, as a model sees" if self._blind else "u view: open, with the diff"
         if self.screen.has_class("-tiny"):
             twin, view = twin.partition(",")[0], view.partition(",")[0]
+        chosen = self._chosen
+        level = f"< > level: {chosen.level} of {chosen.levels[-1]}" if chosen.level else "< > level: 0, as published"
         return {
             "twin": twin,
             "player": Content.assemble("p player: ", words.player(self._spec.name), no_key),
             "blind": view,
+            "harder": level if len(chosen.levels) > 1 else f"    level: {chosen.level}, the only one",
         }
 
     def _drawing(self, width: int) -> Content:
-        problem = self._chosen.problem
+        chosen = self._chosen
+        try:
+            problem = chosen.problem
+        except BancoError as error:  # a world of one's own may fail to make a level
+            return styled(error, WARN)
         parts = [styled(problem.prompt), Content(), styled(problem.gloss, f"italic {DIM}")]
         if self._reveal:
             parts[:0] = [goal(problem, width, problem.world.english if self.banco.gloss else no_gloss), Content()]
-        return lines(parts)
+        return lines([self._climbing.rungs(chosen), *parts] if is_ladder(chosen) else parts)

@@ -6,17 +6,18 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
+from textual.content import Content
 from textual.widgets import Static
 
 from banco.envs.contract.problem import Problem
 from banco.sessions.debugging.debugger import Debugger
-from banco.tui.render import DIM, WARN, panels, state, styled
-from banco.tui.render.calls import View
+from banco.tui.render import DIM, WARN, dotted, panels, state, styled
+from banco.tui.render.calls import View, mark
 from banco.tui.screens.play.live import Live
 from banco.tui.widgets.dialogs import Viewer
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.footer import KeyLine
-from banco.tui.widgets.keys import bind, tabs
+from banco.tui.widgets.keys import READING, bind, tabs
 from banco.tui.widgets.page import Page, action_button
 from banco.tui.widgets.tab_bar import TabBar
 from banco.tui.widgets.tool_panel import ToolPanel
@@ -30,6 +31,7 @@ class Board(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind("back", "forward", "raw", "world", "reveal", show=False),
         *tabs(*PANELS),
+        *READING,
     ]
     AUTO_FOCUS = ""
 
@@ -98,6 +100,7 @@ class Board(Page):
         self.redraw()
         self.focus_main()
         self.watch(self.transcript, "highlighted", self._draw_place, init=False)  # a message would miss the frame
+        self.watch(self.transcript, "show_vertical_scrollbar", self._draw_place, init=False)
 
     def on_resize(self) -> None:
         self.redraw()
@@ -141,6 +144,8 @@ class Board(Page):
             note = styled(f"rewound to turn {place.turns}", WARN)
         elif self.debugger.stopped_at:
             note = styled(f"stopped {self.debugger.stopped_at}", WARN)
+        elif self._playable and steps and self.transcript.show_vertical_scrollbar:
+            note = dotted(Content.assemble(f"{len(steps)} ", mark(steps[-1])), styled("pgup pgdn scroll", DIM))
         else:
             note = styled(f"breakpoints: {len(self.debugger.breakpoints)}" if self.debugger.breakpoints else "", DIM)
         self.transcript.border_subtitle = note or None
@@ -158,6 +163,13 @@ class Board(Page):
 
     def action_forward(self) -> None:
         self.transcript.scrub(+1)
+
+    def action_read(self, pages: int) -> None:
+        if self._state.has_focus or self._diagnosis.has_focus:
+            panel = self._state if self._state.has_focus else self._diagnosis
+            panel.scroll_relative(y=pages * panel.size.height, animate=False)
+        else:
+            self.transcript.turn_page(pages)
 
     def action_gloss(self) -> None:
         self.banco.gloss = not self.banco.gloss

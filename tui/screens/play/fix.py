@@ -96,7 +96,7 @@ class FixScreen(Page):
 
     def compose(self) -> ComposeResult:
         log = self._log
-        identity = dotted(styled(line(log.item.task), f"bold {ACCENT}"), "try a fix", words.player(self._spec.name))
+        identity = dotted(styled(words.item(log.item), f"bold {ACCENT}"), "try a fix", words.player(self._spec.name))
         yield Horizontal(Static(identity, id="identity"), Static(id="status"), classes="bar")
         if log.verdict:
             outcome = styled(words.outcome_of(log), outcome_style(log.verdict.passed))

@@ -92,7 +92,7 @@ class LineageScreen(Page):
             self._tree.set_options(text for text, _ in self._lines)
             self._tree.highlighted = next(own, 0) if cursor is None else cursor
             named = dotted(
-                styled(line(root.summary.item.task), f"bold {ACCENT}"), line(root.summary.item.world), "forks"
+                styled(words.item(root.summary.item), f"bold {ACCENT}"), line(root.summary.item.world), "forks"
             )
             self.query_one("#identity", Static).update(named)
             playing = f"● {self._ended} of {self._to_play[3]} continuations over" if self._to_play else ""

@@ -32,7 +32,7 @@ class PlayScreen(Board):
         of the feedback panel rewinds: the state panel, forks and the inspector follow it. Any intervention marks
         the session as assisted."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        *bind("step", "run", "pause", "finish", "edit", "breakpoints", "take_over", "hand_back"),
+        *bind("harder", "step", "run", "pause", "finish", "edit", "breakpoints", "take_over", "hand_back"),
         *bind("fork", "inspect", "gloss"),
         *bind("drop", "again", "brief", show=False),
         *bind("message", "player", "how_often", "try_fix", "lineage", "compare", "twin", "next", show=False),
@@ -40,10 +40,21 @@ class PlayScreen(Board):
     _worker: Worker[None] | None = None
 
     def on_mount(self) -> None:
-        self.query_one("#verdict .buttons").mount(action_button("F Try a fix", "try_fix").add_class("fix"))
+        buttons, above = self.query_one("#verdict .buttons"), self.debugger.session.scenario.level + 1
+        buttons.mount(action_button(f"> Level {above}", "harder", primary=True).add_class("harder"), before=0)
+        buttons.mount(action_button("F Try a fix", "try_fix").add_class("fix"))
         self.call_after_refresh(self.run_worker, self.banco.open_store)  # a bad file is refused before any play
         if self.debugger.elsewhere:
             self.set_interval(_FOLLOW_SECONDS, self._follow)
+
+    def redraw(self) -> None:
+        super().redraw()
+        self.query_one("#verdict .buttons").set_class(self._can_climb, "-climbing")
+
+    @property
+    def _can_climb(self) -> bool:
+        scenario, verdict = self.debugger.session.scenario, self.debugger.log.verdict
+        return bool(verdict and verdict.passed) and scenario.level + 1 in scenario.levels
 
     def on_screen_suspend(self) -> None:
         self.action_pause()
@@ -60,6 +71,7 @@ class PlayScreen(Board):
         automatic = debugger.can_act and not debugger.by_hand
         idle = automatic and not self.running and not self.tools.editing
         allowed = {
+            "harder": self._can_climb,
             "step": idle,
             "run": idle,
             "pause": self.running,
@@ -105,8 +117,13 @@ class PlayScreen(Board):
 
     def on_tool_panel_sent(self, turn: ToolPanel.Sent) -> None:
         if self.debugger.can_act:
+            transcript, before = self.transcript, len(self.debugger.log.steps)
+            reading = transcript.scroll_y if transcript.scroll_y < transcript.max_scroll_y else None
             with self._acting():
                 self.debugger.play_by_hand(turn.calls, turn.text)
+            made, tools = self.debugger.log.steps[before:], self.problem.world.tools_by_name
+            if reading is not None and made and all(step.ok and tools[step.call.tool].writes for step in made):
+                transcript.hold(reading)  # the list that is being worked through stays in view
             if self.debugger.session.over or self.has_class("-tiny"):
                 self.action_tab("feedback")
 
@@ -192,6 +209,10 @@ class PlayScreen(Board):
 
     def action_next(self) -> None:
         self._play_instead(following(self.debugger.session.scenario))
+
+    def action_harder(self) -> None:
+        scenario = self.debugger.session.scenario
+        self._play_instead(scenario.at_level(scenario.level + 1))
 
     def _play_instead(self, scenario: Scenario) -> None:
         def play() -> None:

@@ -26,6 +26,7 @@ from banco.tui.widgets.footer import KeyLine
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.page import action_button
 from banco.tui.widgets.stepper import Stepper
+from banco.tui.wording import words
 from banco.tui.wording.text import line
 
 _OTHERS = 200
@@ -68,7 +69,7 @@ class ReplayScreen(Stepper):
 
     def compose(self) -> ComposeResult:
         log = self.pair.logs[0]
-        named = dotted(styled(line(log.item.task), f"bold {ACCENT}"), line(log.item.world), "replay")
+        named = dotted(styled(words.item(log.item), f"bold {ACCENT}"), line(log.item.world), "replay")
         yield Horizontal(Static(named, id="identity"), Static(id="status"), classes="bar")
         with VerticalScroll(id="tour", can_focus=False):
             yield Static(id="request", classes="request")
