@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 _RIDGE = 1 / 9
 """As a normal prior whose deviation is 3 logits a level."""
-_CUTOFF = 4.8
+_CUTOFF = 5.4
 """Chi-squared's 3.84 covers too seldom with few seeds. This one is set by simulation."""
 _MOST_STEPS = 200
 _BEYOND = [0.1 * 3**power for power in range(9)]
