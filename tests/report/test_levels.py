@@ -6,14 +6,17 @@ import io
 import pytest
 
 from banco.envs import scenario
-from tests.playing import played
+from tests.playing import begun
 
 
 def climb(store, player, passes, levels, **how):
     for level in levels:
         for seed in (1, 2):
             one = scenario("G9", seed=seed, level=level, **how)
-            played(one, one.problem.plan.solution if level <= passes else [], player=player, save=store.save)
+            session = begun(one, player, store.save)
+            if level <= passes:
+                session.play(one.problem.plan.solution)
+            session.play(text="Fatto.")
 
 
 @pytest.fixture

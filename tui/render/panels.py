@@ -54,17 +54,6 @@ def request(problem: Problem, gloss: bool) -> Content:
     return _glossed(problem.prompt, problem.gloss, gloss)
 
 
-def request_within(problem: Problem, gloss: bool, width: int, height: int) -> Content:
-    """What does not fit gives way to a link to the rest, and then the English goes first."""
-    whole = request(problem, gloss)
-    if len(whole.wrap(width)) <= height:
-        return whole
-    if gloss and problem.gloss:
-        whole = lines([styled(problem.gloss, GLOSS), styled(problem.prompt)])
-    more = Content.from_markup(f"[@click=screen.brief][{ACCENT}]… v shows the whole request[/][/]")
-    return lines([*whole.wrap(width)[: height - 1], more])
-
-
 def state_diff(
     problem: Problem, steps: Sequence[Step], would: Step | None, reveal: bool, view: calls.View, width: int
 ) -> Content:

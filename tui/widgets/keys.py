@@ -68,6 +68,8 @@ CLICKER: list[BindingType] = [
 READING: list[BindingType] = [
     Binding("pageup", "read(-1)", show=False, priority=True, tooltip="Scroll the feedback up, even from a form"),
     Binding("pagedown", "read(1)", show=False, priority=True, tooltip="Scroll the feedback down, even from a form"),
+    Binding("shift+up", "read_request(-1)", show=False, priority=True, tooltip="Scroll a long request up"),
+    Binding("shift+down", "read_request(1)", show=False, priority=True, tooltip="Scroll a long request down"),
 ]
 EDITING: list[BindingType] = [Binding("f1", "help", "help", tooltip="Show this help")]  # `?` would be typed
 TICKS: list[BindingType] = [Binding("enter", "screen.confirm")]

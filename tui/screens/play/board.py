@@ -14,6 +14,7 @@ from banco.sessions.debugging.debugger import Debugger
 from banco.tui.render import DIM, WARN, dotted, panels, state, styled
 from banco.tui.render.calls import View, mark
 from banco.tui.screens.play.live import Live
+from banco.tui.screens.play.request import Request
 from banco.tui.widgets.dialogs import Viewer
 from banco.tui.widgets.drawn import Drawn
 from banco.tui.widgets.footer import KeyLine
@@ -44,7 +45,7 @@ class Board(Page):
         )
         self.transcript = Transcript("Start. v shows the system prompt, ? every key.", id="feedback")
         self.transcript.border_title = "Feedback"
-        self.live = Live()
+        self.live, self._request = Live(), Request()
         self._state, self._diagnosis = Drawn(title="State diff", id="state"), Drawn(id="diagnosis")
         self._tabs = TabBar(PANELS)
         self.update_classes({"-by-hand": self._playable, f"-on-{self._main_panel}": True}, update=False)
@@ -81,7 +82,7 @@ class Board(Page):
 
     def compose(self) -> ComposeResult:
         yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
-        yield Static(id="request", classes="request")
+        yield self._request
         yield self._tabs
         with Horizontal(id="panels"):
             yield self.tools
@@ -96,7 +97,6 @@ class Board(Page):
         yield KeyLine()
 
     def on_mount(self) -> None:
-        self.query_one("#request").auto_links = False
         self.redraw()
         self.focus_main()
         self.watch(self.transcript, "highlighted", self._draw_place, init=False)  # a message would miss the frame
@@ -115,8 +115,7 @@ class Board(Page):
         self.query_one("#identity", Static).update(panels.identity(debugger, blind))
         self.query_one("#status", Static).update(panels.status(debugger, self.running, self.has_class("-tiny")))
         room = max(height // (6 if log.verdict else 3), 2)
-        request = panels.request_within(self.problem, view.gloss, max(width - 2, 8), room)
-        self.query_one("#request", Static).update(request)
+        self._request.show(self.problem, view.gloss, max(width - 2, 8), room)
         self.tools.show(playable, view.gloss, log.steps)
         self.transcript.show(debugger.session, view)
         self._draw_place()
@@ -163,6 +162,9 @@ class Board(Page):
 
     def action_forward(self) -> None:
         self.transcript.scrub(+1)
+
+    def action_read_request(self, by: int) -> None:
+        self._request.move(by)
 
     def action_read(self, pages: int) -> None:
         if self._state.has_focus or self._diagnosis.has_focus:

@@ -1,0 +1,42 @@
+"""A person climbs a ladder, and can read its top."""
+
+from banco.envs import scenario
+from banco.envs.catalog import registry
+from tests.tui.driving import SMALL, running
+
+
+async def test_a_pass_offers_the_next_level_and_home_remembers(monkeypatch):
+    made, make = [], registry._problem
+    monkeypatch.setattr(registry, "_problem", lambda *asked: made.append(make(*asked)) or made[-1])
+    async with running() as app:
+        assert made and all(problem.start is problem.world.start for problem in made)
+        tasks = app.app.screen.query_one("#tasks > OptionList")
+        tasks.highlighted = tasks.get_option_index("G9")
+        await app.press("u", "enter", ">")
+        assert app.log.item.level == 1 and "level" not in app.text.lower()
+        app.app.screen.debugger.play_by_hand(app.app.screen.problem.plan.solution, "")
+        await app.press("z", "enter")
+        await app.tap("> Level 2")
+        assert (app.log.item.level, app.log.filing.blind) == (2, True)
+        await app.press("z", "enter", ">")
+        assert app.log.item.level == 2 and "> Level" not in app.text
+        await app.press("escape")
+        await app.sees("✓1 [✗2] 3")
+        assert "✓ L1" in app.text
+        await app.press(">", ">", "<", "enter")
+        assert app.log.item.level == 3
+
+
+async def test_a_long_request_and_a_long_result_scroll_from_the_form():
+    top = scenario("G9", level=10, seed=1)
+    plan = top.problem.plan
+    async with running(lambda app: app.play(top), SMALL) as app:
+        last = top.problem.prompt.splitlines()[-1][:25]
+        for read in [call for turn in plan.reads for call in turn][:2]:
+            await app.call(read.tool, *map(str, read.args.values()))
+        assert last not in app.text and "turn 1 ·" not in app.text
+        await app.press("enter", *["shift+down"] * 14, *["pageup"] * 4)
+        assert last in app.text and "turn 1 ·" in app.text
+        await app.press("escape")
+        await app.call(plan.solution[0].tool, *map(str, plan.solution[0].args.values()))
+        assert "turn 1 ·" in app.text and "3 ✓ ok" in app.text

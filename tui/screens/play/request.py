@@ -1,0 +1,38 @@
+"""The request, above the panels. A long one scrolls in the room that it has."""
+
+from textual.content import Content
+from textual.widgets import Static
+
+from banco.envs.contract.problem import Problem
+from banco.tui.render import ACCENT, DIM, GLOSS, lines, panels, styled
+
+
+class Request(Static):
+    def __init__(self) -> None:
+        super().__init__(id="request", classes="request")
+        self.auto_links = False
+        self._rows: list[Content] = []
+        self._top = self._room = 0
+
+    def show(self, problem: Problem, gloss: bool, width: int, height: int) -> None:
+        """Where it does not all fit, the English goes first."""
+        self._rows, self._room = panels.request(problem, gloss).wrap(width), height
+        if len(self._rows) > height and gloss and problem.gloss:
+            self._rows = lines([styled(problem.gloss, GLOSS), styled(problem.prompt)]).wrap(width)
+        self.move(0)
+
+    def move(self, by: int) -> None:
+        rows, shown = self._rows, self._room - 1
+        if len(rows) <= self._room:
+            self.update(lines(rows))
+            return
+        top = self._top = min(max(self._top + by * min(shown, 2), 0), len(rows) - shown)
+        link = Content.from_markup(f"[@click=screen.brief][{ACCENT}]… v shows the whole request[/][/]")
+        place = styled(f" · shift+↑↓ scrolls · to line {top + shown} of {len(rows)}", DIM)
+        self.update(lines([*rows[top : top + shown], link + place if self.app.size.width >= 72 else link]))
+
+    def on_mouse_scroll_up(self) -> None:
+        self.move(-1)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.move(+1)
