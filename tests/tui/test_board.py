@@ -5,8 +5,8 @@ from textual.widgets import Button
 from banco.envs import scenario
 from banco.envs.catalog.registry import worlds
 from banco.tui.apps.kiosk import Kiosk
-from banco.tui.render.panels import request_within
 from banco.tui.screens.home.tasks import TasksPane
+from banco.tui.screens.play.request import Request
 from tests.tui.driving import Driver, playing, running
 
 TINY = (48, 24)
@@ -24,11 +24,15 @@ async def test_a_person_is_not_told_of_a_wrong_call_before_asking_or_finishing()
 
 
 def test_a_request_is_whole_or_says_where_the_rest_is():
+    request, drawn = Request(), []
+    request.update = drawn.append
     for problem in (scenario(task.id).problem for world in worlds(search=False) for task in world.tasks):
         for height in (2, 8):
-            shown = request_within(problem, True, 46, height)
+            request.show(problem, True, 46, height)
+            shown = drawn[-1]
             assert len(shown.wrap(46)) <= height
-            assert shown.plain == f"{problem.prompt}\n{problem.gloss}" or shown.plain.endswith("the whole request")
+            whole = f"{problem.prompt}\n{problem.gloss}".split()
+            assert shown.plain.split() == whole or shown.plain.endswith("the whole request")
 
 
 async def test_48_columns_show_one_panel_every_button_and_the_way_to_help():

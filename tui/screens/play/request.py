@@ -12,11 +12,12 @@ class Request(Static):
         super().__init__(id="request", classes="request")
         self.auto_links = False
         self._rows: list[Content] = []
-        self._top = self._room = 0
+        self._top = self._room = self._width = 0
 
     def show(self, problem: Problem, gloss: bool, width: int, height: int) -> None:
         """Where it does not all fit, the English goes first."""
         self._rows, self._room = panels.request(problem, gloss).wrap(width), height
+        self._width = width
         if len(self._rows) > height and gloss and problem.gloss:
             self._rows = lines([styled(problem.gloss, GLOSS), styled(problem.prompt)]).wrap(width)
         self.move(0)
@@ -29,7 +30,7 @@ class Request(Static):
         top = self._top = min(max(self._top + by * min(shown, 2), 0), len(rows) - shown)
         link = Content.from_markup(f"[@click=screen.brief][{ACCENT}]… v shows the whole request[/][/]")
         place = styled(f" · shift+↑↓ scrolls · to line {top + shown} of {len(rows)}", DIM)
-        self.update(lines([*rows[top : top + shown], link + place if self.app.size.width >= 72 else link]))
+        self.update(lines([*rows[top : top + shown], link + place if self._width >= 70 else link]))
 
     def on_mouse_scroll_up(self) -> None:
         self.move(-1)
