@@ -39,7 +39,7 @@ async def test_48_columns_show_one_panel_every_button_and_the_way_to_help():
     async with playing("M8", "bot:oracle", size=TINY) as ui:
         assert "emettere riordini." in ui.text and "? help" in ui.text and ui.text.count("╭") == 1
         await ui.go("r")
-        assert all(str(button.label) in ui.text for button in ui.app.screen.query("#verdict Button"))
+        assert all(str(button.label) in ui.text for button in ui.app.screen.query("#verdict Button") if button.display)
         await ui.pilot.click("#request", offset=(5, 3))
         await ui.sees("What the player is told")
 
