@@ -23,7 +23,7 @@ def session_line(summary: "Summary", width: int) -> Content:
     cells = (
         styled(line(summary.id[:6]), DIM),
         styled(f"{datetime.fromisoformat(summary.started).astimezone():%m-%d %H:%M}", DIM),
-        styled(words.task(item.task + (f"#{item.seed}" if item.seed else ""), item.level), "bold"),
+        styled(words.task(item.task, item.level) + (f"#{item.seed}" if item.seed else ""), "bold"),
         styled("muto", WARN) if item.mute else styled("base", ACCENT),
         styled(words.player(summary.player.name)),
         styled(words.outcome(summary.ending, summary.passed), outcome_style(summary.passed)),
