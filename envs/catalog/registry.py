@@ -1,6 +1,7 @@
 """Finds worlds, environments and tasks by name."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
@@ -59,13 +60,15 @@ class Scenario:
         """Refuses one that does not apply. None changes nothing."""
         if surprise is None:
             return self
-        if surprise not in SURPRISES:
-            raise UsageError(f"Unknown surprise {surprise!r:.60}. {nearest(str(surprise), SURPRISES)}")
-        if why := why_not(self.problem, surprise):
+        if why := why_not(self.problem, known_surprise(surprise)):
             raise UsageError(
                 f"The surprise {surprise} does not apply to {self.task.id} at seed {self.seed}, since {why}."
             )
         return replace(self, surprise=surprise)
+
+    def keeping_surprise(self) -> "Scenario":
+        """For one that has moved to another task, seed or level: it loses a surprise that does not apply there."""
+        return replace(self, surprise=None) if self.surprise and why_not(self.problem, self.surprise) else self
 
     @property
     def env(self) -> str:
@@ -122,12 +125,21 @@ def _register_installed() -> None:
 
 
 def select(
-    selectors: Iterable[str] = (), *, mute: bool = False, seed: int = 0, level: int | None = None
+    selectors: Iterable[str] = (),
+    *,
+    mute: bool = False,
+    seed: int = 0,
+    level: int | None = None,
+    surprise: Surprise | None = None,
 ) -> list[Scenario]:
-    """The scenarios that task ids and environment ids name, once each. None means the 24 base tasks."""
+    """The scenarios that task ids and environment ids name, once each. None means the 24 base tasks.
+
+    Those to which `surprise` does not apply are left out, and the user is told.
+    """
     names = ([selectors] if isinstance(selectors, str) else list(selectors)) or [world.id for world in SUITE]
     named = [found for name in names for found in _pick("task or environment", name, _selections)]
-    return list(dict.fromkeys(replace(found, mute=found.mute or mute, seed=seed).at_level(level) for found in named))
+    chosen = dict.fromkeys(replace(found, mute=found.mute or mute, seed=seed).at_level(level) for found in named)
+    return with_surprises(list(chosen), [] if surprise is None else [surprise])
 
 
 def scenario(
@@ -158,6 +170,32 @@ def at_levels(scenarios: Sequence[Scenario], levels: range | None) -> list[Scena
     if left_out := dict.fromkeys(one.task.id for one in scenarios if one.task not in kept):
         warn(f"Left out, for having no {named}: {' '.join(left_out)}.")
     return found
+
+
+def with_surprises(scenarios: Sequence[Scenario], surprises: Iterable[str]) -> list[Scenario]:
+    """Each with each of `surprises` that applies to it. The user is told of the rest. None changes nothing."""
+    wanted = list(dict.fromkeys(map(known_surprise, surprises)))
+    if not (wanted and scenarios):
+        return list(scenarios)
+    found = [replace(one, surprise=kind) for one in scenarios for kind in wanted if not why_not(one.problem, kind)]
+    if not found:
+        why = why_not(scenarios[0].problem, wanted[0])
+        raise UsageError(
+            f"No selected task takes the surprise {' or '.join(wanted)}: in {scenarios[0].task.id}, {why}."
+        )
+    forms = Counter(one.task.id for one in scenarios)
+    for kind in wanted:
+        if lacking := forms - Counter(one.task.id for one in found if one.surprise == kind):
+            named = (task if n == forms[task] else f"{task} ({n} of {forms[task]})" for task, n in lacking.items())
+            warn(f"Left out, since the surprise {kind} does not apply: {' '.join(named)}.")
+    return found
+
+
+def known_surprise(typed: str) -> Surprise:
+    for surprise in SURPRISES:
+        if surprise == typed:
+            return surprise
+    raise UsageError(f"Unknown surprise {typed!r:.60}. {nearest(str(typed), SURPRISES)}")
 
 
 def seed_range(text: str) -> range:
@@ -205,4 +243,4 @@ def following(current: Scenario) -> Scenario:
     """The next task of the same world and twin, going round."""
     tasks = current.world.tasks
     task = tasks[(tasks.index(current.task) + 1) % len(tasks)]
-    return replace(current, task=task, level=min(current.level, current.world.levels_of(task)[-1]))
+    return replace(current, task=task, level=min(current.level, current.world.levels_of(task)[-1])).keeping_surprise()

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
-from typing import Any, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 import click
 from click.core import ParameterSource
+
+if TYPE_CHECKING:
+    from banco.envs.contract.surprises import Surprise
 
 F = TypeVar("F", bound=Callable[..., Any])
 LARGEST = 2**31 - 1
@@ -77,12 +80,14 @@ class Form(TypedDict, total=False):
     mute: bool
     seed: int
     level: int | None
+    surprise: "Surprise | None"
 
 
 def _as_form(command: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(command)
     def gathered(**flags: Any) -> Any:
         form = {"mute": flags.pop("muto", False)} | {name: flags.pop(name) for name in ("seed", "level")}
+        form["surprise"] = flags.pop("surprise", None)
         return command(form=form, **flags)
 
     return gathered
@@ -91,13 +96,20 @@ def _as_form(command: Callable[..., Any]) -> Callable[..., Any]:
 level = click.option(
     "--level", type=click.IntRange(0, LARGEST), metavar="N", help="How hard. Default: the task's lowest level."
 )
-problem = together(
+_SURPRISES = click.Choice(["busy", "stale", "lost"], case_sensitive=False)
+surprise = click.option("--surprise", type=_SURPRISES, help="Make the first right write meet a ko.")
+surprises = click.option(
+    "--surprise", "surprises", type=_SURPRISES, multiple=True, help="Make the first right write meet a ko. Repeatable."
+)
+muto = click.option("--muto", is_flag=True, help="Play the mute twin, where a ko explains nothing.")
+variant = together(
     click.option("--seed", type=click.IntRange(0, LARGEST), metavar="N", default=0, help="0 is the world as written."),
     level,
     _as_form,
 )
-"""The flags that name an item, apart from its twin. The command gets them as one argument, `form`."""
-item = together(click.option("--muto", is_flag=True, help="Play the mute twin, where a ko explains nothing."), problem)
+"""The command gets these flags, with --muto and a single --surprise if it has them, as one argument, `form`."""
+problem = together(variant, surprise)
+item = together(muto, problem)
 seeds = click.option("--seeds", metavar="A-B", callback=seed_range, help="Every variant from seed A to seed B.")
 levels = click.option("--levels", metavar="A-B", callback=level_range, help="Each task's levels from A to B.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one record a line.")
