@@ -35,6 +35,10 @@ _ARGUMENTS_TAKEN = {
 }
 _EVERY_WORLD = {
     "AAAA-MM-GG": "YYYY-MM-DD",
+    "Il sistema è occupato: l'operazione non è stata eseguita.": "The system is busy: the action was not carried out.",
+    "Il sistema non ha risposto: l'operazione potrebbe essere andata a buon fine.": (
+        "The system did not answer: the action may have gone through."
+    ),
     "Mancano argomenti obbligatori: {names}.": "Required arguments are missing: {names}.",
     "Troppe chiamate: al massimo {most} per turno.": "Too many calls: at most {most} in a turn.",
     "Strumento sconosciuto: {typed}. Strumenti: {valid}.": "Unknown tool: {typed}. Tools: {valid}.",

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from banco.envs.contract.call import Call
-from banco.envs.contract.errors import WorldError
+from banco.envs.contract.errors import WorldError, defined_at
+from banco.envs.contract.ko import Ko
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.state import State
-from banco.envs.contract.tasks import Ambiguous
-from banco.envs.contract.world import Outcome
+from banco.envs.contract.world import Outcome, World
 
 Surprise = Literal["busy", "stale", "lost"]
 SURPRISES: tuple[Surprise, ...] = get_args(Surprise)
@@ -37,13 +37,25 @@ def strike(surprise: Surprise, problem: Problem, state: State, call: Call, accep
     if surprise != "stale":
         after, actual = (accepted.state, accepted.result) if surprise == "lost" else (state, None)
         return Strike(Outcome(after, {"esito": "ko", "errore": KOS[surprise]}, surprise), problem, state, actual)
-    stale = problem.world.stale
-    met, start = (stale(state, call), stale(problem.start, call)) if stale else (None, None)
+    met, start = overtaken(problem.world, state, call), overtaken(problem.world, problem.start, call)
     if met is None or start is None or not (refused := problem.world.apply(met, call)).code:
         return None
     changed = replace(problem, start=start)
     try:
         _ = changed.goal
-    except (Ambiguous, WorldError):
+    except Exception:  # a rule is written for its own variants, and may fail in any way where no option is left
         return None
     return Strike(refused, changed, met)
+
+
+def overtaken(world: World, state: State, call: Call) -> State | None:
+    """The world's `stale` change, if it has one for this call."""
+    if world.stale is None:
+        return None
+    try:
+        changed = world.stale(state, call)
+    except Ko:
+        return None
+    if not isinstance(changed, State | None):
+        raise WorldError(f"{defined_at(world.stale)}: stale must return a State or None.")
+    return changed

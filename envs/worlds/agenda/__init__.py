@@ -5,6 +5,7 @@ from dataclasses import replace
 from banco.envs.contract.world import World
 from banco.envs.worlds.agenda import absence, ladder
 from banco.envs.worlds.agenda.levels import TASKS
+from banco.envs.worlds.agenda.stale import stale
 from banco.envs.worlds.agenda.state import DATA, GLOSSARY, build, describe, repair, span_of_week, week
 from banco.envs.worlds.agenda.tools import TOOLS
 from banco.envs.worlds.agenda.variants import generate
@@ -34,6 +35,7 @@ WORLD = World(
     people=("cliente",),
     describe=describe,
     generate=generate,
+    stale=stale,
     repair=repair,
     grid=week,
     featured=("G8",),

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from banco.envs.contract.world import World, irreparable
 from banco.envs.worlds.magazzino import ladder, ladder_variants
+from banco.envs.worlds.magazzino.stale import stale
 from banco.envs.worlds.magazzino.state import DATA, GLOSSARY, build, describe
 from banco.envs.worlds.magazzino.tasks import TASKS
 from banco.envs.worlds.magazzino.tools import TOOLS
@@ -25,6 +26,7 @@ WORLD = World(
     max_turns=DATA["max_turns"],
     describe=describe,
     generate=generate,
+    stale=stale,
     repair=irreparable,
     featured=("M8", "M2"),
 )

@@ -28,4 +28,6 @@ def describe(table: str, record: Record) -> str:
         return f"order {record['id']} of {record['cliente']} {status}"
     if table == "riordini":
         return fill("a reorder of {quantita} {sku} from {fornitore} ({totale:euro})", record)
+    if table == "listini":
+        return fill("the offer of {sku} from {fornitore}", record)
     return f"{record['sku']} stock at {record['giacenza']}"

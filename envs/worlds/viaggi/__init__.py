@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from banco.envs.contract.world import World, irreparable
 from banco.envs.worlds.viaggi import ladder, ladder_variants, tour
+from banco.envs.worlds.viaggi.stale import stale
 from banco.envs.worlds.viaggi.state import DATA, GLOSSARY, build, describe
 from banco.envs.worlds.viaggi.tasks import TASKS
 from banco.envs.worlds.viaggi.tools import SEARCH_AND_BOOK, TOOLS
@@ -27,6 +28,7 @@ WORLD = World(
     people=("passeggero", "ospite"),
     describe=describe,
     generate=generate,
+    stale=stale,
     repair=irreparable,
 )
 LADDER = tuple(

@@ -32,6 +32,8 @@ def describe(table: str, record: Record) -> str:
     if table == "voli":
         seats = record["posti_disponibili"]
         return f"{record['id']} with {seats} {'seat' if seats == 1 else 'seats'} left"
+    if table == "hotel":
+        return f"{record['id']} on offer"
     if "volo_id" in record:
         return f"a seat on {record['volo_id']} for {record['passeggero']}"
     return f"a {record['notti']}-night stay at {record['hotel_id']} from {record['check_in']} for {record['ospite']}"
