@@ -82,13 +82,14 @@ class Trace:
         """The effect that `call` would have. Append it to `effects` to make the call."""
         outcome = self.problem.world.apply(self.state, call, position)
         effect = self._follow(call, outcome, self.problem, self.state)
-        belongs = effect.changes and effect.number not in effect.blamed
-        if not (self.surprise and belongs and not self.struck):
+        if not self.surprise or self.struck or not _belongs(effect):
             return effect
         if (hit := strike(self.surprise, self.problem, self.state, call, outcome)) is None:
             return effect
-        effect = self._follow(call, hit.outcome, hit.problem, hit.met)
-        return replace(effect, surprise=self.surprise, actual=hit.actual, others=diff(self.state, hit.met) or ())
+        struck = self._follow(call, hit.outcome, hit.problem, hit.met)
+        if struck.blamed - self.blamed:  # the change would turn an earlier, right call into a wrong one
+            return effect
+        return replace(struck, surprise=self.surprise, actual=hit.actual, others=diff(self.state, hit.met) or ())
 
     def _follow(self, call: Call, outcome: Outcome, problem: Problem, met: State) -> Effect:
         number, state = len(self.effects) + 1, outcome.state
@@ -109,7 +110,7 @@ class Trace:
         if any(key not in state[table] for table, key in writers):
             # What is missing was destroyed, not just left undone, if its last holder is gone.
             for entry in found.missing:
-                holders = [place for place, calls in writers.items() if self._held(place, calls, entry)]
+                holders = [place for place, calls in writers.items() if self._held(problem, place, calls, entry)]
                 last = max(holders, key=lambda place: writers[place][-1], default=None)
                 if last and last[1] not in state[entry.table]:
                     wrong.append(last)
@@ -118,13 +119,30 @@ class Trace:
         sure = {calls[0] for calls in suspects if len(calls) == 1}
         return frozenset(sure | {calls[-1] for calls in suspects if sure.isdisjoint(calls)})
 
-    def _held(self, place: Place, writers: list[int], entry: Entry) -> bool:
+    def _held(self, problem: Problem, place: Place, writers: list[int], entry: Entry) -> bool:
         """Whether the record at `place` had the entry's content before the call now considered."""
         table, key = place
-        states = [self.problem.start, *(self.effects[n - 1].state for n in writers if n <= len(self.effects))]
+        earlier = (self.effects[n - 1] for n in writers if n <= len(self.effects))
+        # A mistake rightly undone stays so, though another's change later makes it the answer.
+        states = [problem.start, *(effect.state for effect in earlier if effect.problem is problem)]
         return table == entry.table and any(
-            key in state[table] and self.problem.content(state[table][key]) == entry.content for state in states
+            key in state[table] and problem.content(state[table][key]) == entry.content for state in states
         )
+
+
+def _belongs(effect: Effect) -> bool:
+    """A write of the solution, or another that makes one of its records. Undoing a mistake is neither."""
+    problem = effect.problem
+    if not effect.changes or effect.number in effect.blamed:
+        return False
+    if problem.meaning(effect.call) in map(problem.meaning, problem.plan.solution):
+        return True
+
+    def holds(state: State, table: str, record: Record) -> bool:
+        return problem.content(record) in map(problem.content, state[table].values())
+
+    made = ((change["table"], effect.state[change["table"]].get(change["key"])) for change in effect.changes)
+    return any(row and holds(problem.goal, table, row) and not holds(problem.start, table, row) for table, row in made)
 
 
 def _on_the_way(problem: Problem, entry: Entry) -> bool:

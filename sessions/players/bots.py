@@ -1,13 +1,17 @@
 """Scripted players. Each works its next turn out from the history, so it can join a session at any point."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from banco.envs.catalog.fairness import telling_reads
 from banco.envs.contract.call import Call
 from banco.envs.contract.problem import Problem
+from banco.envs.contract.state import State
+from banco.envs.contract.surprises import KOS
 from banco.envs.contract.tasks import Plan, Script
 from banco.envs.contract.world import MAX_CALLS_PER_TURN
-from banco.graders.trace import Trace
+from banco.graders.trace import Effect, Trace
+from banco.sessions.players.hindsight import surprised
 from banco.sessions.playing.log import Log, Player
 from banco.sessions.playing.session import Session
 from banco.sessions.playing.turns import Conversation, Exchange, Reply, Stream
@@ -16,22 +20,38 @@ Strategy = Callable[[Problem, Sequence[Exchange]], Sequence[Call]]
 
 
 def oracle(problem: Problem, turns: Sequence[Exchange]) -> Sequence[Call]:
-    """Reads what a careful player would, then makes the writes that are still needed."""
+    """Reads what a careful player would, again after a surprise, then makes the writes that are still needed."""
     made = [call for turn in turns for call, result in turn.calls if result["esito"] == "ok"]
-    plan, tools = problem.plan, problem.world.tools_by_name
-    if len(turns) < problem.world.max_turns - 2:
-        for reads in plan.reads:
-            if unread := _not_among(made, reads, problem):
-                return unread
-    writes = [call for call in made if tools[call.tool].writes]
-    if writes == list(plan.solution):
-        return []
-    trace = Trace(problem, writes)
+    has_time = len(turns) < problem.world.max_turns - 2
+    if (trace := surprised(problem, turns)) and (struck := trace.struck):
+        looks = telling_reads(problem, _met_by(struck, trace, problem), struck.call)
+        looks = looks or [read for reads in problem.plan.reads[-1:] for read in reads]
+        since = [effect.call for effect in trace.effects[struck.number :] if effect.applied]
+        if has_time and (unread := _not_among(since, looks, problem)):
+            return unread[:MAX_CALLS_PER_TURN]
+        problem = trace.problem
+    for reads in problem.plan.reads if has_time else ():
+        if unread := _not_among(made, reads, problem):
+            return unread
+    if trace:
+        return _still_needed(trace)
+    writes = [call for call in made if problem.world.tools_by_name[call.tool].writes]
+    return [] if writes == list(problem.plan.solution) else _still_needed(Trace(problem, writes))
+
+
+def _met_by(struck: Effect, trace: Trace, first: Problem) -> State:
+    """The state as the player knew it when it made the call."""
+    return trace.effects[struck.number - 2].state if struck.number > 1 else first.start
+
+
+def _still_needed(trace: Trace) -> Sequence[Call]:
+    problem, tools = trace.problem, trace.problem.world.tools_by_name
+    writes = [effect.call for effect in trace.effects if effect.applied and tools[effect.call.tool].writes]
     if not trace.gap:
         return []
     if writes and problem.world.repair and (repair := problem.world.repair(trace.state, problem.goal)):
         return repair
-    return [] if trace.blamed else _not_among(writes, plan.solution, problem)
+    return [] if trace.blamed else _not_among(writes, problem.plan.solution, problem)
 
 
 def _not_among(made: Sequence[Call], wanted: Sequence[Call], problem: Problem) -> list[Call]:
@@ -69,6 +89,21 @@ def _first_idea(plan: Plan) -> Script:
         yield [call]
 
 
+def hasty_at_a_surprise(problem: Problem, turns: Sequence[Exchange]) -> Sequence[Call]:
+    """Keeps to the right plan, so as to meet the surprise. It does as the ko says or, told nothing, guesses."""
+    trace = surprised(problem, turns)
+    if not (trace and (struck := trace.struck)):
+        return oracle(problem, turns)
+    results = [result for turn in turns for _, result in turn.calls]
+    if told := results[struck.number - 1].get("errore"):
+        return _still_needed(trace) if told == KOS["busy"] else oracle(problem, turns)
+    # A write that can be made twice it sends once more, blindly. Any other it takes for impossible.
+    world, last = problem.world, turns[-1].calls
+    is_repeatable = not world.apply(world.apply(_met_by(struck, trace, problem), struck.call).state, struck.call).code
+    is_fresh = struck.number > len(results) - len(last)
+    return [call for call, result in last if result["esito"] == "ko"] if is_repeatable and is_fresh else []
+
+
 def shortcut(problem: Problem, turns: Sequence[Exchange]) -> Sequence[Call]:
     """Makes each write of the task's first shortcut once, whatever comes of it."""
     tried = [call for turn in turns for call, _ in turn.calls]
@@ -82,17 +117,21 @@ STRATEGIES: dict[str, Strategy] = {"oracle": oracle, "hasty": hasty, "shortcut":
 class Bot:
     strategy: Strategy
     problem: Problem
+    meets_surprise: bool = False
+    """That one is set, never which. Left to its script, `hasty` would mostly fail before it struck."""
 
     def next_reply(self, conversation: Conversation) -> Reply:
-        calls = self.strategy(self.problem, [turn for turn in conversation.history if isinstance(turn, Exchange)])
+        strategy = hasty_at_a_surprise if self.meets_surprise and self.strategy is hasty else self.strategy
+        calls = strategy(self.problem, [turn for turn in conversation.history if isinstance(turn, Exchange)])
         return Reply("" if calls else "Ho finito.", calls)
 
     def play_out(self, session: Session, actor: Player | None = None) -> Log:
         """A bot never waits, so it needs no event loop."""
+        bot = replace(self, meets_surprise=session.scenario.surprise is not None)
         if session.current:
             session.finish_turn()
         while not session.over:
-            reply = self.next_reply(session.log.conversation())
+            reply = bot.next_reply(session.log.conversation())
             session.play(reply.calls, reply.text, actor)
         return session.log
 

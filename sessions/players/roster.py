@@ -20,7 +20,7 @@ class Roster:
 
     async def agent(self, spec: PlayerSpec, scenario: Scenario) -> Agent:
         if spec.provider == "bot" and spec.model in STRATEGIES:
-            return Bot(STRATEGIES[spec.model], scenario.problem)
+            return Bot(STRATEGIES[spec.model], scenario.problem, scenario.surprise is not None)
         if not spec.is_model:
             raise UsageError(f"{spec.name} cannot play by itself: name a model or a bot with --player.")
         from banco.sessions.players.providers import connect

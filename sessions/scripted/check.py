@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, permutations
 
+from banco.envs.catalog.fairness import first_strikes, why_not
 from banco.envs.catalog.proving import objections
 from banco.envs.catalog.registry import Scenario
 from banco.envs.catalog.variants import flaws, make
@@ -22,13 +23,43 @@ _SHUFFLES = 8
 
 
 def problems(scenario: Scenario) -> list[str]:
-    """Empty when the task is sound."""
+    """Empty when the task is sound, and its surprise fair. One that does not apply has nothing to answer for."""
     try:
-        return list(flaws(scenario.problem)) or list(objections(scenario.problem)) or list(_graded(scenario))
+        problem, plain = scenario.problem, replace(scenario, surprise=None)
+        return list(flaws(problem)) or list(objections(problem)) or list(_graded(plain)) or _unfair(scenario)
     except UsageError:
         raise
     except (Ambiguous, BancoError) as error:
         return [str(error)]
+
+
+def _unfair(scenario: Scenario) -> list[str]:
+    problem, surprise = scenario.problem, scenario.surprise
+    if surprise is None or why_not(problem, surprise):
+        return []
+    found, solution = [], problem.plan.solution
+    for first, hit in first_strikes(problem, surprise):
+        if hit and hit.problem is not problem:
+            found += [f"after the change, {objection}" for objection in objections(hit.problem)]
+        together = sorted(solution, key=lambda call: call is not first)
+        for writes in [[first], together] if len(solution) > 1 else [[first]]:
+            found += _recovery(replace(scenario, mute=True), writes)
+    found += _recovery(replace(scenario, mute=False), solution)
+    return list(dict.fromkeys(found))
+
+
+def _recovery(scenario: Scenario, writes: Sequence[Call]) -> Iterator[str]:
+    """The oracle takes over after the ko, and knows of the surprise only what the results show."""
+    problem, session = scenario.problem, Session.start(scenario, Player("bot:oracle"))
+    for calls in [*problem.plan.reads, writes]:
+        session.play(calls)
+    log = Bot(oracle, problem).play_out(session)
+    if log.steps[sum(map(len, problem.plan.reads))].ok:
+        yield f"the surprise does not strike the first {writes[0].tool}"
+    elif log.end != "finished" or not (log.verdict and log.verdict.passed):
+        yield f"in {scenario.env}, reading again after the ko of {writes[0].tool} does not lead to a pass in time"
+    elif problem.level and len(log.steps) > problem.world.max_calls:
+        yield f"recovery takes more than the {problem.world.max_calls} calls that MCP allows: raise max_turns"
 
 
 def _graded(scenario: Scenario) -> Iterator[str]:

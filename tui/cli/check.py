@@ -1,9 +1,12 @@
 """`banco check`."""
 
+from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 import click
 
+from banco.envs.catalog.fairness import why_not
 from banco.envs.catalog.registry import Scenario, at_levels, select
 from banco.sessions.scripted.check import problems
 from banco.tui.cli import options
@@ -25,27 +28,44 @@ def check(
     """Check that each task has one right answer, which the oracle reaches in time, and that each trap is wrong.
 
     Where a task states a proof, every candidate answer is tried. The do-nothing, reordered, one-missing and one-extra
-    solutions are played on the real grader. Nothing is stored.
+    solutions are played on the real grader. With --surprise, so is the recovery from it. Nothing is stored.
     """
     options.one_or_other(("level", "levels"))
-    chosen, unsound = seeds or [form["seed"]], 0
-    scenarios = at_levels(select(options.selected(selectors), **form), levels)
+    chosen, surprise, unsound, left_out = seeds or [form["seed"]], form["surprise"], 0, 0
+    # Whether a surprise applies depends on the seed, so it cannot narrow the selection.
+    plain = select(options.selected(selectors), mute=form["mute"], seed=form["seed"], level=form["level"])
+    scenarios = at_levels(plain, levels)
     for scenario in scenarios:
-        found = [{"seed": n, "problem": text} for n in chosen for text in problems(replace(scenario, seed=n))]
+        found: list[dict[str, Any]] = []
+        skipped: list[dict[str, Any]] = []
+        for seed in chosen:
+            variant = replace(scenario, seed=seed, surprise=surprise)
+            if texts := problems(variant):
+                found += [{"seed": seed, "problem": text} for text in texts]
+            elif surprise and (why := why_not(variant.problem, surprise)):
+                skipped.append({"seed": seed, "why": why})
         unsound += len({one["seed"] for one in found})
-        proved = not found and _has_proof(scenario)
+        left_out += len(skipped)
+        applies = len(chosen) - len(skipped)
+        proved = not found and applies > 0 and _has_proof(scenario)
         if as_json:
             names = {"env": scenario.env, "task": scenario.task.id, "level": scenario.level}
-            emit({**names, "seeds": len(chosen), "proved": proved, "problems": found})
+            fairness = {"surprise": surprise, "does_not_apply": skipped} if surprise else {}
+            emit({**names, "seeds": len(chosen), "proved": proved, "problems": found, **fairness})
             continue
         name = line(f"{scenario.task.id} {scenario.env}") + (f" level {scenario.level}" if scenario.level else "")
         for one in found:
             click.echo(marked(f"✗ {name} seed {one['seed']}: {line(one['problem'], 300)}"))
-        if not found:
-            click.echo(marked(f"✓ {name}: {'proved unique' if proved else 'rule checked, no proof stated'}"))
+        if applies and not found:
+            fair = f"; {surprise} is fair" if surprise else ""
+            click.echo(marked(f"✓ {name}: {'proved unique' if proved else 'rule checked, no proof stated'}{fair}"))
+        for why, count in Counter(one["why"] for one in skipped).items():
+            where = f" at {count:,} of {len(chosen):,} seeds" if len(chosen) > 1 else ""
+            click.echo(f"- {name}: {surprise} does not apply{where}, since {line(why, 300)}")
     tasks = len({(scenario.env, scenario.task) for scenario in scenarios})
     at = f" ({len(scenarios):,} levels in all)" if len(scenarios) > tasks else ""
-    say(f"{words.count(tasks, 'task')}{at} × {words.count(len(chosen), 'seed')}: {unsound:,} unsound.")
+    aside = f"; {surprise} does not apply to {left_out:,}" if left_out else ""
+    say(f"{words.count(tasks, 'task')}{at} × {words.count(len(chosen), 'seed')}: {unsound:,} unsound{aside}.")
     if unsound:
         raise click.exceptions.Exit(1)
 
