@@ -4,16 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from operator import attrgetter
 from statistics import fmean, pstdev
 
 from banco.envs.catalog.registry import worlds
+from banco.envs.contract.surprises import SURPRISES, Surprise
 from banco.sessions.reports import figures
 from banco.sessions.reports.contrast import Contrast, Sides
 from banco.sessions.reports.figures import Feedback, Score
 from banco.sessions.reports.ladders import Climb, climbs
 from banco.sessions.reports.ranking import ranked
-from banco.sessions.reports.trials import Entrant, Scope, entrants, grouped, levels_in, rung_of, task_of
+from banco.sessions.reports.trials import Entrant, Scope, by_surprise, entrants, grouped, levels_in, rung_of, task_of
 from banco.sessions.store import Store
 from banco.sessions.store.listing import Summary
 
@@ -21,6 +23,7 @@ TaskKey = tuple[str, str]
 """A world and a task's id."""
 Rung = tuple[str, str, int]
 """The same, and a level."""
+_SURPRISES = (None, *SURPRISES)
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,10 @@ class Report:
     def has_levels(self) -> bool:
         return any(score.trials[0].item.level for score in self.environments)
 
+    @property
+    def has_surprises(self) -> bool:
+        return any(entrant.surprise for entrant in self.entrants)
+
     def twins_among(self, trials: Sequence[Summary]) -> tuple[Summary, Summary] | None:
         """A base and a mute session of one player and variant, one of them among `trials`; best, two that differ."""
         wanted, variant = {trial.id for trial in trials}, attrgetter("item.in_base")
@@ -69,19 +76,24 @@ class Report:
 
 
 def build(store: Store, scope: Scope) -> Report:
-    found, left_out = entrants(store, scope)
+    whole, left_out = entrants(store, scope)
+    found = [part for one in whole for part in by_surprise(one)]
     overall = {one: [figures.score(one, None, half) for half in figures.twins(one.trials) if half] for one in found}
-    leaders = ranked([scores[0] for scores in overall.values()])
+    firsts = [scores[0] for scores in overall.values()]
+    leaders = [first for kind in _SURPRISES for first in ranked([s for s in firsts if s.entrant.surprise == kind])]
     found = [score.entrant for score in leaders]
     tasks = sorted({task_of(trial) for one in found for trial in one.trials}, key=_in_catalogue_order)
     contrasts = {one: both for one in found if (both := figures.across_twins(one))}
     compared = _compared(found)
     played = {rung_of(trial) for one in found for trial in one.trials}
     rungs = sorted(played, key=lambda rung: (tasks.index(rung[:2]), rung[2]))
-    by_task: dict[Rung, list[Sequence[Sides]]] = {rung: [] for rung in rungs}
+    by_task: dict[tuple[Surprise | None, Rung], list[Sequence[Sides]]]
+    by_task = {(kind, rung): [] for kind in _SURPRISES for rung in rungs}
     for items in (items for one in compared if one in contrasts for items in contrasts[one].tasks):
         for rung in {rung_of(muto[0]) for muto, _ in items}:
-            by_task[rung].append([sides for sides in items if rung_of(sides[0][0]) == rung])
+            by_task[items[0][0][0].item.surprise, rung].append(
+                [sides for sides in items if rung_of(sides[0][0]) == rung]
+            )
     return Report(
         scope,
         found,
@@ -89,10 +101,10 @@ def build(store: Store, scope: Scope) -> Report:
         [score for first in leaders for score in (first, *overall[first.entrant][1:])],
         [score for one in found for score in _by_environment(one)],
         [figures.feedback(one, None, both) for one, both in contrasts.items()],
-        [figures.feedback(None, task, Contrast(each)) for (_, task, _), each in by_task.items() if each],
+        [figures.feedback(None, task, Contrast(each)) for (_, (_, task, _)), each in by_task.items() if each],
         sorted(_difficulties(compared, rungs), key=lambda task: (-round(task.spread, 9), round(task.pass_rate, 9))),
         dict(sorted(left_out.items())),
-        list(_notes(leaders, compared, left_out)),
+        list(dict.fromkeys(_notes(leaders, compared, left_out))),
         list(climbs(found, tasks)),
     )
 
@@ -117,9 +129,9 @@ def _compared(found: list[Entrant]) -> list[Entrant]:
 
 
 def _difficulties(compared: list[Entrant], tasks: list[Rung]) -> Iterator[Difficulty]:
-    played = [grouped(figures.graded(one.trials), rung_of) for one in compared]
-    for task in tasks:
-        if each := [own[task] for own in played if task in own]:
+    played = [(one.surprise, grouped(figures.graded(one.trials), rung_of)) for one in compared]
+    for kind, task in product(_SURPRISES, tasks):
+        if each := [own[task] for surprise, own in played if surprise == kind and task in own]:
             rates = [figures.rate(tries) or 0 for tries in each]
             yield Difficulty(task[1], [t for tries in each for t in tries], len(each), fmean(rates), pstdev(rates))
 
@@ -132,7 +144,8 @@ def _notes(leaders: list[Score], compared: list[Entrant], left_out: Counter[str]
         yield f"{ungraded:,} ungraded (a provider's fault, interrupted, or in play): attempted, but in no rate."
     for score in leaders:
         if score.apart:
-            yield f"{score.entrant.name} is not ranked, since its rate is not like for like: {score.apart}."
+            under = f" under {score.entrant.surprise}" if score.entrant.surprise else ""
+            yield f"{score.entrant.name} is not ranked{under}, since its rate is not like for like: {score.apart}."
         if {bool(trial.item.seed) for trial in score.entrant.trials} == {False, True}:
             yield f"{score.entrant.name} pools the published tasks with variants: --seeds tells them apart."
         if len(levels := levels_in(score.entrant.trials)) > 1:

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import unified_diff
 from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from banco.envs.catalog.item import Item
 from banco.envs.contract.errors import BancoError, UsageError
+from banco.envs.contract.surprises import Surprise
 from banco.sessions.reports.contrast import Contrast, Sides, contrast, count
 from banco.sessions.reports.sides import Side, sides
 from banco.sessions.reports.trials import grouped, levels_in, rung_of
@@ -29,6 +31,7 @@ class Flip(NamedTuple):
     rate_b: float
     sessions: tuple[str, str]
     level: int
+    surprise: Surprise | None
 
     @property
     def failure(self) -> str:
@@ -85,14 +88,15 @@ class Comparison:
     @cached_property
     def flips(self) -> list[Flip]:
         """The largest change first and, of two as large, the loss."""
-        tasks: dict[tuple[str, str, int], list[Sides]] = {}
+        tasks: dict[Item, list[Sides]] = {}
         for a, b in self.contrast.items:
-            tasks.setdefault((a[0].item.env, a[0].item.task, a[0].item.level), []).append((a, b))
+            tasks.setdefault(replace(a[0].item, seed=0), []).append((a, b))
         flips = []
-        for (env, task, level), items in tasks.items():
+        for kind, items in tasks.items():
             rate_a, rate_b = (round(fmean(count(item[side]).rate for item in items), 8) for side in (0, 1))
             if rate_a != rate_b:
-                flips.append(Flip(env, task, rate_a, rate_b, _example(items, rate_b > rate_a), level))
+                example = _example(items, rate_b > rate_a)
+                flips.append(Flip(kind.env, kind.task, rate_a, rate_b, example, kind.level, kind.surprise))
         return sorted(flips, key=lambda flip: (-round(abs(flip.rate_b - flip.rate_a), 6), flip.rate_b > flip.rate_a))
 
     @property
@@ -248,7 +252,7 @@ def _why_apart(a: Side, b: Side) -> str:
         return "The tasks changed between them: play the older side again."
     if {item.in_base for item in graded[0]} & {item.in_base for item in graded[1]}:
         return "They played opposite twins: to compare those, add :base to one name and :muto to the other."
-    return "Play the same tasks, twins, seeds and levels on both sides."
+    return "Play the same tasks, twins, seeds, levels and surprises on both sides."
 
 
 def _both(a: Any, b: Any) -> dict[str, Any]:

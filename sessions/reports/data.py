@@ -31,7 +31,7 @@ def to_data(report: Report) -> dict[str, Any]:
 
 
 def _player(entrant: Entrant) -> dict[str, Any]:
-    told = {name: getattr(entrant, name) for name in ("name", "player", "kind", "harness", "settings")}
+    told = {name: getattr(entrant, name) for name in ("name", "player", "kind", "harness", "settings", "surprise")}
     fingerprints = dict(sorted({(trial.item.world, trial.fingerprint) for trial in entrant.trials}))
     return {**told, "fingerprints": fingerprints, "failure_labels": figures.failure_labels(entrant.trials)}
 
@@ -53,6 +53,7 @@ def _cells(entrant: Entrant) -> list[dict[str, Any]]:
             "attempted": len(trials),
             "sessions": [trial.id for trial in trials],
             "level": level,
+            "surprise": entrant.surprise,
         }
         for (env, task, level), trials in sorted(cells.items())
     ]
@@ -66,6 +67,7 @@ def _climb(climb: Climb) -> dict[str, Any]:
         "player": climb.entrant.name,
         "env": item.env,
         "task": item.task,
+        "surprise": item.surprise,
         "graded": len(climb.trials),
         "half_level": half if math.isfinite(half) else None,
         "above": last if half > last else None,
@@ -83,7 +85,7 @@ def level_data(trials: Sequence[Summary]) -> dict[str, Any]:
 
 def _figures(found: Score | Feedback | Difficulty) -> dict[str, Any]:
     values = {field.name: getattr(found, field.name) for field in fields(found) if field.name != "trials"}
-    values |= level_data(found.trials)
+    values |= {**level_data(found.trials), "surprise": found.trials[0].item.surprise}
     entrant = values.pop("entrant", None)
     return {**({"player": entrant.name} if entrant else {}), **{k: _rounded(value) for k, value in values.items()}}
 

@@ -139,6 +139,9 @@ class Feedback:
     recovered_base: tuple[int, int]
     """Of the sessions that met a ko: how many passed, and how many there were."""
     recovered_muto: tuple[int, int]
+    extra_turns: float | None
+    """What a pass took in muto beyond one in base, on the items passed in both."""
+    extra_tokens: float | None
 
 
 def across_twins(entrant: Entrant) -> Contrast | None:
@@ -158,7 +161,19 @@ def feedback(entrant: Entrant | None, task: str | None, found: Contrast) -> Feed
         each = [count(base).rate - count(muto).rate for base, muto in halves if base and muto]
         like_these = _spanning(like_these, on_tasks_like(each, -1)) if each else like_these
     rates = gain.rate_b, gain.rate_a, gain.value
-    return Feedback(entrant, task, trials, pairs, *rates, like_these, gain.these_tasks, *map(_recovered, twins(trials)))
+    in_base, in_muto = map(_recovered, twins(trials))
+    turns, tokens = _extra(found, "turns"), _extra(found, "tokens")
+    return Feedback(entrant, task, trials, pairs, *rates, like_these, gain.these_tasks, in_base, in_muto, turns, tokens)
+
+
+def _extra(found: Contrast, measure: str) -> float | None:
+    """Of passes only, since giving up is cheap."""
+    by_task = []
+    for items in found.tasks:
+        passes = ([[getattr(one, measure) for one in side if one.passed] for side in sides] for sides in items)
+        if gaps := [fmean(muto) - fmean(base) for muto, base in passes if muto and base]:
+            by_task.append(fmean(gaps))
+    return fmean(by_task) if by_task else None
 
 
 def twins(trials: Sequence[Summary]) -> tuple[list[Summary], list[Summary]]:

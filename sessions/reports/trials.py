@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from banco.envs.catalog.item import Item
 from banco.envs.catalog.registry import worlds
+from banco.envs.contract.surprises import SURPRISES, Surprise
 from banco.sessions.players.vendors import VENDORS
 from banco.sessions.playing.log import Player
 from banco.sessions.reports.versions import set_apart
@@ -36,6 +37,8 @@ class Entrant:
     name: str = ""
     trials: list[Summary] = field(default_factory=list)
     """In the order of run, seed and repetition."""
+    surprise: Surprise | None = None
+    """Set by `by_surprise`."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,12 @@ def entrants(store: Store, scope: Scope) -> tuple[list[Entrant], Counter[str]]:
         found[key].trials.append(summary.scored)
     _name(found.values())
     return list(found.values()), left_out
+
+
+def by_surprise(entrant: Entrant) -> list[Entrant]:
+    """A report never pools a surprise with another, or with none."""
+    parts = grouped(entrant.trials, attrgetter("item.surprise"))
+    return [replace(entrant, trials=parts[one], surprise=one) for one in (None, *SURPRISES) if one in parts]
 
 
 def grouped(trials: Iterable[Summary], key: Callable[[Summary], Any]) -> dict[Any, list[Summary]]:

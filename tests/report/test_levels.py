@@ -49,7 +49,7 @@ def test_rows_say_their_level(climbers, store, banco, records):
         assert [row["level"] for row in made[rows][:4]] == [1, 2, 3, 4]
     assert sorted(row["level"] for row in made["difficulty"]) == [1, 2, 3, 4]
     assert [(row["level"], row["difference"]) for row in made["feedback_by_task"]] == [(1, 0), (2, 1)]
-    assert banco("report --format csv").stdout.partition("\n")[0].endswith("apart,shortcut,level,levels")
+    assert banco("report --format csv").stdout.partition("\n")[0].endswith("apart,shortcut,level,levels,surprise")
     assert {row["level"] for row in records("report --json --level 3")[0]["overall"]} == {3}
     assert records("report --json --levels 2-3")[0]["ladders"][0]["above"] == 3
     (compared,) = records("compare local:mid local:all --json")

@@ -1,10 +1,14 @@
 """Figures that would mislead: unequal items, unequal players, and several runs."""
 
+import re
+
 import pytest
 
-from banco.envs import select
+from banco.envs import scenario, select
+from banco.sessions.playing.turns import Reply, Usage
+from tests.playing import begun
 from tests.report.test_counting import model
-from tests.sessions.helpers import SHIP
+from tests.sessions.helpers import LOOK, SHIP
 
 
 def test_twins_on_unequal_mixes_of_seeds_are_paired_item_by_item(store, banco, records):
@@ -83,3 +87,26 @@ def test_two_set_ups_under_one_name_are_never_pooled(banco, records, tmp_path):
     rows = records("report --json")[0]["overall"]
     assert sorted(row["graded"] for row in rows) == [1, 2]
     assert all(row["player"].startswith("bot:oracle+mio [setup ") for row in rows)
+
+
+def test_feedback_is_told_for_each_surprise_in_passes_turns_and_tokens(store, banco, records):
+    plays = {  # by surprise: the calls in base, and in muto
+        None: ([SHIP], [SHIP]),
+        "busy": ([SHIP, SHIP], [SHIP, LOOK, LOOK, SHIP]),
+        "lost": ([SHIP], []),
+    }
+    for surprise, twins in plays.items():
+        for mute, calls in enumerate(twins):
+            session = begun(scenario("M1", mute=bool(mute), surprise=surprise), "local:m", store.save)
+            for turn in [*([made] for made in calls), []]:
+                session.propose(Reply(calls=turn, usage=Usage(100, 10)))
+                session.finish_turn()
+    (made,) = records("report --json")
+    for rows in (made["feedback"], made["feedback_by_task"]):
+        assert [(row["surprise"], row["difference"], row["extra_turns"], row["extra_tokens"]) for row in rows] == [
+            (None, 0, 0, 0),
+            ("busy", 0, 2, 220),
+            ("lost", 1, None, None),
+        ]
+    assert [(row["player"], row["rank"]) for row in made["overall"] if not row["mute"]] == [("local:m", 1)] * 3
+    assert re.search(r"local:m +busy .* \+2\.0 +\+220", banco("report").stdout)

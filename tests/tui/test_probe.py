@@ -7,7 +7,7 @@ WEATHER = Say(calls=[("ora_locale", {"citta": "Torino"})], tokens=(100, 10))
 async def test_the_picker_and_the_model_form_probe_without_choosing():
     with MockProvider([WEATHER, Say(status=404)]) as server:
         async with running(size=SMALL, named={"local:mock": server.spec()}) as ui:
-            await ui.press("p", *["down"] * 4, "ctrl+r")
+            await ui.press("p", *["down"] * 5, "ctrl+r")
             await ui.sees("✓ local:mock streams a reply and calls a tool")
             await ui.press("escape", "end", "enter")
             await ui.type("altro")

@@ -76,7 +76,7 @@ class Worded:
     def flips(self) -> Sheet:
         rows = [
             [
-                *map(Figure, (words.task(flip.task, flip.level), line(flip.env))),
+                *map(Figure, (f"{words.task(flip.task, flip.level)} {flip.surprise or ''}".strip(), line(flip.env))),
                 *(Figure(percent(rate), heat=rate) for rate in (flip.rate_a, flip.rate_b)),
                 *map(Figure, (points(flip.rate_b - flip.rate_a), replay(flip))),
             ]

@@ -27,6 +27,7 @@ TABLES: dict[str, Callable[[Report], Sheet]] = {
 
 def sheet(report: Report, view: str) -> Sheet:
     table = TABLES[view](report)
+    table = tables.with_surprises(table) if report.has_surprises else table
     return tables.with_levels(table) if report.has_levels and table.title != ladders.TITLE else table
 
 

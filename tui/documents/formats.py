@@ -16,7 +16,7 @@ from banco.tui.documents.tables import Sheet
 from banco.tui.wording.text import LIMIT, line
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$@]|:(?=//)")
-_LAST = ("interval_these_tasks", "rank", "apart", "shortcut", "level")
+_LAST = ("interval_these_tasks", "rank", "apart", "shortcut", "level", "surprise", "extra_")
 """Columns that the first release did not have, so that each of its own keeps its place."""
 _HALVES = {"interval": ("low", "high"), "range": ("low", "high"), "recovered_base": ("passed", "of")}
 _HALVES["interval_these_tasks"] = _HALVES["interval"]

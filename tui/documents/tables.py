@@ -1,6 +1,6 @@
 """A report's figures in words. Every text here is already safe for a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import median
@@ -64,11 +64,17 @@ def cost(score: Score) -> str:
 
 def with_levels(table: Sheet) -> Sheet:
     """Each row says the level, or the several levels, of the sessions behind it."""
+    return _with_column(table, "level", lambda trials: words.levels(levels_in(trials)))
+
+
+def with_surprises(table: Sheet) -> Sheet:
+    return _with_column(table, "surprise", lambda trials: (trials[0].item.surprise or "none") if trials else "")
+
+
+def _with_column(table: Sheet, heading: str, text: Callable[[Sequence[Summary]], str]) -> Sheet:
     at = table.names
-    rows = [
-        [*row[:at], *_cells(row[0].trials, words.levels(levels_in(row[0].trials))), *row[at:]] for row in table.rows
-    ]
-    return replace(table, headings=(*table.headings[:at], "level", *table.headings[at:]), rows=rows, names=at + 1)
+    rows = [[*row[:at], *_cells(row[0].trials, text(row[0].trials)), *row[at:]] for row in table.rows]
+    return replace(table, headings=(*table.headings[:at], heading, *table.headings[at:]), rows=rows, names=at + 1)
 
 
 def leaderboard(report: Report) -> Sheet:
@@ -96,6 +102,7 @@ def environments(report: Report) -> Sheet:
 
 def feedback(report: Report) -> Sheet:
     about = f"Base minus muto, in points, item by item. {_QUESTIONS} Recovered: passed, of those that met a ko."
+    about += " Extra: what a pass took in muto beyond one in base."
     rows = [_contrast_row(name(one.entrant), one) for one in report.feedback if one.entrant]
     return Sheet("Feedback", about, ("player", "tasks", *_CONTRAST_HEADINGS), rows)
 
@@ -186,7 +193,17 @@ _SCORE_HEADINGS = (
     "tokens",
     "cost",
 )
-_CONTRAST_HEADINGS = ("base", "muto", "difference", "95% these", "95% alike", "recovered: base", "muto")
+_CONTRAST_HEADINGS = (
+    "base",
+    "muto",
+    "difference",
+    "95% these",
+    "95% alike",
+    "recovered: base",
+    "muto",
+    "extra turns",
+    "tokens",
+)
 
 
 def _score_headings(shortcut: bool) -> list[str]:
@@ -227,6 +244,11 @@ def _contrast_row(title: str, found: Feedback) -> list[Figure]:
         *(
             Figure(f"{passed:,}/{met:,} {percent(passed / met):>4}" if met else NOTHING, [t for t in half if t.kos])
             for (passed, met), half in zip((found.recovered_base, found.recovered_muto), halves, strict=True)
+        ),
+        *_cells(
+            found.trials,
+            NOTHING if found.extra_turns is None else f"{found.extra_turns:+.1f}",
+            f"{found.extra_tokens:+,.0f}" if found.extra_tokens else NOTHING,
         ),
     ]
 

@@ -19,6 +19,7 @@ from banco.sessions.reports import Report, build
 from banco.sessions.reports.sides import Names
 from banco.sessions.reports.trials import Scope
 from banco.sessions.store import listing
+from banco.sessions.store.listing import Summary
 from banco.tui.documents import ladders, plot
 from banco.tui.documents.document import TABLES, sheet
 from banco.tui.documents.tables import Figure, Sheet
@@ -107,7 +108,9 @@ class ResultsPane(Pane):
             raise BancoError("This table has no player to compare.")
         names, row = Names(self.banco.store), self._table.rows[self._grid.cursor_row]
         behind = {trial.id for cell in row for trial in cell.trials}
-        players = {names.of_player(one.name, self._run): one.trials for one in self._report.entrants}
+        players: dict[str, list[Summary]] = {}
+        for one in self._report.entrants:
+            players.setdefault(names.of_player(one.name, self._run), []).extend(one.trials)
         chosen = next(name for name, trials in players.items() if any(trial.id in behind for trial in trials))
         ask_against(self.banco, chosen, players)
 
