@@ -1,76 +1,66 @@
 """The guided tour of a trap. Both routes are played on the real engine, and each caption follows from that."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
+from banco.envs.catalog.fairness import why_not
 from banco.envs.catalog.registry import Scenario, at_levels, select, worlds
 from banco.envs.contract.call import Call
+from banco.envs.contract.surprises import Surprise
 from banco.envs.contract.tasks import Evidence, Trap
 from banco.graders.verdict import narrate
 from banco.sessions.players.bots import Bot, hasty
-from banco.sessions.playing.log import Filing, Log, Player, Step
+from banco.sessions.playing.log import Filing, Log, Player
 from banco.sessions.playing.session import Session
+from banco.sessions.scripted import surprise_demo
+from banco.sessions.scripted.slides import Exhibit, Route, Sides, Slide, Tone, verdicts
 
-Tone = Literal["plain", "warning", "bad", "good"]
-Sides = Sequence[tuple[str, Log]]
+_OPENING = "The player gets this request and the tools, nothing else. Only the final state is graded."
+_SURPRISING: tuple[tuple[str, Surprise], ...] = (("X4", "lost"), ("G1", "stale"), ("M1", "busy"))
 _NO_TRAP = Trap("no-trap", [], "This task hides no trap: the way to miss it is to read and then stop.")
 
 
-@dataclass(frozen=True)
-class Route:
-    """A played session, of which calls `since` to `until` (counted from 0, the last left out) are in view."""
-
-    title: str
-    log: Log
-    since: int
-    until: int
-
-
-@dataclass(frozen=True)
-class Exhibit:
-    """A look-up with the rows to pick out; or, with no `step`, a table that no tool shows."""
-
-    step: Step | None
-    picked: Sequence[int] = ()
-    table: str = ""
-
-
-@dataclass(frozen=True)
-class Slide:
-    kind: Literal["request", "data", "routes", "verdicts"]
-    title: str
-    caption: str
-    tone: Tone = "plain"
-    routes: Sequence[Route] = ()
-    exhibits: Sequence[Exhibit] = ()
-
-
-def listed(level: int | None = None) -> list[Scenario]:
+def listed(level: int | None = None, surprise: Surprise | None = None) -> list[Scenario]:
+    """The featured traps, one demo of each surprise, then the rest. With `surprise`, the tasks that it applies to."""
     every = at_levels(select(world.id for world in worlds()), None if level is None else range(level, level + 1))
     featured = [task for world in worlds() for task in world.featured]
-    return sorted(every, key=lambda one: featured.index(one.task.id) if one.task.id in featured else len(featured))
+    every.sort(key=lambda one: featured.index(one.task.id) if one.task.id in featured else len(featured))
+    wanted = [(one, surprise) for one in every] if surprise else []
+    wanted = wanted or [(one, kind) for task, kind in _SURPRISING for one in every if one.task.id == task]
+    surprising = [replace(one, surprise=kind) for one, kind in wanted if not why_not(one.problem, kind)]
+    first = sum(one.task.id in featured for one in every)
+    return surprising if surprise else [*every[:first], *surprising, *every[first:]]
+
+
+def name_of(scenario: Scenario) -> str:
+    """As it stands in a link."""
+    return f"{scenario.task.id}-{scenario.surprise}" if scenario.surprise else scenario.task.id
 
 
 def traps_of(scenario: Scenario) -> list[Trap]:
-    """One of each kind."""
+    """One of each kind. A surprise takes the place of them all."""
+    if scenario.surprise:
+        return [Trap(f"surprise {scenario.surprise}", [], "")]
     first = {trap.label: trap for trap in reversed(scenario.problem.plan.traps)}
     return [trap for trap in scenario.problem.plan.traps if first[trap.label] is trap] or [_NO_TRAP]
 
 
 def slides(scenario: Scenario, trap: Trap) -> list[Slide]:
+    opening = Slide("request", "The request", _OPENING)
+    if scenario.surprise:
+        return [opening, *surprise_demo.slides(scenario)]
     plan = scenario.problem.plan
     tempting, right = (_play(scenario, route) for route in (trap.route, plan.solution))
     sides = ("The tempting route", tempting.log), ("The right route", right.log)
     reads = sum(map(len, plan.reads))
     exhibits = list(_exhibits(tempting, trap.evidence or plan.evidence))
     data = Slide("data", "Where the trap hides" if trap.route else "The data", trap.why, "warning", (), exhibits)
-    opening = "The player gets this request and the tools, nothing else. Only the final state is graded."
     return [
-        Slide("request", "The request", opening),
+        opening,
         *([data] if exhibits else []),
         *_side_by_side(sides, tempting, reads, trap),
-        _verdicts(sides, _moral(tempting.log, plan.why)),
+        verdicts(sides, _moral(tempting.log, plan.why)),
         *_rescue(scenario),
     ]
 
@@ -148,10 +138,6 @@ def _moral(log: Log, why: str) -> str:
     return f"{why[0].upper()}{why[1:]}." if why else "Only the right route reaches the expected state."
 
 
-def _verdicts(sides: Sides, caption: str, title: str = "The two verdicts") -> Slide:
-    return Slide("verdicts", title, caption, "good", [Route(name, log, 0, len(log.steps)) for name, log in sides])
-
-
 def _rescue(scenario: Scenario) -> Iterator[Slide]:
     """Where an explanation saves the hasty bot and its absence does not, the tour goes on to show it."""
     twins = [replace(scenario, mute=mute) for mute in (False, True)]
@@ -167,6 +153,6 @@ def _rescue(scenario: Scenario) -> Iterator[Slide]:
     guess = "has to guess" if len(muto.steps) > ko else "has nothing to go on, and gives up"
     caption = f"In base it corrects itself from the explanation. In muto it {guess}."
     yield Slide("routes", "After the ko", caption, "plain", [Route(*side, ko, len(side[1].steps)) for side in sides])
-    yield _verdicts(
+    yield verdicts(
         sides, "One player, one task: the explanation is the only difference.", "Rescued in base, not in muto"
     )

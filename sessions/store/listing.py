@@ -120,11 +120,11 @@ def distinct(store: Store, column: Literal["player", "task", "run"]) -> list[str
     return [value for (value,) in store.query(sql)]
 
 
-def tally(store: Store, player: str) -> dict[tuple[str, str, int], tuple[int, int]]:
+def tally(store: Store, player: str, surprise: str | None = None) -> dict[tuple[str, str, int], tuple[int, int]]:
     """By (env, task, level): how many of a player's unassisted graded sessions passed, out of how many."""
     sql = """SELECT env, task, level, sum(passed), count(*) FROM sessions INDEXED BY sessions_by_player
-             WHERE player = ? AND passed IS NOT NULL AND NOT assisted GROUP BY env, task, level"""
-    rows = store.query(sql, [storable(player)])
+             WHERE player = ? AND surprise IS ? AND passed IS NOT NULL AND NOT assisted GROUP BY env, task, level"""
+    rows = store.query(sql, [storable(player), surprise])
     return {(env, task, level): (passed, played) for env, task, level, passed, played in rows}
 
 

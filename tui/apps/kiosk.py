@@ -14,7 +14,7 @@ from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.forks import replayed_in_twin
 from banco.sessions.playing.log import Filing, Log
 from banco.sessions.playing.session import Session, unsaved
-from banco.sessions.scripted.demo import listed
+from banco.sessions.scripted.demo import listed, name_of
 from banco.tui.apps import screens
 from banco.tui.apps.banco import Banco
 from banco.tui.screens.home.demos import DemosPane
@@ -46,13 +46,13 @@ class DemoList(Page):
 
 
 class Kiosk(Banco):
-    """`demo` is a task to open at once. `address` is the link of the list, and `address/TASK` that of one demo."""
+    """`demo` names one to open at once. `address` is the link of the list, and `address/NAME` that of one demo."""
 
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = bind("link", show=False)
 
     class Moved(Message):
-        """The visitor opened the demo of this task or, with None, came back to the list."""
+        """The visitor opened the demo of this name or, with None, came back to the list."""
 
         def __init__(self, demo: str | None) -> None:
             super().__init__()
@@ -68,7 +68,7 @@ class Kiosk(Banco):
     def _open(self, demo: str | None) -> None:
         self.push_screen(DemoList())
         for scenario in listed():
-            if scenario.task.id == demo:
+            if name_of(scenario) == demo:
                 self.demo(scenario)
 
     def _move(self, demo: str | None) -> None:
@@ -94,7 +94,7 @@ class Kiosk(Banco):
 
     def demo(self, scenario: Scenario) -> None:
         super().demo(scenario)
-        self._move(scenario.task.id)
+        self._move(name_of(scenario))
 
     def go_back(self) -> None:
         if not isinstance(self.screen, DemoList):

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import click
 
-from banco.sessions.scripted.demo import listed
+from banco.sessions.scripted.demo import listed, name_of
 from banco.sessions.store import Store, studies
 from banco.tui.cli import extras, options
 from banco.tui.cli.output import emit, say
@@ -43,7 +43,7 @@ def serve(
             people = studies.participants(store, study)
         links = {person.link: ["study", str(store.path), study, person.code] for person in people}
 
-    demos = [] if study else [scenario.task.id for scenario in listed()]
+    demos = [] if study else [name_of(scenario) for scenario in listed()]
     paths = [(code, link) for link, (*_, code) in links.items()]
     paths += [(demo, f"{link}/{quote(demo, safe='')}") for link in links for demo in demos]
 

@@ -21,6 +21,8 @@ def transcript(log: Log) -> Iterator[str]:
         facts.append(f"level {item.level}")
     if item.seed:
         facts.append(f"seed {item.seed}")
+    if item.surprise:
+        facts.append(f"surprise {line(item.surprise)}")
     if log.assisted:
         facts.append("assisted")
     if filing.blind:
@@ -84,6 +86,9 @@ def _step(step: Step, number: int) -> Iterator[str]:
             details += [f"{line(name)}:", *(f"  {_fields(item)}" for item in value)]
         elif name != "esito":
             details.append(f"{line(name)}: {cell(value, LIMIT)}")
+    if surprise := words.struck(step):
+        details.append(f"really: {words.REALLY[surprise]}")
+    details += (f"by someone else: {_change(change)}" for change in step.others)
     details += map(_change, step.changes)
     if step.wrong:
         details.append(f"wrong call: {words.STANDINGS[step.standing]}")

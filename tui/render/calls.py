@@ -90,8 +90,8 @@ def feedback(step: Step, view: View) -> Content:
         parts.append(styled(view.english(str(step.result["errore"])), GLOSS))
     if view.withheld and step.withheld:
         parts += [styled(f"withheld: {step.withheld}", GLOSS), styled(view.english(step.withheld), GLOSS)]
-    if view.changes and step.changes:
-        parts.append(state.changes(step.changes, width, english=view.english))
+    if (view.changes and step.changes) or ((view.changes or view.judged) and words.struck(step)):
+        parts.append(state.effect(step, width, view.english))
     return lines(hanging(part, view.width) for part in parts if part)
 
 
@@ -102,9 +102,11 @@ def step(number: int, made: Step, view: View, proposed: Call | None = None) -> C
 
 def pending(would: Step, view: View, proposed: Call | None, explanation: str) -> Content:
     """A call that has not run, with what it would give."""
+    surprise = words.struck(would)
     parts = [
         hanging(Content.assemble(("▸ pending ", f"bold {WARN}"), call(would.call)), view.width, "", "  "),
         _first_proposed(proposed, view),
+        hanging(styled(f"the surprise {surprise} would strike", WARN), view.width) if surprise else None,
         Content.assemble(("  would be ", DIM), mark(would)),
         feedback(would, view),
         hanging(styled(f"would be wrong: {explanation}", KO), view.width) if explanation else None,

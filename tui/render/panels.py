@@ -61,9 +61,10 @@ def state_diff(
     english = view.english
     sections = [state.standing(steps) if view.judged else styled("x tells how you are doing", DIM)]
     if would:
-        sections.append(_section("The pending call", state.changes(would.changes, width, english=english)))
+        sections.append(_section("The pending call", state.effect(would, width, english)))
     if steps:
-        sections.append(_section(f"Call {len(steps)}", state.changes(steps[-1].changes, width, english=english)))
+        told = ", answered ko" if words.struck(steps[-1]) else ""
+        sections.append(_section(f"Call {len(steps)}{told}", state.effect(steps[-1], width, english)))
     sections.append(_section("Since the start", state.since_start(steps, width, english)))
     if reveal:
         sections[1:1] = [goal(problem, width, english)]

@@ -20,6 +20,8 @@ def session_line(summary: "Summary", width: int) -> Content:
     if summary.filing.origin not in ("play", "run"):
         notes.append(summary.filing.origin)
     item = summary.item
+    if item.surprise and not (summary.filing.blind and summary.passed is None):
+        notes.insert(0, f"surprise {item.surprise}")
     cells = (
         styled(line(summary.id[:6]), DIM),
         styled(f"{datetime.fromisoformat(summary.started).astimezone():%m-%d %H:%M}", DIM),

@@ -57,8 +57,35 @@ def _change(change: Change, width: int, english: English) -> Content:
     return lines([styled(f"{sign} {key}", f"bold {style}"), hanging(content, width)])
 
 
+def effect(step: Step, width: int, english: English = no_gloss) -> Content:
+    """What really happened at a call."""
+    if not (surprise := words.struck(step)):
+        return changes(step.changes, width, english=english)
+    told = styled(f"really: {words.REALLY[surprise]}", f"bold {WARN}")
+    if step.others:
+        return lines([told, by_others(step.others, width, english)])
+    return lines([told, changes(step.changes, width, english=english)]) if step.changes else told
+
+
 def since_start(steps: Sequence[Step], width: int, english: English = no_gloss) -> Content:
-    return changes(combine(change for step in steps for change in step.changes), width, english=english)
+    """Another's change stands apart, in its place in time, so that no sum of the player's takes it in."""
+
+    def net(made: Sequence[Step]) -> list[Change]:
+        return combine(change for step in made for change in step.changes)
+
+    at = next((index for index, step in enumerate(steps) if step.others), None)
+    if at is None:
+        return changes(net(steps), width, english=english)
+    before, after = net(steps[:at]), net(steps[at:])
+    parts = [changes(before, width, english=english)] if before else []
+    parts += [styled("by someone else", WARN), by_others(steps[at].others, width, english)]
+    if after:
+        parts += [styled("then by the player", WARN), changes(after, width, english=english)]
+    return lines(parts)
+
+
+def by_others(found: Sequence[Change], width: int, english: English = no_gloss) -> Content:
+    return hanging(changes(found, width - 2, english=english), width, "┊ ", "┊ ")
 
 
 def standing(steps: Sequence[Step]) -> Content:

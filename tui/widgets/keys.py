@@ -39,6 +39,7 @@ ACTIONS = {
     "next": ("n", "next", "Go to the next task, difference, match or table"),
     "harder": ("greater_than_sign", "next level", "Go one level up"),
     "easier": ("less_than_sign", "level down", "Go one level down"),
+    "surprise": ("asterisk", "surprise", "Choose a surprise: none, busy, stale or lost"),
     "next_ko": ("k", "ko", "Go to the next ko"),
     "next_wrong": ("exclamation_mark", "wrong", "Go to the next wrong call"),
     "gloss": ("g", "English", "Show or hide the English gloss"),

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from banco.envs.catalog.item import Item
-from banco.sessions.playing.log import Log
+from banco.envs.contract.surprises import KOS, Surprise
+from banco.sessions.playing.log import Log, Step
 from banco.sessions.playing.setup import Setup
 from banco.sessions.playing.turns import Usage
 from banco.tui.wording.text import line
@@ -14,6 +15,21 @@ STANDINGS = {
     "lost": "goal lost",
     "off-track": "off track",
 }
+
+REALLY: dict[Surprise, str] = {
+    "busy": "nothing happened",
+    "stale": "someone else got there first",
+    "lost": "it went through",
+}
+
+
+def struck(step: Step) -> Surprise | None:
+    """The surprise that struck this call. It reads only the step, so it works without the world."""
+    if step.actual is not None:
+        return "lost"
+    if step.others:
+        return "stale"
+    return "busy" if step.code == "busy" and KOS["busy"] in (step.withheld, step.result.get("errore")) else None
 
 
 def player(name: str) -> str:
@@ -27,7 +43,8 @@ def task(name: str, level: int) -> str:
 
 
 def item(of: Item) -> str:
-    return line(of.task) + (f" level {of.level}" if of.level else "") + (f" seed {of.seed}" if of.seed else "")
+    facts = {"level": of.level, "seed": of.seed, "surprise": of.surprise}
+    return line(" ".join([of.task, *(f"{name} {value}" for name, value in facts.items() if value)]))
 
 
 def levels(ascending: Sequence[int]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from banco.envs.contract.problem import Problem
-from banco.sessions.scripted.demo import Exhibit, Route
+from banco.sessions.scripted.slides import Exhibit, Route
 from banco.tui.render import (
     DIM,
     HEADING,
@@ -51,14 +51,23 @@ def data(problem: Problem, exhibits: Sequence[Exhibit], gloss: bool, width: int)
 
 def route(problem: Problem, side: Route, gloss: bool, width: int) -> Content:
     steps = side.log.steps[: side.until]
-    view = View(width, withheld=True, judged=True, gloss=gloss, world=problem.world)
-    made = [styled(f"after the same {words.count(side.since, 'call')}", DIM)] if side.since else []
+    view = View(width, withheld=side.behind and not side.log.item.surprise, gloss=gloss, world=problem.world)
+    same = "" if side.log.item.surprise else "the same "
+    made = [styled(f"after {same}{words.count(side.since, 'call')}", DIM)] if side.since else []
     for number, step in enumerate(steps[side.since :], side.since + 1):
         made.append(hanging(calls.headline(number, step, judged=True), width, "", "  "))
-        if not step.ok:
-            made.append(calls.feedback(step, view))
+        if not step.ok and (told := calls.feedback(step, view)):
+            made.append(told)
     if len(steps) < side.until or len(steps) <= side.since:
         made.append(styled("It ends here.", DIM))
+    if side.news is not None:
+        news = state.changes(side.news, width, "the same answer as before", view.english)
+        return _GAP.join([lines(made), lines([styled("Against the first look-up", HEADING), news])])
+    if not side.behind:
+        return lines(made)
+    if steps and (surprise := words.struck(steps[-1])) and side.until == len(steps) > side.since:
+        really = styled(f"really: {words.REALLY[surprise]}", f"bold {WARN}")
+        return _GAP.join([lines(made), lines([really, state.since_start(steps, width, view.english)])])
     return _GAP.join([lines(made), lines([_standing(side), state.since_start(steps, width, view.english)])])
 
 

@@ -12,6 +12,7 @@ from textual.widgets.option_list import Option
 
 from banco.envs.catalog.registry import Scenario, scenario, worlds
 from banco.envs.contract.errors import BancoError
+from banco.envs.contract.surprises import SURPRISES, Surprise
 from banco.sessions.locations import me
 from banco.sessions.players.spec import PlayerSpec
 from banco.tui.render import DIM, HEADING, WARN, fitted, lines, no_gloss, styled
@@ -32,7 +33,7 @@ class TasksPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
         enter("play", "play", "Play this task"),
         *bind("twin", "player", "blind", "gloss", "reveal"),
-        *bind("harder", "easier", show=False),
+        *bind("harder", "easier", "surprise", show=False),
     ]
 
     def __init__(self) -> None:
@@ -41,6 +42,7 @@ class TasksPane(Pane):
         self._spec = PlayerSpec.parse(me())
         self._mute = self._blind = self._reveal = False
         self._climbing = Climbing()
+        self._surprise: Surprise | None = None
         self._list = Browser(classes="panel main")
         self._list.border_title = "Tasks"
         self._detail = Drawn()
@@ -62,7 +64,8 @@ class TasksPane(Pane):
         from banco.sessions.store.listing import tally
 
         self._worlds = worlds()
-        self._climbing.count(tally(self.banco.store, self._spec.name))
+        self._climbing.count(tally(self.banco.store, self._spec.name, self._surprise))
+        self._list.border_title = f"Tasks · results with surprise {self._surprise}" if self._surprise else "Tasks"
         self._fill()
 
     @property
@@ -77,7 +80,7 @@ class TasksPane(Pane):
         self.call_later(self.app.run_action, event.button.name or "", self)
 
     def action_play(self) -> None:
-        self.banco.play(self._chosen, self._spec, self._blind)
+        self.banco.play(self._chosen.with_surprise(self._surprise), self._spec, self._blind)
 
     def action_twin(self) -> None:
         self._mute = not self._mute
@@ -90,6 +93,11 @@ class TasksPane(Pane):
     def action_easier(self) -> None:
         self._climbing.move(self._chosen, -1)
         self._fill()
+
+    def action_surprise(self) -> None:
+        choices = [None, *SURPRISES]
+        self._surprise = choices[(choices.index(self._surprise) + 1) % len(choices)]
+        self.reload()
 
     def action_blind(self) -> None:
         self._blind = not self._blind
@@ -152,6 +160,7 @@ class TasksPane(Pane):
             "player": Content.assemble("p player: ", words.player(self._spec.name), no_key),
             "blind": view,
             "harder": level if len(chosen.levels) > 1 else f"    level: {chosen.level}, the only one",
+            "surprise": f"* surprise: {self._surprise or 'none'}",
         }
 
     def _drawing(self, width: int) -> Content:
@@ -161,6 +170,10 @@ class TasksPane(Pane):
         except BancoError as error:  # a world of one's own may fail to make a level
             return styled(error, WARN)
         parts = [styled(problem.prompt), Content(), styled(problem.gloss, f"italic {DIM}")]
+        try:
+            chosen.with_surprise(self._surprise)
+        except BancoError as error:
+            parts.insert(0, styled(error, WARN))
         if self._reveal:
             parts[:0] = [goal(problem, width, problem.world.english if self.banco.gloss else no_gloss), Content()]
         return lines([self._climbing.rungs(chosen), *parts] if is_ladder(chosen) else parts)

@@ -138,7 +138,8 @@ class Board(Page):
             self._state.draw(partial(panels.accepted_actions, session, steps))
         else:
             would = session.preview() if at_end and session.pending else None
-            self._state.draw(partial(panels.state_diff, self.problem, steps, would, self._reveal, self._view))
+            problem = session.trace.effects[len(steps) - 1].problem if steps else self.problem
+            self._state.draw(partial(panels.state_diff, problem, steps, would, self._reveal, self._view))
         if not at_end:
             note = styled(f"rewound to turn {place.turns}", WARN)
         elif self.debugger.stopped_at:

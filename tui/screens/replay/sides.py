@@ -6,6 +6,7 @@ from textual.content import Content
 
 from banco.graders.diff import diff
 from banco.graders.gap import gap, in_words
+from banco.graders.trace import Trace
 from banco.sessions.debugging.side_by_side import Row, Side, SideBySide
 from banco.sessions.playing.log import Log
 from banco.tui.render import ACCENT, DIM, HEADING, OK, WARN, calls, dotted, fitted, hanging, lines, state, styled
@@ -91,16 +92,21 @@ def states(pair: SideBySide, found: Row, width: int) -> Content:
     """The two states at a row, against each other and against the goal."""
     problem = pair.problem
     assert problem is not None
-    left, right = reached = [
-        problem.after(step.call for step in steps[: side.done] if step.ok)
-        for steps, side in zip(pair.steps, found.sides, strict=True)
+    left, right = traces = [
+        Trace(problem, (step.call for step in steps[: side.done] if step.ok or words.struck(step)), log.item.surprise)
+        for log, steps, side in zip(pair.logs, pair.steps, found.sides, strict=True)
     ]
-    between = diff(left, right) if gap(problem, left, right) else []
+    between = diff(left.state, right.state) if gap(problem, left.state, right.state) else []
     parts = [styled("From the left state to the right one", HEADING), state.changes(between, width, "they are equal")]
-    for name, log, now in zip(("Left", "Right"), pair.logs, reached, strict=True):
-        missing, extra = in_words(problem, gap(problem, now, problem.goal))
+    for name, log, trace in zip(("Left", "Right"), pair.logs, traces, strict=True):
+        missing, extra = in_words(trace.problem, gap(trace.problem, trace.state, trace.problem.goal))
         told = [*(("missing ", text) for text in missing), *(("extra   ", text) for text in extra)]
         parts += [Content(), dotted(styled(f"{name} against the goal", HEADING), title(log))]
         parts += [hanging(styled(line(text)), width, what) for what, text in told] or [styled("✓ at the goal", OK)]
-    goal = state.changes(diff(problem.start, problem.goal), width, "do nothing")
-    return lines([*parts, Content(), styled("The goal", HEADING), goal])
+        if trace.struck and trace.struck.others:
+            parts += [styled("by someone else", WARN), state.by_others(trace.struck.others, width)]
+    goals = [diff(trace.problem.start, trace.problem.goal) for trace in traces]
+    names = ["The goal"] if goals[0] == goals[1] else ["The goal on the left", "The goal on the right"]
+    for name, goal in zip(names, goals, strict=False):
+        parts += [Content(), styled(name, HEADING), state.changes(goal, width, "do nothing")]
+    return lines(parts)

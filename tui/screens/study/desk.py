@@ -147,4 +147,4 @@ class Desk(Answering[None]):
         hint = self.query_one("#hint", Static)
         hint.display = bool(self._hints)
         if self._hints:
-            hint.update(styled(self._hints[2 if any(s.changes for s in log.steps) else bool(log.steps)], WARN))
+            hint.update(styled(self._hints[2 if any(s.ok and s.changes for s in log.steps) else bool(log.steps)], WARN))
