@@ -52,8 +52,8 @@ def data(problem: Problem, exhibits: Sequence[Exhibit], gloss: bool, width: int)
 def route(problem: Problem, side: Route, gloss: bool, width: int) -> Content:
     steps = side.log.steps[: side.until]
     view = View(width, withheld=side.behind and not side.log.item.surprise, gloss=gloss, world=problem.world)
-    same = "" if side.log.item.surprise else "the same "
-    made = [styled(f"after {same}{words.count(side.since, 'call')}", DIM)] if side.since else []
+    shared = 0 if side.log.item.surprise else side.since
+    made = [styled(f"after the same {words.count(shared, 'call')}", DIM)] if shared else []
     for number, step in enumerate(steps[side.since :], side.since + 1):
         made.append(hanging(calls.headline(number, step, judged=True), width, "", "  "))
         if not step.ok and (told := calls.feedback(step, view)):
