@@ -27,14 +27,16 @@ def _lost(lost: Scenario) -> Iterator[Slide]:
     yield Slide("routes", "The same ko", caption, "warning", _at(hasty, ko, behind=False))
     caption = "In one the system was busy and nothing happened. In the other it was done, and the reply was lost."
     yield Slide("routes", "Two different worlds", caption, "warning", _at(hasty, ko))
-    if hasty[1][1].steps[ko].ok:
-        booked = hasty[1][1].steps[ko].call.tool.startswith("prenota")
+    retry = hasty[1][1].steps[ko]
+    if retry.changes:
+        booked = retry.call.tool.startswith("prenota")
         caption = "It sends the call again, and both worlds say ok. One has it once. The other has it twice."
         yield Slide("routes", "The double booking" if booked else "Done twice", caption, "bad", _at(hasty, ko + 1))
     else:
-        caption = "It sends the call again. One world accepts it. The other refuses, because it is already done."
+        second = "it changes nothing" if retry.ok else "it is refused"
+        caption = f"It sends the call again. In one world that does the job. In the other, already done, {second}."
         yield Slide("routes", "The same retry", caption, "plain", _at(hasty, ko + 1))
-    told = "Both pass, but only because this world refuses to do the same thing twice."
+    told = "Both pass, but only because repeating this call does no harm."
     yield verdicts(hasty, told if _passed(hasty[1][1]) else "The same calls after the same ko: one pass, one failure.")
 
     looks = _telling(lost)[:1]
@@ -63,6 +65,8 @@ def _refused(muto: Scenario) -> Iterator[Slide]:
         wrong = "It insists", _then(_until_ko(muto), [twins[0][1].steps[-1].call])
         behind = "Between the look-up and the call, someone else changed the world. That is not the player's doing."
         after = "The same request, on the world as it is now, has another answer."
+        if _passed(wrong[1]):
+            after = "On the world as it is now, nothing more is to be done."
     sides = wrong, ("It reads again" if looks else "It sends it again", careful)
     yield Slide("routes", "What really happened", behind, "warning", _at(twins, ko))
     if looks:
@@ -73,7 +77,7 @@ def _refused(muto: Scenario) -> Iterator[Slide]:
     ends = [Route(name, log, min(ko + len(looks), len(log.steps)), len(log.steps)) for name, log in sides]
     yield Slide("routes", "Send it again" if busy else "Plan again", after, "plain", ends)
     moral = "A ko does not always mean that the call was wrong." if busy else "The goal moved with the world."
-    yield verdicts(sides, moral)
+    yield verdicts(sides, "Both pass, but only one knows why." if _passed(wrong[1]) else moral)
 
 
 def _at(sides: Sides, number: int, behind: bool = True) -> list[Route]:

@@ -10,7 +10,7 @@ from tests.tui.test_kiosk import visiting
 
 @pytest.mark.parametrize("surprise", ["busy", "stale", "lost"])
 def test_no_caption_contradicts_its_surprise(surprise):
-    tours = [one for one in demo.listed(0, surprise) if "scala" not in one.env]
+    tours = demo.listed(0, surprise)
     assert tours and surprise in [one.surprise for one in demo.listed()]
     for one in tours:
         slides = {slide.title: slide for slide in demo.slides(one, demo.traps_of(one)[0])}
@@ -22,7 +22,8 @@ def test_no_caption_contradicts_its_surprise(surprise):
             assert [bool(route.news) for route in slides["Reading again tells"].routes] == [False, True]
             assert all(route.log.verdict.passed for route in slides["Look, then act"].routes)
             continue
-        assert (left.verdict.passed, right.verdict.passed) == (False, True), one.task.id
+        moral = slides["The two verdicts"].caption
+        assert (left.verdict.passed, right.verdict.passed) == ("Both pass" in moral, True), one.task.id
         if looking := slides.get("Two responses, in muto"):
             assert bool(looking.routes[1].news) == (surprise == "stale") and not left.steps[-1].ok, one.task.id
 
