@@ -68,7 +68,10 @@ class Scenario:
 
     def keeping_surprise(self) -> "Scenario":
         """For one that has moved to another task, seed or level: it loses a surprise that does not apply there."""
-        return replace(self, surprise=None) if self.surprise and why_not(self.problem, self.surprise) else self
+        if self.surprise and (why := why_not(self.problem, self.surprise)):
+            warn(f"{self.task.id} is played without the surprise {self.surprise}, since {why}.")
+            return replace(self, surprise=None)
+        return self
 
     @property
     def env(self) -> str:
@@ -186,7 +189,9 @@ def with_surprises(scenarios: Sequence[Scenario], surprises: Iterable[str]) -> l
     forms = Counter(one.task.id for one in scenarios)
     for kind in wanted:
         if lacking := forms - Counter(one.task.id for one in found if one.surprise == kind):
-            named = (task if n == forms[task] else f"{task} ({n} of {forms[task]})" for task, n in lacking.items())
+            named = (
+                task if n == forms[task] else f"{task} ({n} of {forms[task]} variants)" for task, n in lacking.items()
+            )
             warn(f"Left out, since the surprise {kind} does not apply: {' '.join(named)}.")
     return found
 

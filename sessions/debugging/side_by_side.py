@@ -3,14 +3,14 @@
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from banco.envs.contract.call import Call
 from banco.envs.contract.errors import BancoError, UsageError
 from banco.envs.contract.problem import Problem
 from banco.graders.alignment import Meaning, align
-from banco.sessions.playing.log import Log
+from banco.sessions.playing.log import Log, Step
 from banco.sessions.playing.session import scenario_of
 
 
@@ -31,7 +31,7 @@ class Row:
 
 class SideBySide:
     def __init__(self, left: Log, right: Log) -> None:
-        if left.item.in_base != right.item.in_base:
+        if replace(left.item.in_base, surprise=None) != replace(right.item.in_base, surprise=None):
             names = " and ".join(
                 f"{log.id} is {log.item.task} seed {log.item.seed} at level {log.item.level}" for log in (left, right)
             )
@@ -68,8 +68,15 @@ class SideBySide:
             if a is None or b is None or left[a] != right[b]:
                 rows.append(Row(sides, "call"))
             else:
-                rows.append(Row(sides, "same" if self.steps[0][a].result == self.steps[1][b].result else "result"))
+                rows.append(
+                    Row(sides, "same" if _outcome(self.steps[0][a]) == _outcome(self.steps[1][b]) else "result")
+                )
         return [*rows, Row((Side(None, done[0]), Side(None, done[1])), "end")]
+
+
+def _outcome(step: Step) -> tuple[object, ...]:
+    """Two surprises may give the same bare ko, and leave different worlds."""
+    return step.result, step.actual, list(step.others)
 
 
 def _spelling(call: Call) -> Meaning:

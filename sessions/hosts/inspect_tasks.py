@@ -27,6 +27,7 @@ from inspect_ai.util import LimitExceededError
 
 from banco.envs.catalog.registry import locate, select, worlds
 from banco.envs.contract.call import Call
+from banco.envs.contract.surprises import Surprise
 from banco.envs.contract.world import World
 from banco.sessions.hosts import hosted
 from banco.sessions.players.providers.wire import encode, present
@@ -37,6 +38,7 @@ from banco.sessions.playing.turns import Fault, Reply, Usage
 
 _OWN_FAULTS: dict[str, Cause] = {"max_tokens": "output_limit", "model_length": "context_limit"}
 _OUTCOME = "banco"
+_ADDRESS = ("env", "task", "seed", "level", "surprise")
 
 
 @solver
@@ -44,7 +46,7 @@ def banco_loop(db: str | None = None) -> Solver:
     """Inspect gets the tools' schemas but never runs a call: its argument checks would speak in the mute twin."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        address = {name: state.metadata[name] for name in ("env", "task", "seed", "level") if name in state.metadata}
+        address = {name: state.metadata[name] for name in _ADDRESS if name in state.metadata}
         scenario, model = locate(**address), get_model()
         with hosted(scenario, Filing("inspect", repetition=state.epoch), str(state.model), db) as session:
             try:
@@ -117,14 +119,22 @@ def _as_set(player: Player) -> Player:
 
 def _declare(world: World, env: str) -> None:
     @task(name=env)
-    def environment(seed: int = 0, db: str | None = None, level: int | None = None) -> Task:
+    def environment(
+        seed: int = 0, db: str | None = None, level: int | None = None, surprise: Surprise | None = None
+    ) -> Task:
         samples = [
             Sample(
                 [ChatMessageSystem(content=one.problem.system), ChatMessageUser(content=one.problem.prompt)],
                 id=one.task.id,
-                metadata={"env": env, "task": one.task.id, "seed": seed, "level": one.level},
+                metadata={
+                    "env": env,
+                    "task": one.task.id,
+                    "seed": seed,
+                    "level": one.level,
+                    **present(surprise=surprise),
+                },
             )
-            for one in select([env], seed=seed, level=level)
+            for one in select([env], seed=seed, level=level, surprise=surprise)
         ]
         path = db and str(Path(db).expanduser().resolve())
         return Task(samples, solver=banco_loop(path), scorer=final_state(), version=world.fingerprint)

@@ -56,6 +56,7 @@ def _turn(turn: Attempt, numbers: Iterator[int]) -> Json:
         calls.append(present(**made, extra=broken | edited or None))
         for step in turn.steps[position : position + 1]:  # an interrupted turn has calls that never ran
             told = present(changes=step.changes, code=step.code, withheld=step.withheld, standing=step.standing)
+            told |= present(actual=step.actual, others=list(step.others) or None)
             results.append({"source_call_id": call_id, "content": compact(step.result), "extra": told})
     by_model = not (turn.actor.is_person or turn.actor.is_script)
     model = _model(turn.actor)

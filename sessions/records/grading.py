@@ -60,6 +60,8 @@ def _identity(played: Played[Any], level: int) -> str:
         return storable(str(played.id))
     turns = [[turn.text or "", [[call.tool, call.args] for call in turn.calls or ()]] for turn in played.turns]
     content = [played.env, played.task, played.seed or 0, played.player, played.end, turns]
+    if played.surprise:
+        return digest([*content, level, played.surprise])
     return digest([*content, level] if level else content)  # level 0 keeps the ids that format 1 gave
 
 

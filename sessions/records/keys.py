@@ -10,6 +10,7 @@ from banco.envs.contract.errors import BancoError
 _RECORD = {
     "seed": "seeds?|seme|(task|random|world)seed",
     "level": "levels?|livell[oi]|lvl|(task|difficulty)level",
+    "surprise": "surprises?|sorpres[ae]|surprise(kind|type|name)",
     "end": "end|ending",
     "max_turns": "maxturns?|turnlimit",
     "player": "player",
@@ -19,7 +20,8 @@ _CALLS = r"(tool|function)?calls?|tools?|tool(name|uses?)|functions?|actions?|ch
 _TEXT = "text|testo|content|message|reply"
 _ARGS = r".*(args?|arguments?|argomenti|inputs?|params?|parameters?|parametri)(json)?"
 _MAY_NAME_TOOLS = ("text", "reasoning", "raw", "proposed", "pending", "edits")
-_MAY_NAME_PARAMETERS = ("tool", "args", "id", "result", "withheld", "code", "changes", "standing", "wrong")
+_OUTCOME = ("result", "withheld", "code", "changes", "standing", "wrong", "actual", "others")
+_MAY_NAME_PARAMETERS = ("tool", "args", "id", *_OUTCOME)
 
 
 def refuse_stand_ins(record: dict[str, Any], scenario: Scenario) -> None:

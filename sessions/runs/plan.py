@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from banco.envs.catalog.registry import Scenario
+from banco.envs.catalog.registry import Scenario, with_surprises
 from banco.envs.contract.errors import UsageError
 from banco.sessions.players.spec import PlayerSpec
 
@@ -15,6 +15,8 @@ Twins = Literal["as selected", "both", "paired"]
 CONCURRENCY = 4
 MAX_CONCURRENCY = 1_000
 MAX_REPS = 100_000
+MAX_SURPRISED = 10_000
+"""Each variant is made beforehand, to see whether a surprise applies to it."""
 
 
 class Cell(NamedTuple):
@@ -47,6 +49,7 @@ class Run:
         reps: int = 1,
         name: str | None = None,
         twins: Twins = "as selected",
+        surprises: Sequence[str] = (),
         **fields: Any,
     ) -> "Run":
         """Refuses what could not be played, before anything is stored or paid for."""
@@ -62,6 +65,8 @@ class Run:
                 spec.setup.require_tools({scenario.world.id: scenario.world for scenario in scenarios}.values())
             if any(other.name == spec.name and other.setup != spec.setup for other in players):
                 raise UsageError(f"Two players with different set-ups are both named {spec.name}: rename a set-up.")
+        if surprises:
+            scenarios = _surprised(scenarios, fields.pop("seeds", None), surprises)
         seeds = fields.get("seeds")
         if seeds:
             scenarios = [replace(scenario, seed=seeds[-1]) for scenario in scenarios]
@@ -103,6 +108,15 @@ class Run:
         for spec in self.players:
             groups.setdefault(spec.endpoint.rstrip("/") if spec.is_model else "", []).append(spec)
         return [replace(self, players=players) for players in groups.values()]
+
+
+def _surprised(scenarios: Sequence[Scenario], seeds: range | None, surprises: Sequence[str]) -> list[Scenario]:
+    """A surprise applies to one seed and not to the next, so such a run lists its variants one by one."""
+    if seeds:
+        if len(scenarios) * len(seeds) > MAX_SURPRISED:
+            raise UsageError(f"A run with surprises holds at most {MAX_SURPRISED:,} variants: give fewer seeds.")
+        scenarios = [replace(scenario, seed=seed) for seed in seeds for scenario in scenarios]
+    return with_surprises(scenarios, surprises)
 
 
 def is_priced(spec: PlayerSpec) -> bool:

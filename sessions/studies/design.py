@@ -2,17 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import gcd
 
-from banco.envs.catalog.registry import Scenario, at_levels, level_range, select
+from banco.envs.catalog.fairness import why_not
+from banco.envs.catalog.registry import Scenario, at_levels, known_surprise, level_range, select, with_surprises
 from banco.envs.contract.dice import Dice
 from banco.envs.contract.errors import UsageError
 from banco.envs.contract.tasks import Task
 
 MAX_PARTICIPANTS = 1_000
 USUAL_LOAD = 8
+_TRIED_SEEDS = range(1, 13)
+"""A task is left out if its surprise applies to none of these."""
+_MOST_DRAWS = 300
 
 
 @dataclass(frozen=True)
@@ -31,12 +35,16 @@ class Design:
     """Whether tasks show their English gloss, which no model is given."""
     levels: str = ""
     """Such as "3" or "1-5". Left empty, variants are at level 1 where a task has one."""
+    surprise: str = ""
+    """Set in every task, and only items to which it applies are assigned."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.-]{0,39}", self.name):
             raise UsageError("A study's name is up to 40 letters, digits and the signs . - _ with no spaces.")
         if not 1 <= self.participants <= MAX_PARTICIPANTS:
             raise UsageError(f"participants is a number from 1 to {MAX_PARTICIPANTS:,}.")
+        if self.surprise:
+            known_surprise(self.surprise)
 
 
 def assign(design: Design) -> list[list[Scenario]]:
@@ -52,10 +60,8 @@ def assign(design: Design) -> list[list[Scenario]]:
         raise UsageError("A study with twins assigns them itself: select base tasks, or turn twins off.")
     if len({one.task for one in chosen}) < len(chosen):
         raise UsageError("A task is selected in both twins, but nobody may meet a task twice.")
-    forms = _at_its_levels(design, chosen)
+    forms = _forms(design, chosen)
     chosen = [one for one in chosen if one.task in forms]
-    for world in (one.world for own in forms.values() for one in own if design.variants and not one.has_variants):
-        raise UsageError(f"{world.id} has no variants: give --no-variants, or variants = false in the file.")
     load = min(USUAL_LOAD, len(chosen)) if design.per_person is None else design.per_person
     if not 1 <= load <= len(chosen):
         raise UsageError(f"per_person is a number from 1 to {len(chosen)}, the tasks selected: nobody meets one twice.")
@@ -71,7 +77,7 @@ def assign(design: Design) -> list[list[Scenario]]:
             block[slot] = own[(_dealt(design, played[one.task], len(own)) + shift) % len(own)]
             played[one.task] += 1
         order = _williams(load, group // blocks + group % blocks)
-        items = [replace(block[slot], seed=dice.between(1, 999_999) if design.variants else 0) for slot in order]
+        items = [_drawn(block[slot], dice) if design.variants else block[slot] for slot in order]
         for side in range(1 + design.twins):
             # Base, muto, muto, base: neither twin comes earlier on average.
             flips = [(position + 1) // 2 % 2 != side for position in range(load)]
@@ -83,12 +89,31 @@ def assign(design: Design) -> list[list[Scenario]]:
     return people[: design.participants]
 
 
-def _at_its_levels(design: Design, chosen: Sequence[Scenario]) -> dict[Task, list[Scenario]]:
+def _forms(design: Design, chosen: Sequence[Scenario]) -> dict[Task, list[Scenario]]:
+    """Each task at its levels, with the study's surprise."""
     if design.levels:
         found = at_levels(chosen, level_range(design.levels))
     else:
         found = [one.at_level(1) if design.variants and 1 in one.levels else one for one in chosen]
+    for world in (one.world for one in found if design.variants and not one.has_variants):
+        raise UsageError(f"{world.id} has no variants: give --no-variants, or variants = false in the file.")
+    if design.surprise:
+        if design.variants:
+            surprise = known_surprise(design.surprise)
+            found = [replace(one, seed=_TRIED_SEEDS[0], surprise=surprise) for one in found]
+            found = [_first_fair(one, _TRIED_SEEDS) or one for one in found]
+        found = with_surprises(found, [design.surprise])
     return {one.task: [same for same in found if same.task is one.task] for one in found}
+
+
+def _drawn(form: Scenario, dice: Dice) -> Scenario:
+    """A fresh variant. Failing one that takes the surprise, the form itself, which does."""
+    return _first_fair(form, (dice.between(1, 999_999) for _ in range(_MOST_DRAWS))) or form
+
+
+def _first_fair(form: Scenario, seeds: Iterable[int]) -> Scenario | None:
+    variants = (replace(form, seed=seed) for seed in seeds)
+    return next((one for one in variants if not (one.surprise and why_not(one.problem, one.surprise))), None)
 
 
 def _dealt(design: Design, turn: int, size: int) -> int:

@@ -25,6 +25,7 @@ class _File(BaseModel):
     consent: str | None = None
     gloss: bool | None = None
     levels: str | int | None = None
+    surprise: str | None = None
 
 
 def read(file: Path) -> dict[str, Any]:

@@ -61,6 +61,7 @@ def _what(design: Design, status: list[dict[str, Any]], items: set[Item]) -> lis
         f"{status[0]['tasks']} of {data} {len({item.task for item in items})} tasks, none twice, in an order fixed "
         "beforehand from a Williams square.",
         *_levels(items, levels),
+        *([_surprise(design.surprise)] if design.surprise else []),
         *([twins] if design.twins else []),
         "They had the system prompt, request, tools, results and turn limit that a model gets, with results shown as "
         "tables and calls made through forms, and never saw a task's name, its twin or a verdict.",
@@ -68,6 +69,18 @@ def _what(design: Design, status: list[dict[str, Any]], items: set[Item]) -> lis
         if design.gloss
         else "They were shown no English gloss.",
     ]
+
+
+def _surprise(surprise: str) -> str:
+    what = {
+        "busy": "was refused, and changed nothing",
+        "stale": "was refused, because someone else had just changed the data",
+        "lost": "took effect, but was answered with an error",
+    }
+    return (
+        f"In every task but the practice, the first correct write {what[surprise]} (the surprise {surprise}). Only "
+        "items to which this applies were assigned. Participants were never warned, but may have come to expect it."
+    )
 
 
 def _levels(items: set[Item], levels: list[int]) -> list[str]:

@@ -26,14 +26,14 @@ main()
 
 @pytest.fixture
 def evaluate(tmp_path, store):
-    async def evaluate(envs, policy, level=None, **options):
+    async def evaluate(envs, policy, level=None, surprise=None, **options):
         def mock(messages, tools, choice, config):
             output = policy(messages)
             output.usage = ModelUsage(input_tokens=100, input_tokens_cache_read=20, output_tokens=10)
             return output
 
         model, tasks = get_model("mockllm/model", custom_outputs=mock), [f"banco/{env}" for env in envs]
-        args = {"db": str(store.path), "level": level}
+        args = {"db": str(store.path), "level": level, "surprise": surprise}
         return await eval_async(tasks, model, task_args=args, log_dir=str(tmp_path), **options)
 
     return evaluate
@@ -50,6 +50,14 @@ def saying(calls, stop="stop"):
 async def test_a_level_is_a_task_argument(evaluate, store):
     await evaluate(["agenda-scala"], lambda messages: saying([]), level=3)
     assert [(log.item.task, log.item.level, log.end) for log in store.logs()] == [("G9", 3, "finished")]
+
+
+async def test_a_surprise_is_a_task_argument(evaluate, store):
+    writes = {one.problem.prompt: one.problem.plan.solution[:1] for one in select("agenda-it")}
+    await evaluate(
+        ["agenda-it"], lambda told: saying(writes[told[1].text] if len(told) == 2 else []), surprise="busy", limit=1
+    )
+    assert [(log.item.surprise, log.steps[0].code) for log in store.logs()] == [("busy", "busy")]
 
 
 async def test_the_same_calls_give_the_same_results_and_verdicts(evaluate, store):

@@ -46,6 +46,15 @@ async def test_the_twins_differ_only_in_the_ko_and_neither_tells_the_verdict(sto
     assert {row["player"] for row in records("report --json")[0]["overall"]} == {"mcp:agente [via mcp]"}
 
 
+@pytest.mark.slow
+async def test_nothing_tells_of_a_surprise_before_it_strikes(store):
+    plain, surprised = await heard(), await heard("--surprise", "busy")
+    assert plain[:6] == surprised[:6]
+    async with client("M1", "--surprise", "busy") as agent:
+        write = scenario("M1").problem.plan.solution[0]
+        assert [(await agent.call_tool(write.tool, write.args)).is_error for _ in range(2)] == [True, False]
+
+
 async def test_a_session_is_watched_live_and_a_disconnect_leaves_it_ungraded(store):
     async with client("M7", "--seed", "3", mode="legacy") as agent:
         await agent.call_tool("giacenze")

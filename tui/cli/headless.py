@@ -33,7 +33,8 @@ class Printer(Observer):
             return
         labels = log.verdict.evidence if log.verdict else ()
         level = [f"level {log.item.level}"] if log.item.level else []
-        facts = " · ".join([*level, words.count(len(log.turns), "turn"), *words.usage(log.usage), *labels])
+        surprise = [f"surprise {log.item.surprise}"] if log.item.surprise else []
+        facts = " · ".join([*level, *surprise, words.count(len(log.turns), "turn"), *words.usage(log.usage), *labels])
         cells = [log.id, log.item.task, log.item.env, words.player(log.player.name), words.outcome_of(log), facts]
         self.write(click.echo, row(cells, self.widths))
 

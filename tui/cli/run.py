@@ -7,7 +7,7 @@ import click
 from banco.envs.catalog.registry import at_levels, select
 from banco.sessions.players.config import resolve
 from banco.sessions.runs import saved
-from banco.sessions.runs.plan import Run
+from banco.sessions.runs.plan import Run, Twins
 from banco.sessions.store import Store, runs
 from banco.sessions.studies import registry
 from banco.tui.cli import options, who
@@ -20,19 +20,19 @@ _EXCLUSIVE = (
     ("level", "levels"),
     ("muto", "twins"),
     ("muto", "paired"),
-    *(("study", other) for other in ("selectors", "muto", "seed", "seeds", "level", "levels", "twins")),
+    *(("study", other) for other in ("selectors", "muto", "seed", "seeds", "level", "levels", "surprises", "twins")),
 )
 
 
 @click.command()
 @click.argument("selectors", metavar="[SELECTOR]...", nargs=-1)
 @click.option("--player", "-p", "players", metavar="PLAYER", multiple=True, help=f"Repeatable. {who.PLAYERS}")
-@options.item
+@options.muto
+@options.variant
 @options.seeds
 @options.levels
-@click.option(
-    "--study", metavar="NAME", help="Play exactly the tasks, twins, seeds and levels that this study assigns."
-)
+@options.surprises
+@click.option("--study", metavar="NAME", help="Play exactly the items that this study assigns.")
 @click.option("--twins", is_flag=True, help="Play both twins, base and muto.")
 @click.option("--paired", is_flag=True, help="Both twins, sharing their turns up to the first ko.")
 @click.option("--reps", type=click.IntRange(1, 100_000), metavar="N", default=1, help="Sessions for each task.")
@@ -101,6 +101,7 @@ def _planned(
     form: options.Form,
     seeds: range | None,
     levels: range | None,
+    surprises: tuple[str, ...],
     study: str | None,
     twins: bool,
     paired: bool,
@@ -113,4 +114,5 @@ def _planned(
         with Store(options.db()) as store:
             scenarios = registry.items(store, study)
     specs = [who.tuned(resolve(player, named), flags) for player in players]
-    return Run.of(specs, scenarios, reps, name, "paired" if paired else "both" if twins else "as selected", seeds=seeds)
+    played: Twins = "paired" if paired else "both" if twins else "as selected"
+    return Run.of(specs, scenarios, reps, name, played, surprises, seeds=seeds)

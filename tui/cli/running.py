@@ -36,7 +36,8 @@ def describe(run: Run, store: Store | None, as_json: bool) -> None:
         for repetition, scenario, spec in unsettled(store, run) if store else run.cells():
             place = {"env": scenario.env, "task": scenario.task.id, "seed": scenario.seed, "level": scenario.level}
             setup = {"setup": spec.setup.reference} if spec.setup else {}
-            emit({"player": spec.name, **setup, **place, "repetition": repetition})
+            surprise = {"surprise": scenario.surprise} if scenario.surprise else {}
+            emit({"player": spec.name, **setup, **place, **surprise, "repetition": repetition})
         return
     click.echo("\n".join(wording.plan(run)))
     table([(f"  {words.player(spec.name)}", wording.readiness(spec)) for spec in run.players])

@@ -24,6 +24,7 @@ from banco.tui.cli.study import print_status
 @click.option("--gloss/--no-gloss", default=None, help="Show participants the English gloss. Default: no.")
 @click.option("--seed", type=int, metavar="N", help="Another assignment for the same design.")
 @click.option("--levels", "--level", metavar="A-B", help="Share these levels out. Default: 1, where a task has it.")
+@options.surprise
 @click.option("--contact", metavar="TEXT", help="Whom participants can ask; shown on the consent page.")
 @options.as_json
 @options.files

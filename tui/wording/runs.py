@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import prod
 
 from banco.envs.catalog.registry import Scenario
 from banco.sessions.players.spec import PlayerSpec
@@ -18,18 +19,21 @@ def plan(run: Run) -> list[str]:
     doubled = {scenario.twin for scenario in scenarios} == set(scenarios)
     seeds = run.seeds or sorted({scenario.seed for scenario in scenarios})
     levels = sorted({scenario.level for scenario in scenarios})
+    surprises = list(dict.fromkeys(scenario.surprise for scenario in scenarios if scenario.surprise))
+    single = [scenario for scenario in scenarios if not (doubled and scenario.mute)]
     factors = [
         words.count(len(run.players), "player"),
-        *_tasks_and_levels([scenario for scenario in scenarios if not (doubled and scenario.mute)]),
+        *(_with_surprises(single) if surprises else _tasks_and_levels(single)),
         *(["2 twins"] if doubled else []),
         *([words.count(len(run.seeds), "seed")] if run.seeds else []),
         words.count(run.reps, "repetition"),
     ]
-    envs = ", ".join(dict.fromkeys(scenario.env for scenario in scenarios if not (doubled and scenario.mute)))
+    envs = ", ".join(dict.fromkeys(scenario.env for scenario in single))
     cap = "no spending cap" if run.max_cost is None else f"stops at {words.dollars(run.max_cost)}"
     return [
         f"{words.count(run.size, 'session')}: {' × '.join(factors)}",
         line(f"{' '.join(tasks)} of {envs}{_span('level', levels)}{_span('seed', seeds)}", 400),
+        *([f"Surprises, one in a session: {', '.join(surprises)}"] if surprises else []),
         *(["Paired: the twins share their turns up to the first ko, and pay for them once"] if run.paired else []),
         f"{run.concurrency} at once for each provider · {cap}",
     ]
@@ -42,6 +46,18 @@ def _tasks_and_levels(scenarios: Sequence[Scenario]) -> list[str]:
     if tasks * levels == len(scenarios):
         return [words.count(tasks, "task"), words.count(levels, "level")]
     return [f"{len(scenarios):,} levels of {words.count(tasks, 'task')}"]
+
+
+def _with_surprises(scenarios: Sequence[Scenario]) -> list[str]:
+    sizes = {
+        "task": len({(one.env, one.task) for one in scenarios}),
+        "level": len({one.level for one in scenarios}),
+        "seed": len({one.seed for one in scenarios}),
+        "surprise": len({one.surprise for one in scenarios}),
+    }
+    if prod(sizes.values()) != len(scenarios):
+        return [f"{len(scenarios):,} items of {words.count(sizes['task'], 'task')}"]
+    return [words.count(size, name) for name, size in sizes.items() if size > 1 or name == "task"]
 
 
 def _span(name: str, numbers: Sequence[int]) -> str:

@@ -19,7 +19,8 @@ _TWINS: dict[str, Twins] = {"base": "as selected", "muto": "as selected", "both"
 _PROBE = "Probe the models first, with one small request each"
 _LEAD = (
     "Separate players, and tasks or environments, with commas; no task means all 24. "
-    "Twins is base, muto, both, or paired, which shares their turns up to the first ko."
+    "Twins is base, muto, both, or paired, which shares their turns up to the first ko. "
+    "Surprises are busy, stale and lost."
 )
 
 
@@ -30,6 +31,7 @@ def ask_for_run(app: Services) -> None:
         twins: str,
         seeds: str,
         levels: str,
+        surprises: str,
         reps: str,
         at_once: str,
         cap: str,
@@ -51,6 +53,7 @@ def ask_for_run(app: Services) -> None:
             whole_number(reps, "The number of repetitions", 1, MAX_REPS),
             name.strip() or None,
             _TWINS[twins],
+            surprises.lower().replace(",", " ").split(),
             seeds=seed_range(seeds) if seeds.strip() else None,
             concurrency=whole_number(at_once, "The number of sessions at once", 1, MAX_CONCURRENCY),
             max_cost=dollars,
@@ -82,6 +85,7 @@ def ask_for_run(app: Services) -> None:
     fields |= {
         "seeds A-B": "",
         "levels A-B": "",
+        "surprises": "",
         "repetitions": "1",
         "at once": str(CONCURRENCY),
         "max cost $": "",

@@ -178,7 +178,7 @@ class FixScreen(Page):
             self._draw()
 
         only = self._log.item.env if self._draft.rewrites_the_world else ""
-        ask_for_suite(self.banco, self._spec, self._named(), only, started)
+        ask_for_suite(self.banco, self._spec, self._named(), only, self._log.item.surprise, started)
 
     def action_outcome(self) -> None:
         if self._suite:

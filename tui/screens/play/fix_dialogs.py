@@ -48,10 +48,12 @@ def ask_to_save(app: Services, setup: Setup, one_world: bool, then: Callable[[Se
     ask(f"{setup.name}.toml")
 
 
-def ask_for_suite(app: Services, spec: PlayerSpec, setup: Setup, only: str, then: Callable[[Run], None]) -> None:
+def ask_for_suite(
+    app: Services, spec: PlayerSpec, setup: Setup, only: str, surprise: str | None, then: Callable[[Run], None]
+) -> None:
     """`only` is the one environment that the set-up suits, if it does not suit all."""
 
-    def read(tasks: str, seeds: str, levels: str, reps: str, cap: str) -> Run:
+    def read(tasks: str, seeds: str, levels: str, surprises: str, reps: str, cap: str) -> Run:
         try:
             dollars = float(cap.strip().removeprefix("$")) if cap.strip() else None
         except ValueError:
@@ -61,6 +63,7 @@ def ask_for_suite(app: Services, spec: PlayerSpec, setup: Setup, only: str, then
             [spec, spec.with_setup(setup)],
             at_levels(select(tasks.replace(",", " ").split()), level_range(levels) if levels.strip() else None),
             whole_number(reps, "The number of repetitions", 1, MAX_REPS),
+            surprises=surprises.lower().replace(",", " ").split(),
             seeds=seed_range(seeds) if seeds.strip() else None,
             max_cost=dollars,
         )
@@ -83,5 +86,6 @@ def ask_for_suite(app: Services, spec: PlayerSpec, setup: Setup, only: str, then
                 then(run)
 
     lead = f"It plays in the background. No task means all 24. {_ONE_WORLD if only else ''}"
-    fields = {"tasks": only, "seeds A-B": "", "levels A-B": "", "repetitions": "3", "max cost $": ""}
+    fields = {"tasks": only, "seeds A-B": "", "levels A-B": "", "surprises": surprise or ""}
+    fields |= {"repetitions": "3", "max cost $": ""}
     app.push_screen(Ask("The suite, with and without the edit", lead, fields, read, "Next"), confirm)

@@ -212,7 +212,7 @@ class PlayScreen(Board):
 
     def action_harder(self) -> None:
         scenario = self.debugger.session.scenario
-        self._play_instead(scenario.at_level(scenario.level + 1))
+        self._play_instead(scenario.at_level(scenario.level + 1).keeping_surprise())
 
     def _play_instead(self, scenario: Scenario) -> None:
         def play() -> None:

@@ -1,0 +1,172 @@
+"""A surprise's way through the commands and the hosts."""
+
+import json
+
+import pytest
+
+from banco import sessions
+from banco.envs import BancoError, scenario, select
+from banco.envs.catalog.fairness import why_not
+from banco.envs.catalog.registry import following, locate
+from banco.envs.contract.errors import warnings_to
+from banco.envs.contract.surprises import SURPRISES
+from banco.sessions.debugging.side_by_side import SideBySide
+from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.playing.forks import fork
+from banco.sessions.playing.log import Filing, Player
+from banco.sessions.playing.session import Session
+from banco.sessions.records import to_record
+from banco.sessions.records.atif import to_trajectory
+from banco.sessions.runs import saved
+from banco.sessions.runs.observer import Observer
+from banco.sessions.runs.plan import Run
+from banco.sessions.runs.progress import progress
+from banco.sessions.runs.runner import play
+from banco.sessions.store import listing
+from banco.sessions.studies import registry
+from banco.sessions.studies.sitting import Sitting
+from tests.mock_provider import Say
+from tests.sessions.helpers import wire
+
+each_surprise = pytest.mark.parametrize("surprise", SURPRISES)
+
+
+def turns_of(chosen):
+    """A look, the first right write, and the look again."""
+    plan = chosen.problem.plan
+    return [plan.reads[0], plan.solution[:1], plan.reads[0]]
+
+
+def struck(surprise, mute=False, player="human:ada"):
+    chosen = scenario("G1", mute=mute, surprise=surprise)
+    session = Session.start(chosen, Player(player))
+    for calls in turns_of(chosen):
+        session.play(calls)
+    return session
+
+
+@each_surprise
+@pytest.mark.parametrize("provider", ["openai", "anthropic"])
+async def test_requests_are_the_same_bytes_until_the_ko(server, store, surprise, provider):
+    turns = turns_of(scenario("G1"))
+    server.script = lambda request: Say(calls=wire(*turns[request.turn])) if request.turn < 3 else Say("Fatto.")
+    for kind, twins in (([], "as selected"), ([surprise], "paired")):
+        await play(Run.of([server.spec(provider)], select("G1"), twins=twins, surprises=kind), store, Observer())
+    sent = [json.dumps(request.body) for request in server.requests]
+    plain, base, muto = sent[:4], sent[4:8], sent[8:]
+    assert plain[:2] == base[:2] and len({plain[2], base[2], muto[0]}) == 3
+    assert len(muto) == 2  # its first two turns are the base twin's
+
+
+def test_a_run_holds_the_seeds_to_which_each_surprise_applies(banco, records, store):
+    flags = "M2 M7 G1 --seeds 1-3 --surprise lost --surprise busy --paired -p bot:oracle --json"
+    fair = {
+        (task, seed, kind)
+        for task in ("M2", "M7", "G1")
+        for seed in (1, 2, 3)
+        for kind in ("lost", "busy")
+        if not why_not(scenario(task, seed=seed).problem, kind)
+    }
+    assert "lost does not apply: M2 (2 of 3 variants) M7." in banco(f"run {flags} --dry-run").stderr
+    for rows in (records(f"run {flags} --dry-run"), records(f"run {flags} --name r")):
+        assert sorted((row["task"], row["seed"], row["surprise"]) for row in rows) == sorted([*fair, *fair])
+    total = progress(store, "r").total
+    assert total.planned == total.done == 2 * len(fair) and records("run --resume r --dry-run --json") == []
+    assert "No selected task takes the surprise busy" in banco("run M7 --surprise busy -p bot:oracle", 2).stderr
+    assert "fewer seeds" in banco("run --seeds 1-9999999 --surprise busy -p bot:oracle", 2).stderr
+
+
+@each_surprise
+def test_a_session_left_after_the_strike_is_resumed_and_not_struck_again(surprise, records, store):
+    run = Run.of([PlayerSpec.parse("bot:oracle")], select("G1"), name="r", twins="paired", surprises=[surprise])
+    saved.create(store, run)
+    session = struck(surprise, player="bot:oracle")
+    left = fork(session.log, 2, filing=Filing("run", "r", 1), save=store.save)
+    left.stop("interrupted")
+    for row in records("run --resume r --json"):
+        assert (
+            row["passed"] and [bool(made["code"]) for turn in row["turns"] for made in turn["calls"]].count(True) == 1
+        )
+    assert progress(store, "r").total.passed == 2
+
+
+@each_surprise
+@pytest.mark.parametrize("twin", [False, True])
+@pytest.mark.parametrize("at", [1, 2])
+def test_a_fork_meets_the_same_surprise_once(surprise, twin, at):
+    parent = struck(surprise)
+    child = fork(parent.log, at, twin=twin)
+    for calls in turns_of(parent.scenario)[at:]:
+        child.play(calls)
+    assert child.log.steps == struck(surprise, mute=twin).log.steps and child.state == parent.state
+
+
+@each_surprise
+def test_a_record_is_graded_imported_and_exported_whole(surprise, banco, records, store, tmp_path):
+    session = struck(surprise, mute=True)
+    session.play(text="Fatto.")
+    record, file = json.loads(json.dumps(to_record(session.log))), tmp_path / "one.jsonl"
+    hit = record["turns"][1]["calls"][0]
+    assert ("actual" in hit, "others" in hit) == (surprise == "lost", surprise == "stale")
+    file.write_text(json.dumps(record))
+    banco(["import", str(file)])
+    assert records("export") == [record]
+    banco("regrade")
+    assert sessions.grade(record)["turns"][1]["calls"] == [hit]
+    told = to_trajectory(session.log)["steps"][3]["observation"]["results"][0]["extra"]
+    assert (told.get("actual"), told.get("others")) == (hit.get("actual"), hit.get("others"))
+
+
+def test_a_surprise_is_part_of_a_derived_id_and_has_no_stand_in():
+    record = {"env": "agenda-it", "task": "G1", "turns": []}
+    ids = [
+        sessions.grade(record | more)["id"]
+        for more in ({}, {"surprise": None}, {"surprise": "busy"}, {"surprise": "lost"})
+    ]
+    assert ids[0] == ids[1] and len(set(ids)) == 3
+    for more, cause in [
+        ({"Sorpresa": "lost"}, 'name it "surprise"'),
+        ({"surprise": "late"}, "'busy', 'stale' or 'lost'"),
+        ({"task": "G7", "surprise": "busy"}, "does not apply to G7"),
+    ]:
+        with pytest.raises(BancoError, match=cause):
+            sessions.grade(record | more)
+
+
+def test_select_and_the_next_task_say_where_a_surprise_does_not_apply():
+    told = []
+    with warnings_to(told.append):
+        assert select(["G1", "G7"], surprise="busy") == [scenario("G1", surprise="busy")]
+        assert following(scenario("G5", surprise="busy").twin) == scenario("G6", mute=True, surprise="busy")
+        assert following(scenario("G6", surprise="busy")) == scenario("G7")
+    assert len(told) == 2 and all("G7" in message for message in told)
+
+
+def test_a_study_assigns_only_items_to_which_its_surprise_applies(banco, store, tmp_path):
+    file = tmp_path / "s.toml"
+    file.write_text('name = "s"\nparticipants = 6\ntasks = "M2 M5 G1"\nlevels = 0\nsurprise = "lost"\n')
+    assert "lost does not apply: M5." in banco(["study", "new", str(file)]).stderr
+    items = registry.items(store, "s")
+    assert {(one.task.id, one.surprise, why_not(one.problem, "lost")) for one in items} == {
+        ("M2", "lost", None),
+        ("G1", "lost", None),
+    }
+    session = Sitting(store, "s", "P01").open_task()
+    plain = Session.start(locate(*session.log.item.address[:4]), session.log.player)
+    assert session.log.item.surprise == "lost" and session.log.conversation() == plain.log.conversation()
+    assert "Participants were never warned" in " ".join(banco("study report s").stdout.split())
+
+
+def test_a_problem_seen_with_no_surprise_is_no_longer_a_first_attempt(store):
+    first, second = struck(None).log, struck("lost").log
+    first.started = "2020-01-01T00:00:00Z"
+    for log in (first, second):
+        store.save(log)
+    assert listing.first_attempts(store) == {first.id}
+
+
+def test_the_same_bare_ko_over_two_worlds_is_a_difference():
+    busy, lost = (struck(surprise, mute=True).log for surprise in ("busy", "lost"))
+    pair = SideBySide(busy, lost)
+    assert pair.common_prefix == len(busy.turns[0].steps) and pair.rows[pair.common_prefix].kind == "result"
+    assert busy.turns[1].steps[0].result == lost.turns[1].steps[0].result
