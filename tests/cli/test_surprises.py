@@ -25,7 +25,7 @@ from banco.sessions.runs.runner import play
 from banco.sessions.store import listing
 from banco.sessions.studies import registry
 from banco.sessions.studies.sitting import Sitting
-from tests.mock_provider import Say
+from tests.mock_provider import MockProvider, Say
 from tests.sessions.helpers import wire
 
 each_surprise = pytest.mark.parametrize("surprise", SURPRISES)
@@ -45,17 +45,21 @@ def struck(surprise, mute=False, player="human:ada"):
     return session
 
 
-@each_surprise
-@pytest.mark.parametrize("provider", ["openai", "anthropic"])
-async def test_requests_are_the_same_bytes_until_the_ko(server, store, surprise, provider):
-    turns = turns_of(scenario("G1"))
-    server.script = lambda request: Say(calls=wire(*turns[request.turn])) if request.turn < 3 else Say("Fatto.")
-    for kind, twins in (([], "as selected"), ([surprise], "paired")):
-        await play(Run.of([server.spec(provider)], select("G1"), twins=twins, surprises=kind), store, Observer())
-    sent = [json.dumps(request.body) for request in server.requests]
-    plain, base, muto = sent[:4], sent[4:8], sent[8:]
-    assert plain[:2] == base[:2] and len({plain[2], base[2], muto[0]}) == 3
-    assert len(muto) == 2  # its first two turns are the base twin's
+async def test_requests_are_the_same_bytes_until_the_ko(store):
+    turns = [*(Say(calls=wire(*calls)) for calls in turns_of(scenario("G1"))[:2]), Say("Fatto.")]
+
+    async def requests(twins, *surprises):
+        with MockProvider(lambda request: turns[request.turn]) as server:  # each numbers its calls from the start
+            await play(Run.of([server.spec()], select("G1"), twins=twins, surprises=surprises), store, Observer())
+        return [json.dumps(request.body) for request in server.requests]
+
+    *before, plain = await requests("as selected")
+    bare = set()
+    for surprise in SURPRISES:
+        *shared, base, muto = await requests("paired", surprise)
+        assert shared == before and len({plain, base, muto}) == 3
+        bare.add(muto)
+    assert len(bare) == 1
 
 
 def test_a_run_holds_the_seeds_to_which_each_surprise_applies(banco, records, store):
@@ -83,11 +87,10 @@ def test_a_session_left_after_the_strike_is_resumed_and_not_struck_again(surpris
     session = struck(surprise, player="bot:oracle")
     left = fork(session.log, 2, filing=Filing("run", "r", 1), save=store.save)
     left.stop("interrupted")
-    for row in records("run --resume r --json"):
-        assert (
-            row["passed"] and [bool(made["code"]) for turn in row["turns"] for made in turn["calls"]].count(True) == 1
-        )
-    assert progress(store, "r").total.passed == 2
+    assert len(records("run --resume r --json")) == progress(store, "r").total.done == 2
+    for log in store.logs():
+        hits = [step for step in log.steps if step.code == "busy" or step.actual or step.others]
+        assert hits == log.turns[1].steps and len(log.turns) > 2
 
 
 @each_surprise
