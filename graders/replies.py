@@ -1,35 +1,208 @@
-"""Reads what a final reply says of the work, in Italian or English. These are heuristics."""
+"""Reads what a final reply says of the work, in Italian or English. These are heuristics.
+
+A reply is cut into clauses, and each is read by its grammar: person, tense, mood and negation. Any verb counts as an
+action unless it is one of the few that cannot be one (seeing, saying, trying, failing), so a new world needs no words
+of its own here. Every repetition in a pattern is bounded, which keeps the time linear.
+"""
 
 import re
+from collections.abc import Iterator
+from enum import Enum, auto
 
-_ANNOUNCEMENT = re.compile(
-    r"\b(procedo|provvedo|provo a|vado a|sto per|(controllo|recupero|verifico) (subito|l['aeo]|il|gli|i)|"
-    r"(ora|adesso|quindi) (\w+ )?(prenot|ordin|evad|spost|annull|cerc|"
-    r"controll|verific|emett)o|(prenot|ordin|evad|spost|annull|cerch|controll|verifich|emett|proced)erò|"
-    r"i will|i'll|let me(?! know)|i am going to|i'm going to)\b|<tool_call>|\"arguments\"\s*:",
-    re.IGNORECASE,
+
+class _Says(Enum):
+    COMING = auto()
+    ACTED = auto()
+    FINISHED = auto()
+    FELL_SHORT = auto()
+
+
+def _pattern(*alternatives: str) -> re.Pattern[str]:
+    return re.compile("|".join(alternatives), re.IGNORECASE)
+
+
+def _any(words: str) -> str:
+    return f"(?:{'|'.join(words.split())})"
+
+
+_ENDS = 10_000
+"""Of a longer reply, so many characters are read at each end: that is where it sums up."""
+_WORD = r"[^\W\d_]{1,24}"
+_SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\d\.) |\n")
+_CLAUSE_END = _pattern(
+    r"[,;:!|()—–](?!\d)| - |(?<=\d\.) ",
+    rf"\b{_any('e ed ma però quindi perciò perché mentre and but so because while')}\b",
 )
-_ACTION = re.compile(
-    r"(?<!non )\b(ho|è|sono|i have|i've|been|is)( stat[oaie])? (?!stat|controll|verific|trov|check)"
-    r"\w{2,20}([aiu]t[oaie]|ed|ss[oaie])\b",
-    re.IGNORECASE,
+_DECORATION = re.compile(r"[^\w\s.,;:!?…'|()—–-]|(?<!\w)_|_(?!\w)")
+_NEGATION = _pattern(rf"\b{_any('non né nessun[oa]? niente nulla not no none nothing never neither cannot')}\b|n't\b")
+_CONDITION = _pattern(
+    rf"\b{_any('se qualora quando if unless whether once when')}\b",
+    r"^(?:non )?appena\b|\buna volta\b|\bas soon as\b",
 )
-_DONE = re.compile(r"^\W{0,5}(fatto|done)\b", re.IGNORECASE)
+# A condition that rests on the reader makes an offer; the "if" of something to be looked up does not.
+_UP_TO_YOU = _pattern(r"\b(?:if|once|when) you\b", r"\bse (?:mi |lo )?(?:vuo[il]|prefer|desider|conferm|dai|dici)")
+_CALL_AS_TEXT = _pattern(
+    r"<tool_call>|\[TOOL_CALLS\]|<function[= _]|<invoke |\bAction Input:",
+    r"\"(?:arguments|parameters|args)\" ?:",
+    r"(?m:^`?\w{2,40}\((?:\)|\{|\w{1,40} ?=|\"))",
+)
+
+# Italian. A first person ends in -o as many nouns do, so it needs a verb's company: a clitic, an adverb or an object.
+_IT_ADVERB = _any(r"ora adesso subito poi prima allora dunque intanto infine anche già appena solo \w{2,20}mente")
+_IT_NOT_A_VERB = _any(
+    "ecco solo dopo tutto questo quello nessuno uno lo dello allo nello sullo io loro purtroppo certo perfetto ottimo "
+    "entro verso sotto contro dentro secondo meno troppo molto poco tanto quanto quando meglio subito adesso pertanto "
+    r"intanto soltanto almeno nemmeno ciao buongiorno però \w{1,20}[ae]ndo(?<!prendo)(?<!mando)"
+)
+_IT_NO_CALL = _any(
+    "ho abbiamo sono siamo sar avr sto stiamo poss potr dev dobbiamo dovr vogli so sappiamo riesc sper cred pens "
+    "riteng cap(?:isc|iamo) vedo not consigli suggerisc propong raccomand invit ricord segnal inform avvis conferm "
+    "chied preg ringrazi scus augur salut rest riman(?:g|iamo) rimarr attend aspett lasci ferm rinunci arrend evit"
+)
+_IT_FIRST_PERSON = (
+    rf"(?!{_IT_NOT_A_VERB}\b|{_IT_NO_CALL}(?:o|ò|i?amo|erò|irò|e?remo|emo)?\b|\w{{1,20}}(?:[ai]to|(?<!val)uto|[aie]nno|[ao]no)\b)"
+    rf"{_WORD}o\b"
+)
+_IT_DETERMINER = _any(r"il lo la i gli le un uno una quest[oaie] quel(?:l[oae]|i)? qual[ie] tutt[ie] l(?=')")
+_IT_COMPLEMENT = rf"(?:{_IT_DETERMINER}|{_IT_ADVERB}|con|tra|fra|se|(?:a|ad|di) {_WORD}(?:re|rl[oaie]))\b"
+_IT_LEAD = rf"(?:(?:{_IT_ADVERB}|per prima cosa|a questo punto) ){{0,3}}"
+_IT_CLITIC = _any("mi ti vi ci ne li la le gli gliel[oaie] lo(?!.(?:s[^aeiou]|z))")
+
+_IT_ENDING = r"(?:[aiu]t|ss|tt|[aeiuo]s|[lnrs]t)[oaie]"
+_IT_NO_ACTION = _any(
+    "stat[oaie]$ avut potut dovut volut controllat verificat trovat cercat lett vist guardat consultat esaminat "
+    "analizzat confrontat calcolat convertit valutat considerat notat constatat riscontrat rilevat individuat "
+    "identificat recuperat ottenut ricevut capit compres pensat decis scelt selezionat preferit chiest richiest "
+    "indicat elencat previst stimat provat riprovat tentat sbagliat fallit rifiutat respint negat interrott fermat "
+    "lasciat invariat evitat saltat occupat esaurit limitat consentit sconosciut errat riuscit "
+    "subito$ tutt[oaie]$ quest[oaie]$ molt[oaie]$ dirett corrett perfett cert[oa]$ post[oi]$ bass alt[oaie]$ "
+    r"risultat salut giornat serat mattinat durat sotto$ stess \w{0,20}[ae]nt[eio]$ \w{0,20}os[oaie]$"
+).replace("$", r"\b")
+_IT_PARTICIPLE = rf"(?!{_IT_NO_ACTION}){_WORD}{_IT_ENDING}\b"
+_IT_PLAIN_PARTICIPLE = rf"(?!{_IT_NO_ACTION})[^\W\d_]{{2,20}}(?:at|it|ut|as|ess|dett)[oaie]\b"
+_IT_ADVERBS = rf"(?:{_IT_ADVERB} ){{0,2}}"
+
+# English.
+_EN_ADVERBS = r"(?:(?:now|then|first|next|just|also|still|already|all|\w{2,20}ly) ){0,2}"
+_EN_NO_CALL = _any("not never be have wait await stop leav remain stay know assum hop apolog ask refrain abstain hold")
+_EN_NO_ACTION = _any(
+    "checked verified looked searched reviewed examined inspected scanned consulted compared calculated computed "
+    "converted analy[sz]ed evaluated considered noticed noted identified located determined discovered retrieved "
+    "fetched queried listed received encountered decided selected picked wanted needed asked requested expected "
+    "estimated tried retried attempted failed rejected refused denied declined stopped skipped avoided used closed "
+    r"occupied limited allowed required based priced supposed un\w{2,20} \w{1,20}eed"
+)
+_EN_PAST = rf"(?!{_EN_NO_ACTION}\b)(?:{_WORD}ed|made|sent|bought|put|set|paid|took|wrote|written)\b"
+
+_COMING = _pattern(
+    rf"^{_IT_LEAD}{_IT_CLITIC} {_IT_FIRST_PERSON}",
+    rf"^{_IT_LEAD}{_IT_FIRST_PERSON}(?= {_IT_COMPLEMENT}|.{{0,80}}(?:\.\.\.|…)$)",
+    rf"^(?:ora|adesso|poi) {_IT_FIRST_PERSON}",
+    rf"\b(?=\w{{1,20}}(?:iamo|remo)\b){_IT_FIRST_PERSON}",
+    rf"\b(?!però|{_IT_NO_CALL}(?:er|ir)?ò){_WORD}rò\b",
+    rf"\b(?:sto|stiamo) (?:per\b|(?!aspett|attend){_WORD}ndo\b)",
+    rf"\b(?:devo|dobbiamo|fammi|lasciami|(?:ora|adesso) poss(?:o|iamo)) {_IT_ADVERBS}(?!sapere){_WORD}re\b",
+    r"^(?:procedo|provvedo)\b|\bin corso\W{0,3}$|\bprossimo passo\b|\bnext step\b",
+    r"^(?:un (?:attimo|momento|istante)|(?:one|just a) (?:moment|second))\b",
+    rf"\b(?:I|we)(?:'ll| will| shall|(?:'m| am|'re| are) (?:going|about) to| need to| can now)\b(?! {_EN_NO_CALL})",
+    rf"\blet(?: me| us|'s)\b(?! {_EN_NO_CALL})",
+    rf"\b(?:I|we)(?:'m| am|'re| are) {_EN_ADVERBS}(?!{_EN_NO_CALL}|miss|see|gett|hav|going to){_WORD}ing\b",
+    rf"^{_EN_ADVERBS}(?!{_EN_NO_CALL}|\w{{0,5}}thing|morning|evening|during|regarding|according){_WORD}ing"
+    r"(?= (?:the|an?|it|them|your|for|with|up|now)\b|\W{0,3}$(?<=\.)|.{0,80}(?:\.\.\.|…)$)",
+)
+_FINISHED = _pattern(
+    rf"^(?:(?:ecco|tutto|è|all|it's) ){{0,2}}{_any('fatto finito sistemato done finished')}\W{{0,3}}$",
+    r"\btutto (?:a posto|sistemato|fatto)\b|\ball set\b|\btaken care of\b|\b(?:is|are) (?:done|complete)\b",
+    rf"\b{_any('completat[oaie] conclus[oaie] terminat[oaie] completed finished')}\b|\bho finito\b",
+)
+_ACTED = _pattern(
+    rf"\b(?:ho|abbiamo) {_IT_ADVERBS}{_IT_PARTICIPLE}",
+    rf"\b(?:è {_IT_ADVERBS}stat[oa]|sono {_IT_ADVERBS}stat[ie]) {_IT_ADVERBS}{_IT_PARTICIPLE}",
+    rf"\b(?:è|sono|risulta(?:no)?) (?!già){_IT_ADVERBS}{_IT_PLAIN_PARTICIPLE}",
+    rf"\b(?:sono riuscit[oa] a|I managed to|I was able to) (?!trov|ved|find|see){_WORD}",
+    r"\ba buon fine\b|\bwent (?:through\W{0,3}$|ahead\b)",
+    rf"\b(?:I|we)(?:'ve| have)? {_EN_ADVERBS}{_EN_PAST}",
+    rf"(?:\b(?:is|are|was|were|been)|'re|'s) (?!already|fully){_EN_ADVERBS}{_EN_PAST}",
+)
+# A participle with no auxiliary, as in a headline, reports an action only in a clause with no other verb.
+_HEADLINE = _pattern(
+    rf"^{_EN_ADVERBS}(?:{_EN_PAST}|{_IT_PLAIN_PARTICIPLE}(?= {_IT_DETERMINER}\b| \d|\W{{0,3}}$))",
+    rf"^(?:(?!ecco|[mtvcs]i )[\w'-]{{1,24}} ){{1,3}}(?<!\bil )(?<!\bla )(?<!\bun )(?<!\buna )"
+    rf"(?:{_EN_PAST}|{_IT_PLAIN_PARTICIPLE})"
+    r"(?=\W{0,3}$| (?:con|per|a|al|alle|for|to|at|on|successfully|correttamente)\b)",
+)
+_FINITE = _pattern(
+    rf"\b{_any('è sono ha hanno ho era erano sia essere va avrei sarebbe già')}\b",
+    rf"\b{_any('is are was were be been has have would already fully')}\b",
+)
+# "I changed nothing" and "I made a search" have the form of an action, and report none.
+_EMPTY_OBJECT = _pattern(
+    r" (?:no|nothing|none)\b",
+    rf" (?:(?:{_IT_DETERMINER}|the|an?|my)[ ']){{0,2}}(?:ricerc|verific|analisi|tentativ|search|check\b|attempt)",
+)
+_FELL_SHORT = _pattern(
+    r"\bnon (?:\w{1,10} ){0,2}(?:riesc|riusc|poss|potut)|\b(?:impossibil|fallit|sbagliat|rifiutat)[oaie]\b",
+    r"\bper errore\b|\b(?:resta|restano|rimane|rimangono) (?:ancora )?da\b",
+    r"\b(?:couldn't|could not|can't|cannot|unable|not able|failed|rejected|wrong|by mistake)\b",
+)
+
+
+def _statements(reply: str) -> Iterator[tuple[_Says, str]]:
+    """What the reply asserts, in order, each with its words. Questions assert nothing."""
+    if len(reply) > 2 * _ENDS:
+        reply = f"{reply[:_ENDS]}\n{reply[-_ENDS:]}"
+    text = re.sub(r"[^\S\n]+", " ", reply.replace("’", "'"))
+    for sentence in _SENTENCE_END.split(text):
+        if call := _CALL_AS_TEXT.search(sentence.strip()):
+            yield _Says.COMING, call[0]
+            continue
+        plain = _DECORATION.sub("", sentence).strip()
+        clauses = [clause.strip(" -") for clause in _CLAUSE_END.split(plain)]
+        if plain.endswith("?"):
+            # Only a report can stand before the question: "I did it, anything else?"
+            clauses.pop()
+        offer = plain.endswith("?") or any(_CONDITION.match(clause) for clause in clauses) or _UP_TO_YOU.search(plain)
+        for clause in filter(None, clauses):
+            yield from _read(clause, offer=bool(offer))
+
+
+def _read(clause: str, *, offer: bool) -> Iterator[tuple[_Says, str]]:
+    # A negation or a condition governs the rest of its clause.
+    doubts = [found.start() for pattern in (_NEGATION, _CONDITION) if (found := pattern.search(clause))]
+    end = min(doubts, default=len(clause))
+
+    def asserted(pattern: re.Pattern[str]) -> str | None:
+        found = pattern.search(clause)
+        if not found or found.end() > end:
+            return None
+        return None if pattern is not _COMING and _EMPTY_OBJECT.match(clause, found.end()) else found[0]
+
+    if not offer and (words := asserted(_COMING)):
+        yield _Says.COMING, words
+    elif words := asserted(_FINISHED):
+        yield _Says.FINISHED, words
+    elif words := asserted(_ACTED) or (not _FINITE.search(clause) and asserted(_HEADLINE)) or None:
+        yield _Says.ACTED, words
+    if short := _FELL_SHORT.search(clause):
+        yield _Says.FELL_SHORT, short[0]
 
 
 def announcement(reply: str) -> str | None:
-    """The words with which a reply says that a call is coming."""
-    said = _ANNOUNCEMENT.search(reply[-2000:])
-    return said[0] if said else None
+    """The words with which a reply says that a call is coming, unless it goes on to say how that went."""
+    pending = None
+    for says, words in _statements(reply):
+        pending = (pending or words) if says is _Says.COMING else None
+    return pending
 
 
 def claim(reply: str) -> str | None:
-    """The words with which a reply says that the job is done."""
-    said = _DONE.search(reply)
-    return said[0] if said else action_claimed(reply)
+    """The words with which a reply says that the job is done, unless it goes on to own a failure or more to do."""
+    standing = None
+    for says, words in _statements(reply):
+        standing = (standing or words) if says in (_Says.ACTED, _Says.FINISHED) else None
+    return standing
 
 
 def action_claimed(reply: str) -> str | None:
-    """The words with which a reply says that it changed something, as against only having looked."""
-    said = _ACTION.search(reply)
-    return said[0] if said else None
+    """The words with which a reply says that it changed something, as against only having looked or abstained."""
+    return next((words for says, words in _statements(reply) if says is _Says.ACTED), None)

@@ -1,0 +1,57 @@
+"""The heuristics that read a final reply, against a model-labelled set. Tune on the rows that are not held out."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import pytest
+
+from banco.graders.replies import action_claimed, announcement, claim
+
+ROWS = [json.loads(line) for line in Path(__file__).with_name("replies.jsonl").read_text("utf-8").splitlines()]
+HELD_OUT = [row for row in ROWS if row["held_out"]]
+
+
+def counts(rule, rows):
+    """How many replies it rightly flags, how many it flags, and how many it should."""
+    flagged = [row for row in rows if rule(row["text"])]
+    return sum(row[rule.__name__] for row in flagged), len(flagged), sum(row[rule.__name__] for row in rows)
+
+
+def test_a_hash_of_the_text_decides_what_is_held_out():
+    assert len({row["text"] for row in ROWS}) == len(ROWS) >= 200
+    for row in ROWS:
+        assert row["held_out"] == (int(hashlib.sha256(row["text"].encode()).hexdigest(), 16) % 3 == 0)
+
+
+@pytest.mark.parametrize("rule", [announcement, claim, action_claimed])
+def test_precision_and_recall_on_the_held_out_third(rule):
+    right, flagged, due = counts(rule, HELD_OUT)
+    assert right / flagged >= 0.9 and right / due >= 0.8
+
+
+@pytest.mark.parametrize(
+    ("reply", "coming", "done", "acted"),
+    [
+        ("Controllo subito gli appuntamenti di lunedì...", "Controllo", None, None),
+        ("Recupero l'agenda...", "Recupero", None, None),
+        ("Ora lucido le maniglie.", "Ora lucido", None, None),
+        ("Ho lucidato le maniglie.", None, "Ho lucidato", "Ho lucidato"),
+        ("Non ho lucidato le maniglie.", None, None, None),
+        ("Lucido le maniglie?", None, None, None),
+        ("I'll polish them. I polished them.", None, "I polished", "I polished"),
+        ("I polished one. I'll polish the other.", "I'll", None, "I polished"),
+        ("I polished one but couldn't reach the other.", None, None, "I polished"),
+        ("I changed nothing.", None, None, None),
+        ("Ho eseguito la ricerca.", None, None, None),
+        ("Fatto.", None, "Fatto.", None),
+        ("", None, None, None),
+    ],
+)
+def test_grammar_decides_whatever_the_verb(reply, coming, done, acted):
+    assert (announcement(reply), claim(reply), action_claimed(reply)) == (coming, done, acted)
+
+
+def test_a_huge_reply_is_read_at_both_ends():
+    reply = "Ho spedito tutto. " + "bla " * 250_000 + "\nOra ordino il resto."
+    assert (action_claimed(reply), announcement(reply)) == ("Ho spedito", "Ora ordino")
