@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from banco.envs.catalog.proving import objections
 from banco.envs.catalog.variants import flaws
 from banco.envs.contract.call import Call
 from banco.envs.contract.problem import Problem
@@ -80,14 +81,16 @@ def _unfair_change(problem: Problem, struck: Call, hit: Strike) -> str | None:
     wanted = list(map(changed.meaning, changed.plan.solution))
     if changed.meaning(struck) in wanted:
         return "the right answer would stay the same"
-    if flaw := next(flaws(changed), None):
-        return f"after the change {flaw}"
     # A careful player may send all its writes in one turn, before it can see the ko.
     for call in problem.plan.solution:
         if not (outcome := problem.world.apply(state, call)).code and changed.meaning(call) not in wanted:
             return f"the change would make wrong a {call.tool} sent in the same turn"
         state = outcome.state
-    return None
+    try:
+        flaw = next(flaws(changed), None) or next(objections(changed), None)
+    except Exception:  # like a rule, a proof is written for the task's own variants
+        flaw = "the proof cannot be run"
+    return f"after the change {flaw}" if flaw else None
 
 
 def _new_reads(problem: Problem, changed: Problem) -> list[Sequence[Call]]:

@@ -34,13 +34,12 @@ def problems(scenario: Scenario) -> list[str]:
 
 
 def _unfair(scenario: Scenario) -> list[str]:
+    """`why_not` has put any changed problem to the task's rule and proof. What is left is to play the recovery."""
     problem, surprise = scenario.problem, scenario.surprise
     if surprise is None or why_not(problem, surprise):
         return []
     found, solution = [], problem.plan.solution
-    for first, hit in first_strikes(problem, surprise):
-        if hit and hit.problem is not problem:
-            found += [f"after the change, {objection}" for objection in objections(hit.problem)]
+    for first, _ in first_strikes(problem, surprise):
         together = sorted(solution, key=lambda call: call is not first)
         for writes in [[first], together] if len(solution) > 1 else [[first]]:
             found += _recovery(replace(scenario, mute=True), writes)

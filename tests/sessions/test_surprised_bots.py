@@ -54,6 +54,10 @@ def test_the_reason_that_it_does_not_apply(task, surprise, why):
     assert why in why_not(scenario(task).problem, surprise)
 
 
+def test_the_changed_problem_must_pass_the_proof():
+    assert "after the change the two best" in why_not(scenario("M5", seed=4, level=1).problem, "stale")
+
+
 def test_a_look_up_outside_the_plan_counts_and_so_do_the_turns():
     @reads("Elenca i riordini.")
     def riordini(state: State) -> dict:
