@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from banco.envs.catalog.registry import at_levels, level_range, seed_range, select
-from banco.envs.contract.errors import BancoError
+from banco.envs.contract.errors import BancoError, warnings_to
 from banco.sessions.players.config import read_setup, resolve
 from banco.sessions.runs import saved
 from banco.sessions.runs.plan import CONCURRENCY, MAX_CONCURRENCY, MAX_REPS, Run, Twins
@@ -25,6 +25,13 @@ _LEAD = (
 
 
 def ask_for_run(app: Services) -> None:
+    left_out: list[str] = []
+
+    def read_noting(*typed: str) -> Run:
+        left_out.clear()
+        with warnings_to(left_out.append):  # they belong with the plan, which a toast would not outlast
+            return read(*typed)
+
     def read(
         players: str,
         tasks: str,
@@ -69,7 +76,7 @@ def ask_for_run(app: Services) -> None:
             if any(spec.is_model for spec in run.players):
                 choices.insert(1, _PROBE)
             options = [(Content(choice), choice) for choice in choices]
-            question = Choose(f"Run {run.name}", options, "\n".join([*wording.plan(run), *players]))
+            question = Choose(f"Run {run.name}", options, "\n".join([*wording.plan(run), *left_out, *players]))
             app.push_screen(question, lambda choice: chosen(run, choice))
 
     def chosen(run: Run, choice: str | None) -> None:
@@ -92,4 +99,4 @@ def ask_for_run(app: Services) -> None:
         "name": "",
         "set-up file": "",
     }
-    app.push_screen(Ask("A new run", _LEAD, fields, read, "Next"), confirm)
+    app.push_screen(Ask("A new run", _LEAD, fields, read_noting, "Next"), confirm)

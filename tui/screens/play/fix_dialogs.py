@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from banco.envs.catalog.registry import at_levels, level_range, seed_range, select
-from banco.envs.contract.errors import BancoError
+from banco.envs.contract.errors import BancoError, warnings_to
 from banco.sessions.debugging.draft import file_named, write
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.playing.setup import Setup
@@ -52,6 +52,12 @@ def ask_for_suite(
     app: Services, spec: PlayerSpec, setup: Setup, only: str, surprise: str | None, then: Callable[[Run], None]
 ) -> None:
     """`only` is the one environment that the set-up suits, if it does not suit all."""
+    left_out: list[str] = []
+
+    def read_noting(*typed: str) -> Run:
+        left_out.clear()
+        with warnings_to(left_out.append):
+            return read(*typed)
 
     def read(tasks: str, seeds: str, levels: str, surprises: str, reps: str, cap: str) -> Run:
         try:
@@ -72,6 +78,7 @@ def ask_for_suite(
         if run:
             told = [
                 *wording.plan(run),
+                *left_out,
                 " against ".join(line(one.name) for one in run.players),
                 wording.readiness(spec),
             ]
@@ -88,4 +95,4 @@ def ask_for_suite(
     lead = f"It plays in the background. No task means all 24. {_ONE_WORLD if only else ''}"
     fields = {"tasks": only, "seeds A-B": "", "levels A-B": "", "surprises": surprise or ""}
     fields |= {"repetitions": "3", "max cost $": ""}
-    app.push_screen(Ask("The suite, with and without the edit", lead, fields, read, "Next"), confirm)
+    app.push_screen(Ask("The suite, with and without the edit", lead, fields, read_noting, "Next"), confirm)
