@@ -38,7 +38,8 @@ def _unfair(scenario: Scenario) -> list[str]:
     problem, surprise = scenario.problem, scenario.surprise
     if surprise is None or why_not(problem, surprise):
         return []
-    found, solution = [], problem.plan.solution
+    found: list[str] = []
+    solution = problem.plan.solution
     for first, _ in first_strikes(problem, surprise):
         together = sorted(solution, key=lambda call: call is not first)
         for writes in [[first], together] if len(solution) > 1 else [[first]]:
