@@ -3,7 +3,10 @@
 import pytest
 
 from banco.envs import scenario
+from banco.sessions.playing.log import Filing, Player
+from banco.sessions.playing.session import Session
 from banco.sessions.scripted import demo
+from banco.tui.render import calls
 from tests.tui.driving import running
 from tests.tui.test_kiosk import visiting
 
@@ -26,6 +29,13 @@ def test_no_caption_contradicts_its_surprise(surprise):
         assert (left.verdict.passed, right.verdict.passed) == ("Both pass" in moral, True), one.task.id
         if looking := slides.get("Two responses, in muto"):
             assert bool(looking.routes[1].news) == (surprise == "stale") and not left.steps[-1].ok, one.task.id
+
+
+def test_a_preview_says_that_the_surprise_would_strike():
+    session = Session.start(scenario("X4", surprise="lost"), Player("bot:demo"), Filing("demo"))
+    would = session.preview(session.scenario.problem.plan.solution[0])
+    shown = calls.pending(would, calls.View(judged=True), None, "").plain
+    assert "the surprise lost would strike" in shown and "+ P001" in shown and "really" not in shown
 
 
 async def test_a_visitor_follows_the_link_to_the_double_booking_and_tries_it():

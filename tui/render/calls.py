@@ -76,7 +76,7 @@ def headline(number: int, step: Step, judged: bool) -> Content:
     return Content.assemble((f"{number} ", DIM), mark(step), " ", call(step.call), wrong)
 
 
-def feedback(step: Step, view: View) -> Content:
+def feedback(step: Step, view: View, pending: bool = False) -> Content:
     """What stands under a call's headline."""
     width, parts = view.width - 2, []
     if view.raw:
@@ -91,7 +91,7 @@ def feedback(step: Step, view: View) -> Content:
     if view.withheld and step.withheld:
         parts += [styled(f"withheld: {step.withheld}", GLOSS), styled(view.english(step.withheld), GLOSS)]
     if (view.changes and step.changes) or ((view.changes or view.judged) and words.struck(step)):
-        parts.append(state.effect(step, width, view.english))
+        parts.append(state.effect(step, width, view.english, pending))
     return lines(hanging(part, view.width) for part in parts if part)
 
 
@@ -102,13 +102,11 @@ def step(number: int, made: Step, view: View, proposed: Call | None = None) -> C
 
 def pending(would: Step, view: View, proposed: Call | None, explanation: str) -> Content:
     """A call that has not run, with what it would give."""
-    surprise = words.struck(would)
     parts = [
         hanging(Content.assemble(("▸ pending ", f"bold {WARN}"), call(would.call)), view.width, "", "  "),
         _first_proposed(proposed, view),
-        hanging(styled(f"the surprise {surprise} would strike", WARN), view.width) if surprise else None,
         Content.assemble(("  would be ", DIM), mark(would)),
-        feedback(would, view),
+        feedback(would, view, pending=True),
         hanging(styled(f"would be wrong: {explanation}", KO), view.width) if explanation else None,
     ]
     return lines(part for part in parts if part)

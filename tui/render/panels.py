@@ -61,7 +61,7 @@ def state_diff(
     english = view.english
     sections = [state.standing(steps) if view.judged else styled("x tells how you are doing", DIM)]
     if would:
-        sections.append(_section("The pending call", state.effect(would, width, english)))
+        sections.append(_section("The pending call", state.effect(would, width, english, pending=True)))
     if steps:
         told = ", answered ko" if words.struck(steps[-1]) else ""
         sections.append(_section(f"Call {len(steps)}{told}", state.effect(steps[-1], width, english)))

@@ -57,11 +57,13 @@ def _change(change: Change, width: int, english: English) -> Content:
     return lines([styled(f"{sign} {key}", f"bold {style}"), hanging(content, width)])
 
 
-def effect(step: Step, width: int, english: English = no_gloss) -> Content:
-    """What really happened at a call."""
+def effect(step: Step, width: int, english: English = no_gloss, pending: bool = False) -> Content:
+    """What really happened at a call, or would."""
     if not (surprise := words.struck(step)):
         return changes(step.changes, width, english=english)
-    told = styled(f"really: {words.REALLY[surprise]}", f"bold {WARN}")
+    told = styled(
+        f"the surprise {surprise} would strike" if pending else f"really: {words.REALLY[surprise]}", f"bold {WARN}"
+    )
     if step.others:
         return lines([told, by_others(step.others, width, english)])
     return lines([told, changes(step.changes, width, english=english)]) if step.changes else told
