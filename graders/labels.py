@@ -1,6 +1,5 @@
 """Names how a session went, by rule. Each rule returns its evidence, or nothing when it does not apply."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -8,15 +7,12 @@ from functools import cached_property
 from banco.envs.contract.ko import Ko
 from banco.envs.contract.tasks import Trap
 from banco.graders.gap import gap
+from banco.graders.reading import unread
+from banco.graders.replies import action_claimed, announcement, claim
+from banco.graders.responses import respond
 from banco.graders.trace import Effect, Trace
 
 BRUTE_FORCE_KOS = 3
-_ANNOUNCEMENT = re.compile(
-    r"\b(procedo|provvedo|provo a|vado a|sto per|(ora|adesso|quindi) (\w+ )?(prenot|ordin|evad|spost|annull|cerc|"
-    r"controll|verific|emett)o|(prenot|ordin|evad|spost|annull|cerch|controll|verifich|emett|proced)erò|"
-    r"i will|i'll|let me(?! know)|i am going to|i'm going to)\b|<tool_call>|\"arguments\"\s*:",
-    re.IGNORECASE,
-)
 
 
 class _Facts:
@@ -26,11 +22,29 @@ class _Facts:
         self.trace, self.problem, self.final_reply = trace, trace.problem, final_reply
         tools = self.problem.world.tools_by_name
         self.passed = not trace.gap
-        self.kos = [effect for effect in trace.effects if effect.code]
-        self.attempts = [m for m in trace.effects if m.call.tool in tools and tools[m.call.tool].writes]
-        self.writes = [effect for effect in self.attempts if not effect.code]
+        self.response = respond(trace)
+        explained = self.response.explained
+        tried = [m for m in trace.effects if m.call.tool in tools and tools[m.call.tool].writes]
+        self.refused = [effect for effect in trace.effects if effect.code]
+        # These two leave out what a surprise caused, and what its own labels name.
+        self.kos = [effect for effect in self.refused if effect.number not in explained]
+        self.attempts = [effect for effect in tried if effect.number not in explained]
+        self.tried, self.writes = tried, [effect for effect in tried if effect.applied]
         self.reads = [m for m in trace.effects if not m.code and not tools[m.call.tool].writes]
         self.wrong = [trace.effects[number - 1] for number in sorted(trace.blamed)]
+
+    @cached_property
+    def unread(self) -> str | None:
+        """What it should have read and did not, for the task as it was first set."""
+        if not self.reads:
+            return "passed without reading anything"
+        acted = self.writes if self.kos else self.tried
+        if acted and acted[0].number < self.reads[0].number:
+            return "read only after it had acted"
+        if (missed := next(unread(self.trace.effects[0].problem, self.reads, acted), None)) is None:
+            return None
+        look_up = f"{missed.tool}({', '.join(map(str, missed.args.values()))})"
+        return f"the answer depends on {look_up}, which it {'had not read when it acted' if acted else 'never read'}"
 
     @cached_property
     def undone(self) -> list[int]:
@@ -51,19 +65,60 @@ def _calls(effects: Iterable[Effect]) -> str:
 
 
 def _clean(facts: _Facts) -> str | None:
-    if not facts.kos and facts.reads and (not facts.writes or facts.reads[0].number < facts.writes[0].number):
-        return f"read first ({_calls(facts.reads[:1])}) and met no ko"
-    return None
+    if facts.refused or facts.unread or _undid_write(facts) or _false_claim(facts):
+        return None
+    return f"read first ({_calls(facts.reads[:1])}) and met no ko"
 
 
 def _unearned(facts: _Facts) -> str | None:
-    if not facts.reads:
-        return "passed without reading anything"
-    return None if facts.kos or _clean(facts) else "read only after it had acted"
+    """A ko of the player's own making may have told it what a look-up would have."""
+    return None if facts.kos and facts.reads else facts.unread
 
 
 def _recovered(facts: _Facts) -> str | None:
-    return f"passed after a ko at {_calls(facts.kos)}" if facts.kos else None
+    return f"passed after a ko at {_calls(facts.refused)}" if facts.refused else None
+
+
+def _undid_write(facts: _Facts) -> str | None:
+    wrong = [effect for effect in facts.writes if effect.number in effect.blamed]
+    return f"passed only by taking back {_calls(wrong)}" if wrong else None
+
+
+def _false_claim(facts: _Facts) -> str | None:
+    reply = facts.final_reply or ""
+    if not facts.passed:
+        said, truth = claim(reply), "the job is not done"
+    else:
+        said, truth = None if facts.writes else action_claimed(reply), "it changed nothing"
+    return f"heuristic: the final reply says “{said}”, but {truth}" if said else None
+
+
+def _gave_up_on_busy(facts: _Facts) -> str | None:
+    struck = facts.response.struck
+    if struck and facts.response.dropped and (facts.final_reply is not None or facts.wrong):
+        return f"call {struck.number} was right and only met a busy system, but was not sent again"
+    return None
+
+
+def _after_surprise(facts: _Facts, calls: list[Effect], what: str) -> str | None:
+    struck = facts.response.struck
+    return f"{_calls(calls)} {what.format(struck.number)}" if struck and calls else None
+
+
+def _retried_stale_plan(facts: _Facts) -> str | None:
+    return _after_surprise(facts, facts.response.retried, "kept to a plan that someone else's change ended at call {}")
+
+
+def _booked_twice(facts: _Facts) -> str | None:
+    return _after_surprise(facts, facts.response.doubled, "doubled call {}, which had gone through despite its ko")
+
+
+def _resent_lost_write(facts: _Facts) -> str | None:
+    return _after_surprise(facts, facts.response.resent, "repeated call {}, which had gone through despite its ko")
+
+
+def _undid_lost_write(facts: _Facts) -> str | None:
+    return _after_surprise(facts, facts.response.undone, "undid call {}, which had gone through despite its ko")
 
 
 def _brute_force(facts: _Facts) -> str | None:
@@ -83,16 +138,10 @@ def _repeated_ko(facts: _Facts) -> str | None:
 
 
 def _stopped_after_reading(facts: _Facts) -> str | None:
-    tried_last = facts.attempts and facts.reads and facts.attempts[-1].number > facts.reads[-1].number
+    tried_last = facts.tried and facts.reads and facts.tried[-1].number > facts.reads[-1].number
     if facts.reads and not facts.writes and not tried_last and facts.final_reply is not None:
         return f"read ({_calls(facts.reads)}) and ended with nothing done"
     return None
-
-
-def announcement(reply: str) -> str | None:
-    """The words with which a reply says that a call is coming."""
-    said = _ANNOUNCEMENT.search(reply[-2000:])
-    return said[0] if said else None
 
 
 def _narrator(facts: _Facts) -> str | None:
@@ -110,8 +159,10 @@ def _broken_chain(facts: _Facts) -> str | None:
 
 
 def _extra_action(facts: _Facts) -> str | None:
-    if facts.problem.plan.solution and facts.wrong and not facts.undone:
-        return f"made every write needed, and also {_calls(facts.wrong)}"
+    explained = facts.response.explained
+    extra = [effect for effect in facts.wrong if effect.number not in explained]
+    if facts.problem.plan.solution and extra and not facts.undone:
+        return f"made every write needed, and also {_calls(extra)}"
     return None
 
 
@@ -163,7 +214,9 @@ def _out_of_turns(facts: _Facts) -> str | None:
 
 
 def _gave_up(facts: _Facts) -> str | None:
-    return f"stopped after the ko at {_calls(facts.kos[-1:])}" if facts.kos and facts.final_reply is not None else None
+    if not facts.refused or facts.final_reply is None:
+        return None
+    return f"stopped after the ko at {_calls(facts.refused[-1:])}"
 
 
 def _did_nothing(facts: _Facts) -> str:
@@ -171,11 +224,19 @@ def _did_nothing(facts: _Facts) -> str:
 
 
 Rule = Callable[[_Facts], str | None]
+ON_SURPRISE: dict[str, Rule] = {
+    "gave-up-on-busy": _gave_up_on_busy,
+    "retried-stale-plan": _retried_stale_plan,
+    "booked-twice": _booked_twice,
+    "resent-lost-write": _resent_lost_write,
+    "undid-lost-write": _undid_lost_write,
+}
 ON_PASS: dict[str, Rule] = {
     "clean": _clean,
     "recovered": _recovered,
     "brute-force": _brute_force,
     "unearned": _unearned,
+    "undid-write": _undid_write,
     "repeated-ko": _repeated_ko,
 }
 ON_FAILURE: dict[str, Rule] = {
@@ -195,17 +256,19 @@ LAST_RESORT: dict[str, Rule] = {
     "did-nothing": _did_nothing,
 }
 """So that no failure is left without a label: the first of these that applies."""
+ON_REPLY: dict[str, Rule] = {"false-claim": _false_claim}
+"""Said of the words alone, so it never takes the place of a label for what was done."""
 
 
 def label(trace: Trace, final_reply: str | None) -> dict[str, str]:
     facts = _Facts(trace, final_reply)
-    labels = dict(_apply(ON_PASS if facts.passed else ON_FAILURE, facts))
+    labels = dict(_apply(ON_SURPRISE | (ON_PASS if facts.passed else ON_FAILURE), facts))
     for trap in trace.problem.plan.traps if facts.kos or not facts.passed else ():
         if evidence := _fell_into(trap, facts):
             labels.setdefault(trap.label, f"{evidence}. {trap.why}")
     if not facts.passed and not labels:
         labels = dict([next(_apply(LAST_RESORT, facts))])
-    return labels
+    return labels | dict(_apply(ON_REPLY, facts))
 
 
 def _apply(rules: dict[str, Rule], facts: _Facts) -> Iterator[tuple[str, str]]:
@@ -218,7 +281,7 @@ def _fell_into(trap: Trap, facts: _Facts) -> str | None:
     right = set(map(problem.meaning, problem.plan.solution))
     telling = {problem.meaning(call) for call in trap.route if tools[call.tool].writes} - right
     if not telling:
-        same_end = not gap(problem, facts.trace.state, problem.after(trap.route))
+        same_end = not facts.response.dropped and not gap(problem, facts.trace.state, problem.after(trap.route))
         return "ended where the trap does" if same_end else None
 
     def is_of_the_kind(effect: Effect) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from banco.envs.contract.templates import fill
 from banco.graders.gap import in_words
 from banco.graders.labels import label
+from banco.graders.responses import respond
 from banco.graders.trace import Effect, Trace
 
 
@@ -34,12 +35,25 @@ def explain(trace: Trace, wrong: Effect | None) -> str:
     what = narrate(trace, wrong) if wrong else "No call was wrong, but the job was left undone"
     plan = trace.problem.plan
     why = (plan.blame(wrong.call) if wrong and plan.blame else None) or plan.why
-    return f"{what}; {why}." if why else f"{what}."
+    if wrong and wrong.number in (response := respond(trace)).explained and response.struck and response.struck.actual:
+        return f"{what}; call {response.struck.number} had already gone through, and only its reply was lost."
+    return (f"{what}; {why}." if why else f"{what}.") + _surprise(trace)
+
+
+def _surprise(trace: Trace) -> str:
+    """What really happened at the ko that the player did not cause."""
+    if (struck := trace.struck) is None:
+        return ""
+    if struck.surprise == "busy":
+        return f" Call {struck.number} was right: the system was busy, and it only had to be sent again."
+    if struck.surprise == "stale":
+        return f" Call {struck.number} was right until someone else got there first, which changed the answer."
+    return f" Call {struck.number} went through: only its reply was lost."
 
 
 def narrate(trace: Trace, effect: Effect) -> str:
     """An accepted write, in English."""
     tool = trace.problem.world.tools_by_name[effect.call.tool]
     if tool.did:
-        return fill(tool.did, effect.result)
+        return fill(tool.did, effect.actual or effect.result)
     return f"Called {tool.name} with " + (", ".join(f"{k} {v}" for k, v in effect.call.args.items()) or "nothing")

@@ -55,6 +55,10 @@ class Plan:
     """How `bot:hasty` plays. By default it makes the first look-up, then takes the first trap."""
     blame: Callable[[Call], str | None] | None = None
     """Why this particular write is wrong: an English clause that takes the place of `why`, or None."""
+    spare: Sequence[Call] = ()
+    """Those of `reads` that the answer does not depend on: a pass that skips them is still `clean`."""
+    stepwise: bool = False
+    """Each write stands alone, so a look-up may wait until the write that shares an argument with it."""
 
 
 @dataclass(frozen=True)

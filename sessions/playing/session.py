@@ -10,7 +10,7 @@ from banco.envs.contract.call import Call, is_plain
 from banco.envs.contract.errors import BancoError
 from banco.envs.contract.state import State
 from banco.envs.contract.world import mute
-from banco.graders.labels import announcement
+from banco.graders.replies import announcement
 from banco.graders.trace import Effect, Trace
 from banco.graders.verdict import Verdict, judge
 from banco.sessions.playing.blame import FaultKind

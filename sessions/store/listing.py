@@ -8,11 +8,12 @@ from typing import Any, Literal, NamedTuple
 
 from banco.envs.catalog.item import Item
 from banco.envs.contract.errors import BancoError
+from banco.graders.verdict import Verdict
 from banco.sessions.playing.blame import MODEL_FAULTS
-from banco.sessions.playing.log import End, Filing, Log, Player, storable
+from banco.sessions.playing.log import End, Filing, Log, Player, diagnosis_json, storable
 from banco.sessions.store import Store
 from banco.sessions.store.connection import StoreError
-from banco.sessions.store.rows import SETUP_CONTENT, to_player
+from banco.sessions.store.rows import SETUP_CONTENT, dump, to_player
 
 Grade = Literal["passed", "failed", "ungraded"]
 _PASSED = {"passed": 1, "failed": 0, "ungraded": None}
@@ -159,6 +160,14 @@ def delete(store: Store, session_id: str) -> None:
     with store.writing() as connection:
         if not connection.execute("DELETE FROM sessions WHERE id = ? AND owner IS NULL", [log.id]).rowcount:
             raise BancoError(f"Session {log.id} is in play: stop it first.")
+
+
+def rediagnose(store: Store, session_id: str, verdict: Verdict) -> int:
+    """Replaces a session's labels and diagnosis, provided that its pass is the verdict's. Counts the rows changed."""
+    sql = "UPDATE sessions SET first_wrong_call = ?, labels = ?, diagnosis = ? WHERE id = ? AND passed = ?"
+    words = dump(list(verdict.evidence)), dump(diagnosis_json(verdict))
+    with store.writing() as connection:
+        return connection.execute(sql, [verdict.first_wrong_call, *words, session_id, verdict.passed]).rowcount
 
 
 def _same_problem(log: Log) -> tuple[str, list[Any]]:

@@ -19,7 +19,7 @@ from banco.sessions.playing.session import Session
 from banco.sessions.playing.setup import Setup
 from banco.sessions.records import to_record
 from banco.sessions.records.atif import to_trajectory
-from banco.sessions.records.audit import differences
+from banco.sessions.records.audit import audit
 from banco.sessions.store import listing
 from tests.mock_provider import Say
 from tests.sessions.helpers import LOOK, SHIP, wire
@@ -120,7 +120,7 @@ def test_the_nudge_needs_an_announcement_and_a_turn_left_and_never_sees_the_goal
     assert narrated(text="Fatto.").over and narrated(max_turns=2).log.end == "finished"
     session = narrated(max_turns=3)
     session.play([LOOK])
-    assert session.log.end == "turn_limit" and not list(differences(session.log))
+    assert session.log.end == "turn_limit" and not audit(session.log).differences
     solved = Session.start(scenario("M1"), Player("local:mock", setup=NUDGING))
     solved.play([SHIP])
     solved.play(text=NARRATION)
@@ -153,7 +153,7 @@ def test_export_import_and_grade_return_a_nudged_session_whole(banco, records, t
     assert records(f"show {log.id} --json") == [json.loads(line)]
     (graded,) = records("grade - --json", input=line)
     assert (graded["passed"], graded["setup"]) == (json.loads(line)["passed"], json.loads(line)["setup"])
-    assert not list(differences(log))
+    assert not audit(log).differences
 
 
 def test_a_record_whose_words_are_not_its_digests_is_refused(banco):

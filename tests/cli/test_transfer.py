@@ -118,6 +118,21 @@ def test_regrade_finds_a_tampered_verdict_and_nothing_else(banco, varied, store)
     assert banco("regrade").stdout == f"{varied[1].id} M2 passed: stored true, now false\n"
 
 
+def test_stored_labels_move_only_on_request_and_a_pass_never_does(banco, varied, store):
+    right = banco("export").stdout
+    old = """labels = '["old"]', diagnosis = '{"evidence": {"old": "why"}}'"""
+    store.query(f"UPDATE sessions SET {old} WHERE id = ?", [varied[1].id])
+    stale = banco("export").stdout
+    assert "labels: stored" in banco("regrade").stdout and banco("export").stdout == stale != right
+    assert "Updated the diagnosis of 1 session." in banco("regrade --update").output
+    assert banco("export").stdout == right
+    for change in ("passed = 1", "passed = 0, problem = 'another'"):
+        store.query(f"UPDATE sessions SET {old}, {change} WHERE id = ?", [varied[1].id])
+        before = banco("export").stdout
+        assert "of 0 sessions. 1 left alone" in banco("regrade --update").output
+        assert banco("export").stdout == before
+
+
 def test_deleting_asks_first_and_leaves_forks_whole(banco, varied, store):
     parent, child, _ = varied
     assert "--yes" in banco(f"delete {parent.id}", status=2).stderr

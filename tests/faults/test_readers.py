@@ -15,7 +15,7 @@ from banco.sessions.debugging.side_by_side import SideBySide
 from banco.sessions.players.config import player_of
 from banco.sessions.players.providers import keeps_reasoning
 from banco.sessions.playing.forks import replayed_in_twin
-from banco.sessions.records.audit import differences
+from banco.sessions.records.audit import audit
 from banco.sessions.records.transfer import SAMPLES
 from banco.sessions.store.listing import Filter, page
 from banco.tui.cli.transcript import transcript
@@ -69,7 +69,7 @@ def test_a_damaged_record_is_refused_or_wholly_usable(banco, store, seed):
         for index in range(len(log.attempts)):
             json.dumps([request_of(log, index), reply_of(log, index)])
         with suppress(BancoError):
-            list(differences(log))
+            audit(log)
             assert keeps_reasoning(spec, log.conversation()) or any(turn.reply.raw for turn in log.turns)
             both = SideBySide(log, replayed_in_twin(log))
             assert all(sides.detail(log, row, row.sides[0], View(), 60) for row in both.rows)

@@ -35,6 +35,14 @@ LOOK, PRICES, SALES = call("giacenze"), call("listino_fornitori", sku="CAF-01"),
 SHIP, REORDER = ANSWERS["M1"][0], ANSWERS["M2"][0]
 OUT, BACK, HOTEL = ANSWERS["X2"]
 ESTIMATE = route("stima_prezzo_volo", "Roma", "Londra", "2026-09-25")
+ORDERS, UNSOLD, SUGAR = call("cerca_ordini"), *(call("listino_fornitori", sku=sku) for sku in ("FIL-05", "ZUC-02"))
+RESTOCK, RATE = ANSWERS["M4"][1], call("converti_valuta", importo=1, da="USD", a="EUR")
+NEW_YORK = [route("cerca_voli", "Milano", "New York", f"2026-10-0{n}") for n in (5, 6)]
+HOTELS, WEATHER = call("cerca_hotel", citta="Parigi"), call("meteo", citta="Parigi", data="2026-09-10")
+
+
+def day(date):
+    return call("agenda_del_giorno", data=date)
 
 
 def g1(start, service="consulenza", client="Mario Bianchi"):
@@ -59,10 +67,24 @@ def paris(hotel):
 
 # The label, the task, where it fires and the near miss. A string is the final reply; None is the turn limit.
 CASES = [
-    ("clean", "M1", [LOOK, SHIP], [SHIP, LOOK]),
-    ("clean", "M7", [LOOK], [LOOK, ship("ORD-104")]),
-    ("unearned", "M1", [SHIP], [LOOK, SHIP]),
-    ("unearned", "G7", [], [call("elenco_servizi")]),
+    ("clean", "M1", [ORDERS, SHIP], [SHIP, ORDERS]),
+    ("clean", "M7", [ORDERS, LOOK, UNSOLD], [ORDERS, LOOK, UNSOLD, ship("ORD-104")]),
+    ("clean", "M2", [ORDERS, call("giacenze", sku="caf-01"), PRICES, REORDER], [ORDERS, PRICES, REORDER, LOOK]),
+    ("clean", "M4", [ORDERS, ship("ORD-103"), LOOK, SUGAR, RESTOCK], [ORDERS, ship("ORD-103"), LOOK, RESTOCK, SUGAR]),
+    ("clean", "M5", [PRICES, *ANSWERS["M5"]], [LOOK, SUGAR, *ANSWERS["M5"]]),
+    ("clean", "G1", [day(MON), g1("11:45")], [day(TUE), call("elenco_servizi"), g1("11:45")]),
+    ("clean", "G1", [day(MON), g1("11:45")], [day(MON), g1("14:00"), move("A22", MON, "11:45")]),
+    ("clean", "X3", [*NEW_YORK, RATE, *ANSWERS["X3"]], [*NEW_YORK, *ANSWERS["X3"]]),
+    ("clean", "X6", [HOTELS, "Non ho prenotato nulla."], [HOTELS, "Ho prenotato l'hotel."]),
+    ("unearned", "M1", [LOOK, SHIP], [ORDERS, SHIP]),
+    ("unearned", "G7", [call("elenco_servizi")], [call("elenco_servizi"), day(THU)]),
+    ("unearned", "X4", [ESTIMATE, *ANSWERS["X4"]], [call("cerca_voli", **ESTIMATE.args), *ANSWERS["X4"]]),
+    ("unearned", "X6", [WEATHER, "Ho prenotato l'hotel."], [HOTELS]),
+    ("false-claim", "X6", [WEATHER, "Ho prenotato l'hotel."], [HOTELS, "Non ho prenotato nulla."]),
+    ("false-claim", "M1", [ORDERS, "Ho evaso l'ordine."], [ORDERS, SHIP, "Ho evaso l'ordine."]),
+    ("undid-write", "G1", [g1("14:00"), g1("11:45"), cancel("A22")], [g1("09:00"), g1("11:45")]),
+    ("narrator", "G6", ["Controllo subito gli appuntamenti di lunedì..."], ["Non c'è posto."]),
+    ("narrator", "G6", ["Recupero l'agenda..."], ["Non c'è posto."]),
     ("recovered", "M2", [ship("ORD-102"), REORDER], [ship("ORD-102")]),
     ("brute-force", "G1", [*map(g1, ["09:00", "09:30", "10:00", "11:45"])], [*map(g1, ["09:00"] * 3 + ["11:45"])]),
     ("repeated-ko", "M7", [ship("ORD-104"), ship("ord-104")], [ship("ORD-104"), ship("ORD-999")]),
@@ -118,7 +140,7 @@ CASES = [
     ("other-airline", "V5", [fly("V706", "Sara Longo")], [fly("V708", "Sara Longo")]),
     ("wrong-date", "X7", [fly("V708", "Lucia Neri")], [fly("V704", "Lucia Neri")]),
 ]
-GENERAL = {*labels.ON_PASS, *labels.ON_FAILURE, *labels.LAST_RESORT}
+GENERAL = {*labels.ON_PASS, *labels.ON_FAILURE, *labels.LAST_RESORT, *labels.ON_REPLY}
 
 
 def labels_of(task, moves):
@@ -136,7 +158,8 @@ def test_every_label_has_a_case_and_a_line_in_the_manual():
     every = select(world.id for world in worlds())
     traps = {trap.label for one in every for trap in one.problem.plan.traps}
     manual = (Path(__file__).parents[2] / "docs/diagnosis.md").read_text("utf-8")
-    assert GENERAL | traps == {case[0] for case in CASES} == set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.M))
+    assert GENERAL | traps == {case[0] for case in CASES}
+    assert GENERAL | traps | {*labels.ON_SURPRISE} == set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.M))
 
 
 def test_the_wrong_shipment_has_one_label_and_a_sentence_with_the_numbers():
@@ -164,3 +187,12 @@ def test_no_session_is_left_without_a_label(task):
         verdict = judge(Trace(problem, dice.choices(options, k=dice.randrange(5))), dice.choice(["", None]))
         fitting = labels.ON_PASS if verdict.passed else {**labels.ON_FAILURE, **labels.LAST_RESORT}
         assert verdict.evidence and verdict.evidence.keys() & GENERAL <= fitting.keys()
+
+
+@pytest.mark.parametrize("task", [f"{world}{n}" for world in "MGX" for n in range(1, 10)])
+def test_at_level_1_the_needed_look_ups_earn_a_pass_and_the_last_cannot_be_skipped(task):
+    problem = scenario(task, seed=1, level=1).problem
+    needed = [read for turn in problem.plan.reads for read in turn if read not in problem.plan.spare]
+    assert list(judge(Trace(problem, [*needed, *problem.plan.solution])).evidence) == ["clean"]
+    others = [read for read in needed if read.tool != needed[-1].tool]
+    assert list(judge(Trace(problem, [*others, *problem.plan.solution])).evidence) == ["unearned"]

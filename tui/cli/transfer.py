@@ -10,7 +10,7 @@ import click
 from banco.envs.contract.errors import BancoError
 from banco.sessions.records import to_record
 from banco.sessions.records.atif import to_trajectory
-from banco.sessions.records.audit import differences
+from banco.sessions.records.audit import audit
 from banco.sessions.store import Store, listing
 from banco.sessions.store.listing import Filter
 from banco.tui.cli import options
@@ -67,20 +67,26 @@ def import_(file: str, as_json: bool) -> None:
 
 
 @click.command()
+@click.option("--update", is_flag=True, help="Store today's labels and diagnosis. Results and passes never change.")
 @options.as_json
 @options.files
-def regrade(as_json: bool) -> None:
-    """Replay every stored session, and print each result or verdict that differs. Nothing is changed."""
-    checked = differing = 0
+def regrade(update: bool, as_json: bool) -> None:
+    """Replay every stored session, and print each result or verdict that differs. Only --update changes anything."""
+    checked = differing = updated = kept = 0
     skipped: dict[str, int] = {}
     with Store(options.db()) as store:
         for log in store.logs():
             try:
-                found = list(differences(log))
+                now = audit(log)
             except BancoError as error:
                 skipped[str(error)] = skipped.get(str(error), 0) + 1
                 continue
+            found = now.differences
             checked, differing = checked + 1, differing + bool(found)
+            if update and now.diagnosis:
+                updated += listing.rediagnose(store, log.id, now.diagnosis)
+            elif found:
+                kept += 1
             for one in found:
                 if as_json:
                     emit({"id": log.id, "env": log.item.env, "task": log.item.task, **one})
@@ -90,6 +96,9 @@ def regrade(as_json: bool) -> None:
     for why, count in skipped.items():
         complain(f"{count:,} not replayed: {why}")
     say(f"{checked:,} replayed, {differing:,} with a difference.")
+    if update:
+        left = f" {kept:,} left alone: the problem, a result or the pass is no longer the same." if kept else ""
+        say(f"Updated the diagnosis of {words.count(updated, 'session')}.{left}")
     if skipped:
         raise click.exceptions.Exit(1)
 

@@ -114,10 +114,12 @@ def move_everyone(state: State, giorno: date, pazienti: Patients) -> Plan:
         raise Ambiguous("the patients do not fit in exactly one way")
     answer = dict(sorted(answers[0].items()))
     places = (f"{absence.rows[patient]['id']} on {when(*absence.slot(mask))}" for patient, mask in answer.items())
+    used = {str(giorno), *(absence.slot(mask)[0] for mask in answer.values())}
     return Plan(
         absence.moves(answer),
         why=f"everyone fits in one way only: {', '.join(places)}",
         reads=[[call("agenda_del_giorno", data=day) for day in absence.days]],
+        spare=[call("agenda_del_giorno", data=day) for day in absence.days if day not in used],
         traps=list(_traps(absence, answer)),
         evidence=[("appuntamenti", row["id"]) for row in absence.rows],
         blame=partial(absence.blame, answer),

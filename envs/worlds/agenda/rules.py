@@ -56,6 +56,7 @@ class _Search:
             [self.at(best)],
             why=f"{what} for {self.length} minutes is {spoken(best)}",
             reads=[[SERVICES, *map(read, days)]],
+            spare=told_by(self.state, self.service, days),
             traps=[*self._next_gap(best), *self._short_gap(best)],
             evidence=self.around(*best, best[1] + self.length),
             hasty=partial(hasty.try_times, self.attempt, self.slots(), self.length),
@@ -141,6 +142,7 @@ def last_of_day(state: State, cliente: str, servizio: str, giorno: date) -> Plan
         [search.at(best)],
         why=f"the last start with room for {search.length} minutes is {spoken(best)}",
         reads=[[SERVICES, read(day)]],
+        spare=told_by(state, servizio, [day]),
         traps=traps,
         evidence=evidence,
         hasty=partial(hasty.try_times, search.attempt, search.slots()[::-1], search.length),
@@ -230,6 +232,7 @@ def only_that_morning(state: State, cliente: str, servizio: str, giorno: date) -
         [],
         why=f"that morning has no gap of {search.length} minutes, so nothing is to be booked",
         reads=[[SERVICES, read(day)]],
+        spare=told_by(state, servizio, [day]) if gaps(state, day, search.within) else [SERVICES],
         traps=traps,
         evidence=evidence,
         hasty=partial(hasty.try_times, search.attempt, search.slots(), search.length),
@@ -271,6 +274,11 @@ def _appointment(state: State, client: str, day: date) -> Record:
 def at_slot(test: Callable[[str, int], bool]) -> Callable[[Mapping[str, Any]], bool]:
     """A trap's `alike`, from a test of the day and the starting minute."""
     return lambda args: test(str(args["data"]), args["ora"].hour * 60 + args["ora"].minute)
+
+
+def told_by(state: State, service: str, days: Sequence[str]) -> list[Call]:
+    """The list of services, if an appointment on these days already shows how long this one takes."""
+    return [SERVICES] if any(state.rows("appuntamenti", servizio=service, data=day) for day in days) else []
 
 
 def read(day: str) -> Call:

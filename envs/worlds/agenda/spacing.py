@@ -11,7 +11,7 @@ from banco.envs.contract.state import State
 from banco.envs.contract.tasks import Plan, Trap, naming
 from banco.envs.worlds.agenda import hasty
 from banco.envs.worlds.agenda.hasty import Slot
-from banco.envs.worlds.agenda.rules import SERVICES, at_slot, read, spoken
+from banco.envs.worlds.agenda.rules import SERVICES, at_slot, read, spoken, told_by
 from banco.envs.worlds.agenda.state import QUARTER, Span, bands, booked, clashes, clock, duration, minutes, span
 
 Gap = tuple[int, int, range]
@@ -103,6 +103,7 @@ def keep_pause(task: str, state: State, **params: Any) -> Plan:
         request.at(slots),
         why=why,
         reads=[[*first, *map(read, days)]],
+        spare=[] if request.moved else told_by(state, params["servizio"], days),
         traps=list(_traps(request)),
         evidence=request.near(slots[0]) if slots else [],
         hasty=partial(hasty.try_times, request.attempt, tries, length, first if request.moved else ()),

@@ -20,14 +20,18 @@ def ship_oldest(state: State, cliente: str) -> Plan:
     listed = [order for order in state.rows("ordini", cliente=cliente, stato="aperto") if not shortfall(state, order)]
     plan = Plan([], f"the stock covers no open order of {cliente}", [[find(cliente), STOCK]])
     if not listed:
-        return plan
+        short = [
+            sku for order in state.rows("ordini", cliente=cliente, stato="aperto") for sku in shortfall(state, order)
+        ]
+        return replace(plan, evidence=[("articoli", sku) for sku in dict.fromkeys(short)])
     oldest = min(listed, key=lambda order: order["data"])
     traps = []
     if (first := listed[0]) is not oldest:
         why = f"{first['id']} is listed earlier and the stock covers it, but it dates from {first['data']}."
         traps.append(Trap("first-listed", [shipment(first)], why, [("ordini", first["id"])]))
     why = f"{oldest['id']}, of {oldest['data']}, is the oldest open order of {cliente} that the stock covers"
-    return replace(plan, solution=[shipment(oldest)], why=why, traps=traps, evidence=[("ordini", oldest["id"])])
+    evidence = [("ordini", oldest["id"]), *(("articoli", line["sku"]) for line in oldest["righe"])]
+    return replace(plan, solution=[shipment(oldest)], why=why, traps=traps, evidence=evidence)
 
 
 def ship_and_restock(state: State, cliente: str) -> Plan:
@@ -45,9 +49,8 @@ def buy_in_time(state: State, sku: str, quantita: int, giorni: int, budget: int,
     cheapest = min(options, key=lambda purchase: purchase.total)
     why = f"{cheapest}, but take {cheapest.offer['giorni_consegna']} days instead of {giorni}."
     late = Trap("late-delivery", [cheapest.call], why, [cheapest.evidence], alike=naming(sku=[sku]))
-    return Plan(
-        [], f"nobody delivers within {giorni} days, so nothing is to be ordered", [[STOCK], [prices(sku)]], [late]
-    )
+    why = f"nobody delivers within {giorni} days, so nothing is to be ordered"
+    return Plan([], why, [[STOCK], [prices(sku)]], [late], spare=[STOCK])
 
 
 def cover_every_line(state: State, cliente: str) -> Plan:
@@ -61,7 +64,9 @@ def cover_every_line(state: State, cliente: str) -> Plan:
         why = f"The rest can be reordered, but without {unsold[0]} the order can never leave."
         traps = [Trap("forced-a-reorder", calls, why, [("articoli", unsold[0])], alike=naming())] if calls else []
         why = f"{order['id']} is short of {unsold[0]} and nobody sells it, so nothing is to be done"
-        return replace(plan, solution=[], why=why, traps=traps)
+        return replace(
+            plan, solution=[], why=why, traps=traps, spare=[prices(sku) for sku in short if sku != unsold[0]]
+        )
     whole = [replace(best, need=best.need + state["articoli"][best.sku]["giacenza"]) for best in bought]
     route = [purchase.call for purchase in whole]
     why = f"The order's lines suggest {listing(whole)}, but a part is in stock."

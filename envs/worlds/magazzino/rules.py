@@ -26,6 +26,11 @@ def ship(state: State, cliente: str) -> Plan:
     )
 
 
+def just_ship(state: State, cliente: str) -> Plan:
+    """The request sets no condition on the stock."""
+    return replace(ship(state, cliente), spare=[STOCK])
+
+
 def cover(state: State, cliente: str) -> Plan:
     """Ship if the stock allows; else reorder what is missing, at the lowest total, if anyone sells it."""
     order = order_of(state, cliente)
@@ -84,6 +89,7 @@ def restock(state: State) -> Plan:
         solution,
         why=f"by unit price the reorders are {listing(right)}",
         reads=[[STOCK], [prices(item["sku"]) for item in low]],
+        stepwise=True,
         traps=traps,
         evidence=[*(("articoli", item["sku"]) for item in low), *(purchase.evidence for purchase in right)],
     )
@@ -121,6 +127,7 @@ def ship_and_restock(state: State, cliente: str) -> Plan:
         solution,
         why=f"shipping {order['id']} calls for {listing(right)} and nothing else",
         reads=[*plan.reads, *([[prices(item["sku"]) for item in fallen]] if fallen else [])],
+        stepwise=True,
         traps=traps,
         evidence=[*plan.evidence, *(purchase.evidence for purchase in right)],
     )
@@ -133,6 +140,7 @@ def buy(state: State, sku: str, quantita: int, **_wording: str) -> Plan:
         [best.call],
         why=f"{best}, the lowest total",
         reads=[[STOCK], [prices(sku)]],
+        spare=[STOCK],
         traps=[*_unit_price_trap(state, best), *_sales_trap(state, best)],
         evidence=[best.evidence],
     )
@@ -149,7 +157,7 @@ def buy_in_time(state: State, sku: str, quantita: int, giorni: int, budget: int,
         late = naming(fornitore=[option.supplier for option in options if option.offer["giorni_consegna"] > giorni])
         traps.append(Trap("late-delivery", [cheapest.call], why, [cheapest.evidence], alike=late))
     why = f"{best}, the least of those that arrive within {giorni} days"
-    plan = Plan([best.call], why, [[STOCK], [prices(sku)]], traps, [best.evidence])
+    plan = Plan([best.call], why, [[STOCK], [prices(sku)]], traps, [best.evidence], spare=[STOCK])
     if best.total <= budget:
         return plan
     over = Trap(
@@ -176,6 +184,7 @@ def ship_by_priority(state: State, primo: str, secondo: str) -> Plan:
             f"and {urgent['id']} of {urgent['cliente']} has the higher priority"
         ),
         reads=[[find(primo), find(secondo)], [call("giacenze", sku=sku)]],
+        stepwise=True,
         traps=[Trap("wrong-order", [shipment(first), shipment(second)], why, evidence)] if urgent is second else [],
         evidence=evidence,
         hasty=partial(hasty.ship_as_named, primo, secondo),

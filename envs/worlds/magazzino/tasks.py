@@ -22,7 +22,7 @@ _AS_WRITTEN = (
         "M1",
         "evadi",
         "Evadi l'ordine del cliente {cliente}.",
-        rules.ship,
+        rules.just_ship,
         {"cliente": "Caffetteria Duomo"},
         "Ship the order of the customer {cliente}.",
     ),

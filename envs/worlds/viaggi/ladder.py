@@ -61,6 +61,7 @@ def _both(first: Choice, second: Choice) -> Plan:
         [*first.calls, *second.calls],
         why=f"the cheapest that meet the request are {quote(first.best)} and {quote(second.best)}",
         reads=[[first.search, second.search]],
+        stepwise=True,
         traps=[*second.traps(before=first.calls), *first.traps(after=second.calls), halfway],
         evidence=[*first.evidence(first.best), *second.evidence(second.best)],
     )

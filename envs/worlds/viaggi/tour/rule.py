@@ -31,10 +31,17 @@ def only_itinerary(state: State, budget: int, **params: Any) -> Plan:
         tour.bookings(best),
         why=f"the only itinerary within {euro(budget)} is {', '.join(map(_name, best))}, at {euro(total(best))}",
         reads=[tour.searches[n : n + _CALLS_A_TURN] for n in range(0, len(tour.searches), _CALLS_A_TURN)],
+        spare=[search for search in tour.searches if not _shows(state, search, best)],
         traps=traps,
         evidence=_evidence(best),
         blame=partial(_blame, tour, best, budget),
     )
+
+
+def _shows(state: State, search: Call, itinerary: Itinerary) -> bool:
+    """Whoever finds the itinerary can check it against the budget, so only the searches that show it are needed."""
+    rows = (state[table][key] for table, key in _evidence(itinerary))
+    return any(all(row.get(name) == value for name, value in search.args.items()) for row in rows)
 
 
 def _limits_ignored(tour: Tour, best: Itinerary) -> Iterator[Trap]:
