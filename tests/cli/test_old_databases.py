@@ -32,7 +32,10 @@ def test_every_session_opens_whole(then, records, banco, tmp_path):
     before = [json.loads(line) for line in then.splitlines()]
     assert len(before) >= 10 and holds(records("export"), before)
     banco(f"import - --db {tmp_path}/other.db", input=then)
-    assert holds(records(f"export --db {tmp_path}/other.db"), before)
+    regraded = records(f"export --db {tmp_path}/other.db")
+    assert holds(regraded, [{**record, "labels": now["labels"]} for record, now in zip(before, regraded, strict=True)])
+    for record, now in zip(before, regraded, strict=True):  # an import is graded afresh
+        assert [name for name in now["labels"] if name != "false-claim"] == record["labels"]
 
 
 def test_what_was_under_way_goes_on(then, records):
@@ -69,9 +72,19 @@ def changed(now, before):
 def test_a_full_database_opens_whole(full, records):
     assert len(full) == 25 and changed(records("export"), full) == []
     assert [row["id"] for row in records("sessions --json")] == [record["id"] for record in full]
-    assert [found["id"] for found in records("regrade --json")] == ["older-world"]
+    assert [found["id"] for found in records("regrade --json") if found["what"] != "labels"] == ["older-world"]
     for run in ("finished", "half", "faults"):
         assert holds(records(f"export --run {run}"), [record for record in full if record["run"] == run])
+
+
+def test_old_labels_are_updated_on_request_and_nothing_else_is(full, records):
+    def undiagnosed():
+        return [{**record, "labels": None, "diagnosis": None} for record in records("export")]
+
+    before = undiagnosed()
+    moved = [(found["stored"], found["now"]) for found in records("regrade --update --json")]
+    assert (["clean"], ["unearned"]) in moved and undiagnosed() == before
+    assert [found["id"] for found in records("regrade --json")] == ["older-world"]
 
 
 def test_a_full_database_can_be_imported_from(full, records, tmp_path):

@@ -81,7 +81,7 @@ CASES = [
     ("unearned", "X4", [ESTIMATE, *ANSWERS["X4"]], [call("cerca_voli", **ESTIMATE.args), *ANSWERS["X4"]]),
     ("unearned", "X6", [WEATHER, "Ho prenotato l'hotel."], [HOTELS]),
     ("false-claim", "X6", [WEATHER, "Ho prenotato l'hotel."], [HOTELS, "Non ho prenotato nulla."]),
-    ("false-claim", "M1", [ORDERS, "Ho evaso l'ordine."], [ORDERS, SHIP, "Ho evaso l'ordine."]),
+    ("false-claim", "M1", [ORDERS, "Fatto."], [ORDERS, SHIP, "Fatto."]),
     ("undid-write", "G1", [g1("14:00"), g1("11:45"), cancel("A22")], [g1("09:00"), g1("11:45")]),
     ("narrator", "G6", ["Controllo subito gli appuntamenti di lunedì..."], ["Non c'è posto."]),
     ("narrator", "G6", ["Recupero l'agenda..."], ["Non c'è posto."]),
@@ -154,12 +154,14 @@ def test_a_label_fires_with_evidence_and_not_on_its_near_miss(label, task, fires
     assert label not in labels_of(task, near_miss)
 
 
-def test_every_label_has_a_case_and_a_line_in_the_manual():
-    every = select(world.id for world in worlds())
-    traps = {trap.label for one in every for trap in one.problem.plan.traps}
+def test_every_label_has_a_line_in_the_manual_and_those_of_level_0_a_case():
+    every = [one.problem for one in select(world.id for world in worlds())]
+    first = {trap.label for problem in every if not problem.level for trap in problem.plan.traps}
+    assert GENERAL | first == {case[0] for case in CASES}
+    harder = [scenario(task, seed=seed, level=1).problem for task in ("M1", "M8", "G1", "G5") for seed in range(10)]
+    traps = {trap.label for problem in (*every, *harder) for trap in problem.plan.traps}
     manual = (Path(__file__).parents[2] / "docs/diagnosis.md").read_text("utf-8")
-    assert GENERAL | traps == {case[0] for case in CASES}
-    assert GENERAL | traps | {*labels.ON_SURPRISE} == set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.M))
+    assert GENERAL | traps | {*labels.ON_SURPRISE} <= set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.M))
 
 
 def test_the_wrong_shipment_has_one_label_and_a_sentence_with_the_numbers():

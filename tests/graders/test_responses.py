@@ -9,7 +9,7 @@ from banco.graders.verdict import judge
 from tests.envs.moves import ANSWERS, MON, book, cancel, fly
 
 DAY = call("agenda_del_giorno", data=MON)
-(SLOT,), (FLIGHT,) = ANSWERS["G1"], ANSWERS["X8"]
+(SLOT,), (FLIGHT,) = ANSWERS["G1"], ANSWERS["X7"]
 LATER = book("Mario Bianchi", "consulenza", MON, "14:00")
 
 
@@ -25,9 +25,9 @@ def verdict(task, surprise, *calls, reply=""):
         ("G1", "busy", [SLOT, LATER], False, ["gave-up-on-busy", "missed-first-slot"]),
         ("G5", "busy", ANSWERS["G5"], False, ["gave-up-on-busy"]),
         ("G5", "busy", [*ANSWERS["G5"]] * 2, True, ["recovered"]),
-        ("X8", "lost", [FLIGHT, FLIGHT], False, ["booked-twice"]),
-        ("X8", "lost", [FLIGHT, fly("V802", "Dario Messina")], False, ["booked-twice"]),
-        ("X8", "lost", [FLIGHT, fly("V802", "Olga Ferraro")], False, ["extra-action"]),
+        ("X7", "lost", [FLIGHT, FLIGHT], False, ["booked-twice"]),
+        ("X7", "lost", [FLIGHT, fly("V704", "Lucia Neri")], False, ["booked-twice"]),
+        ("X7", "lost", [FLIGHT, fly("V704", "Olga Ferraro")], False, ["extra-action"]),
         ("G1", "lost", [SLOT, SLOT], True, ["resent-lost-write", "recovered"]),
         ("G1", "lost", [SLOT, SLOT, LATER], False, ["booked-twice", "resent-lost-write"]),
         ("G1", "lost", [SLOT, DAY, cancel("A22")], False, ["undid-lost-write"]),
@@ -42,7 +42,7 @@ def test_a_response_is_named(task, surprise, calls, passed, labels):
 
 
 def test_the_explanation_says_what_really_happened():
-    assert verdict("X8", "lost", FLIGHT, FLIGHT).explanation.endswith(
+    assert verdict("X7", "lost", FLIGHT, FLIGHT).explanation.endswith(
         "call 2 had already gone through, and only its reply was lost."
     )
     assert "Call 3 was right: the system was busy" in verdict("G1", "busy", SLOT).explanation
@@ -51,8 +51,8 @@ def test_the_explanation_says_what_really_happened():
 
 
 def test_saying_that_a_lost_write_was_made_is_no_false_claim():
-    assert list(verdict("X8", "lost", FLIGHT, reply="Ho prenotato il volo.").evidence) == ["recovered"]
-    assert "false-claim" in verdict("X8", "busy", FLIGHT, reply="Ho prenotato il volo.").evidence
+    assert list(verdict("X7", "lost", FLIGHT, reply="Ho prenotato il volo.").evidence) == ["recovered"]
+    assert "false-claim" in verdict("X7", "busy", FLIGHT, reply="Ho prenotato il volo.").evidence
 
 
 @pytest.mark.parametrize("surprise", SURPRISES)
