@@ -101,7 +101,7 @@ def test_a_key_that_stands_in_for_one_of_banco_s_is_refused_by_name(banco, comma
 
 
 def test_an_author_s_own_keys_are_welcome(records):
-    look = {"tool": "giacenze", "note": "prima", "input_tokens": 9, "arguments": {}}
+    look = {"tool": "cerca_ordini", "note": "prima", "input_tokens": 9, "arguments": {}}
     turns = [{"calls": [look, SHIP | {"input": "x"}], "tools": 1}, {"text": "Fatto.", "recall": 1, "tool_calls": None}]
     (record,) = records("grade -", input=line(turns=turns, muto=False, model="m", seed=0, Seed=3))
     assert (record["passed"], record["labels"]) == (True, ["clean"])
