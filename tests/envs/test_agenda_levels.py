@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from math import prod
 from statistics import mean
 
@@ -12,8 +13,9 @@ import pytest
 
 from banco.envs import call, scenario
 from banco.envs.catalog.proving import objections
+from banco.envs.contract.dice import Dice
 from banco.envs.worlds.agenda import packing
-from banco.envs.worlds.agenda.absence import Absence
+from banco.envs.worlds.agenda.absence import Absence, placements
 from banco.graders.trace import Trace
 from banco.graders.verdict import judge
 from banco.sessions.scripted.check import problems
@@ -78,6 +80,34 @@ def test_the_ladder_is_sound_and_needs_a_search(level):
             options = Absence(one.start, **one.params).options
             assert prod(map(len, options.values())) > 50
             assert len(packing.forced(options)) < len(options)
+
+
+@pytest.mark.parametrize(("level", "least"), [(6, 35), (7, 120), (8, 400), (9, 1200), (10, 3000)])
+def test_the_upper_levels_leave_time_to_spare_and_need_a_long_search(level, least):
+    for one in draws("G9", level, 1):
+        absence = Absence(one.start, **one.params)
+        assert absence.free.bit_count() > sum(absence.sizes)
+        assert packing.guesses(absence.options, least) == least
+        assert max(map(len, absence.windows)) <= 7
+
+
+def test_the_sweep_finds_what_trying_everything_finds():
+    dice, free, counts = Dice("sweep"), 0b1111_00_11111_0, set()
+    for _ in range(40):
+        options = {patient: sorted(dice.some(placements(free, size), 3)) for patient, size in enumerate((2, 1, 3, 2))}
+        apart = [masks for masks in product(*options.values()) if sum(masks).bit_count() == 8]
+        assert sorted(tuple(found[one] for one in options) for found in packing.seatings(options)) == apart
+        sweep = packing.Sweep({patient: [] for patient in options}, free)
+        for patient, masks in options.items():
+            sweep.allow({patient: masks})
+        assert {mask for mask in options[0] if sweep.others_fit(0, mask)} == {masks[0] for masks in apart}
+        counts.add(len(apart))
+    assert counts > {0, 1, 2}
+
+
+def test_forced_moves_are_not_guesses():
+    assert packing.guesses({0: [1], 1: [1, 2], 2: [1, 2, 4]}, 100) == 0
+    assert packing.guesses({0: [1, 2], 1: [1, 2]}, 100) == 1
 
 
 def test_the_top_has_fourteen_patients_and_is_quick_to_read():

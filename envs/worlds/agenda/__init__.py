@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from banco.envs.contract.state import State
 from banco.envs.contract.world import World
 from banco.envs.worlds.agenda import absence, ladder
 from banco.envs.worlds.agenda.levels import TASKS
@@ -18,12 +19,17 @@ _GLOSS = (
     "When you have finished, reply with a short summary."
 )
 
+
+def _system(state: State) -> str:
+    return str(DATA["system"]).replace(
+        "lunedì 6 a venerdì 10 luglio 2026", span_of_week(state, "giorno n", "a", "mese anno")
+    )
+
+
 WORLD = World(
     id="agenda-it",
     title="Appointment book",
-    system=lambda state: DATA["system"].replace(
-        "lunedì 6 a venerdì 10 luglio 2026", span_of_week(state, "giorno n", "a", "mese anno")
-    ),
+    system=_system,
     gloss=lambda state: _GLOSS.replace(
         "Monday 6 to Friday 10 July 2026", span_of_week(state, "day d", "to", "month year")
     ),
@@ -44,6 +50,9 @@ SCALA = replace(
     WORLD,
     id="agenda-scala",
     title="Appointment book, by level",
+    system=lambda state: _system(state).replace(
+        "iniziano ai quarti d'ora", "possono iniziare solo ai minuti 00, 15, 30 o 45"
+    ),
     start=ladder.START,
     tasks=(ladder.TASK,),
     max_turns=absence.MAX_TURNS,

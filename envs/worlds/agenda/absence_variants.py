@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
 
 from banco.envs.contract.dice import Dice, Variant
 from banco.envs.contract.state import State
@@ -12,10 +15,31 @@ from banco.envs.worlds.agenda.state import DATA, QUARTER, build, clock, minutes
 from banco.envs.worlds.agenda.variants import MONDAYS
 from banco.envs.worlds.people import people
 
-# By level: the patients, the windows that each gives, and the guesses that forced moves must still leave.
+
+class Level(NamedTuple):
+    patients: int
+    windows: int
+    """How many each patient gives."""
+    guesses: int
+    """The fewest that a good search must need."""
+    stretches: int = 0
+    """Further goes at giving each patient more time. With any, a window may hold several starts."""
+    spare: tuple[int, ...] = ()
+    """Runs of quarter hours that the answer leaves free, so that no gap is known to be filled exactly."""
+
+
 LEVELS = (
-    *((2, 2, 0), (5, 3, 0), (8, 4, 1), (9, 4, 3), (9, 5, 4)),
-    *((10, 5, 5), (11, 5, 9), (12, 5, 14), (13, 6, 30), (14, 6, 52)),
+    # With so few patients a spare gap leaves something to get wrong.
+    Level(2, 2, 0, spare=(2,)),
+    Level(5, 3, 0, spare=(2,)),
+    Level(8, 4, 1),
+    Level(9, 4, 3),
+    Level(9, 5, 10, stretches=2),
+    Level(10, 5, 35, stretches=2, spare=(1,)),
+    Level(11, 6, 120, stretches=3, spare=(1,)),
+    Level(12, 6, 400, stretches=4, spare=(1, 1)),
+    Level(13, 7, 1200, stretches=5, spare=(1, 1)),
+    Level(14, 7, 3000, stretches=7, spare=(1, 1)),
 )
 _SERVICES = {row["durata_minuti"] // QUARTER: row["servizio"] for row in DATA["servizi"]}
 _OPENINGS = [minutes(opening) // QUARTER for opening, _ in DATA["fasce"]]
@@ -26,16 +50,16 @@ _SIZES = (2, 4, 2, 1, 2, 4, 1, 2, 2, 1, 4, 2, 1, 2)
 
 
 def generate(level: int, dice: Dice) -> Variant:
-    count, windows, least_guesses = LEVELS[level - 1]
+    shape = LEVELS[level - 1]
+    count = shape.patients
     away = int(dice.lot * 5)
     sizes = dice.shuffled(_SIZES[:count])
     starts = [day * DAY + opening for day in range(5) if day != away for opening in _OPENINGS]
     for _ in range(_TRIES):
-        # With so few patients a spare gap leaves something to get wrong.
-        planted = _plant(dice, [*sizes, 2] if level < 3 else sizes, starts)
+        planted = _plant(dice, [*sizes, *shape.spare], starts)
         free, answer = sum(planted), dict(enumerate(planted[:count]))
-        given, options = _offer(dice, answer, free, starts, windows)
-        if level < 3 or _needs_search(options, answer, least_guesses):
+        given, options = _offer(dice, answer, free, starts, shape)
+        if level < 3 or _needs_search(options, answer, shape.guesses):
             break
     else:
         raise Ambiguous("a rule with no search passes")
@@ -58,7 +82,7 @@ def _needs_search(options: packing.Options, answer: packing.Seating, least_guess
     return (
         packing.odds(options, answer, packing.WHO["as-listed"]) > 50
         and packing.odds(options, answer, packing.WHO["fewest-times"]) > 10
-        and packing.guesses(options) >= least_guesses
+        and packing.guesses(options, least_guesses) >= least_guesses
         and all(rule(options) != answer for rule in packing.RULES.values())
     )
 
@@ -77,11 +101,12 @@ def _plant(dice: Dice, sizes: Sequence[int], starts: Sequence[int]) -> list[int]
 
 
 def _offer(
-    dice: Dice, answer: packing.Seating, free: int, starts: Sequence[int], windows: int
+    dice: Dice, answer: packing.Seating, free: int, starts: Sequence[int], shape: Level
 ) -> tuple[dict[int, list[int]], packing.Options]:
     """Each patient's windows, and the placements within them."""
     given: dict[int, list[int]] = {patient: [] for patient in answer}
     options = {patient: [mask] for patient, mask in answer.items()}
+    sweep = packing.Sweep(options, free)
     halves = [packing.placement(start, _BAND) for start in starts]
 
     def widened(mask: int) -> int:
@@ -91,25 +116,31 @@ def _offer(
             mask |= (mask << 1 if dice.chance(50) else mask >> 1) & room
         return mask
 
-    def accepts(patient: int, mask: int) -> bool:
-        near = mask | mask << 1 | mask >> 1
-        if any(window & near for window in given[patient]):
+    def grows(patient: int, mask: int) -> bool:
+        """Adds a window, or stretches those that it touches, unless that makes a second answer."""
+        touched = [window for window in given[patient] if window & (mask | mask << 1 | mask >> 1)]
+        if not (shape.stretches if touched else len(given[patient]) < shape.windows):
             return False
-        return next(packing.seatings(packing.without(options, patient, mask)), None) is None
+        window = reduce(or_, touched, mask)
+        new = [one for one in placements(window & free, mask.bit_count()) if one not in options[patient]]
+        if not new or any(sweep.others_fit(patient, one) for one in new):
+            return False
+        given[patient] = [*(one for one in given[patient] if one not in touched), window if touched else widened(mask)]
+        options[patient] = sorted([*options[patient], *new])
+        sweep.allow({patient: new})
+        return True
 
     untried = {patient: dice.shuffled(placements(free, mask.bit_count())) for patient, mask in answer.items()}
     for patient, mask in answer.items():
         given[patient].append(widened(mask))
-    for _ in range(windows - 1):
+    for _ in range(shape.windows - 1 + shape.stretches):
         for patient in dice.shuffled(answer):
             while untried[patient]:
-                if accepts(patient, mask := untried[patient].pop()):
-                    given[patient].append(widened(mask))
-                    options[patient] = sorted([*options[patient], mask])
+                if grows(patient, untried[patient].pop()):
                     break
     for patient, own in given.items():  # the rest fall on booked time, so that all give as many
         spare = [half & ~free for half in dice.shuffled(halves) if not half & sum(own)]
-        for booked in spare[: windows - len(own)]:
+        for booked in spare[: shape.windows - len(own)]:
             own += dice.some(placements(booked, max(4, answer[patient].bit_count())), 1)
     return given, options
 

@@ -1,7 +1,7 @@
 """Fits patients into a week's gaps. A placement is a bit mask of the week's quarter hours."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from operator import or_
 
 Options = Mapping[int, Sequence[int]]
@@ -38,19 +38,112 @@ def _choices(options: Options) -> list[tuple[int, int]]:
     return [(patient, mask) for mask in options[patient]]
 
 
+@cache
+def _lacking(patients: int) -> list[int]:
+    """For each patient, the groups that they are not in: runs of 1, 2, 4… bits, on and off."""
+    every = (1 << (1 << patients)) - 1
+    return [every // ((1 << (1 << patient)) + 1) for patient in range(patients)]
+
+
+class Sweep:
+    """Goes through the week once each way, so its cost is the same however hard the search is.
+
+    A group of patients is a bit mask, and a set of groups is a number with one bit for each group.
+    Patients are numbered from 0.
+    """
+
+    def __init__(self, options: Options, free: int) -> None:
+        self.count, self.lacking = len(options), _lacking(len(options))
+        # Time is counted in free quarter hours, so that the end of one gap is the start of the next.
+        self.step = {at: n for n, at in enumerate(_bits(free))}
+        self.starting: list[list[tuple[int, int]]] = [[] for _ in self.step]
+        self.seated = [1] * (len(self.step) + 1)
+        """By step, the groups that fit before it."""
+        self.viable = [1 << (1 << self.count) - 1] * (len(self.step) + 1)
+        """By step, the groups that leave the others room from there on."""
+        self.allow(options)
+
+    def allow(self, more: Options) -> None:
+        moves = [(self.step[first_quarter(mask)], one, mask) for one, masks in more.items() for mask in masks]
+        for step, patient, mask in moves:
+            self.starting[step].append((patient, mask))
+        steps, seated, viable, lacking = [move[0] for move in moves], self.seated, self.viable, self.lacking
+        for n in range(min(steps, default=0), len(self.starting)):
+            seated[n + 1] |= seated[n]
+            for patient, mask in self.starting[n]:
+                seated[n + mask.bit_count()] |= (seated[n] & lacking[patient]) << (1 << patient)
+        for n in range(max(steps, default=-1), -1, -1):
+            viable[n] |= viable[n + 1]
+            for patient, mask in self.starting[n]:
+                viable[n] |= viable[n + mask.bit_count()] >> (1 << patient) & lacking[patient]
+
+    def others_fit(self, patient: int, mask: int) -> bool:
+        step = self.step[first_quarter(mask)]
+        joined = (self.seated[step] & self.lacking[patient]) << (1 << patient)
+        return bool(joined & self.viable[step + mask.bit_count()])
+
+    def seatings(self, step: int = 0, group: int = 0) -> Iterator[Seating]:
+        if not self.viable[step] >> group & 1:
+            return
+        if group.bit_count() == self.count:
+            yield {}
+            return
+        for patient, mask in self.starting[step]:
+            if not group >> patient & 1:
+                for rest in self.seatings(step + mask.bit_count(), group | 1 << patient):
+                    yield {patient: mask, **rest}
+        yield from self.seatings(step + 1, group)
+
+
+def _bits(mask: int) -> Iterator[int]:
+    while mask:
+        yield first_quarter(mask)
+        mask &= mask - 1
+
+
+def _usable(options: Options) -> int:
+    return reduce(or_, (mask for masks in options.values() for mask in masks), 0)
+
+
 def seatings(options: Options) -> Iterator[Seating]:
-    if not options:
-        yield {}
-        return
-    for patient, mask in _choices(options):
-        for rest in seatings(without(options, patient, mask)):
-            yield {patient: mask, **rest}
+    return Sweep(options, _usable(options)).seatings()
 
 
-def guesses(options: Options) -> int:
-    """How many times a search that makes every forced move still has to guess, to rule out all but the answer."""
-    choices = _choices(options) if options else []
-    return max(len(choices) - 1, 0) + sum(guesses(without(options, *choice)) for choice in choices)
+def guesses(options: Options, enough: int) -> int:
+    """How often a good search has to guess, to rule out all but the answer. It stops counting at `enough`.
+
+    It takes the narrowest choice, of a patient's time or of who fills a quarter hour, and counts the time to spare.
+    """
+    moves = [(patient, mask) for patient, masks in options.items() for mask in masks]
+    # Each set of moves is a bit mask.
+    by_patient = [sum(1 << n for n, move in enumerate(moves) if move[0] == patient) for patient in options]
+    by_quarter = [sum(1 << n for n, move in enumerate(moves) if move[1] >> at & 1) for at in _bits(_usable(options))]
+    rivals = [reduce(or_, (own for own in by_patient + by_quarter if own >> n & 1)) for n in range(len(moves))]
+    count = 0
+
+    def search(left: int, patients: list[int], quarters: list[int], needed: int) -> None:
+        nonlocal count
+        if not patients or count >= enough:
+            return
+        choice = min([own & left for own in patients], key=int.bit_count)
+        if not choice:
+            return
+        quarters = [rest for own in quarters if (rest := own & left)]
+        if len(quarters) < needed:
+            return
+        scarce, may_idle = min(quarters, key=int.bit_count), len(quarters) > needed
+        if scarce.bit_count() + may_idle < choice.bit_count():
+            choice = scarce
+            if may_idle:
+                count += 1
+                search(left & ~scarce, patients, quarters, needed)
+        count += choice.bit_count() - 1
+        for n in _bits(choice):
+            waiting = [own for own in patients if not own >> n & 1]
+            search(left & ~rivals[n], waiting, quarters, needed - moves[n][1].bit_count())
+
+    search((1 << len(moves)) - 1, by_patient, by_quarter, sum(masks[0].bit_count() for masks in options.values()))
+    return min(count, enough)
 
 
 def forced(options: Options, guess: Guess | None = None) -> Seating:
@@ -107,7 +200,7 @@ def _least_wanted(options: Options, patient: int) -> int:
 
 
 def _snuggest(options: Options, patient: int) -> int:
-    usable = reduce(or_, (mask for masks in options.values() for mask in masks))
+    usable = _usable(options)
     return min(options[patient], key=lambda own: ((own << 1 | own >> 1) & usable & ~own).bit_count())
 
 

@@ -42,16 +42,30 @@ def _rearrangements(state: State, giorno: date, pazienti: Any) -> Iterator[Seque
         ]
         times[row["id"]] = [time for time in own if all(_apart(time, other) for other in taken)]
 
-    def extend(left: dict[str, list[Stretch]]) -> Iterator[list[Call]]:
+    quarters = sorted({(day, at) for own in times.values() for day, a, b in own for at in range(a, b, 15)})
+    starting = [[(key, time) for key, own in times.items() for time in own if time[:2] == at] for at in quarters]
+    dead_ends: set[tuple[int, frozenset[str]]] = set()
+
+    def extend(n: int, left: frozenset[str], needed: int) -> Iterator[list[Call]]:
+        """The nth quarter hour starts someone's appointment, or stays empty."""
         if not left:
             yield []
-            return
-        key = min(left, key=lambda one: len(left[one]))
-        for time in left[key]:
-            for rest in extend({k: [t for t in own if _apart(t, time)] for k, own in left.items() if k != key}):
-                yield [call("sposta", appuntamento_id=key, data=time[0], ora=_text(time[1])), *rest]
+        elif n + needed <= len(quarters) and (n, left) not in dead_ends:
+            found = False
+            for key, (day, start, end) in starting[n]:
+                if key in left:
+                    size = (end - start) // 15
+                    for rest in extend(n + size, left - {key}, needed - size):
+                        found = True
+                        yield [call("sposta", appuntamento_id=key, data=day, ora=_text(start)), *rest]
+            for rest in extend(n + 1, left, needed):
+                found = True
+                yield rest
+            if not found:
+                dead_ends.add((n, left))
 
-    return extend(times)
+    if all(times.values()):
+        yield from extend(0, frozenset(times), sum((own[0][2] - own[0][1]) // 15 for own in times.values()))
 
 
 def _all_moved(before: State, after: State, giorno: date, pazienti: Any) -> bool:
