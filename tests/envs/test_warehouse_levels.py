@@ -12,7 +12,8 @@ import pytest
 from banco.envs import scenario
 from banco.envs.catalog.proving import objections
 from banco.envs.contract.dice import Dice
-from banco.envs.worlds.magazzino.packing import fits, packings, tabulate
+from banco.envs.worlds.magazzino.ladder_variants import RUNGS
+from banco.envs.worlds.magazzino.packing import effort, fits, packings, tabulate
 from banco.graders.gap import gap
 from banco.graders.trace import Trace
 from banco.sessions.scripted.check import problems
@@ -89,6 +90,25 @@ def test_no_order_is_forced_in_or_out_at_the_top():
             columns = [sorted(column) for column in zip(*needs[:n], *needs[n + 1 :], strict=True)]
             assert fits([sum(column[:count]) for column in columns], stock)
             assert fits([units + sum(column[: count - 1]) for units, column in zip(need, columns, strict=True)], stock)
+
+
+@pytest.mark.parametrize("level", [7, 10])
+def test_the_upper_levels_are_dense_leave_an_uneven_spare_and_take_a_long_search(level):
+    least = RUNGS[level - 1].least_effort
+    for problem in drawn("M9", level, 4):
+        needs, stock = tabulate(problem.start)
+        spare = tabulate(problem.goal)[1]
+        assert all(map(all, needs))
+        assert sum(spare) > 3 * len(spare) and max(spare) > min(spare) + 1
+        assert effort(needs, stock, problem.params["quanti"], least) == least >= 500
+
+
+def test_effort_counts_cases_until_the_answer():
+    needs = [(4, 4), (1, 3), (3, 1)]
+    assert effort(needs, (3, 3), 2, 99) == 1  # the bounds bar everything
+    assert effort(needs, (5, 5), 2, 99) == 3  # they bar the first order
+    assert effort(needs, (6, 6), 2, 99) == 5  # it has to be tried, and taken back
+    assert effort(needs, (6, 6), 2, 2) == 2
 
 
 def test_the_search_agrees_with_trying_every_set():

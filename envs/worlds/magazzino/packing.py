@@ -1,4 +1,4 @@
-"""Which orders one stock can cover together: the exact search, and the greedy rules that fall short of it."""
+"""Which orders one stock can cover together: the exact search, its effort, and the greedy rules that fall short."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -51,6 +51,35 @@ def _within(weights: Units, most: int) -> list[int]:
     for n, weight in enumerate(weights):
         table = [old | table[limit - weight] << 2**n if limit >= weight else old for limit, old in enumerate(table)]
     return table
+
+
+def effort(needs: Sequence[Units], stock: Units, count: int, most: int) -> int:
+    """How many cases, up to `most`, a reasoner opens before it finds `count` orders that fit.
+
+    It bounds each article and all together, drops the orders that the bounds bar, and splits on the longest line.
+    """
+    orders: list[Units] = sorted(([*need, sum(need)] for need in needs), key=lambda need: -max(need[:-1]))
+    cases: list[tuple[list[Units], Units, int]] = [(orders, [*stock, sum(stock)], count)]
+    opened = 0
+    while cases and opened < most:
+        opened += 1
+        orders, left, wanted = cases.pop()
+        if not wanted:
+            break
+        if orders := _unbarred(orders, left, wanted):
+            cases += [(orders[1:], left, wanted), (orders[1:], less(left, orders[0]), wanted - 1)]
+    return opened
+
+
+def _unbarred(orders: list[Units], stock: Units, count: int) -> list[Units]:
+    """The orders that fit beside the smallest lines of `count - 1` others, or none if they are too few."""
+    while len(orders) >= count:
+        room = less(stock, [sum(sorted(column)[: count - 1]) for column in zip(*orders, strict=True)])
+        kept = [need for need in orders if fits(need, room)]
+        if len(kept) == len(orders):
+            return kept
+        orders = kept
+    return []
 
 
 def _shares(need: Units, stock: Units) -> list[float]:
