@@ -10,6 +10,9 @@ import pytest
 from banco.envs import scenario
 from banco.envs.catalog.proving import objections
 from banco.envs.contract.call import call
+from banco.envs.worlds.viaggi.tour.draws import SIZES
+from banco.envs.worlds.viaggi.tour.effort import effort
+from banco.envs.worlds.viaggi.tour.search import tour_of
 from banco.graders.trace import Trace
 from banco.graders.verdict import judge
 from banco.sessions.scripted.check import problems
@@ -70,6 +73,12 @@ def test_a_tour_is_proved_short_to_read_and_beyond_greed(level):
         assert len(reads) <= 60 and len(text) / 2.5 < 12_000
         assert len(reads) + len(problem.plan.solution) + 20 < problem.world.max_turns
         assert level < 3 or not any(rates([problem]).values())
+        assert effort(tour_of(problem.start, **problem.params), problem.params["budget"]) >= SIZES[level - 1].effort
+
+
+def test_a_tour_lists_its_cities_in_italian():
+    problem = scenario("X9", seed=1, level=3).problem
+    assert "nell'ordine {}, {} e {}, poi rientra".format(*problem.params["tappe"].split(", ")) in problem.prompt
 
 
 def test_the_proof_objects_to_a_budget_that_two_itineraries_meet():

@@ -22,7 +22,7 @@ DIGESTS = {
     "viaggi-xhard": "68bd9ed282835b95",
     "viaggi-base": "2fd34c2bf33419d3",
     "viaggi-hard": "efa7ef92ce5d7345",
-    "viaggi-scala": "2083316b113da06b",
+    "viaggi-scala": "387fce692d3f1ba9",
 }
 SEEDS = range(1, 41)
 EVERY = select(world.id for world in worlds())

@@ -11,16 +11,18 @@ from banco.envs.worlds.viaggi.tour.rule import only_itinerary
 TASK = Task(
     "X9",
     "tour",
-    "{chi} parte da {da} {giorno:il n mese anno}, visita nell'ordine {tappe} e rientra a {da} {ritorno:il n mese}, "
+    "{chi} parte da {da} {giorno:il n mese anno}, visita nell'ordine {giro}, poi rientra a {da} {ritorno:il n mese}, "
     "sempre in aereo. In ogni città si ferma da 1 a {notti} notti, in un solo hotel, con un'unica prenotazione dal "
     "giorno dell'arrivo a quello della partenza. In tutto il viaggio il numero degli scali non deve superare {scali}, "
     "le stelle degli hotel, sommate, devono essere almeno {stelle} e non si possono prendere più di 2 voli della "
-    "stessa compagnia. Per voli e hotel il budget è di {budget} €, e un solo itinerario ci sta: trovalo e prenotalo.",
+    "stessa compagnia. Per voli e hotel ci sono {budget} €, e un solo itinerario rientra nel budget: "
+    "trovalo e prenotalo.",
     only_itinerary,
     {
         "chi": "Elena Marini",
         "da": "Milano",
         "tappe": "Vienna, Praga",
+        "giro": "Vienna e Praga",
         "giorno": date(2026, 9, 14),
         "ritorno": date(2026, 9, 17),
         "notti": 2,

@@ -10,8 +10,10 @@ from banco.envs.contract.tasks import Ambiguous
 from banco.envs.worlds.people import people
 from banco.envs.worlds.viaggi.state import DATA, build
 from banco.envs.worlds.viaggi.timetable import ABROAD, AIRLINES, HOMES, HOTELS, Row
+from banco.envs.worlds.viaggi.tour.decoys import cut_fares
+from banco.envs.worlds.viaggi.tour.effort import effort
 from banco.envs.worlds.viaggi.tour.greedy import TASTES, walk
-from banco.envs.worlds.viaggi.tour.search import flying_days, total, tour_of
+from banco.envs.worlds.viaggi.tour.search import Itinerary, Tour, flying_days, total, tour_of
 
 BUDGET_MARGIN = 3
 
@@ -22,6 +24,8 @@ class Size(NamedTuple):
     flights_a_day: int
     hotels: int
     airlines: int
+    effort: int = 0
+    """The least search that a draw must need. Where there is one, the wrong flights are made into decoys."""
 
 
 SIZES = (
@@ -30,11 +34,11 @@ SIZES = (
     Size(3, 2, 3, 2, 3),
     Size(3, 3, 3, 3, 3),
     Size(4, 3, 3, 3, 3),
-    Size(5, 3, 3, 3, 4),
-    Size(5, 4, 3, 3, 3),
-    Size(6, 3, 4, 3, 4),
-    Size(7, 3, 4, 3, 4),
-    Size(7, 4, 3, 4, 4),
+    Size(5, 3, 3, 3, 3, effort=200),
+    Size(5, 4, 3, 3, 3, effort=400),
+    Size(6, 4, 3, 3, 4, effort=800),
+    Size(7, 3, 4, 3, 4, effort=1400),
+    Size(7, 4, 3, 4, 4, effort=2000),
 )
 
 
@@ -43,15 +47,17 @@ def generate(level: int, dice: Dice) -> Variant:
     home, cities = dice.pick(HOMES), dice.some(ABROAD, size.cities)
     start, length = date(2026, dice.between(8, 11), dice.between(1, 28)), size.cities * (size.longest_stay + 1) // 2
     airlines, numbers = dice.some(AIRLINES, size.airlines), iter(dice.shuffled(range(100, 1000)))
-    flights, hotels = [], []
+    flights, hotels, spread = [], [], 24 if size.effort else 16
     for leg, route in enumerate(pairwise([home, *cities, home])):
         usual, minutes = dice.between(85, 125), dice.between(80, 150, 5)
         for day in flying_days(leg, size.cities, length, size.longest_stay):
-            for airline in dice.some([*airlines, dice.pick(airlines)], size.flights_a_day):
+            # Of two flights with one airline on one day, one can often be dropped at sight.
+            flying = airlines if size.effort else [*airlines, dice.pick(airlines)]
+            for airline in dice.some(flying, size.flights_a_day):
                 stops, leaves = int(dice.chance(45)), dice.between(360, 1050, 5)
-                fare = usual + 4 * airlines.index(airline) - 32 * stops + dice.between(-16, 16)
+                fare = usual + 4 * airlines.index(airline) - 32 * stops + dice.between(-spread, spread)
                 times = leaves, leaves + minutes + stops * dice.between(90, 180, 5)
-                seats = 0 if dice.chance(5) else dice.between(1, 9)
+                seats = 0 if not size.effort and dice.chance(5) else dice.between(1, 9)
                 flights.append(
                     _flight(next(numbers), *route, start + timedelta(day), airline, *times, stops, fare, seats)
                 )
@@ -60,26 +66,41 @@ def generate(level: int, dice: Dice) -> Variant:
         usual = dice.between(36, 42)
         grades = dice.some((3, 4) if size.hotels == 2 else (2, 3, 4, 5), size.hotels)
         for name, stars in zip(dice.some(HOTELS, size.hotels), grades, strict=True):
-            hotels.append(_hotel(next(keys), city, name, stars, usual + 12 * stars + dice.between(-5, 5)))
+            # Dear stars would settle the nights by themselves: short stays in good hotels, long ones in poor.
+            extra = 24 + 5 * stars + dice.between(-1, 1) if size.effort else 12 * stars + dice.between(-5, 5)
+            hotels.append(_hotel(next(keys), city, name, stars, usual + extra))
     state = _state(flights, hotels)
     params: dict[str, Any] = {"chi": people(dice, 1)[0], "da": home, "tappe": ", ".join(cities), "giorno": start}
     params |= {"ritorno": start + timedelta(length), "notti": size.longest_stay, "scali": (size.cities + 2) // 3}
+    params["giro"] = f"{', '.join(cities[:-1])} e {cities[-1]}"
     params["stelle"] = (7 * size.cities + dice.between(0, 1)) // 2
-    return Variant(state, params | {"budget": _budget(state, params, level)})
-
-
-def _budget(state: State, params: dict[str, Any], level: int) -> int:
-    """A sum between the two cheapest itineraries. A draw without one, or that greed solves, is refused."""
     tour = tour_of(state, **params)
+    answer, budget = _answer_and_budget(tour)
+    if size.effort:
+        # One euro past the margin, so that the proof need not play the many near misses.
+        fares = cut_fares(tour, answer, budget + BUDGET_MARGIN + 1)
+        state = _state([{**row, **_priced(fares.get(row["id"], row["prezzo"]))} for row in flights], hotels)
+        tour = tour_of(state, **params)
+        if effort(tour, budget, size.effort) < size.effort:
+            raise Ambiguous("a short search finds the itinerary")
+    if level > 2 and any(_ids(walk(tour, taste)) == _ids(answer) for taste in TASTES.values()):
+        raise Ambiguous("a greedy rule finds the itinerary")
+    return Variant(state, params | {"budget": budget})
+
+
+def _ids(itinerary: Itinerary) -> list[str]:
+    return [one.row["id"] for one in itinerary]
+
+
+def _answer_and_budget(tour: Tour) -> tuple[Itinerary, int]:
+    """The cheapest itinerary, and a sum between it and the next. A draw without one is refused."""
     found = list(islice(tour.cheapest(), 2))
     if len(found) < 2:
         raise Ambiguous("the limits leave no choice")
     least, most = int(total(found[0])), int(total(found[1])) - BUDGET_MARGIN
     if most < least:
         raise Ambiguous("the second itinerary is too close to the budget")
-    if level > 2 and any(walk(tour, taste) == found[0] for taste in TASTES.values()):
-        raise Ambiguous("a greedy rule finds the itinerary")
-    return min(most, least + -least % 5)
+    return found[0], min(most, least + -least % 5)
 
 
 def _flight(
@@ -97,7 +118,11 @@ def _flight(
     where = {"id": f"V{number}", "origine": origin, "destinazione": to, "data": str(day), "compagnia": airline}
     times = {name: f"{at // 60:02}:{at % 60:02}" for name, at in (("partenza", leaves), ("arrivo", lands))}
     offer = {"scali": stops, "prezzo": float(fare), "posti_disponibili": seats}
-    return {**where, **times, **offer, "prezzo_stimato": float(round(fare, -1))}
+    return {**where, **times, **offer, **_priced(fare)}
+
+
+def _priced(fare: float) -> Row:
+    return {"prezzo": float(fare), "prezzo_stimato": float(round(fare, -1))}
 
 
 def _hotel(number: int, city: str, name: str, stars: int, price: int) -> Row:

@@ -1,7 +1,7 @@
 """Tests a tour's request on the bookings themselves, and lists its candidates without the rule's search."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import cache, partial
 from itertools import accumulate, product
@@ -33,12 +33,28 @@ def _candidates(margin: float, state: State, chi: str, giorno: date, **asked: An
         rows = hotels[-len(nights)]
         return float(min(nights[0] * h["prezzo_notte"] + least_for_beds(nights[1:], stars - h["stelle"]) for h in rows))
 
+    @cache
+    def least_for_flights(days: tuple[int, ...], stops: int, airlines: tuple[str, ...]) -> float:
+        """For the last legs, flown on those days, with so many stops to spare after those airlines."""
+        return min((fare for fare, *_ in onward(days, stops, airlines)), default=inf) if days else 0
+
+    def onward(days: tuple[int, ...], stops: int, airlines: tuple[str, ...]) -> Iterator[tuple[Any, ...]]:
+        for row in flights(len(cities) - 1 - len(days), days[0]):
+            if row["scali"] <= stops and airlines.count(row["compagnia"]) < 2:
+                after = days[1:], stops - row["scali"], tuple(sorted((*airlines, row["compagnia"])))
+                yield row["prezzo"] + least_for_flights(*after), row, after
+
+    def ways(money: float, days: tuple[int, ...], stops: int, airlines: tuple[str, ...]) -> list[list[Record]]:
+        if not days:
+            return [[]]
+        within = [(row, after) for fare, row, after in onward(days, stops, airlines) if fare <= money]
+        return [[row, *rest] for row, after in within for rest in ways(money - row["prezzo"], *after)]
+
     for nights in product(range(1, asked["notti"] + 1), repeat=len(hotels)):
         if sum(nights) != (asked["ritorno"] - giorno).days:
             continue
-        days = [0, *accumulate(nights)]
-        legs = [flights(leg, day) for leg, day in enumerate(days)]
-        for flown in _flights(legs, ceiling - least_for_beds(nights, asked["stelle"]), asked["scali"]):
+        days = (0, *accumulate(nights))
+        for flown in ways(ceiling - least_for_beds(nights, asked["stelle"]), days, asked["scali"], ()):
             left = ceiling - sum(row["prezzo"] for row in flown)
             for beds in product(*hotels):
                 stays = list(zip(beds, days, nights, strict=False))
@@ -49,26 +65,6 @@ def _candidates(margin: float, state: State, chi: str, giorno: date, **asked: An
                         call("prenota_hotel", hotel_id=h["id"], ospite=chi, check_in=giorno + timedelta(day), notti=n)
                         for h, day, n in stays
                     ]
-
-
-def _flights(legs: Sequence[Sequence[Record]], money: float, stops: int) -> list[tuple[Record, ...]]:
-    """Leg by leg, the choices that keep the limits and leave enough for the legs to come."""
-    # least[n][k]: the lowest fares from leg n on, with k stops to spare
-    least = [[0.0] * (stops + 1)]
-    for leg in reversed(legs):
-        fares = [[r["prezzo"] + least[0][k - r["scali"]] for r in leg if r["scali"] <= k] for k in range(stops + 1)]
-        least.insert(0, [min(some, default=inf) for some in fares])
-    ways: list[tuple[tuple[Record, ...], tuple[str, ...], float, int]] = [((), (), money, stops)]
-    for leg, rest in zip(legs, least[1:], strict=True):
-        ways = [
-            ((*flown, row), (*airlines, row["compagnia"]), left - row["prezzo"], spare - row["scali"])
-            for flown, airlines, left, spare in ways
-            for row in leg
-            if row["scali"] <= spare
-            and row["prezzo"] + rest[spare - row["scali"]] <= left
-            and airlines.count(row["compagnia"]) < 2
-        ]
-    return [flown for flown, *_ in ways]
 
 
 def _money_left(before: State, after: State, da: str, tappe: str, giorno: date, **asked: Any) -> bool | float:

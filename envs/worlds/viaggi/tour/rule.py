@@ -16,11 +16,14 @@ from banco.envs.worlds.viaggi.tools import prenota_hotel, prenota_volo
 from banco.envs.worlds.viaggi.tour.search import Itinerary, Option, Tour, floor_of, total, tour_of
 
 _CALLS_A_TURN = 20
+_NEAR = 8  # the runner-up is mostly this close to the budget, and a search that stops there is much shorter
 
 
 def only_itinerary(state: State, budget: int, **params: Any) -> Plan:
     tour = tour_of(state, **params)
-    found = list(islice(tour.cheapest(), 2))
+    found = list(islice(tour.cheapest(budget + _NEAR), 2))
+    if len(found) < 2:
+        found = list(islice(tour.cheapest(), 2))
     if sum(total(itinerary) <= budget for itinerary in found) != 1:
         raise Ambiguous("the budget is not met by exactly one itinerary")
     best, traps = found[0], list(_limits_ignored(tour, found[0]))
@@ -50,8 +53,7 @@ def _limits_ignored(tour: Tour, best: Itinerary) -> Iterator[Trap]:
         ("too-few-stars", replace(tour, stars=tour.stars - 1)),
         ("same-airline", replace(tour, per_airline=tour.per_airline + 1)),
     ):
-        lure = next(lax.cheapest())
-        if total(lure) < total(best):
+        if lure := next(lax.cheapest(total(best), haste=2), None):
             airline, flights = Counter(option.airline for option in lure[::2]).most_common(1)[0]
             flaw = {
                 "too-many-stops": f"makes {lax.stops} stops, and the limit is {tour.stops}",
@@ -74,7 +76,7 @@ def _blame(tour: Tour, best: Itinerary, budget: int, write: Call) -> str:
             if option == best[step]:
                 return f"{_name(option)} is right, but is to be booked once, for {tour.traveller}"
             steps = [*tour.steps[:step], {option.day: [option]}, *tour.steps[step + 1 :]]
-            forced = replace(tour, steps=steps, floor=floor_of(steps))
+            forced = replace(tour, steps=steps, floor=floor_of(steps, tour.star_price))
             instead = f"the one that fits has {_name(best[step])}"
             if best[step].day != option.day:
                 instead += f" on {tour.bookings(best)[step].args.get('check_in') or best[step].row['data']}"

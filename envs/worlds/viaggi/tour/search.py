@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from functools import cache
 from heapq import heappop, heappush
 from itertools import count, pairwise
-from math import inf
+from math import fsum, inf
 from typing import Any, NamedTuple
 
 from banco.envs.contract.call import Call, call
@@ -29,6 +29,8 @@ class Option(NamedTuple):
 
 Itinerary = tuple[Option, ...]
 Steps = Sequence[Mapping[int, Sequence[Option]]]
+Flown = tuple[str, ...]
+Floor = Callable[[int, int, int, Flown | None], float]
 
 
 def total(itinerary: Itinerary) -> float:
@@ -41,23 +43,59 @@ def flying_days(leg: int, cities: int, length: int, longest: int) -> range:
     return range(max(leg, length - ahead * longest), min(leg * longest, length - ahead) + 1)
 
 
-def floor_of(steps: Steps) -> Callable[[int, int, int, int], float]:
-    """The least that the rest costs from a step and day, with so many stops to spare and stars to find."""
-    moves = [{day: [(o.cost, day + o.nights, o.stops, o.stars) for o in step[day]] for day in step} for step in steps]
+@cache
+def with_airline(flown: Flown, airline: str) -> Flown:
+    return tuple(sorted((*flown, airline))) if airline else flown
+
+
+def moves_of(steps: Steps, star: int) -> list[dict[int, list[Option]]]:
+    """The steps with `star` euros off for each star, and so with one hotel, the best, for each length of stay."""
+
+    def moves(options: Sequence[Option]) -> list[Option]:
+        best: dict[object, Option] = {}
+        for one in options:
+            key, cost = one.nights or one.row["id"], one.cost - star * one.stars
+            if key not in best or cost < best[key].cost:
+                best[key] = Option(one.row, one.day, cost, one.nights, 0, one.stops, one.airline)
+        return list(best.values())
+
+    return [{day: moves(options) for day, options in step.items()} for step in steps]
+
+
+def floor_of(steps: Steps, star: int) -> Floor:
+    """The least that the rest costs, less `star` euros a star, with so many stops to spare after those airlines.
+
+    With None for the airlines, their limit is forgotten.
+    """
+    moves = moves_of(steps, star)
 
     @cache
-    def floor(step: int, day: int, stops: int, stars: int) -> float:
+    def floor(step: int, day: int, spare: int, flown: Flown | None) -> float:
         if step == len(moves):
-            return inf if stars else 0
+            return 0
         least = inf
-        for cost, then, used, found in moves[step].get(day, ()):
-            if used <= stops:
-                cost += floor(step + 1, then, stops - used, stars - found if stars > found else 0)
-                if cost < least:
-                    least = cost
+        for _, _, cost, nights, _, stops, airline in moves[step].get(day, ()):
+            if nights or flown is None:
+                cost += floor(step + 1, day + nights, spare - stops, flown) if stops <= spare else inf
+            elif stops <= spare and flown.count(airline) < PER_AIRLINE:
+                cost += floor(step + 1, day, spare - stops, with_airline(flown, airline))
+            else:
+                continue
+            if cost < least:
+                least = cost
         return least
 
     return floor
+
+
+def _usual_star(steps: Steps, length: int) -> int:
+    """About what a star costs over an average stay. Any price gives a true bound, and this one a close bound."""
+    slopes = []
+    for step in steps[1::2]:
+        offers = sorted({(one.stars, one.cost / one.nights) for day in step.values() for one in day})
+        if offers and (stars := offers[-1][0] - offers[0][0]):
+            slopes.append((offers[-1][1] - offers[0][1]) / stars)
+    return max(0, round(fsum(slopes) * length / len(steps[1::2]) ** 2))
 
 
 @dataclass(frozen=True)
@@ -65,7 +103,8 @@ class Tour:
     traveller: str
     first_day: date
     steps: Steps
-    floor: Callable[[int, int, int, int], float]
+    star_price: int
+    floor: Floor
     searches: Sequence[Call]
     stops: int
     stars: int
@@ -80,25 +119,34 @@ class Tour:
             return call("prenota_hotel", hotel_id=key, ospite=self.traveller, check_in=day, notti=option.nights)
         return call("prenota_volo", volo_id=key, passeggero=self.traveller)
 
-    def cheapest(self) -> Iterator[Itinerary]:
-        """The two cheapest within the limits, by A* on a bound that forgets only the airlines."""
+    def cheapest(self, ceiling: float = inf, haste: int = 0) -> Iterator[Itinerary]:
+        """The two cheapest within the limits and under `ceiling`, by A* on a bound that only puts a price on the stars.
+
+        With `haste`, a step taken counts as so many euros saved: what comes is cheap, but maybe not the cheapest.
+        """
+        best = [max((one.stars for day in step.values() for one in day), default=0) for step in self.steps]
         order, visits = count(1), dict[object, int]()
-        queue: list[tuple[float, int, float, Itinerary, int, int, int]] = [(0, 0, 0, (), 0, self.stops, self.stars)]
+        queue: list[tuple[float, int, float, Itinerary, int, int, int, Flown]]
+        queue = [(0, 0, 0, (), 0, self.stops, self.stars, ())]
         while queue:
-            _, _, spent, path, day, stops, stars = heappop(queue)
-            flown = sorted(option.airline for option in path[::2])
-            place = (len(path), day, stops, stars, *flown)
+            _, _, spent, path, day, stops, stars, flown = heappop(queue)
+            step = len(path)
+            place = (step, day, stops, stars, flown)
             visits[place] = visits.get(place, 0) + 1
             if visits[place] > 2:  # two cheaper ways lead here, so this one is in neither of the best two
                 continue
-            if len(path) == len(self.steps):
+            if step == len(self.steps):
                 yield path
                 continue
-            for one in self.steps[len(path)].get(day, ()):
-                if one.stops <= stops and flown.count(one.airline) < self.per_airline:
-                    after, cost = (day + one.nights, stops - one.stops, max(stars - one.stars, 0)), spent + one.cost
-                    if (rest := self.floor(len(path) + 1, *after)) < inf:
-                        heappush(queue, (cost + rest, next(order), cost, (*path, one), *after))
+            needed = stars - sum(best[step + 1 :])
+            for one in self.steps[step].get(day, ()):
+                if one.stops <= stops and one.stars >= needed and flown.count(one.airline) < self.per_airline:
+                    then, spare, missing = day + one.nights, stops - one.stops, max(stars - one.stars, 0)
+                    airlines, cost = with_airline(flown, one.airline), spent + one.cost
+                    rest = self.floor(step + 1, then, spare, airlines if self.per_airline == PER_AIRLINE else None)
+                    if (bound := cost + rest + self.star_price * missing) < ceiling:
+                        rank = bound - haste * step
+                        heappush(queue, (rank, -next(order), cost, (*path, one), then, spare, missing, airlines))
 
 
 def tour_of(
@@ -131,4 +179,5 @@ def tour_of(
                 steps[-1][day] = [
                     Option(row, day, n * row["prezzo_notte"], n, row["stelle"]) for n in lengths for row in hotels
                 ]
-    return Tour(chi, giorno, steps, floor_of(steps), searches, limits["scali"], limits["stelle"])
+    star = _usual_star(steps, (ritorno - giorno).days)
+    return Tour(chi, giorno, steps, star, floor_of(steps, star), searches, limits["scali"], limits["stelle"])
