@@ -79,7 +79,7 @@ def generate(level: int, dice: Dice) -> Variant:
     if size.effort:
         # One euro past the margin, so that the proof need not play the many near misses.
         fares = cut_fares(tour, answer, budget + BUDGET_MARGIN + 1)
-        state = _state([{**row, **_priced(fares.get(row["id"], row["prezzo"]))} for row in flights], hotels)
+        state = _state([{**row, **_priced(fares.get(row["id"]) or row["prezzo"])} for row in flights], hotels)
         tour = tour_of(state, **params)
         if effort(tour, budget, size.effort) < size.effort:
             raise Ambiguous("a short search finds the itinerary")
