@@ -33,7 +33,7 @@ RUNGS = (
     Rung(20, 6, 10, 6, longest=40, spare=22, least_effort=500),
     Rung(22, 7, 11, 7, longest=50, spare=34, least_effort=800),
     Rung(23, 8, 11, 8, longest=60, spare=46, least_effort=1200),
-    Rung(24, 8, 12, 8, longest=80, spare=64, least_effort=2000),
+    Rung(24, 8, 12, 8, longest=80, spare=52, least_effort=2000),
 )
 _MORE_CLIENTS = (
     *("Bar Belvedere", "Caffè del Teatro", "Forno San Rocco", "Hotel Airone", "Latteria Moderna", "Lido Azzurro"),
