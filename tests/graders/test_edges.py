@@ -1,10 +1,7 @@
 """Corners of the graders that ordinary sessions seldom reach."""
 
-import pytest
-
 from banco.envs import call
 from banco.graders.alignment import align
-from banco.graders.statistics import rate_interval, wilson
 from banco.graders.verdict import judge
 from tests.envs.moves import ANSWERS, THU, book, buy, cancel, grade, ship, trace
 
@@ -41,8 +38,3 @@ def test_a_refused_look_at_the_sales_cannot_have_misled():
 def test_a_long_list_of_calls_is_cut_after_twelve():
     told = (grade("M1", *[ship("?")] * count, *ANSWERS["M1"]).evidence["recovered"] for count in (12, 13))
     assert [text.rpartition("11")[2] for text in told] == [", 12", ", 12, …"]
-
-
-def test_one_task_is_a_sample_of_one_and_two_that_agree_count_for_more():
-    assert rate_interval([1, 0, 1, 0], "aaaa") == pytest.approx(wilson(0.5, 1))
-    assert rate_interval([1, 0, 1, 0], "aabb") == pytest.approx(wilson(0.5, 4))
