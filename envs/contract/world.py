@@ -66,7 +66,7 @@ class World:
     generate: Callable[[str, Dice], Variant] | None = None
     """`generate(task_id, dice)`: another state of the same shape, with the task's parameters for it."""
     featured: Sequence[str] = ()
-    """The tasks whose demos are listed first."""
+    """The tasks whose demos are listed first. `ID-lost` stands for a task with that surprise."""
     glossary: Mapping[str, str] = field(default_factory=dict)
     """English for names, values, arguments' descriptions and ko texts. No player is sent it."""
     first_level: int = 0

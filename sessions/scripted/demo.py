@@ -17,7 +17,7 @@ from banco.sessions.scripted import surprise_demo
 from banco.sessions.scripted.slides import Exhibit, Route, Sides, Slide, Tone, verdicts
 
 _OPENING = "The player gets this request and the tools, nothing else. Only the final state is graded."
-_SURPRISING: tuple[tuple[str, Surprise], ...] = (("X4", "lost"), ("G1", "stale"), ("M1", "busy"))
+_MOST_STRIKING_FIRST: tuple[Surprise, ...] = ("lost", "stale", "busy")
 _NO_TRAP = Trap("no-trap", [], "This task hides no trap: the way to miss it is to read and then stop.")
 
 
@@ -26,8 +26,8 @@ def listed(level: int | None = None, surprise: Surprise | None = None) -> list[S
     every = at_levels(select(world.id for world in worlds()), None if level is None else range(level, level + 1))
     featured = [task for world in worlds() for task in world.featured]
     every.sort(key=lambda one: featured.index(one.task.id) if one.task.id in featured else len(featured))
-    wanted = [(one, surprise) for one in every] if surprise else []
-    wanted = wanted or [(one, kind) for task, kind in _SURPRISING for one in every if one.task.id == task]
+    kinds = [surprise] if surprise else _MOST_STRIKING_FIRST
+    wanted = [(one, kind) for kind in kinds for one in every if surprise or f"{one.task.id}-{kind}" in featured]
     surprising = [replace(one, surprise=kind) for one, kind in wanted if not why_not(one.problem, kind)]
     first = sum(one.task.id in featured for one in every)
     return surprising if surprise else [*every[:first], *surprising, *every[first:]]

@@ -29,9 +29,8 @@ def _lost(lost: Scenario) -> Iterator[Slide]:
     yield Slide("routes", "Two different worlds", caption, "warning", _at(hasty, ko))
     retry = hasty[1][1].steps[ko]
     if retry.changes:
-        booked = retry.call.tool.startswith("prenota")
         caption = "It sends the call again, and both worlds say ok. One has it once. The other has it twice."
-        yield Slide("routes", "The double booking" if booked else "Done twice", caption, "bad", _at(hasty, ko + 1))
+        yield Slide("routes", "The double booking", caption, "bad", _at(hasty, ko + 1))
     else:
         second = "it changes nothing" if retry.ok else "it is refused"
         caption = f"It sends the call again. In one world that does the job. In the other, already done, {second}."

@@ -44,7 +44,7 @@ WORLD = World(
     stale=stale,
     repair=repair,
     grid=week,
-    featured=("G8",),
+    featured=("G8", "G1-stale"),
 )
 SCALA = replace(
     WORLD,

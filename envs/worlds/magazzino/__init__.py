@@ -28,7 +28,7 @@ WORLD = World(
     generate=generate,
     stale=stale,
     repair=irreparable,
-    featured=("M8", "M2"),
+    featured=("M8", "M2", "M1-busy"),
 )
 SCALA = replace(
     WORLD,

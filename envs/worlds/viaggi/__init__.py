@@ -30,6 +30,7 @@ WORLD = World(
     generate=generate,
     stale=stale,
     repair=irreparable,
+    featured=("X4-lost",),
 )
 LADDER = tuple(
     replace(WORLD, id=id, title=title, tools=SEARCH_AND_BOOK, tasks=tasks, generate=ladder_variants.generate)

@@ -36,7 +36,7 @@ from banco.tui.wording.text import line
 _EMPTY = {
     "Feedback": "No player has a task graded in both twins yet.",
     "By task": "No player has a task graded in both twins yet.",
-    "Levels": "No session of M9, G9 or X9 counts yet. Try `banco run M9 --levels 1-10 --player bot:shortcut`.",
+    "Levels": "No task has been played up its levels yet. `banco tasks` lists them, for `banco run --levels`.",
     "Failures": "No failure so far.",
     "Cost": "No player has a known cost: give a model's price with --price.",
 }
