@@ -45,6 +45,8 @@ _SERVICES = {row["durata_minuti"] // QUARTER: row["servizio"] for row in DATA["s
 _OPENINGS = [minutes(opening) // QUARTER for opening, _ in DATA["fasce"]]
 _BAND = 16
 _TRIES = 10
+_MOST_ODD_GAPS = 2
+"""Each takes a short patient or a spare quarter hour, so many of them would say where all of those go."""
 _SIZES = (2, 4, 2, 1, 2, 4, 1, 2, 2, 1, 4, 2, 1, 2)
 """The patients' quarter hours. All fourteen fit in the day that they leave."""
 
@@ -57,6 +59,8 @@ def generate(level: int, dice: Dice) -> Variant:
     starts = [day * DAY + opening for day in range(5) if day != away for opening in _OPENINGS]
     for _ in range(_TRIES):
         planted = _plant(dice, [*sizes, *shape.spare], starts)
+        while len(shape.spare) > 1 and _odd_gaps(sum(planted)) > _MOST_ODD_GAPS:
+            planted = _plant(dice, [*sizes, *shape.spare], starts)
         free, answer = sum(planted), dict(enumerate(planted[:count]))
         given, options = _offer(dice, answer, free, starts, shape)
         if level < 3 or _needs_search(options, answer, shape.guesses):
@@ -76,6 +80,10 @@ def generate(level: int, dice: Dice) -> Variant:
     if level >= 3 and Absence(state, day, patients).by_trial_and_error() == answer:
         raise Ambiguous("trial and error passes")
     return Variant(state, {"giorno": day, "pazienti": patients}, ("took-a-needed-gap",))
+
+
+def _odd_gaps(free: int) -> int:
+    return sum(len(gap) % 2 for gap in f"{free:b}".split("0"))
 
 
 def _needs_search(options: packing.Options, answer: packing.Seating, least_guesses: int) -> bool:
