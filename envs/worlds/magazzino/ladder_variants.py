@@ -39,6 +39,7 @@ _MORE_CLIENTS = (
     *("Bar Belvedere", "Caffè del Teatro", "Forno San Rocco", "Hotel Airone", "Latteria Moderna", "Lido Azzurro"),
     *("Pizzeria Vesuvio", "Ristorante Il Faro"),
 )
+_ANSWERS_DRAWN = 60
 _REDRAWS = 25
 _RIVALS_COUNTED = 40
 _GUESSABLE = 8
@@ -49,7 +50,8 @@ def generate(level: int, dice: Dice) -> Variant:
     rung = RUNGS[level - 1]
     count = rung.to_ship
     needs = [_need(dice, rung) for _ in range(rung.orders)]
-    right = sorted(dice.some(range(rung.orders), count))
+    drawn = (sorted(dice.some(range(rung.orders), count)) for _ in range(_ANSWERS_DRAWN if rung.longest else 1))
+    right = min(drawn, key=lambda chosen: _skew(needs, chosen))
     stock = [sum(needs[n][article] for n in right) + spare for article, spare in enumerate(_spare(dice, rung))]
     for _ in range(_REDRAWS):
         rivals = Counter(n for found in islice(packings(needs, stock, count), _RIVALS_COUNTED) for n in found)
@@ -69,6 +71,12 @@ def generate(level: int, dice: Dice) -> Variant:
     if effort(needs, stock, count, rung.least_effort) < rung.least_effort:
         raise Ambiguous("a short search finds the answer")
     return Variant(_warehouse(dice, needs, stock), {"quanti": count}, ["smallest-first"])
+
+
+def _skew(needs: Sequence[Units], chosen: Sequence[int]) -> float:
+    """An article of which the answer takes far from its share would rank the orders for the player."""
+    share = len(chosen) / len(needs)
+    return max(abs(sum(units[n] for n in chosen) - share * sum(units)) for units in zip(*needs, strict=True))
 
 
 def _luck(needs: Sequence[Units], stock: Units, right: list[int]) -> float:
