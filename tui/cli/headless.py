@@ -35,7 +35,14 @@ class Printer(Observer):
         level = [f"level {log.item.level}"] if log.item.level else []
         surprise = [f"surprise {log.item.surprise}"] if log.item.surprise else []
         facts = " · ".join([*level, *surprise, words.count(len(log.turns), "turn"), *words.usage(log.usage), *labels])
-        cells = [log.id, log.item.task, log.item.env, words.player(log.player.name), words.outcome_of(log), facts]
+        cells = [
+            log.id,
+            words.task(log.item.task, log.item.level),
+            log.item.env,
+            words.player(log.player.name),
+            words.outcome_of(log),
+            facts,
+        ]
         self.write(click.echo, row(cells, self.widths))
 
     def faulted(self, log: Log, fault: Fault) -> None:

@@ -116,7 +116,9 @@ def delete(ids: tuple[str, ...], yes: bool) -> None:
                 raise click.UsageError("Deleting cannot be undone: add --yes to do it without being asked.")
             for log in logs:
                 who = words.player(log.player.name)
-                say(f"{log.id}  {log.item.task}  {log.item.env}  {who}  {words.outcome_of(log)}")
+                say(
+                    f"{log.id}  {words.task(log.item.task, log.item.level)}  {log.item.env}  {who}  {words.outcome_of(log)}"
+                )
             click.confirm(f"Delete {words.count(len(logs), 'session')} for good?", abort=True, err=True)
         with store.writing():
             for log in logs:
