@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from banco.envs import scenario
+from banco.envs import call, scenario
 from banco.sessions.playing.forks import fork
 from banco.sessions.playing.log import Filing
 from banco.sessions.playing.turns import Reply, Usage
@@ -45,8 +45,8 @@ def test_the_bots_give_the_known_figures(banco, report):
 
 
 def test_mean_range_pass_k_clean_rate_and_cost_over_repetitions(store, report):
-    for repetition, (m1, m8) in enumerate([([LOOK, SHIP], ANSWERS["M8"]), ([LOOK, SHIP], [ship("ORD-105")])], 1):
-        model(store, "M1", m1, run="r", repetition=repetition)
+    for repetition, m8 in enumerate([ANSWERS["M8"], [ship("ORD-105")]], 1):
+        model(store, "M1", [call("cerca_ordini"), SHIP], run="r", repetition=repetition)
         model(store, "M8", m8, run="r", repetition=repetition)
     (row,) = report()["environments"]
     assert (row["pass_rate"], row["range"], row["pass_k"]) == (0.75, [0.5, 1], {"1": 0.75, "2": 0.5})

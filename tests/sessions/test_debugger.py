@@ -131,7 +131,7 @@ async def test_going_on_after_the_models_own_fault_is_assistance(store, go):
 async def test_continuations_show_where_success_was_lost(store):
     parent, oracle = played_by("hasty", "M8", store), PlayerSpec.parse("bot:oracle")
     for at in (1, 2):
-        await continue_often(store, Roster(), parent, at, oracle, 3, lambda log: None)
+        await continue_often(store, Roster(), parent, at, [oracle] * 3, lambda log: None)
     samples = family(store, parent.id).samples
     assert [(sample.at, sample.passed, sample.graded) for sample in samples] == [(1, 3, 3), (2, 0, 3)]
     assert family(store, samples[0].sessions[0].summary.id).summary.id == parent.id
@@ -141,5 +141,5 @@ async def test_a_bad_key_stops_every_continuation(store):
     parent = played_by("hasty", "M8", store)
     with MockProvider(lambda request: Say(status=401)) as server, pytest.raises(Fault, match="key"):
         async with Roster() as roster:
-            await continue_often(store, roster, parent, 1, server.spec("local"), 40, lambda log: None)
+            await continue_often(store, roster, parent, 1, [server.spec("local")] * 40, lambda log: None)
     assert len(server.requests) < 40 and not store.query("SELECT 1 FROM sessions WHERE owner IS NOT NULL")
