@@ -61,7 +61,7 @@ async def test_the_mouse_plays_too():
         await ui.sees("✓ ok evadi_ordine")
         await ui.press("z", "enter")
         await ui.pilot.click("#verdict Button")
-        await ui.sees("Calls: no difference")
+        await ui.sees("M1 level 1")
 
 
 async def test_trap_and_withheld_text_show_only_on_request():

@@ -115,10 +115,8 @@ def delete(ids: tuple[str, ...], yes: bool) -> None:
             if not sys.stdin.isatty():
                 raise click.UsageError("Deleting cannot be undone: add --yes to do it without being asked.")
             for log in logs:
-                who = words.player(log.player.name)
-                say(
-                    f"{log.id}  {words.task(log.item.task, log.item.level)}  {log.item.env}  {who}  {words.outcome_of(log)}"
-                )
+                task, who = words.task(log.item.task, log.item.level), words.player(log.player.name)
+                say(f"{log.id}  {task}  {log.item.env}  {who}  {words.outcome_of(log)}")
             click.confirm(f"Delete {words.count(len(logs), 'session')} for good?", abort=True, err=True)
         with store.writing():
             for log in logs:
