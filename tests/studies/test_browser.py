@@ -64,7 +64,7 @@ def test_a_participant_needs_only_a_link(store, serve, device):
         fill(tab, "Fatto.")
         tab.press("Enter", then)
 
-    registry.create(store, Design("pilota", 1, ["M1", "M7"]))
+    registry.create(store, Design("pilota", 1, ["M1", "M7"], levels="0"))
     tab = Tab(device(), f"{serve('pilota').url}/")
     tab.click("Accetto", "esercizio di prova", times=2)
     tab.click("Fai un esercizio", "Pinocchio", times=2)
