@@ -140,9 +140,9 @@ def test_a_demo_has_its_own_link_and_works_on_a_phone(serve, device):
     tab.until(lambda: tab.size[0] > 72)
     tab.page.keyboard.press("Escape")
     tab.until(lambda: tab.page.url == server.url and "Demos" in tab.text)
-    assert "X8" not in tab.text
-    tab.swipe(200, 250, 20)
-    tab.swipe(200, 250, 20)
-    tab.sees("X8")
+    assert "X9" not in tab.text
+    for _ in range(4):
+        tab.swipe(200, 250, 20)
+    tab.sees("X9")
     server.stop()
     tab.is_told("Nothing that you do here is saved")
