@@ -12,6 +12,7 @@ from typing import Any
 
 from banco.envs.catalog.fairness import first_strikes
 from banco.envs.contract.call import Call
+from banco.envs.contract.edition import Edition
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.state import State
 from banco.envs.contract.surprises import Surprise
@@ -28,6 +29,14 @@ def digest_of(problem: Problem, surprise: Surprise | None, with_results: bool) -
     if with_results:
         parts.append(sorted({json.dumps(result) for result in _results(problem)}))
     return f"{problem.digest}-{hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]}"
+
+
+@lru_cache(maxsize=256)
+def translated_digest(digest: str, problem: Problem, edition: Edition) -> str:
+    """Returns a problem's digest in a translated edition. Its first part also covers the translated words."""
+    words, _, goal = digest.partition("-")
+    parts = [words, edition.system(problem), edition.prompt(problem), edition.schemas]
+    return f"{hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]}-{goal}"
 
 
 def words_of(digest: str) -> str:

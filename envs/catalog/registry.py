@@ -10,14 +10,16 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from banco.envs.catalog import built_in, sources
-from banco.envs.catalog.digests import digest_of, words_of
+from banco.envs.catalog.digests import digest_of, translated_digest, words_of
 from banco.envs.catalog.fairness import why_not
 from banco.envs.catalog.item import Item
 from banco.envs.catalog.task_files import definition_of, task_from
 from banco.envs.catalog.variants import make, require_level
 from banco.envs.catalog.vetting import vet
+from banco.envs.contract.edition import Edition, edition_of
 from banco.envs.contract.errors import UsageError, WorldError, nearest, warn
 from banco.envs.contract.problem import Problem
+from banco.envs.contract.results import FEEDBACKS, LANGUAGES, Feedback, Language
 from banco.envs.contract.surprises import SURPRISES, Surprise
 from banco.envs.contract.tasks import Task
 from banco.envs.contract.world import World, mute_id_of
@@ -38,7 +40,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Scenario:
-    """A task that is ready to play: its world, twin, seed, level and surprise."""
+    """A task that is ready to play: its world, feedback, seed, level, surprise and language."""
 
     world: World
     task: Task
@@ -47,13 +49,53 @@ class Scenario:
     level: int = 0
     """0 stands for the world's first level."""
     surprise: Surprise | None = None
+    lang: Language = "it"
+    """`it` also stands for the only language of a world that is written in another."""
+    explains: Feedback = "full"
+    """What a ko tells outside the mute twin. Read `feedback`, and set it through `with_feedback`."""
     withdrawn: Problem | None = None
     """Set by `as_drawn`, for a session that began on a draw that is no longer offered."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "level", self.level or self.world.first_level)
+        if self.lang == "it":
+            object.__setattr__(self, "lang", self.world.language)
         if (old := self.withdrawn) and (old.task.id, old.seed, old.level) != (self.task.id, self.seed, self.level):
             object.__setattr__(self, "withdrawn", None)  # this is a copy with another task, seed or level
+
+    @property
+    def feedback(self) -> Feedback:
+        return "none" if self.mute else self.explains
+
+    @property
+    def edition(self) -> Edition:
+        return edition_of(self.world, self.lang)
+
+    @cached_property
+    def system(self) -> str:
+        """The system prompt in this scenario's language."""
+        return self.edition.system(self.problem)
+
+    @cached_property
+    def prompt(self) -> str:
+        """The request in this scenario's language."""
+        return self.edition.prompt(self.problem)
+
+    def in_language(self, lang: str | None) -> "Scenario":
+        """Returns the scenario in a language, or unchanged for None. Raises if its task has no such edition."""
+        if lang is None:
+            return self
+        language = known_language(lang)
+        if edition_of(self.world, language).language != self.world.language and not self.task.gloss:
+            raise UsageError(f"{self.task.id} has no request in English: give its task file a gloss.")
+        return replace(self, lang=language)
+
+    def with_feedback(self, feedback: str | None) -> "Scenario":
+        """Returns the scenario with an amount of feedback, or unchanged for None."""
+        if feedback is None:
+            return self
+        amount = known_feedback(feedback)
+        return replace(self, mute=amount == "none", explains="full" if amount == "none" else amount)
 
     @property
     def levels(self) -> range:
@@ -95,11 +137,14 @@ class Scenario:
 
     @property
     def item(self) -> Item:
-        return Item(self.world.id, self.env, self.task.id, self.seed, self.level, self.surprise)
+        return Item(
+            self.world.id, self.env, self.task.id, self.seed, self.level, self.surprise, self.lang, self.feedback
+        )
 
     @property
     def twin(self) -> "Scenario":
-        return replace(self, mute=not self.mute)
+        """Returns the mute twin of a scenario with full feedback, and the base twin of any other."""
+        return self.with_feedback("none" if self.feedback == "full" else "full")
 
     @cached_property
     def problem(self) -> Problem:
@@ -110,7 +155,8 @@ class Scenario:
         """Returns the problem's version, which sessions store. A withdrawn draw keeps its original digest."""
         if self.withdrawn:
             return self.withdrawn.digest
-        return digest_of(self.problem, self.surprise, with_results=self.world not in BUILT_IN)
+        digest = digest_of(self.problem, self.surprise, with_results=self.world not in BUILT_IN)
+        return digest if self.lang == self.world.language else translated_digest(digest, self.problem, self.edition)
 
     @property
     def fingerprint(self) -> str:
@@ -195,6 +241,8 @@ def select(
     seed: int = 0,
     level: int | None = None,
     surprise: Surprise | None = None,
+    lang: str | None = None,
+    feedback: str | None = None,
 ) -> list[Scenario]:
     """Returns the scenarios for these task and environment ids, once each. No ids means the 24 base tasks.
 
@@ -203,7 +251,10 @@ def select(
     names = ([selectors] if isinstance(selectors, str) else list(selectors)) or SUITE.ids
     targets = [_find("task or environment", name, lambda: _targets(environments=True, tasks=True)) for name in names]
     chosen = dict.fromkeys(
-        Scenario(target.world, target.task(task_id), target.mute or mute, seed).at_level(level)
+        Scenario(target.world, target.task(task_id), seed=seed)
+        .at_level(level)
+        .in_language(lang)
+        .with_feedback(_feedback(target.mute or mute, feedback))
         for target in targets
         for task_id in target.task_ids
     )
@@ -211,26 +262,57 @@ def select(
 
 
 def scenario(
-    task: str, *, mute: bool = False, seed: int = 0, level: int | None = None, surprise: Surprise | None = None
+    task: str,
+    *,
+    mute: bool = False,
+    seed: int = 0,
+    level: int | None = None,
+    surprise: Surprise | None = None,
+    lang: str | None = None,
+    feedback: str | None = None,
 ) -> Scenario:
     """Returns the scenario for a task id, ignoring case."""
     target = _find("task", task, lambda: _targets(environments=False, tasks=True))
-    return Scenario(target.world, target.task(target.task_ids[0]), mute, seed).at_level(level).with_surprise(surprise)
+    chosen = Scenario(target.world, target.task(target.task_ids[0]), seed=seed).at_level(level)
+    return chosen.in_language(lang).with_feedback(_feedback(mute, feedback)).with_surprise(surprise)
+
+
+def _feedback(mute: bool, feedback: str | None) -> str | None:
+    """Returns the amount of feedback that the two ways of choosing it agree on."""
+    if mute and feedback is not None and known_feedback(feedback) != "none":
+        raise UsageError(f"The mute twin has the feedback none, so it cannot also have {feedback}: choose one of them.")
+    return "none" if mute else feedback
 
 
 def locate(
-    env: str, task: str, seed: int = 0, level: int = 0, surprise: Surprise | None = None, task_file: str | None = None
+    env: str,
+    task: str,
+    seed: int = 0,
+    level: int = 0,
+    surprise: Surprise | None = None,
+    lang: Language = "it",
+    feedback: Feedback = "full",
+    task_file: str | None = None,
 ) -> Scenario:
     """Returns the scenario for a session's environment and task.
 
     `task_file` is the `Task.definition` that the session stored. It is used whatever files are loaded today.
     """
     target = _find("environment", env, lambda: _targets(environments=True, tasks=False))
+    mute = target.mute or feedback == "none"
+    conditions: tuple[bool, int, int, Surprise | None, Language, Feedback] = (
+        mute,
+        seed,
+        level,
+        surprise,
+        lang,
+        "full" if mute else feedback,
+    )
     if task_file is None:
         task_id = _find(f"{target.world_id} task", task, lambda: ((name, name) for name in target.task_ids))
-        return Scenario(target.world, target.task(task_id), target.mute, seed, level, surprise)
+        return Scenario(target.world, target.task(task_id), *conditions)
     try:
-        return Scenario(target.world, task_from(target.world, task_file), target.mute, seed, level, surprise)
+        return Scenario(target.world, task_from(target.world, task_file), *conditions)
     except WorldError as error:
         raise WorldError(f"The stored task file of {task[:64]} does not fit {target.world_id}: {error}") from None
 
@@ -277,10 +359,24 @@ def with_surprises(scenarios: Sequence[Scenario], surprises: Iterable[str]) -> l
 
 def known_surprise(typed: str) -> Surprise:
     """Returns the surprise with this name, or raises UsageError."""
-    for surprise in SURPRISES:
-        if surprise == typed:
-            return surprise
-    raise UsageError(f"Unknown surprise {typed!r:.60}. {nearest(str(typed), SURPRISES)}")
+    return _known("surprise", typed, SURPRISES)
+
+
+def known_language(typed: str) -> Language:
+    """Returns the language with this code, or raises UsageError."""
+    return _known("language", typed, LANGUAGES)
+
+
+def known_feedback(typed: str) -> Feedback:
+    """Returns the amount of feedback with this name, or raises UsageError. base is `full`, and muto is `none`."""
+    return _known("feedback", {"base": "full", "muto": "none"}.get(str(typed), typed), FEEDBACKS)
+
+
+def _known(what: str, typed: str, names: Sequence[T]) -> T:
+    for name in names:
+        if name == typed:
+            return name
+    raise UsageError(f"Unknown {what} {typed!r:.60}. {nearest(str(typed), list(map(str, names)))}")
 
 
 def seed_range(text: str) -> range:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from banco.envs.contract.names import match
+from banco.envs.contract.results import Language
 from banco.envs.contract.wording import Facts, WorldText, echo, list_names
 
 
@@ -19,8 +20,14 @@ class Refusal:
 
     @property
     def text(self) -> str:
-        """The explanation that a player reads in the base twin."""
-        return self.source.explain(self.code, self.facts, "it") if isinstance(self.source, WorldText) else self.source
+        """The whole explanation, in Italian unless it is a user's own sentence."""
+        return self.in_words("it")
+
+    def in_words(self, language: Language, cause_only: bool = False) -> str:
+        """Returns the cause and what would be accepted, or the cause alone."""
+        if isinstance(self.source, WorldText):
+            return self.source.explain(self.code, self.facts, language, cause_only)
+        return self.source
 
 
 class Ko(Exception):

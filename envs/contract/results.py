@@ -1,45 +1,77 @@
 """Builds and reads the result of a call, which is the JSON object that a player is given.
 
-An accepted call gives `{"esito": "ok", …}`. A refused call, or ko, gives `{"esito": "ko", "errore": "…"}` in the base
-twin and only `{"esito": "ko"}` in the mute twin. No other module spells these two keys.
+An accepted call gives `{"esito": "ok", …}`. A refused call, or ko, gives `{"esito": "ko"}` and, depending on the amount
+of feedback, an `"errore"` or a `"codice"`. In English the keys are `"status"`, `"error"` and `"code"`. No other module
+spells them.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal, NamedTuple, get_args
 
 Result = Mapping[str, Any]
+Language = Literal["it", "en"]
+LANGUAGES: tuple[Language, ...] = get_args(Language)
+Feedback = Literal["full", "cause", "code", "none"]
+"""How much a ko tells: the cause and what would be accepted (base), the cause alone, a code, or nothing (muto)."""
+FEEDBACKS: tuple[Feedback, ...] = get_args(Feedback)
 
-STATUS = "esito"
-"""The key that holds "ok" or "ko"."""
-EXPLANATION = "errore"
-"""The key that holds the sentence which explains a ko."""
+
+class Keys(NamedTuple):
+    """The keys that Banco itself puts in a result, in one language."""
+
+    status: str
+    explanation: str
+    code: str
 
 
-def ok_result(data: Result) -> dict[str, Any]:
+KEYS: Mapping[Language, Keys] = {"it": Keys("esito", "errore", "codice"), "en": Keys("status", "error", "code")}
+STATUS, EXPLANATION, _ = KEYS["it"]
+"""The keys of a result inside the engine, before an edition puts it into the player's language."""
+
+
+def keys_of(result: Result) -> Keys:
+    """Returns the keys of the language that a result is in."""
+    return KEYS["it" if STATUS in result else "en"]
+
+
+def ok_result(data: Result, language: Language = "it") -> dict[str, Any]:
     """Returns the result of an accepted call, given what the tool returned."""
-    return {STATUS: "ok", **data}
+    return {KEYS[language].status: "ok", **data}
 
 
-def ko_result(explanation: str) -> dict[str, Any]:
-    """Returns the result of a refused call in the base twin."""
-    return {STATUS: "ko", EXPLANATION: explanation}
+def ko_result(explanation: str = "", language: Language = "it", code: str = "") -> dict[str, Any]:
+    """Returns the result of a refused call. It holds the explanation or the code, if one is given."""
+    keys = KEYS[language]
+    details = {keys.explanation: explanation} if explanation else {keys.code: code} if code else {}
+    return {keys.status: "ko", **details}
 
 
 def mute(result: dict[str, Any]) -> dict[str, Any]:
-    """Returns a result as the mute twin gives it. This is the only difference between the twins."""
-    return result if is_ok(result) else {STATUS: "ko"}
+    """Returns a result as the mute twin gives it."""
+    return result if is_ok(result) else {keys_of(result).status: "ko"}
+
+
+def status_of(result: Result) -> str:
+    """Returns "ok" or "ko"."""
+    return str(result[keys_of(result).status])
 
 
 def is_ok(result: Result) -> bool:
     """Returns whether the call was accepted."""
-    return bool(result[STATUS] == "ok")
+    return status_of(result) == "ok"
 
 
 def explanation_of(result: Result) -> str | None:
-    """Returns the sentence that explains a ko, or None for an accepted call and in the mute twin."""
-    return None if is_ok(result) else result.get(EXPLANATION)
+    """Returns the sentence that explains a ko, or None for an accepted call and for a ko that has none."""
+    return None if is_ok(result) else result.get(keys_of(result).explanation)
+
+
+def code_of(result: Result) -> str | None:
+    """Returns the code of a ko if the player was given it, else None."""
+    return None if is_ok(result) else result.get(keys_of(result).code)
 
 
 def data_of(result: Result) -> dict[str, Any]:
     """Returns what the tool itself returned. For a ko that is nothing."""
-    return {key: value for key, value in result.items() if key != STATUS} if is_ok(result) else {}
+    status = keys_of(result).status
+    return {key: value for key, value in result.items() if key != status} if result[status] == "ok" else {}

@@ -7,6 +7,7 @@ from banco.envs.contract.call import Call
 from banco.envs.contract.errors import WorldError, defined_at
 from banco.envs.contract.ko import Ko, Refusal
 from banco.envs.contract.problem import Problem
+from banco.envs.contract.results import LANGUAGES
 from banco.envs.contract.state import State
 from banco.envs.contract.wording import SHARED_TEXT
 from banco.envs.contract.world import Outcome, World
@@ -15,6 +16,11 @@ Surprise = Literal["busy", "stale", "lost"]
 SURPRISES: tuple[Surprise, ...] = get_args(Surprise)
 _REFUSALS = {surprise: Refusal(surprise, SHARED_TEXT) for surprise in ("busy", "lost")}
 KOS = {surprise: refusal.text for surprise, refusal in _REFUSALS.items()}
+
+
+def is_busy(explanation: str | None) -> bool:
+    """Returns whether a ko's text is that of the `busy` surprise. A user's own world may use the same code."""
+    return any(explanation == _REFUSALS["busy"].in_words(language) for language in LANGUAGES)
 
 
 @dataclass(frozen=True, slots=True)

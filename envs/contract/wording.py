@@ -3,24 +3,27 @@
 Both files have the same tables:
 
 - `[prompts]` holds the system prompts.
-- `[tools.NAME]` holds a tool's `description` and those of its `arguments`. In English a write also has `did`.
+- `[tools.NAME]` holds a tool's `description` and those of its `arguments`. In English it also has its
+  `name`, and a write has `did`.
 - `[kos.CODE]` holds a ko's `cause` and, where there is one, its `fix`, which says what would be accepted. A player
   reads one after the other, or `full` where a single sentence says both. `fix_if_none` replaces the fix when no value
   is valid. A fact that is a list of records is written with `item` and `separator`.
-- `[phrases]` holds parts of sentences, and `[names]` the English for the names and values in the world's data.
+- `[phrases]` holds parts of sentences.
+- In English, `[names]` translates the names of tables, fields and arguments. Each `[[values]]` translates the `words`
+  that some `fields` hold, such as cities. Any other value, such as a person's name, is the same in both languages.
 """
 
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from banco.envs.contract.call import spelled
+from banco.envs.contract.results import Language
 from banco.envs.contract.state import State
 from banco.envs.contract.templates import fill
 
-Language = Literal["it", "en"]
 Facts = Mapping[str, Any]
 _MAX_ECHO = 60
 
@@ -60,11 +63,14 @@ class WorldText:
             for tool, entry in self.tables("it").get("tools", {}).items()
             for argument, description in entry.get("arguments", {}).items()
         }
-        return {**english["names"], **descriptions}
+        values = {word: other for group in english.get("values", []) for word, other in group["words"].items()}
+        return {**english["names"], **values, **descriptions}
 
-    def explain(self, code: str, facts: Facts, language: Language) -> str:
+    def explain(self, code: str, facts: Facts, language: Language, cause_only: bool = False) -> str:
         """Returns the text of a ko. Every built-in ko is put into words here."""
         entry = self.tables(language)["kos"][code]
+        if cause_only:
+            return _fill_facts(entry["cause"], facts, entry, language)
         fix = entry.get("fix") if facts.get("valid", True) else entry.get("fix_if_none", entry.get("fix"))
         template: str = entry.get("full") or (f"{entry['cause']} {fix}" if fix else entry["cause"])
         return _fill_facts(template, facts, entry, language)

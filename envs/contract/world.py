@@ -13,12 +13,12 @@ from banco.envs.contract.errors import prints_aside
 from banco.envs.contract.glossary import Entries, Glossary
 from banco.envs.contract.ko import Ko, Refusal
 from banco.envs.contract.lazy_tasks import LazyTasks
-from banco.envs.contract.results import ko_result, ok_result
+from banco.envs.contract.results import Language, ko_result, ok_result
 from banco.envs.contract.state import Record, State, plain
 from banco.envs.contract.tasks import Task
 from banco.envs.contract.templates import fill
 from banco.envs.contract.tools import Tool
-from banco.envs.contract.wording import SHARED_TEXT
+from banco.envs.contract.wording import SHARED_TEXT, WorldText
 
 MAX_CALLS_PER_TURN = 50
 
@@ -91,6 +91,10 @@ class World:
     """`stale(state, call)`: the state after someone else has just taken what this write needs, or None."""
     ungraded: Sequence[str] = ()
     """The fields and arguments that the grade ignores, such as a note in the player's own words."""
+    language: Language = "it"
+    """The language in which the world is written."""
+    text: WorldText | None = None
+    """A built-in world's text files, from which its English edition is made."""
 
     def __post_init__(self) -> None:
         for name in ("system", "gloss", "describe", "repair", "grid", "generate", "stale"):

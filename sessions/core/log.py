@@ -9,7 +9,7 @@ from banco.envs.catalog.item import Item
 from banco.envs.contract.call import Call
 from banco.envs.contract.ko import Refusal
 from banco.envs.contract.results import explanation_of
-from banco.envs.contract.surprises import KOS, Surprise
+from banco.envs.contract.surprises import Surprise, is_busy
 from banco.graders.states.diff import Change
 from banco.graders.states.trace import Standing
 from banco.graders.verdict import Verdict
@@ -84,13 +84,15 @@ class Step:
     """One executed call, with its result and its effect on the world."""
 
     call: Call
+    """The call in the player's language. `Edition.to_world` gives it in the world's own."""
     result: dict[str, Any]
     """The world's answer. This is exactly what the player was given, unless `seen` is set."""
     withheld: str | None = None
-    """The error message that the mute twin kept from the player."""
+    """The whole explanation of a ko, if the player had less than full feedback."""
     code: str | None = None
     """The error code if the call was refused (a "ko"), or None if it succeeded."""
     changes: Sequence[Change] = ()
+    """The state diff, in the world's own words whatever the language."""
     standing: Standing = "on-track"
     """Whether the goal could still be reached after this call."""
     wrong: bool = False
@@ -115,7 +117,7 @@ class Step:
             return "lost"
         if self.others:
             return "stale"
-        return "busy" if self.code == "busy" and KOS["busy"] in (self.withheld, explanation_of(self.result)) else None
+        return "busy" if self.code == "busy" and is_busy(self.withheld or explanation_of(self.result)) else None
 
 
 @dataclass(slots=True)

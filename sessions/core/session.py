@@ -12,7 +12,7 @@ from banco.envs.catalog.digests import covers_goal, words_of
 from banco.envs.catalog.registry import BUILT_IN, Scenario, locate
 from banco.envs.contract.call import Call, is_plain
 from banco.envs.contract.errors import BancoError
-from banco.envs.contract.results import explanation_of, mute
+from banco.envs.contract.results import explanation_of
 from banco.envs.contract.state import State
 from banco.graders.labels.final_reply import announcement
 from banco.graders.states.trace import Effect, Trace
@@ -45,7 +45,7 @@ def scenario_of(log: Log) -> Scenario:
 
 def brief_of(scenario: Scenario, player: Player) -> Brief:
     """Returns the system prompt, the request and the tool schemas, with any changes from the player's set-up."""
-    brief = Brief(scenario.problem.system, scenario.problem.prompt, scenario.world.schemas)
+    brief = Brief(scenario.system, scenario.prompt, scenario.edition.schemas)
     return player.setup.apply(brief) if player.setup else brief
 
 
@@ -110,11 +110,12 @@ def had_the_same_goal(log: Log, again: Log) -> bool:
 
 def restore_refusals(log: Log, scenario: Scenario) -> Trace:
     """Replays a session's calls, restores the structured refusal of each failed step, and returns the trace."""
-    trace = Trace(scenario.problem, surprise=scenario.surprise)
+    trace, edition = Trace(scenario.problem, surprise=scenario.surprise), scenario.edition
     for attempt in log.attempts:
         for position, step in enumerate(attempt.steps):
-            effect = trace.make(step.call, position)
-            if effect.refusal and explanation_of(effect.result) == (step.withheld or explanation_of(step.result)):
+            effect = trace.make(edition.to_world(step.call), position)
+            stored = step.withheld or explanation_of(step.result)
+            if effect.refusal and edition.explain(effect.refusal, step.call) == stored:
                 attempt.steps[position] = replace(step, refusal=effect.refusal)
     return trace
 
@@ -185,7 +186,8 @@ class Session:
     def preview(self, call: Call | None = None) -> Step:
         """Returns the step that the next pending call, or `call` in its place, would produce, without running it."""
         position = len(current.steps) if (current := self.current) else 0
-        return self._step(self.trace.consider(call or self.pending[0], position))
+        call = call or self.pending[0]
+        return self._step(call, self.trace.consider(self.scenario.edition.to_world(call), position))
 
     def advance(self) -> None:
         """Runs the next pending call. After a reply with no calls, it sends a nudge if one is due, or else ends."""
@@ -267,7 +269,8 @@ class Session:
         if attempt is None or self.over:
             raise BancoError("No turn is pending.")
         if pending := attempt.pending:
-            attempt.steps.append(self._step(self.trace.make(pending[0], len(attempt.steps))))
+            effect = self.trace.make(self.scenario.edition.to_world(pending[0]), len(attempt.steps))
+            attempt.steps.append(self._step(pending[0], effect))
             self._end_at_limit(attempt)
         elif nudge := self._nudge_after(attempt):
             self._event("nudge", nudge, attempt.turn + 1)
@@ -305,17 +308,18 @@ class Session:
             return judge(self.trace, "")
         return judge(self.trace, last.reply.text)
 
-    def _step(self, effect: Effect) -> Step:
-        result = mute(effect.result) if self.scenario.mute else effect.result
+    def _step(self, call: Call, effect: Effect) -> Step:
+        """Returns the step of a player's call, with the engine's answer put into the player's words."""
+        edition, feedback, refusal = self.scenario.edition, self.scenario.feedback, effect.refusal
         return Step(
-            effect.call,
-            result,
-            withheld=explanation_of(effect.result) if self.scenario.mute else None,
+            call,
+            edition.ko(refusal, call, feedback) if refusal else edition.ok(effect.result),
+            withheld=edition.explain(refusal, call) if refusal and feedback != "full" else None,
             code=effect.code,
             changes=effect.changes,
             standing=effect.standing,
             wrong=effect.wrong,
-            actual=effect.actual,
+            actual=effect.actual and edition.ok(effect.actual),
             others=effect.others,
             refusal=effect.refusal,
         )

@@ -158,7 +158,7 @@ def _conclusion(log: Log, why: str) -> str:
 
 def _feedback_slides(scenario: Scenario) -> Iterator[Slide]:
     """Yields extra slides if the hasty bot passes with a ko's explanation and fails without it."""
-    twins = [replace(scenario, mute=mute) for mute in (False, True)]
+    twins = [scenario.with_feedback(feedback) for feedback in ("full", "none")]
     base, muto = (
         Bot(hasty, twin.problem).play_out(Session.start(twin, Player("bot:hasty"), Provenance("demo")))
         for twin in twins

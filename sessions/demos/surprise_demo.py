@@ -16,7 +16,7 @@ _WORLDS = "One world", "Another world"
 
 def slides(scenario: Scenario) -> Iterator[Slide]:
     """Returns the slides for the scenario's surprise."""
-    muto = replace(scenario, mute=True)
+    muto = scenario.with_feedback("none")
     return _lost_slides(muto) if scenario.surprise == "lost" else _refused_slides(muto)
 
 

@@ -229,7 +229,8 @@ class RecordReader:
                 )
         self._reseeded += scenario.seed != seeds[0]
         mute = flags.mute if named.muto is None else named.muto
-        scenario = replace(scenario, mute=registry.locate(named.env, scenario.task.id).mute if named.env else mute)
+        mute = registry.locate(named.env, scenario.task.id).mute if named.env else mute
+        scenario = scenario.with_feedback("none" if mute else "full")
         refuse_misnamed({key: value for key, value in place.items() if key != "muto" or named.env}, scenario)
         return scenario.with_surprise(named.surprise or flags.surprise)
 

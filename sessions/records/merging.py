@@ -170,7 +170,11 @@ def _conditions(log: Log) -> list[Any]:
     """Returns the item, player, set-up and any non-standard prompt, which two copies of a session must share."""
     setup = [log.player.setup.digest] if log.player.setup else []
     brief = [log.brief.system, log.brief.prompt, list(log.brief.tools)] if {*log.other_words} - {"results"} else []
-    return [*log.item.address, log.player.name, *setup, *brief, *filter(None, [log.task_file])]
+    item = log.item
+    # Italian, base and muto add nothing here, so that the ids made before the other choices existed stay the same.
+    wording = [choice for choice in (item.lang, item.feedback) if choice not in ("it", "full", "none")]
+    address = [item.env, item.task, item.seed, item.level, item.surprise, *wording]
+    return [*address, log.player.name, *setup, *brief, *filter(None, [log.task_file])]
 
 
 def _is_another_try(old: Log, log: Log) -> bool:

@@ -79,7 +79,7 @@ class Run:
             scenarios = [replace(scenario, seed=seeds[-1]) for scenario in scenarios]
         _require_variants(scenarios)
         if twins != "as selected":
-            scenarios = [replace(scenario, mute=mute) for scenario in scenarios for mute in (False, True)]
+            scenarios = [scenario.with_feedback(amount) for scenario in scenarios for amount in ("full", "none")]
         players = list({spec.name: spec for spec in players}.values())
         run = cls(name.strip(), players, list(dict.fromkeys(scenarios)), reps, paired=twins == "paired", **fields)
         return run.limited()

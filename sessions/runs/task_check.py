@@ -51,8 +51,8 @@ def _surprise_problems(scenario: Scenario) -> list[str]:
     for first, _ in first_strikes(problem, surprise):
         together = sorted(solution, key=lambda call: call is not first)
         for writes in [[first], together] if len(solution) > 1 else [[first]]:
-            messages += _recovery_problems(replace(scenario, mute=True), writes)
-    messages += _recovery_problems(replace(scenario, mute=False), solution)
+            messages += _recovery_problems(scenario.with_feedback("none"), writes)
+    messages += _recovery_problems(scenario.with_feedback("full"), solution)
     return list(dict.fromkeys(messages))
 
 
@@ -74,7 +74,7 @@ def _grading_problems(scenario: Scenario) -> Iterator[str]:
     """Yields a problem wherever the solution, or a near miss, is not graded as it should be."""
     problem = scenario.problem
     solution = list(problem.plan.solution)
-    log = Bot(oracle, problem).play_out(Session.start(replace(scenario, mute=False), Player("bot:oracle")))
+    log = Bot(oracle, problem).play_out(Session.start(scenario.with_feedback("full"), Player("bot:oracle")))
     if log.end != "finished" or not (log.verdict and log.verdict.passed) or not all(step.ok for step in log.steps):
         yield "the oracle does not pass within the turn limit and with no ko"
     replayed = Trace(problem, (step.call for step in log.steps))

@@ -57,7 +57,9 @@ CREATE TABLE "sessions" (
     source /* identifies the outside log that it was imported from */ TEXT,
     task_file /* the digest in texts of its task file as JSON, if the task came from one */ TEXT,
     unpriced /* how many of a model's attempts have an unknown cost */ INTEGER NOT NULL DEFAULT 0,
-    uncounted /* how many of them came with no count of tokens */ INTEGER NOT NULL DEFAULT 0);
+    uncounted /* how many of them came with no count of tokens */ INTEGER NOT NULL DEFAULT 0,
+    lang /* it or en */ TEXT NOT NULL DEFAULT 'it',
+    feedback /* full (base), cause, code or none (muto) */ TEXT NOT NULL DEFAULT 'full');
 
 CREATE TABLE assignments (
     study TEXT NOT NULL REFERENCES studies(name),
@@ -69,7 +71,9 @@ CREATE TABLE assignments (
     thinking REAL NOT NULL DEFAULT 0,
     "level" INTEGER NOT NULL DEFAULT 0,
     "surprise" TEXT,
-    draft /* JSON: a turn that has not been sent yet */ TEXT,  -- seconds spent on a turn that has not been sent yet
+    draft /* JSON: a turn that has not been sent yet */ TEXT,
+    lang /* it or en */ TEXT NOT NULL DEFAULT 'it',
+    feedback /* full (base), cause, code or none (muto) */ TEXT NOT NULL DEFAULT 'full',  -- seconds spent on a turn that has not been sent yet
     PRIMARY KEY (study, code, position),
     UNIQUE (study, code, task)
 );
@@ -222,6 +226,8 @@ CREATE TABLE unstored_tries (      -- deleted sessions and watched demos
     seed INTEGER NOT NULL,
     level INTEGER NOT NULL,
     surprise TEXT,
+    lang TEXT NOT NULL DEFAULT 'it',
+    feedback TEXT NOT NULL DEFAULT 'full',
     run TEXT,
     repetition INTEGER,
     at TEXT NOT NULL
@@ -257,7 +263,8 @@ CREATE INDEX "events_by_session"
     ON "events" ("session");
 
 CREATE UNIQUE INDEX unstored_tries_by_player ON unstored_tries
-    (player, task, seed, level, env, at, coalesce(surprise, ''), coalesce(run, ''), coalesce(repetition, 0));
+    (player, task, seed, level, env, lang, feedback, at,
+     coalesce(surprise, ''), coalesce(run, ''), coalesce(repetition, 0));
 
 CREATE TRIGGER older_banco_adds_nothing BEFORE INSERT ON sessions
     WHEN length(new.owner) = 16 OR (new.passed NOT NULL AND new.outcome IS NULL AND new.labels_version IS NULL)

@@ -15,7 +15,7 @@ from banco.sessions.store import rows, writer
 from banco.sessions.store.database import Store
 from banco.sessions.store.erasure import files, scrubbing
 
-_ADDRESS = ("env", "task", "seed", "level", "surprise")
+_ADDRESS = ("env", "task", "seed", "level", "surprise", "lang", "feedback")
 """The columns that identify an item, in the order of `Item.address`."""
 _ASSIGNED = f"""assignments a LEFT JOIN sessions s
     ON s.run = 'study:' || a.study AND s.player = 'human:' || a.study || '/' || a.code

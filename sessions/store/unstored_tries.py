@@ -14,7 +14,7 @@ PERSON = "substr(player, 1, length(player) - coalesce(length(setup_name) + 1, 0)
 """An SQL expression for a session's player, without the name of its set-up."""
 _PROBLEM = "world = :world AND task = :task AND seed = :seed AND level = :level"
 _THEIR_SESSIONS = f"player >= :player AND player < :player || ',' AND {PERSON} = :player AND {_PROBLEM}"
-_COLUMNS = "world, env, task, seed, level, surprise, run, repetition"
+_COLUMNS = "world, env, task, seed, level, surprise, lang, feedback, run, repetition"
 
 
 def remember_deleted(connection: sqlite3.Connection, session_id: str) -> None:

@@ -92,6 +92,7 @@ def base_world() -> World:
         system=TEXT.prompt("system", week_dates),
         gloss=TEXT.prompt("system", week_dates, language="en"),
         glossary=TEXT.glossary,
+        text=TEXT,
         start=build(DATA),
         tools=TOOLS,
         tasks=LazyTasks(tasks.__name__, tasks.INDEX["agenda-it"]),

@@ -33,6 +33,7 @@ def base_world() -> World:
         system=TEXT.prompt("system"),
         gloss=TEXT.prompt("system", language="en"),
         glossary=TEXT.glossary,
+        text=TEXT,
         start=build(DATA),
         tools=TOOLS,
         tasks=LazyTasks(tasks.__name__, tasks.INDEX["magazzino-it"]),

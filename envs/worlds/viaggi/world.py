@@ -34,6 +34,7 @@ def _world(id: str, title: str, tools: Sequence[Tool]) -> World:
         system=TEXT.prompt("system"),
         gloss=TEXT.prompt("system", language="en"),
         glossary=TEXT.glossary,
+        text=TEXT,
         start=_START,
         tools=tools,
         tasks=LazyTasks(tasks.__name__, tasks.INDEX[id]),

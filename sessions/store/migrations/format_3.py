@@ -1,4 +1,4 @@
-"""Format 3: outcomes, unknown costs, retakes, erasure, and what `banco mcp` remembers about its clients."""
+"""Format 3: language, feedback, outcomes, unknown costs, retakes, erasure and `banco mcp` clients."""
 
 from datetime import UTC, datetime
 
@@ -19,6 +19,10 @@ _NEW_SESSION_COLUMNS = [
     "unpriced /* how many of a model's attempts have an unknown cost */ INTEGER NOT NULL DEFAULT 0",
     "uncounted /* how many of them came with no count of tokens */ INTEGER NOT NULL DEFAULT 0",
 ]
+_NEW_ITEM_COLUMNS = [
+    "lang /* it or en */ TEXT NOT NULL DEFAULT 'it'",
+    "feedback /* full (base), cause, code or none (muto) */ TEXT NOT NULL DEFAULT 'full'",
+]
 _NEW_TABLES = [
     """CREATE TABLE unstored_tries (      -- deleted sessions and watched demos
     player TEXT NOT NULL,
@@ -28,6 +32,8 @@ _NEW_TABLES = [
     seed INTEGER NOT NULL,
     level INTEGER NOT NULL,
     surprise TEXT,
+    lang TEXT NOT NULL DEFAULT 'it',
+    feedback TEXT NOT NULL DEFAULT 'full',
     run TEXT,
     repetition INTEGER,
     at TEXT NOT NULL
@@ -62,7 +68,8 @@ _NEW_TABLES = [
 _NEW_INDEXES = [
     "CREATE INDEX sessions_by_source ON sessions (source) WHERE source IS NOT NULL",
     """CREATE UNIQUE INDEX unstored_tries_by_player ON unstored_tries
-    (player, task, seed, level, env, at, coalesce(surprise, ''), coalesce(run, ''), coalesce(repetition, 0))""",
+    (player, task, seed, level, env, lang, feedback, at,
+     coalesce(surprise, ''), coalesce(run, ''), coalesce(repetition, 0))""",
 ]
 _NEW_TRIGGERS = [
     """CREATE TRIGGER removed_marks_stay_removed BEFORE INSERT ON marks WHEN EXISTS (
@@ -98,6 +105,9 @@ def upgrade(db: Database) -> None:
     sessions.drop_index("sessions_by_verdict", ignore=True)
     for column in _NEW_SESSION_COLUMNS:
         db.execute(f"ALTER TABLE sessions ADD COLUMN {column}")
+    for table in ("sessions", "assignments"):
+        for column in _NEW_ITEM_COLUMNS:
+            db.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
     for statement in (*_NEW_TABLES, *_NEW_INDEXES, *_NEW_TRIGGERS):
         db.execute(statement)
     _fill_new_columns(db)
@@ -117,6 +127,8 @@ def _fill_new_columns(db: Database) -> None:
                WHERE (SELECT standing FROM calls WHERE session = number ORDER BY call DESC LIMIT 1) = 'lost'"""
         )
         db.execute("UPDATE sessions SET outcome = counts_as(ending, passed, error_kind, lost)")
+        db.execute("UPDATE sessions SET feedback = 'none' WHERE env != world")
+        db.execute("UPDATE assignments SET feedback = 'none' WHERE env GLOB '*-muto' OR env GLOB '*-muto-it'")
         db.execute(_COUNT_UNKNOWN_COSTS)
         db.execute("UPDATE sessions SET started = in_utc(started) WHERE started NOT LIKE '%T__:__:__.___+00:00'")
     db.execute(

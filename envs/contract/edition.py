@@ -1,0 +1,202 @@
+"""Presents a world to a player in one language, and with one amount of feedback.
+
+The engine always plays and grades a world in the words in which it was written. An edition stands between the two: it
+turns the player's calls into the world's, and the world's answers into the player's. So the state and the verdict
+cannot depend on the language.
+"""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from typing import Any
+
+from banco.envs.contract.call import Call
+from banco.envs.contract.errors import UsageError
+from banco.envs.contract.ko import Refusal
+from banco.envs.contract.names import fold
+from banco.envs.contract.problem import Problem
+from banco.envs.contract.results import Feedback, Language, Result, data_of, ko_result, ok_result
+from banco.envs.contract.templates import fill
+from banco.envs.contract.tools import Parameter, Tool
+from banco.envs.contract.wording import SHARED_TEXT, WorldText
+from banco.envs.contract.world import World
+
+
+class Edition:
+    """A world in the language in which it was written. Nothing needs to be translated."""
+
+    def __init__(self, world: World, language: Language) -> None:
+        self.world, self.language = world, language
+
+    @cached_property
+    def tools(self) -> Sequence[Tool]:
+        """The tools under the names and descriptions that the player reads. Run a call only through `to_world`."""
+        return self.world.tools
+
+    @cached_property
+    def tools_by_name(self) -> Mapping[str, Tool]:
+        return {tool.name: tool for tool in self.tools}
+
+    @property
+    def schemas(self) -> list[dict[str, Any]]:
+        """Returns a fresh copy of the tools' schemas, so that an adapter cannot change what the next player reads."""
+        return list(json.loads(self._schemas))
+
+    @cached_property
+    def _schemas(self) -> str:
+        return json.dumps([tool.schema for tool in self.tools])
+
+    def system(self, problem: Problem) -> str:
+        return problem.system
+
+    def prompt(self, problem: Problem) -> str:
+        return problem.prompt
+
+    def name(self, name: str) -> str:
+        """Returns this edition's name for one of the world's tools, tables, fields or arguments."""
+        return name
+
+    def value(self, field: str, value: Any) -> Any:
+        """Returns what the world holds in a field, which may be a record or a list, in this edition's words."""
+        return value
+
+    def to_world(self, call: Call) -> Call:
+        """Returns a player's call in the world's own words."""
+        return call
+
+    def from_world(self, call: Call) -> Call:
+        """Returns a call in the world's own words as a player of this edition would make it."""
+        return call
+
+    def ok(self, result: Result) -> dict[str, Any]:
+        """Returns the engine's result of an accepted call as the player is given it."""
+        return ok_result(self.value("", data_of(result)), self.language)
+
+    def ko(self, refusal: Refusal, sent: Call, feedback: Feedback = "full") -> dict[str, Any]:
+        """Returns the result of a refused call, which the player sent as `sent`."""
+        if feedback in ("full", "cause"):
+            return ko_result(self.explain(refusal, sent, cause_only=feedback == "cause"), self.language)
+        return ko_result("", self.language, refusal.code if feedback == "code" else "")
+
+    def explain(self, refusal: Refusal, sent: Call, cause_only: bool = False) -> str:
+        """Returns the text of a ko."""
+        return refusal.in_words(self.language, cause_only)
+
+
+class Translation(Edition):
+    """An Italian world in English, from the world's `text/en.toml`."""
+
+    def __init__(self, world: World, text: WorldText) -> None:
+        super().__init__(world, "en")
+        tables = text.tables("en")
+        self._texts = tables["tools"]
+        self._tool_names = {tool.name: self._texts[tool.name]["name"] for tool in world.tools}
+        self._names: Mapping[str, str] = {**tables["names"], **self._tool_names}
+        groups = tables.get("values", [])
+        self._values: Mapping[str, Mapping[str, str]] = {
+            field: group["words"] for group in groups for field in group["fields"]
+        }
+        self._any_value = {word: english for group in groups for word, english in group["words"].items()}
+        self._swap_tool = _swapping(self._tool_names)
+        self._swap_argument = {
+            tool.name: _swapping({p.name: self.name(p.name) for p in tool.parameters}) for tool in world.tools
+        }
+        self._swap_value = {field: _swapping(words, fold) for field, words in self._values.items()}
+
+    @cached_property
+    def tools(self) -> Sequence[Tool]:
+        return [self._tool(tool) for tool in self.world.tools]
+
+    def _tool(self, tool: Tool) -> Tool:
+        entry = self._texts[tool.name]
+
+        def parameter(original: Parameter) -> Parameter:
+            hint = SHARED_TEXT.tables("en")["names"].get(original.kind.hint, original.kind.hint)
+            kind = replace(original.kind, hint=hint)
+            return Parameter(self.name(original.name), kind, entry["arguments"][original.name], original.required)
+
+        parameters = tuple(map(parameter, tool.parameters))
+        return replace(tool, name=entry["name"], description=entry["description"], parameters=parameters)
+
+    def system(self, problem: Problem) -> str:
+        return problem.system_gloss
+
+    def prompt(self, problem: Problem) -> str:
+        return fill(problem.task.gloss, {name: self._words(value) for name, value in problem.params.items()})
+
+    def name(self, name: str) -> str:
+        return self._names.get(name, name)
+
+    def value(self, field: str, value: Any) -> Any:
+        if isinstance(value, str):
+            return self._values[field].get(value, value) if field in self._values else value
+        if isinstance(value, Mapping):
+            return {self.name(key): self.value(key, item) for key, item in value.items()}
+        return [self.value(field, item) for item in value] if isinstance(value, list | tuple) else value
+
+    def to_world(self, call: Call) -> Call:
+        tool = self._swap_tool(call.tool)
+        return Call(tool, self._swap_arguments(tool, call.args, to_world=True), call.id)
+
+    def from_world(self, call: Call) -> Call:
+        return Call(self._swap_tool(call.tool), self._swap_arguments(call.tool, call.args, to_world=False), call.id)
+
+    def _swap_arguments(self, tool: str, args: Any, to_world: bool) -> Any:
+        """Translates the arguments of a tool that is named in the world's words."""
+        if tool not in self._swap_argument or not isinstance(args, dict):
+            return args
+        swapped = {}
+        for name, value in args.items():
+            other = self._swap_argument[tool](name)
+            swap = self._swap_value.get(other if to_world else name)
+            swapped[other] = swap(value) if swap and isinstance(value, str) else value
+        return swapped
+
+    def explain(self, refusal: Refusal, sent: Call, cause_only: bool = False) -> str:
+        facts = dict(refusal.facts)
+        for name in facts.keys() & {"name", "names", "valid"}:
+            facts[name] = self._words(facts[name], self._names if refusal.source is SHARED_TEXT else None)
+        if "typed" in facts:
+            facts["typed"] = self._as_typed(facts["typed"], sent)
+        return replace(refusal, facts=facts).in_words(self.language, cause_only)
+
+    def _words(self, value: Any, words: Mapping[str, str] | None = None) -> Any:
+        """Translates a text or a list of them when no field says which kind of value it is."""
+        if type(value) in (list, tuple):
+            return [self._words(item, words) for item in value]
+        return (words or self._any_value).get(value, value) if isinstance(value, str) else value
+
+    def _as_typed(self, received: Any, sent: Call) -> Any:
+        """Returns the part of a player's call that reached the world as `received`."""
+        translated = self.to_world(sent)
+        pairs = [(translated.tool, sent.tool)]
+        if isinstance(sent.args, dict):
+            pairs += zip(translated.args, sent.args, strict=True)
+            pairs += zip(translated.args.values(), sent.args.values(), strict=True)
+        return next((typed for theirs, typed in pairs if theirs == received != typed), received)
+
+
+def _swapping(words: Mapping[str, str], key: Callable[[str], str] = str) -> Callable[[str], str]:
+    """Returns a function that turns each word into its translation, and each translation into its word.
+
+    Going both ways makes the editions equally strict: "Milano" is unknown in English, as "Milan" is in Italian.
+    """
+    pairs = [pair for word, english in words.items() if word != english for pair in ((word, english), (english, word))]
+    others = {key(word): other for word, other in pairs}
+    return lambda word: others.get(key(word), word)
+
+
+def languages_of(world: World) -> tuple[Language, ...]:
+    """Returns the languages in which a world can be played, its own first."""
+    return (world.language, "en") if world.text else (world.language,)
+
+
+@cache
+def edition_of(world: World, language: Language) -> Edition:
+    """Returns a world's edition in a language, or raises UsageError if it has none."""
+    if language == world.language:
+        return Edition(world, language)
+    if language != "en" or world.text is None:
+        raise UsageError(f"{world.id} has no edition in {language}: it can be played only in {world.language}.")
+    return Translation(world, world.text)
