@@ -115,9 +115,20 @@ def surprise_in(summary: "Summary") -> list[str]:
 
 
 def item(item: Item, seed: bool = True) -> str:
-    """Returns an item's full name, such as "T2 level 1 seed 7"."""
+    """Returns an item's full name, such as "T2 level 1 seed 7 en cause"."""
     facts = {"level": item.level, "seed": seed and item.seed, "surprise": item.surprise}
-    return line(" ".join([item.task, *(f"{name} {value}" for name, value in facts.items() if value)]))
+    named = (f"{name} {value}" for name, value in facts.items() if value)
+    return line(" ".join([item.task, *named, *edition(item)]))
+
+
+def edition(item: Item) -> list[str]:
+    """Names what an item's environment does not tell: that it is in English, or that a ko gives a cause or a code."""
+    return [*(["en"] if item.lang == "en" else []), *([item.feedback] if item.feedback in ("cause", "code") else [])]
+
+
+def twin(item: Item) -> str:
+    """Returns an item's amount of feedback and, unless it is Italian, its language, such as "muto" or "base en"."""
+    return item.twin_name + (" en" if item.lang == "en" else "")
 
 
 def gloss(word: object, english: Callable[[str], str]) -> str:
