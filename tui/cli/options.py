@@ -63,6 +63,25 @@ def level_range(context: click.Context, option: click.Parameter, value: str | No
     return registry.level_range(value)
 
 
+def _known(option: click.Parameter, typed: str) -> str:
+    """Returns the language or the amount of feedback that a value of --lang or --feedback names."""
+    from banco.envs.catalog import registry
+
+    known = registry.known_language if "--lang" in option.opts else registry.known_feedback
+    return known(typed.strip().lower())
+
+
+def _one(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
+    if value is not None and "," in value:
+        raise click.UsageError(f"{option.opts[0]} takes one value here. Only `banco run` takes a list.")
+    return None if value is None else _known(option, value)
+
+
+def _several(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    names = (name for value in values for name in value.replace(",", " ").split() or [""])
+    return tuple(dict.fromkeys(_known(option, name) for name in names))
+
+
 def _remember_worlds(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> None:
     context.meta.setdefault("banco.world_paths", []).extend(Path(path).expanduser().resolve() for path in paths)
 
@@ -105,22 +124,25 @@ common = together(
 class ItemFlags(TypedDict, total=False):
     """The flags that choose which version of a task is played. They are keywords of `scenario` and `select`.
 
-    `mute` chooses the task's mute twin, in which a refused call (a "ko") comes with no explanation.
+    `mute` chooses the task's mute twin, in which a refused call (a "ko") comes with no explanation. `lang` and
+    `feedback` are None unless they were given.
     """
 
     mute: bool
     seed: int
     level: int | None
     surprise: "Surprise | None"
+    lang: str | None
+    feedback: str | None
 
 
 def _as_form(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Gathers --muto, --seed, --level and --surprise into an `ItemFlags`, and passes it to the command as `form`."""
+    """Gathers the flags that an `ItemFlags` holds, and passes them to the command as `form`."""
 
     @wraps(command)
     def with_form(**flags: Any) -> Any:
         form = {"mute": flags.pop("muto", False)} | {name: flags.pop(name) for name in ("seed", "level")}
-        form["surprise"] = flags.pop("surprise", None)
+        form |= {name: flags.pop(name, None) for name in ("surprise", "lang", "feedback")}
         return command(form=form, **flags)
 
     return with_form
@@ -133,14 +155,30 @@ surprises = click.option(
     "--surprise", "surprises", type=_SURPRISES, multiple=True, help="Make the first right write meet a ko. Repeatable."
 )
 muto = click.option("--muto", is_flag=True, help="Play the mute twin, where a ko explains nothing.")
+_LANGUAGES, _FEEDBACKS = "it|en", "full|cause|code|none"
+lang = click.option("--lang", metavar=_LANGUAGES, callback=_one, help="The language. Default: the world's own.")
+feedback = click.option(
+    "--feedback", metavar=_FEEDBACKS, callback=_one, help="How much a ko tells. full is base, and none is muto."
+)
+langs = click.option(
+    "--lang", "langs", metavar="LIST", multiple=True, callback=_several, help="The languages: it, en, or it,en."
+)
+feedbacks = click.option(
+    "--feedback",
+    "feedbacks",
+    metavar="LIST",
+    multiple=True,
+    callback=_several,
+    help="How much a ko tells: any of full,cause,code,none. full is base, and none is muto.",
+)
 variant = together(
     number("--seed", 0, "0 is the world as written.", default=0),
     level,
     _as_form,
 )
-"""The command gets these flags, with --muto and a single --surprise if it has them, as one argument, `form`."""
+"""The command gets these flags, with its --muto and single --surprise, --lang and --feedback, as `form`."""
 problem = together(variant, surprise)
-item = together(muto, problem)
+item = together(muto, feedback, lang, problem)
 file_defaults = together(
     click.option("--task", metavar="T", help="The task, where FILE neither names it nor holds its exact request."),
     click.option("--muto", "mute", is_flag=True, help="It was played in the mute twin."),
@@ -150,6 +188,10 @@ file_defaults = together(
     click.option("--player", "-p", metavar="NAME", help="Who played. Default: import: and the file's model."),
 )
 """The options of `import` and `grade`, which supply what a file does not say."""
+played_in = together(
+    click.option("--feedback", metavar=_FEEDBACKS, callback=_one, help="The feedback that it was played with."),
+    click.option("--lang", metavar=_LANGUAGES, callback=_one, help="The language that it was played in."),
+)
 seeds = click.option("--seeds", metavar="A-B", callback=seed_range, help="Every variant from seed A to seed B.")
 levels = click.option("--levels", metavar="A-B", callback=level_range, help="Each task's levels from A to B.")
 scope = together(
