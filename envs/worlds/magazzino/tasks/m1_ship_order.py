@@ -20,14 +20,14 @@ from banco.envs.worlds.magazzino.tasks.common.shipping import (
 )
 
 PROMPT = "Evadi l'ordine del cliente {cliente}."
-GLOSS = "Ship the order of the customer {cliente}."
+GLOSS = "Ship the order for customer {cliente}."
 LEVEL_1_PROMPT = (
     "Evadi un solo ordine del cliente {cliente}: il più vecchio tra quelli aperti che la giacenza copre per "
     "intero. Se non ne copre nessuno, non fare nulla."
 )
 LEVEL_1_GLOSS = (
-    "Ship just one order of the customer {cliente}: the oldest of the open ones that the stock covers in full. "
-    "If it covers none, do nothing."
+    "Ship just one order for customer {cliente}: the oldest of their open orders that can be filled in full from "
+    "stock. If none can, do nothing."
 )
 
 

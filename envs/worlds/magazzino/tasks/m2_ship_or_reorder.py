@@ -20,8 +20,8 @@ PROMPT = (
     "ed emetti un solo riordino: il minimo che permette di coprire l'ordine, al costo totale più basso."
 )
 GLOSS = (
-    "The customer {cliente} is chasing its order. If the stock is enough, ship it. If not, do not ship it "
-    "and issue one reorder: the least that covers the order, at the lowest total cost."
+    "Customer {cliente} is chasing their order. If there is enough stock, ship it. If there is not, do not ship it, "
+    "and place a single reorder: the minimum needed to cover the order, at the lowest total cost."
 )
 LEVEL_1_PROMPT = (
     "Il cliente {cliente} sollecita il suo ordine. Se la giacenza basta, evadilo. Se non basta, non evaderlo ed "
@@ -29,9 +29,9 @@ LEVEL_1_PROMPT = (
     f"nessun fornitore tratta la merce che manca, non fare nulla. {ANY_QUANTITY}"
 )
 LEVEL_1_GLOSS = (
-    "The customer {cliente} is chasing its order. If the stock is enough, ship it. If not, do not ship it and "
-    "issue one reorder that covers at least what is missing, spending as little as possible in total. If no "
-    f"supplier carries the missing goods, do nothing. {ANY_QUANTITY_GLOSS}"
+    "Customer {cliente} is chasing their order. If there is enough stock, ship it. If there is not, do not ship it, "
+    "and place a single reorder that covers at least the shortfall, spending as little as possible in total. If no "
+    f"supplier carries the goods we are short of, do nothing. {ANY_QUANTITY_GLOSS}"
 )
 
 

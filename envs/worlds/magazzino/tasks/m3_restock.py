@@ -17,11 +17,11 @@ PROMPT = (
     "Non tenere conto degli ordini dei clienti e non evaderli."
 )
 GLOSS = (
-    f"Issue a reorder for each article that is below its minimum stock today, {HOW_TO_RESTOCK_GLOSS} "
-    "Ignore the customers' orders and do not ship them."
+    f"Place a reorder for every item that is below its minimum stock level today, {HOW_TO_RESTOCK_GLOSS} Do not take "
+    "customer orders into account, and do not ship them."
 )
 LEVEL_1_PROMPT = f"{PROMPT} Salta gli articoli senza fornitori; se non resta niente da riordinare, non fare nulla."
-LEVEL_1_GLOSS = f"{GLOSS} Skip articles with no supplier; if that leaves nothing to reorder, do nothing."
+LEVEL_1_GLOSS = f"{GLOSS} Skip items that have no supplier; if that leaves nothing to reorder, do nothing."
 
 
 def rule(state: State) -> Plan:

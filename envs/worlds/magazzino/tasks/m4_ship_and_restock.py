@@ -19,14 +19,15 @@ PROMPT = (
     f"sono scesi sotto la scorta minima, {HOW_TO_RESTOCK}"
 )
 GLOSS = (
-    "Ship the order of the customer {cliente}. Then reorder only the articles that this shipment took "
-    f"below their minimum stock, {HOW_TO_RESTOCK_GLOSS}"
+    "Ship the order for customer {cliente}. Then reorder only the items that have dropped below their minimum stock "
+    f"level as a result of this shipment, {HOW_TO_RESTOCK_GLOSS}"
 )
 LEVEL_1_PROMPT = (
     f"{PROMPT} Non riordinare quelli che erano già sotto. Se la giacenza non copre l'ordine, non fare nulla."
 )
 LEVEL_1_GLOSS = (
-    f"{GLOSS} Do not reorder those that were below it already. If the stock does not cover the order, do nothing."
+    f"{GLOSS} Do not reorder items that were already below the minimum. If there is not enough stock for the order, "
+    "do nothing."
 )
 
 

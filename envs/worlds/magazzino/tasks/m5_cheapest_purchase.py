@@ -16,8 +16,8 @@ PROMPT = (
     "Emetti un solo riordino, spendendo in totale il meno possibile."
 )
 GLOSS = (
-    "For a trade fair we need at least {quantita} packs of {goods}, on top of those in stock. "
-    "Issue one reorder, spending as little as possible in total."
+    "We need at least {quantita} packs of {goods} for a trade fair, on top of what is already in stock. Place a "
+    "single reorder, spending as little as possible in total."
 )
 LEVEL_1_PROMPT = f"{PROMPT} {ANY_QUANTITY}"
 LEVEL_1_GLOSS = f"{GLOSS} {ANY_QUANTITY_GLOSS}"

@@ -19,8 +19,8 @@ PROMPT = (
     "giorni. Il budget è di {budget} €. Emetti un solo riordino, spendendo il meno possibile."
 )
 GLOSS = (
-    "We need {quantita} packs of {goods}, on top of those in stock, delivered within {giorni} days. "
-    "The budget is {budget} €. Issue one reorder, spending as little as possible."
+    "We need {quantita} packs of {goods}, on top of what is already in stock, delivered within {giorni} days. The "
+    "budget is €{budget}. Place a single reorder, spending as little as possible."
 )
 LEVEL_1_PROMPT = (
     "Ci servono almeno {quantita} confezioni di {merce}, oltre a quelle già in magazzino, consegnate entro {giorni} "
@@ -28,9 +28,9 @@ LEVEL_1_PROMPT = (
     f"rispetta sia i tempi sia il budget, non ordinare nulla. {ANY_QUANTITY}"
 )
 LEVEL_1_GLOSS = (
-    "We need at least {quantita} packs of {goods}, on top of those in stock, delivered within {giorni} days. "
-    "The budget is {budget} €. Issue one reorder, spending as little as possible. If no offer meets both the "
-    f"deadline and the budget, order nothing. {ANY_QUANTITY_GLOSS}"
+    "We need at least {quantita} packs of {goods}, on top of what is already in stock, delivered within {giorni} "
+    "days. The budget is €{budget}. Place a single reorder, spending as little as possible. If no offer meets both "
+    f"the deadline and the budget, do not order anything. {ANY_QUANTITY_GLOSS}"
 )
 
 

@@ -17,16 +17,16 @@ from banco.envs.worlds.magazzino.tasks.common.shipping import order_of, plan_shi
 from banco.envs.worlds.magazzino.tasks.common.shortages import plan_without_supplier, ship_then_reorder
 
 PROMPT = "Evadi l'ordine del cliente {cliente}. Se la merce non basta, riordina quella che manca."
-GLOSS = "Ship the order of the customer {cliente}. If the goods are not enough, reorder what is missing."
+GLOSS = "Ship the order for customer {cliente}. If there is not enough stock, reorder what is missing."
 LEVEL_1_PROMPT = (
     "Evadi l'ordine del cliente {cliente}. Se la merce non basta, lascialo aperto e riordina quella che manca di "
     "ogni articolo (o il lotto minimo, se maggiore), dal fornitore con il prezzo unitario più basso. Se anche uno "
     "solo degli articoli mancanti non ha fornitori, non fare nulla."
 )
 LEVEL_1_GLOSS = (
-    "Ship the order of the customer {cliente}. If the goods are not enough, leave it open and reorder what is "
-    "missing of each article (or the minimum lot, if larger), from the supplier with the lowest unit price. If "
-    "even one of the missing articles has no supplier, do nothing."
+    "Ship the order for customer {cliente}. If there is not enough stock, leave the order open and reorder the "
+    "shortfall of each item (or the minimum lot, if that is larger) from the supplier with the lowest unit price. If "
+    "even one of the items we are short of has no supplier, do nothing."
 )
 
 

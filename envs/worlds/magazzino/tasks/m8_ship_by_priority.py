@@ -26,8 +26,8 @@ PROMPT = (
     "precedenza quello con la priorità più alta e l'altro resta aperto. Non emettere riordini."
 )
 GLOSS = (
-    "Ship the orders of the customers {primo} and {secondo}. If the stock is not enough for both, the one "
-    "with the higher priority comes first and the other stays open. Issue no reorders."
+    "Ship the orders for customers {primo} and {secondo}. If there is not enough stock for both, the one with the "
+    "higher priority takes precedence and the other stays open. Do not place any reorders."
 )
 LEVEL_1_PROMPT = (
     "Evadi gli ordini dei clienti {primo}, {secondo} e {terzo}: prima quelli con priorità alta e, a pari "
@@ -36,10 +36,10 @@ LEVEL_1_PROMPT = (
     "e passa al successivo. Non emettere riordini."
 )
 LEVEL_1_GLOSS = (
-    "Ship the orders of the customers {primo}, {secondo} and {terzo}: those of high priority first and, at equal "
-    "priority, the oldest first. An order of normal priority may be shipped only if at least the minimum stock is "
-    "left afterwards; that limit does not hold for those of high priority. If an order cannot be shipped, leave it "
-    "open and go on to the next. Issue no reorders."
+    "Ship the orders for customers {primo}, {secondo} and {terzo}: high-priority orders first and, within the same "
+    "priority, oldest first. A normal-priority order may be shipped only if at least the minimum stock is left "
+    "afterwards; this limit does not apply to high-priority orders. If an order cannot be shipped, leave it open and "
+    "move on to the next. Do not place any reorders."
 )
 
 

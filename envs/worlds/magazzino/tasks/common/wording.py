@@ -5,8 +5,8 @@ HOW_TO_RESTOCK = (
     "(o il lotto minimo, se maggiore)."
 )
 HOW_TO_RESTOCK_GLOSS = (
-    "from the supplier with the lowest unit price, in the quantity that brings the stock back to its minimum "
-    "(or the minimum lot, if larger)."
+    "from the supplier with the lowest unit price, ordering the quantity that brings stock back up to the minimum "
+    "stock level (or the minimum lot, if that is larger)."
 )
 ANY_QUANTITY = "Dal lotto minimo in su va bene qualsiasi quantità."
-ANY_QUANTITY_GLOSS = "Any quantity from the minimum lot up will do."
+ANY_QUANTITY_GLOSS = "Any quantity at or above the minimum lot can be ordered."

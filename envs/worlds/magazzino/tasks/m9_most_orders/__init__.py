@@ -11,9 +11,10 @@ PROMPT = (
     "scendere sotto la scorta minima. Lascia aperti gli altri ordini e non emettere riordini."
 )
 GLOSS = (
-    "The courier comes today and there are not enough goods for everyone. The present stock can ship at most "
-    "{quanti} of the open orders, and there is only one way to reach {quanti}: find which they are and ship them. You "
-    "may go below the minimum stock. Leave the other orders open and issue no reorders."
+    "The courier is coming today and there is not enough stock for everyone. With the current stock, at most "
+    "{quanti} of the open orders can be shipped, and there is only one way to get to {quanti}: work out which orders "
+    "they are and ship them. You may go below minimum stock levels. Leave the other orders open and do not place any "
+    "reorders."
 )
 
 TASKS = [
