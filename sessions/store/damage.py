@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import get_args
 
+from banco.envs.contract.results import FEEDBACKS, LANGUAGES
 from banco.envs.contract.surprises import Surprise
 from banco.graders.states.trace import Standing
 from banco.sessions.core.log import End, Log, Step
@@ -30,8 +31,10 @@ def is_sound(rows: list[sqlite3.Row], numeric: frozenset[str]) -> bool:
 
 
 def makes_sense(log: Log) -> bool:
-    """Returns whether a loaded session has a known ending and surprise, and well-formed steps."""
-    return log.end in _ENDS and log.item.surprise in _SURPRISES and all(map(_is_valid_step, log.steps))
+    """Returns whether a loaded session has a known ending, surprise, language and feedback, and well-formed steps."""
+    item = log.item
+    is_known = item.surprise in _SURPRISES and item.lang in LANGUAGES and item.feedback in FEEDBACKS
+    return is_known and log.end in _ENDS and all(map(_is_valid_step, log.steps))
 
 
 @contextmanager

@@ -36,7 +36,7 @@ class Failure(NamedTuple):
 
 
 def matching(store: Store, wanted: Filter, runs: Sequence[str] = ()) -> Iterator[Failure]:
-    """Yields the failures that match a filter. Those of one item, in both twins, come together."""
+    """Yields the failures that match a filter. Those of one item, whatever their feedback, come together."""
     return _failures(store, *condition(wanted, runs))
 
 
@@ -53,7 +53,7 @@ def _failures(store: Store, where: str, params: list[Any]) -> Iterator[Failure]:
             SELECT number AS oldest, min({TIME_AND_ID}), ({_WRITES}) AS writes, group_concat(number) AS numbers
             FROM sessions WHERE {where} AND +outcome = 0 GROUP BY {GROUP_KEY}, kos, diagnosis, writes
         ) CROSS JOIN sessions ON number = oldest
-        ORDER BY world, task, level, surprise, seed, started, id"""
+        ORDER BY world, task, level, surprise, seed, lang, started, id"""
     for row in store.rows(sql, params):
         diagnosis, writes, numbers = row[-3:]
         yield Failure(to_summary(store, row), diagnosis, _parse_writes(writes), parse_numbers(numbers))

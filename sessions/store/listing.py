@@ -95,6 +95,8 @@ JSON_LIST = "(SELECT value FROM json_each(?))"
 _NUMBERED = f"number IN {JSON_LIST}"
 _MAX_NUMBER = 2**62
 _ITEM, _PROVENANCE = ([field.name for field in fields(shape)] for shape in (Item, Provenance))
+_PROBLEM = ("world", "task", "seed", "level")
+"""The columns that name a problem. The others of an item say how it was presented."""
 _PLAYER = ["player", "settings", "setup_name", SETUP_CONTENT]
 _SQL_FOR_FIELD = {"tokens": "input_tokens + output_tokens", "passed": "outcome"}
 _COLUMNS = [*_ITEM, *_PROVENANCE, *_PLAYER, *(_SQL_FOR_FIELD.get(name, name) for name in Summary._fields[3:])]
@@ -120,6 +122,8 @@ class Filter:
     text: str = ""
     facets: tuple[index.Facet, ...] = ()
     """Pairs of a name and a value. The names: label, tag, called, ko, env, twin, seed, level, surprise and review."""
+    lang: str | None = None
+    feedback: str | None = None
 
     @property
     def searches(self) -> bool:
@@ -152,7 +156,7 @@ class Filter:
         tests |= _equal(run=self.run, parent=self.parent, player=self.player if player_first else None)
         if self.outcome:
             tests["outcome IS ?"] = _PASSED[self.outcome]
-        tests |= _equal(task=self.task, player=self.player)
+        tests |= _equal(task=self.task, player=self.player, lang=self.lang, feedback=self.feedback)
         if self.seeds:
             tests |= {"seed >= ?": self.seeds[0], "seed <= ?": self.seeds[-1]}
         return " AND +".join(tests) or "1", list(tests.values())
@@ -240,42 +244,55 @@ def values(store: Store, facet: str) -> list[str]:
     return [str(value) for (value,) in store.query(sql)]
 
 
-def tally(store: Store, player: str, surprise: str | None = None) -> dict[tuple[str, str, int], tuple[int, int]]:
-    """Returns a player's passes and tries by (env, task, level), without help or a non-standard prompt."""
-    sql = """SELECT env, task, level, sum(outcome), count(*) FROM sessions INDEXED BY sessions_by_player
+def tally(
+    store: Store, player: str, surprise: str | None = None
+) -> dict[tuple[str, str, int, str, str], tuple[int, int]]:
+    """Returns a player's passes and tries by (env, task, level, lang, feedback).
+
+    Sessions with help or a non-standard prompt are left out.
+    """
+    sql = """SELECT env, task, level, lang, feedback, sum(outcome), count(*) FROM sessions INDEXED BY sessions_by_player
              WHERE player = ? AND surprise IS ? AND outcome IS NOT NULL AND NOT assisted AND other_words IS NULL
-             GROUP BY env, task, level"""
-    rows = store.query(sql, [storable(player), surprise])
-    return {(env, task, level): (passed, played) for env, task, level, passed, played in rows}
+             GROUP BY env, task, level, lang, feedback"""
+    return {tuple(row[:5]): tuple(row[5:]) for row in store.query(sql, [storable(player), surprise])}
 
 
 def first_attempts(store: Store) -> set[str]:
-    """Returns the id of each person's first stored try at each problem, in any twin, view, set-up or surprise.
+    """Returns the id of each person's first stored try at each problem, however it was presented.
 
-    Tries whose time is unknown come after the others, in the order in which they were stored.
+    A try in one language, feedback, view, set-up or surprise is a try in all. Tries whose time is unknown come after
+    the others, in the order in which they were stored.
     """
     sql = f"""SELECT id, min(iif(started = '', printf('~%020d', number), started || id))
               FROM sessions WHERE player GLOB 'human:*'
-              GROUP BY {unstored_tries.PERSON},
-              {", ".join(name for name in _ITEM if name not in ("env", "surprise"))}"""
+              GROUP BY {unstored_tries.PERSON}, {", ".join(_PROBLEM)}"""
     return {session for session, _ in store.rows(sql)}
 
 
 def same_problem_sessions(store: Store, log: Log, size: int) -> list[Summary]:
-    """Returns the newest other sessions of the same item, whether or not their world explained refused calls."""
+    """Returns the newest other sessions of the same problem and surprise, in any language and feedback."""
     where, params = _same_problem(log)
     return list(summaries(store, f"{where} AND id != ?", [*params, log.id], "number DESC", size))
 
 
 def played_twin(store: Store, log: Log) -> str | None:
-    """Returns the id of the same player's session in the other twin: its parent or fork if any, else the newest."""
+    """Returns the id of the same player's session in the other twin: its parent or fork if any, else the newest.
+
+    The twin of a session with full feedback is muto, and that of any other is base. It is in the same language.
+    """
     where, params = _same_problem(log)
-    where += " AND setup IS ?"
-    params.append(log.player.setup and log.player.setup.digest)
+    where += " AND setup IS ? AND lang = ?"
+    params += [log.player.setup and log.player.setup.digest, log.item.lang]
     # A digest of format 2 is the start of today's digest of the same problem.
     where += " AND +player = ? AND coalesce(instr(problem, ?) = 1 OR instr(?, problem) = 1, fingerprint = ?)"
-    where += " AND env != ? AND turns"
-    params += [log.player.name, log.problem, log.problem, log.fingerprint, log.item.env]
+    where += " AND feedback = ? AND turns"
+    params += [
+        log.player.name,
+        log.problem,
+        log.problem,
+        log.fingerprint,
+        "none" if log.item.feedback == "full" else "full",
+    ]
     sql = "SELECT id FROM sessions WHERE {} ORDER BY number DESC LIMIT 1"
     related = store.query(
         sql.format(f"(id = ? OR parent = ?) AND +({where})"), [log.provenance.parent, log.id, *params]
@@ -325,7 +342,7 @@ def _is_rare(store: Store, player: str | None) -> bool:
 
 
 def _same_problem(log: Log) -> tuple[str, list[Any]]:
-    names = [name for name in _ITEM if name != "env"]
+    names = [*_PROBLEM, "surprise"]
     return " AND ".join(f"{name} IS ?" for name in names), [getattr(log.item, name) for name in names]
 
 

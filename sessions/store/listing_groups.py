@@ -24,7 +24,7 @@ _STANDS_ALONE = f"""
 by replaying the session, and an old digest in a user's own world does not cover the goal (see `digests.covers_goal`).
 """
 GROUP_KEY = f"""
-    task, seed, level, surprise, world, env, player, run, outcome, labels, ending, error_kind,
+    task, seed, level, surprise, world, env, lang, feedback, player, run, outcome, labels, ending, error_kind,
     settings, setup, setup_name, origin, coalesce(parent, '') = '', assisted, blind, retake, other_words,
     fingerprint, problem, max_turns, nothing_to_do, shortcut, kos = 0, cost_usd IS NULL,
     iif({_STANDS_ALONE}, number, NULL)"""

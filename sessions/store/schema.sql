@@ -236,7 +236,7 @@ CREATE TABLE unstored_tries (      -- deleted sessions and watched demos
 CREATE VIEW "turns" AS SELECT * FROM attempts WHERE status = 'played';
 
 CREATE UNIQUE INDEX one_session_a_cell  -- to a unique index, no null equals another
-    ON sessions (run, player, env, task, seed, repetition, level, coalesce(surprise, ''))
+    ON sessions (run, player, env, task, seed, repetition, level, coalesce(surprise, ''), lang, feedback)
     WHERE run IS NOT NULL AND NOT imported;
 
 CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent IS NOT NULL;

@@ -30,10 +30,10 @@ def remember_deleted(connection: sqlite3.Connection, session_id: str) -> None:
 
 def remember_sight(connection: sqlite3.Connection, person: str, item: Item) -> None:
     """Records that a person has been shown how a problem goes. A try that they have yet to finish is a retake too."""
-    values = _params(person, item) | {"at": now()}
+    values = _params(person, item) | {"at": now(), "lang": item.lang}
     connection.execute(
-        f"""INSERT INTO unstored_tries (player, at, world, env, task, seed, level)
-            SELECT :player, :at, :world, :world, :task, :seed, :level
+        f"""INSERT INTO unstored_tries (player, at, world, env, task, seed, level, lang)
+            SELECT :player, :at, :world, :world, :task, :seed, :level, :lang
             WHERE NOT EXISTS (SELECT 1 FROM unstored_tries WHERE player = :player AND {_PROBLEM})""",
         values,
     )

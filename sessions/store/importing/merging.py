@@ -123,8 +123,9 @@ class DatabaseMerge:
 
         A study that was imported as records has only its sessions here. It differs if any of them was not assigned.
         """
-        assigned = {(f"human:{name}/{row['code']}", row["env"], row["task"], row["seed"]) for row in assignments}
-        sql = "SELECT player, env, task, seed FROM sessions WHERE run = ?"
+        columns = ("env", "task", "seed", "lang", "feedback")
+        assigned = {(f"human:{name}/{row['code']}", *(row[column] for column in columns)) for row in assignments}
+        sql = f"SELECT player, {', '.join(columns)} FROM sessions WHERE run = ?"
         played = self._here.query(sql, [studies.run_name(name)])
         return name in studies.names(self._here) or not assigned.issuperset(map(tuple, played))
 
@@ -168,7 +169,7 @@ class DatabaseMerge:
         """Copies every unstored try of a person, and each deleted result of a shared run whose cell is empty here."""
         filled = """SELECT 1 FROM sessions WHERE run = :run AND player = :player AND env = :env AND task = :task
                     AND seed = :seed AND level = :level AND surprise IS :surprise AND repetition IS :repetition
-                    AND NOT imported"""
+                    AND lang = :lang AND feedback = :feedback AND NOT imported"""
         tries = []
         for stored in self._other.query("SELECT * FROM unstored_tries"):
             row = {**stored, "player": self._local_name(stored["player"]), "run": self._run_names.get(stored["run"])}
@@ -218,7 +219,9 @@ class DatabaseMerge:
         """Drops the trace of a deleted session that the import has brought back, or it would count as two tries."""
         sql = """DELETE FROM unstored_tries AS tried WHERE run NOT NULL AND EXISTS (
                      SELECT 1 FROM sessions WHERE NOT imported AND (run, player, env, task, seed, started)
-                     = (tried.run, tried.player, tried.env, tried.task, tried.seed, tried.at))"""
+                     = (tried.run, tried.player, tried.env, tried.task, tried.seed, tried.at)
+                     AND (level, surprise, lang, feedback, repetition)
+                     IS (tried.level, tried.surprise, tried.lang, tried.feedback, tried.repetition))"""
         db.execute(sql)
 
     def _merge_drafts(self, db: "Database") -> None:

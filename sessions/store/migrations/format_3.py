@@ -66,6 +66,9 @@ _NEW_TABLES = [
 ) WITHOUT ROWID""",
 ]
 _NEW_INDEXES = [
+    """CREATE UNIQUE INDEX one_session_a_cell  -- to a unique index, no null equals another
+    ON sessions (run, player, env, task, seed, repetition, level, coalesce(surprise, ''), lang, feedback)
+    WHERE run IS NOT NULL AND NOT imported""",
     "CREATE INDEX sessions_by_source ON sessions (source) WHERE source IS NOT NULL",
     """CREATE UNIQUE INDEX unstored_tries_by_player ON unstored_tries
     (player, task, seed, level, env, lang, feedback, at,
@@ -84,6 +87,14 @@ _NEW_TRIGGERS = [
     """CREATE TRIGGER older_banco_plays_nothing BEFORE UPDATE OF owner ON sessions WHEN length(new.owner) = 16
     BEGIN SELECT raise(ABORT, 'This database is now in format 3: upgrade Banco.'); END""",
 ]
+# An assignment does not name its world, and a user's own world may itself have a name that ends like a mute twin's.
+# Such a name is known for a world's if a session says so, or if its own mute twin is assigned too.
+_MARK_MUTO_ASSIGNMENTS = """
+UPDATE assignments SET feedback = 'none' WHERE (env GLOB '*-muto' OR env GLOB '*-muto-it')
+    AND env NOT IN (SELECT world FROM sessions)
+    AND iif(env GLOB '*-it', substr(env, 1, length(env) - 3) || '-muto-it', env || '-muto')
+        NOT IN (SELECT env FROM assignments)
+"""
 _COUNT_UNKNOWN_COSTS = """
 UPDATE sessions SET unpriced = billed.unpriced, uncounted = billed.uncounted,
     cost_usd = iif(billed.unpriced, NULL, cost_usd), spent_usd = iif(billed.own_unpriced, NULL, spent_usd)
@@ -102,15 +113,16 @@ def upgrade(db: Database) -> None:
     """Brings a file from format 2 to format 3."""
     sessions = db.table("sessions")
     db.execute("DROP TRIGGER IF EXISTS notes_are_marks")  # Only files that release 0.2.0 wrote have it.
-    sessions.drop_index("sessions_by_verdict", ignore=True)
+    for index_name in ("sessions_by_verdict", "one_session_a_cell"):
+        sessions.drop_index(index_name, ignore=True)
     for column in _NEW_SESSION_COLUMNS:
         db.execute(f"ALTER TABLE sessions ADD COLUMN {column}")
     for table in ("sessions", "assignments"):
         for column in _NEW_ITEM_COLUMNS:
             db.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
+    _fill_new_columns(db)
     for statement in (*_NEW_TABLES, *_NEW_INDEXES, *_NEW_TRIGGERS):
         db.execute(statement)
-    _fill_new_columns(db)
     sessions.create_index(["outcome", "number", "task", "player"], "sessions_by_verdict")
     if mask_keys(db.conn):
         # The search index and the file's free space may hold the key too, so the file is rewritten once it is open.
@@ -128,7 +140,7 @@ def _fill_new_columns(db: Database) -> None:
         )
         db.execute("UPDATE sessions SET outcome = counts_as(ending, passed, error_kind, lost)")
         db.execute("UPDATE sessions SET feedback = 'none' WHERE env != world")
-        db.execute("UPDATE assignments SET feedback = 'none' WHERE env GLOB '*-muto' OR env GLOB '*-muto-it'")
+        db.execute(_MARK_MUTO_ASSIGNMENTS)
         db.execute(_COUNT_UNKNOWN_COSTS)
         db.execute("UPDATE sessions SET started = in_utc(started) WHERE started NOT LIKE '%T__:__:__.___+00:00'")
     db.execute(

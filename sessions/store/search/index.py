@@ -16,6 +16,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 
+from banco.envs.catalog.item import feedback_name
 from banco.envs.contract.errors import warn
 from banco.sessions.core.outcome import label_without_verdict
 from banco.sessions.core.stored_text import storable
@@ -39,10 +40,11 @@ _SEPARATOR = " § "
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _NEW_SESSIONS = "FROM sessions WHERE number > (SELECT number FROM search_progress)"
 _BACKLOG = f"SELECT 1 FROM search_stale UNION ALL SELECT 1 {_NEW_SESSIONS}"
-_ITEM_FACETS = ("env", "twin", "task", "seed", "level", "surprise")
-_COLUMNS = ("env", "task", "seed", "level", "surprise", "player", "run", "labels", "error_kind", "blind")
+_ITEM_FACETS = ("env", "twin", "task", "seed", "level", "surprise", "lang")
+_ITEM_COLUMNS = ("env", "feedback", "task", "seed", "level", "surprise", "lang")
+_COLUMNS = (*_ITEM_COLUMNS, "player", "run", "labels", "error_kind", "blind")
 _FITS_JSON = " AND ".join(f"typeof({name}) NOT IN ('blob', 'real')" for name in _COLUMNS)
-_FACTS = f"""SELECT number, CAST(json_array(env, iif(env = world, 'base', 'muto'), task, seed, level, surprise, player,
+_FACTS = f"""SELECT number, CAST(json_array({", ".join(_ITEM_COLUMNS)}, player,
     run, iif(outcome, 'passed', iif(outcome IS NULL, 'ungraded', 'failed')), labels, error_kind,
     passed IS NULL, blind,
     iif(EXISTS (SELECT 1 FROM marks WHERE session = number AND kind = 'reviewed'), 'reviewed', 'unreviewed')) AS BLOB)
@@ -134,6 +136,9 @@ def _words_and_tokens(facts: bytes) -> tuple[str, tuple[str, ...]]:
     row = json.loads(facts.decode(errors="replace"))
     *item_values, player, run, verdict, stored_labels, fault, unfinished, blind, review = row
     item = dict(zip(_ITEM_FACETS, item_values, strict=True))
+    item["twin"] = feedback_name(item["twin"])
+    if item["lang"] == "it":  # Lists do not name it, and the rows that format 2 indexed do not either.
+        item["lang"] = None
     try:
         labels = [str(label) for label in json.loads(stored_labels)]
     except (ValueError, TypeError):  # The row is damaged, which any list that shows it will report.
@@ -145,7 +150,7 @@ def _words_and_tokens(facts: bytes) -> tuple[str, tuple[str, ...]]:
     facets += [("label", label) for label in labels]
     tokens = tuple(_token(name, str(value)) for name, value in facets if value is not None)
 
-    prefixes = {"task": "", "level": "L", "seed": "#"}  # A list of sessions writes an item as "T8 L2 #5".
+    prefixes = {"task": "", "level": "L", "seed": "#", "lang": ""}  # A list writes an item as "T8 L2 #5 en".
     as_listed = " ".join(f"{prefix}{item[name]}" for name, prefix in prefixes.items() if item[name])
     texts = [item["env"], item["twin"], as_listed, *labels]
     texts += [f"{name} {item[name]}" for name in ("seed", "level") if item[name]]

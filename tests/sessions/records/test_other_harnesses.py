@@ -309,7 +309,7 @@ def test_another_fingerprint_hides_no_changed_result(banco, records, store, tmp_
 
 def test_home_s_tally_leaves_out_other_words(banco, store):
     banco("import - --player x", input=lines(CLEAN, REWORDED))
-    assert tally(store, "x") == {(M1.env, "M1", 0): (1, 1)}
+    assert tally(store, "x") == {(M1.env, "M1", 0, "it", "full"): (1, 1)}
 
 
 IDLE = [OPENING[0], {"role": "user", "content": scenario("M7").problem.prompt}]
