@@ -6,6 +6,7 @@ cannot depend on the language.
 """
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
@@ -13,7 +14,7 @@ from typing import Any
 
 from banco.envs.contract.call import Call
 from banco.envs.contract.errors import UsageError
-from banco.envs.contract.ko import Refusal
+from banco.envs.contract.ko import Refusal, Sentences
 from banco.envs.contract.names import fold
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.results import Feedback, Language, Result, data_of, ko_result, ok_result
@@ -60,6 +61,10 @@ class Edition:
     def value(self, field: str, value: Any) -> Any:
         """Returns what the world holds in a field, which may be a record or a list, in this edition's words."""
         return value
+
+    def text(self, sentence: str) -> str:
+        """Returns one of Banco's English sentences, such as a diagnosis, with the world's words as this edition's."""
+        return sentence
 
     def to_world(self, call: Call) -> Call:
         """Returns a player's call in the world's own words."""
@@ -135,6 +140,16 @@ class Translation(Edition):
             return {self.name(key): self.value(key, item) for key, item in value.items()}
         return [self.value(field, item) for item in value] if isinstance(value, list | tuple) else value
 
+    def text(self, sentence: str) -> str:
+        return self._replace_words(sentence)
+
+    @cached_property
+    def _replace_words(self) -> Callable[[str], str]:
+        # A field's name is replaced only if it has an underscore, since "a", "data" and "fine" are English words too.
+        words = {name: english for name, english in self._names.items() if "_" in name}
+        spaced = {word.replace("_", " "): english.replace("_", " ") for word, english in self._any_value.items()}
+        return _replacing(words | spaced | self._any_value | self._tool_names)
+
     def to_world(self, call: Call) -> Call:
         tool = self._swap_tool(call.tool)
         return Call(tool, self._swap_arguments(tool, call.args, to_world=True), call.id)
@@ -177,6 +192,66 @@ class Translation(Edition):
         return next((typed for theirs, typed in pairs if theirs == received != typed), received)
 
 
+class Gloss(Edition):
+    """The English that the author of an Italian world has supplied for its readers. It cannot be played.
+
+    A name or a value with no English stays as it is. A prompt, a description or a ko with none is empty.
+    """
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world, "en")
+        self._words = world.glossary() if callable(world.glossary) else world.glossary
+
+    @property
+    def is_empty(self) -> bool:
+        world = self.world
+        return not (self._words or world.gloss or any(part.gloss for part in (*world.tools, *world.tasks)))
+
+    @cached_property
+    def tools(self) -> Sequence[Tool]:
+        return [
+            replace(tool, description=tool.gloss, parameters=tuple(map(self._parameter, tool.parameters)))
+            for tool in self.world.tools
+        ]
+
+    def _parameter(self, parameter: Parameter) -> Parameter:
+        words = self._words
+        english = words.get(parameter.description) or words.get(parameter.own_words) or words.get(parameter.name, "")
+        return parameter.in_english(english)
+
+    def system(self, problem: Problem) -> str:
+        return problem.system_gloss
+
+    def prompt(self, problem: Problem) -> str:
+        return problem.gloss
+
+    def name(self, name: str) -> str:
+        return self._words.get(name, name)
+
+    def value(self, field: str, value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {self.name(key): self.value(key, item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.value(field, item) for item in value]
+        return self.name(value) if isinstance(value, str) else value
+
+    def from_world(self, call: Call) -> Call:
+        return Call(self.name(call.tool), self.value("", call.args), call.id)
+
+    def explain(self, refusal: Refusal, sent: Call, cause_only: bool = False) -> str:
+        if not isinstance(source := refusal.source, Sentences):
+            return super().explain(refusal, sent, cause_only)
+        if cause_only and source.fix != "":  # the gloss would give away the fix
+            return ""
+        return source.fill(source.gloss, refusal.facts, "en") or self._words.get(refusal.text, "")
+
+
+def _replacing(words: Mapping[str, str]) -> Callable[[str], str]:
+    """Returns a function that replaces each of the words where it stands whole in a text."""
+    pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(words, key=len, reverse=True)))})\b")
+    return lambda text: pattern.sub(lambda found: words[found[0]], text)
+
+
 def _swapping(words: Mapping[str, str], key: Callable[[str], str] = str) -> Callable[[str], str]:
     """Returns a function that turns each word into its translation, and each translation into its word.
 
@@ -200,3 +275,14 @@ def edition_of(world: World, language: Language) -> Edition:
     if language != "en" or world.text is None:
         raise UsageError(f"{world.id} has no edition in {language}: it can be played only in {world.language}.")
     return Translation(world, world.text)
+
+
+@cache
+def gloss_of(world: World, language: Language) -> Edition | None:
+    """Returns the English edition to show beside a session in a language, or None if it needs none or has none."""
+    if language == "en":
+        return None
+    if world.text:
+        return edition_of(world, "en")
+    gloss = Gloss(world)
+    return None if gloss.is_empty else gloss

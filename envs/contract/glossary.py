@@ -32,7 +32,7 @@ class Glossary:
         """Returns a ko's explanation in English, or an empty string if there is none."""
         if isinstance(refusal.source, WorldText):
             return refusal.source.explain(refusal.code, refusal.facts, "en")
-        return self(refusal.text)
+        return refusal.source.fill(refusal.source.gloss, refusal.facts, "en") or self(refusal.text)
 
     def of_argument(self, parameter: Parameter) -> str:
         """Returns the English for an argument's description and format or, failing that, for its name."""

@@ -71,6 +71,13 @@ def code_of(result: Result) -> str | None:
     return None if is_ok(result) else result.get(keys_of(result).code)
 
 
+def feedback_in(result: Result, full_text: str) -> Feedback:
+    """Returns how much a ko told, given the whole explanation of its refusal."""
+    if (explanation := explanation_of(result)) is None:
+        return "code" if code_of(result) else "none"
+    return "full" if explanation == full_text else "cause"
+
+
 def data_of(result: Result) -> dict[str, Any]:
     """Returns what the tool itself returned. For a ko that is nothing."""
     status = keys_of(result).status

@@ -20,7 +20,7 @@ class ScriptResult(dict[str, Any]):
         super().__init__(result)
         self.ok = is_ok(result)
         self.ko = ko
-        """The code and facts of a ko that was explained to the player. In the mute twin it is always None."""
+        """The code of a ko and the facts that the feedback told. In the mute twin it is always None."""
 
 
 Script = Generator[Sequence[Call], Sequence[ScriptResult], None]

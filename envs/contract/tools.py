@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -23,6 +23,16 @@ class Parameter:
     kind: ArgumentType
     description: str
     required: bool
+
+    @property
+    def own_words(self) -> str:
+        """The description as its author wrote it, without the format that Banco adds."""
+        return self.description.removesuffix(f"({self.kind.hint})").rstrip()
+
+    def in_english(self, description: str) -> "Parameter":
+        """Returns the parameter with an English description, and with its format in English."""
+        kind = replace(self.kind, hint=SHARED_TEXT.tables("en")["names"].get(self.kind.hint, self.kind.hint))
+        return replace(self, kind=kind, description=_with_format(description, kind))
 
     def read(self, value: Any) -> Any:
         """Returns a value as the tool takes it, or raises a ko."""
@@ -148,11 +158,14 @@ def _parameter(tool: str, declared: inspect.Parameter, hint: Any, description: s
         kinds = ", ".join([*(known.__name__ for known in KINDS), "Count", "Amount"])
         more = "a Literal[…] of texts or of whole numbers, or a list[…] of one of those"
         raise WorldError(f"The argument {declared.name} of the tool {tool} needs one of these types: {kinds}, {more}.")
-    description = description or annotation
-    has_format = kind.element["type"] == "string" and "enum" not in kind.element
-    if has_format and kind.hint not in description:  # in the mute twin, no ko would give the format
-        description = f"{description} ({kind.hint})".strip()
+    description = _with_format(description or annotation, kind)
     return Parameter(declared.name, kind, description, required=declared.default is declared.empty)
+
+
+def _with_format(description: str, kind: ArgumentType) -> str:
+    """Returns a description that gives the format of a date or a time, since in the mute twin no ko would."""
+    has_format = kind.element["type"] == "string" and "enum" not in kind.element
+    return f"{description} ({kind.hint})".strip() if has_format and kind.hint not in description else description
 
 
 def _read_hint(hint: Any) -> tuple[ArgumentType | None, str]:

@@ -21,7 +21,7 @@ from banco.sessions.core.fault_rules import FaultKind
 from banco.sessions.core.log import GRADED, Attempt, End, Event, EventKind, Log, Player, Provenance, Step
 from banco.sessions.core.setup import Brief
 from banco.sessions.core.stored_text import storable
-from banco.sessions.core.turns import BOT_FINAL_REPLY, Fault, Reply
+from banco.sessions.core.turns import BOT_FINAL_REPLIES, Fault, Reply
 
 Save = Callable[[Log], None]
 
@@ -304,7 +304,7 @@ class Session:
         if self.log.end == "turn_limit":
             return judge(self.trace, None)
         last = next(reversed(self.log.turns), None)
-        if last is None or last.steps or (last.actor.is_script and last.reply.text == BOT_FINAL_REPLY):
+        if last is None or last.steps or (last.actor.is_script and last.reply.text in BOT_FINAL_REPLIES.values()):
             return judge(self.trace, "")
         return judge(self.trace, last.reply.text)
 

@@ -8,8 +8,8 @@ from banco.envs.contract.call import Call
 from banco.envs.contract.errors import BancoError
 from banco.sessions.core.fault_rules import RULES, Cause, FaultKind, kind_of
 
-BOT_FINAL_REPLY = "Ho finito."
-"""A bot's final reply. A bot always says this, so the grader does not read it as a claim of success."""
+BOT_FINAL_REPLIES = {"it": "Ho finito.", "en": "I have finished."}
+"""A bot's final reply in each language. It is always the same, so the grader does not read it as a claim of success."""
 MAX_USAGE = 10**12
 """The largest count of tokens or dollars that is accepted. Sums of larger ones could overflow a column."""
 Stream = Callable[[Literal["text", "reasoning", "call"], str], None]

@@ -1,6 +1,7 @@
 """Scripted players. Each derives its next turn from the history, so it can join a session at any point.
 
-To add a bot, write a `Strategy`, and list its name both in `STRATEGIES` here and in `BOTS` in `spec.py`.
+A strategy works in the world's own words, and `Bot` translates for it. To add a bot, write a `Strategy`, and list its
+name both in `STRATEGIES` here and in `BOTS` in `spec.py`.
 """
 
 from collections.abc import Callable, Sequence
@@ -8,15 +9,16 @@ from dataclasses import dataclass, replace
 
 from banco.envs.catalog.fairness import telling_reads
 from banco.envs.contract.call import Call
+from banco.envs.contract.edition import Edition, edition_of
 from banco.envs.contract.problem import Problem
-from banco.envs.contract.results import explanation_of, is_ok
+from banco.envs.contract.results import code_of, explanation_of, is_ok
 from banco.envs.contract.tasks import Plan, Script, ScriptResult
 from banco.envs.contract.world import MAX_CALLS_PER_TURN
 from banco.graders.states.trace import Trace
 from banco.sessions.core.log import Log, Player
 from banco.sessions.core.session import Session
-from banco.sessions.core.turns import BOT_FINAL_REPLY, Conversation, Exchange, Reply, Stream
-from banco.sessions.players.surprise_inference import explained_kos, infer_surprise
+from banco.sessions.core.turns import BOT_FINAL_REPLIES, Conversation, Exchange, Reply, Stream
+from banco.sessions.players.surprise_inference import explained_kos, in_world_words, infer_surprise
 
 Strategy = Callable[[Problem, Sequence[Exchange]], Sequence[Call]]
 
@@ -97,12 +99,12 @@ def _default_hasty_script(plan: Plan) -> Script:
 
 
 def hasty_at_a_surprise(problem: Problem, turns: Sequence[Exchange]) -> Sequence[Call]:
-    """Plays like `oracle` until a surprise occurs. Then it acts on the error message, or guesses if there is none."""
+    """Plays like `oracle` until a surprise occurs. Then it acts on the ko's message or code, or else guesses."""
     trace = infer_surprise(problem, turns)
     if not (trace and (struck := trace.struck)):
         return oracle(problem, turns)
     results = [result for turn in turns for _, result in turn.calls]
-    if explanation_of(results[struck.number - 1]):
+    if explanation_of(ko := results[struck.number - 1]) or code_of(ko):
         return _remaining_writes(trace) if struck.surprise == "busy" else oracle(problem, turns)
     # If the world would accept the write twice, the bot resends it once without checking. Otherwise it gives up.
     world, last_calls = problem.world, turns[-1].calls
@@ -132,15 +134,19 @@ class Bot:
 
     If so, `hasty` is replaced by `hasty_at_a_surprise`, because it would usually fail before the surprise occurred.
     """
+    edition: Edition | None = None
+    """The edition that the session is played in. None stands for the world's own."""
 
     def next_reply(self, conversation: Conversation) -> Reply:
         strategy = hasty_at_a_surprise if self.meets_surprise and self.strategy is hasty else self.strategy
-        calls = strategy(self.problem, [turn for turn in conversation.history if isinstance(turn, Exchange)])
-        return Reply("" if calls else BOT_FINAL_REPLY, calls)
+        edition = self.edition or edition_of(self.problem.world, self.problem.world.language)
+        turns = [turn for turn in conversation.history if isinstance(turn, Exchange)]
+        calls = strategy(self.problem, in_world_words(self.problem, edition, turns))
+        return Reply("" if calls else BOT_FINAL_REPLIES[edition.language], list(map(edition.from_world, calls)))
 
     def play_out(self, session: Session, actor: Player | None = None) -> Log:
         """Plays the session to its end and returns its log. A bot never waits, so this needs no event loop."""
-        bot = replace(self, meets_surprise=session.scenario.surprise is not None)
+        bot = replace(self, meets_surprise=session.scenario.surprise is not None, edition=session.scenario.edition)
         if session.current:
             session.finish_turn()
         while not session.over:

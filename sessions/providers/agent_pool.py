@@ -30,7 +30,7 @@ class AgentPool:
         A user's own agent needs the session's `log`, and lives until that is given to `release`.
         """
         if spec.provider == "bot" and spec.model in STRATEGIES:
-            return Bot(STRATEGIES[spec.model], scenario.problem, scenario.surprise is not None)
+            return Bot(STRATEGIES[spec.model], scenario.problem, scenario.surprise is not None, scenario.edition)
         if spec.is_agent and log:
             return await self._own_agents().agent(spec, log)
         if not spec.is_model:
