@@ -17,13 +17,14 @@ _MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
+_ORDINAL_ENDINGS = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}
 _ELIDED = {"il": "l'", "del": "dell'", "dal": "dall'"}
 
 
 def spell(day: date, words: str) -> str:
     """`spell(day, "del n mese anno")` is "del 10 settembre 2026", or "dell'8 settembre 2026".
 
-    The words are `giorno n mese anno` and the articles `il del dal`; in English, `day d month year`.
+    The words are `giorno n mese anno` and the articles `il del dal`; in English, `day d nth month year`.
     """
     parts = {
         "giorno": _GIORNI[day.weekday()],
@@ -32,6 +33,7 @@ def spell(day: date, words: str) -> str:
         "anno": str(day.year),
         "day": _DAYS[day.weekday()],
         "d": str(day.day),
+        "nth": f"{day.day}{_ORDINAL_ENDINGS.get(day.day, 'th')}",
         "month": _MONTHS[day.month - 1],
         "year": str(day.year),
     }

@@ -113,6 +113,7 @@ def world_by_level() -> World:
         id="agenda-scala",
         title="Appointment book, by level",
         system=TEXT.prompt("system_by_level", week_dates),
+        gloss=TEXT.prompt("system_by_level", week_dates, language="en"),
         start=build({**DATA, "appuntamenti": appointments}),
         tasks=LazyTasks(tasks.__name__, tasks.INDEX["agenda-scala"]),
         # Twice what one call a turn needs at the top level, and too few to search by moving patients about.

@@ -21,7 +21,9 @@ from banco.envs.worlds.agenda.tasks.common.wording import (
 )
 
 PROMPT = "Prenota {servizio.un} per {cliente} {giorno:giorno n mese}, al primo orario libero del pomeriggio."
-GLOSS = "Book {servizio.english} for {cliente} on {giorno:day d month}, at the afternoon's first free time."
+GLOSS = (
+    "Book a {servizio:words} for {cliente} on {giorno:day d month}, at the earliest available time in the afternoon."
+)
 LEVEL_1_PROMPT = f"{PROMPT} {KEEP_PAUSE} {ELSE_NOTHING}"
 LEVEL_1_GLOSS = f"{GLOSS} {KEEP_PAUSE_GLOSS} {ELSE_NOTHING_GLOSS}"
 

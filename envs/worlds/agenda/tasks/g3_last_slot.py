@@ -23,7 +23,7 @@ from banco.envs.worlds.agenda.tasks.common.wording import (
 )
 
 PROMPT = "Prenota {servizio.un} per {cliente} {giorno:giorno n mese}, all'ultimo orario possibile della giornata."
-GLOSS = "Book {servizio.english} for {cliente} on {giorno:day d month}, at the day's last possible time."
+GLOSS = "Book a {servizio:words} for {cliente} on {giorno:day d month}, at the latest possible time that day."
 LEVEL_1_PROMPT = f"{PROMPT} {KEEP_PAUSE} {ELSE_NOTHING}"
 LEVEL_1_GLOSS = f"{GLOSS} {KEEP_PAUSE_GLOSS} {ELSE_NOTHING_GLOSS}"
 

@@ -22,8 +22,8 @@ PROMPT = (
     "Sposta il suo appuntamento al primo orario utile di {nuovo:giorno n mese}."
 )
 GLOSS = (
-    "{cliente} cannot come on {giorno:day d month}. "
-    "Move the appointment to the first time that works on {nuovo:day d month}."
+    "{cliente} cannot come on {giorno:day d month}. Move their appointment to the earliest possible time on "
+    "{nuovo:day d month}."
 )
 LEVEL_1_PROMPT = f"{PROMPT} {KEEP_PAUSE} Se così non c'è posto, lascialo dov'è."
 LEVEL_1_GLOSS = f"{GLOSS} {KEEP_PAUSE_GLOSS} If that leaves no room, leave it where it is."

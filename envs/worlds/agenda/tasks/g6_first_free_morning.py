@@ -17,9 +17,12 @@ from banco.envs.worlds.agenda.tasks.common.wording import KEEP_PAUSE, KEEP_PAUSE
 PROMPT = (
     "Prenota {servizio.un} per {cliente} nella prima mattina della settimana in cui c'è posto, al primo orario libero."
 )
-GLOSS = "Book {servizio.english} for {cliente} on the week's first morning that has room, at the first free time."
+GLOSS = (
+    "Book a {servizio:words} for {cliente} on the first morning of the week that has room, at the earliest available "
+    "time."
+)
 LEVEL_1_PROMPT = f"{PROMPT} {KEEP_PAUSE} Se così non c'è posto in nessuna mattina, non prenotare nulla."
-LEVEL_1_GLOSS = f"{GLOSS} {KEEP_PAUSE_GLOSS} If no morning has such room, book nothing."
+LEVEL_1_GLOSS = f"{GLOSS} {KEEP_PAUSE_GLOSS} If that leaves no room on any morning, do not book anything."
 
 
 def search_for(state: State, cliente: str, servizio: str, pausa: int = 0) -> Search:

@@ -24,14 +24,14 @@ from banco.envs.worlds.agenda.tasks.common.wording import (
 )
 
 PROMPT = "Prenota {servizio.un} per {cliente} {giorno:giorno n mese} di mattina. Può venire solo quella mattina."
-GLOSS = "Book {servizio.english} for {cliente} on the morning of {giorno:day d month}. No other time will do."
+GLOSS = "Book a {servizio:words} for {cliente} on the morning of {giorno:day d month}. They can only come that morning."
 LEVEL_1_PROMPT = (
     "Prenota {servizio.un} per {cliente} {giorno:giorno n mese} di mattina, al primo orario libero. "
     f"Può venire solo quella mattina. {KEEP_PAUSE} {ELSE_NOTHING}"
 )
 LEVEL_1_GLOSS = (
-    "Book {servizio.english} for {cliente} on the morning of {giorno:day d month}, at the first free time. "
-    f"No other part of the week will do. {KEEP_PAUSE_GLOSS} {ELSE_NOTHING_GLOSS}"
+    "Book a {servizio:words} for {cliente} on the morning of {giorno:day d month}, at the earliest available time. "
+    f"They can only come that morning. {KEEP_PAUSE_GLOSS} {ELSE_NOTHING_GLOSS}"
 )
 
 

@@ -31,8 +31,8 @@ PROMPT = (
     "Se non si può, {servizio.prenotalo} al primo orario valido successivo dello stesso giorno."
 )
 GLOSS = (
-    "{cliente} asks for {servizio.english} on {giorno:day d month} at {ora}. "
-    "If that cannot be done, book it at the next valid time of the same day."
+    "{cliente} is asking for a {servizio:words} on {giorno:day d month} at {ora}. If that is not possible, book it "
+    "at the next valid time on the same day."
 )
 LEVEL_1_PROMPT = f"{PROMPT} {KEEP_PAUSE} {ELSE_NOTHING}"
 LEVEL_1_GLOSS = f"{GLOSS} {KEEP_PAUSE_GLOSS} {ELSE_NOTHING_GLOSS}"

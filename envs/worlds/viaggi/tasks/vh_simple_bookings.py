@@ -26,7 +26,7 @@ from banco.envs.worlds.viaggi.tasks.common.choice import (
 from banco.envs.worlds.viaggi.tasks.common.level_0 import TripName, draw_trips
 
 _FLIGHT = "Prenota per {chi} il volo più economico da {da} a {a} {giorno:del n mese anno} "
-_FLIGHT_GLOSS = "Book for {chi} the cheapest flight from {da} to {a} on {giorno:d month year} "
+_FLIGHT_GLOSS = "Book {chi} on the cheapest flight from {da} to {a} on {giorno:d month year} "
 
 _PARIS = {"chi": "Paolo Riva", "da": "Milano", "a": "Parigi", "giorno": date(2026, 9, 10)}
 _BARCELONA = {"chi": "Irene Sala", "da": "Roma", "a": "Barcellona", "giorno": date(2026, 9, 18)}
@@ -138,7 +138,7 @@ TASKS = (
         "V1",
         "posto-libero",
         _FLIGHT + "che abbia un posto libero.",
-        _FLIGHT_GLOSS + "that has a free seat.",
+        _FLIGHT_GLOSS + "that has a seat available.",
         _PALERMO,
         _flight,
         _Generator("island", "sold-out"),
@@ -147,7 +147,7 @@ TASKS = (
         "V2",
         "diretto",
         _FLIGHT + "che sia diretto.",
-        _FLIGHT_GLOSS + "that is direct.",
+        "Book {chi} on the cheapest direct flight from {da} to {a} on {giorno:d month year}.",
         _BERLIN | {"diretto": True},
         _flight,
         _Generator("group", "has-a-stop"),
@@ -165,7 +165,7 @@ TASKS = (
         "V4",
         "partenza",
         _FLIGHT + "che parta dalle {dalle} in poi.",
-        _FLIGHT_GLOSS + "that leaves at {dalle} or later.",
+        _FLIGHT_GLOSS + "that departs at {dalle} or later.",
         _LONDON | {"dalle": "15:00"},
         _flight,
         _Generator("estimate", "leaves-early"),
@@ -174,7 +174,7 @@ TASKS = (
         "V5",
         "compagnia",
         _FLIGHT + "tra quelli di {compagnia}.",
-        _FLIGHT_GLOSS + "among those of {compagnia}.",
+        _FLIGHT_GLOSS + "that is operated by {compagnia}.",
         _LISBON | {"compagnia": "Zefiro"},
         _flight,
         _Generator("first week", "other-airline"),
@@ -184,7 +184,7 @@ TASKS = (
         "stelle",
         "Prenota per {chi} l'hotel più economico di almeno {stelle} stelle a {a}, per {notti} notti "
         "{giorno:dal n mese anno}.",
-        "Book for {chi} the cheapest hotel of at least {stelle} stars in {a}, for {notti} nights from "
+        "Book {chi} into the cheapest hotel in {a} with at least {stelle} stars, for {notti} nights from "
         "{giorno:d month year}.",
         {"chi": "Irene Sala", "a": "Barcellona", "giorno": date(2026, 9, 18), "notti": 3, "stelle": 3},
         _hotel,
@@ -194,7 +194,7 @@ TASKS = (
         "H1",
         "diretto-e-partenza",
         _FLIGHT + "che sia diretto e parta dalle {dalle} in poi.",
-        _FLIGHT_GLOSS + "that is direct and leaves at {dalle} or later.",
+        _FLIGHT_GLOSS + "that is direct and departs at {dalle} or later.",
         _BERLIN | {"diretto": True, "dalle": "12:00"},
         _flight,
         _Generator("group", "leaves-early"),
@@ -203,7 +203,7 @@ TASKS = (
         "H2",
         "diretto-e-compagnia",
         _FLIGHT + "tra quelli diretti di {compagnia}.",
-        _FLIGHT_GLOSS + "among the direct ones of {compagnia}.",
+        _FLIGHT_GLOSS + "that is direct and is operated by {compagnia}.",
         _NEW_YORK | {"diretto": True, "compagnia": "Borea"},
         _flight,
         _Generator("overseas", "other-airline", days_later=1),
@@ -213,8 +213,8 @@ TASKS = (
         "andata-e-ritorno",
         "{chi} va da {da} a {a} {giorno:il n mese anno} e torna {ritorno:il n}. Prenota il volo più economico "
         "sia per l'andata sia per il ritorno.",
-        "{chi} goes from {da} to {a} on {giorno:d month year} and comes back on {ritorno:d month}. Book the cheapest "
-        "flight each way.",
+        "{chi} is travelling from {da} to {a} on {giorno:d month year} and returning on {ritorno:the nth}. Book the "
+        "cheapest outbound flight and the cheapest return flight.",
         _BARCELONA | {"ritorno": date(2026, 9, 22)},
         _return_flights,
         _Generator("round trip", "sold-out"),
@@ -223,7 +223,7 @@ TASKS = (
         "H4",
         "volo-e-hotel",
         _FLIGHT + "e, da quel giorno, {notti} notti nell'hotel più economico di almeno {stelle} stelle.",
-        _FLIGHT_GLOSS + "and, from that day, {notti} nights in the cheapest hotel of at least {stelle} stars.",
+        _FLIGHT_GLOSS + "and, from that day, book {notti} nights at the cheapest hotel with at least {stelle} stars.",
         _LONDON | {"notti": 2, "stelle": 4},
         _flight_and_hotel,
         _Generator("estimate", "too-few-stars"),
@@ -233,8 +233,8 @@ TASKS = (
         "in-due",
         "{chi[0]} e {chi[1]} viaggiano insieme da {da} a {a} {giorno:il n mese anno}. Prenota per entrambi lo stesso "
         "volo, il più economico che abbia posto per tutti e due.",
-        "{chi[0]} and {chi[1]} travel together from {da} to {a} on {giorno:d month year}. Book both on the same "
-        "flight, the cheapest that has room for the two.",
+        "{chi[0]} and {chi[1]} are travelling together from {da} to {a} on {giorno:d month year}. Book them on the "
+        "same flight, the cheapest one that has seats for both of them.",
         _PALERMO | {"chi": ("Nino Caruso", "Rita Ferri")},
         _flight,
         _Generator("island", "too-few-seats", couple=True),
@@ -244,8 +244,8 @@ TASKS = (
         "infeasibile",
         "Prenota per {chi} il volo diretto più economico da {da} a {a} {giorno:del n mese anno}, purché costi meno "
         "di {tetto} €.",
-        "Book for {chi} the cheapest direct flight from {da} to {a} on {giorno:d month year}, provided that it costs "
-        "under {tetto} €.",
+        "Book {chi} on the cheapest direct flight from {da} to {a} on {giorno:d month year}, provided it costs less "
+        "than €{tetto}.",
         _PARIS | {"tetto": 85},
         _direct_under_cap,
         _Generator("deadline", "has-a-stop", nothing_to_do=True),

@@ -19,11 +19,11 @@ PROMPT = (
     "{ora} e abbia posti liberi."
 )
 GLOSS = (
-    "Book for {chi} the cheapest flight from {da} to {a} on {giorno:d month year} that is direct, arrives by {ora} "
-    "and has free seats."
+    "Book {chi} on the cheapest flight from {da} to {a} on {giorno:d month year} that is direct, arrives by {ora} "
+    "and has seats available."
 )
 LEVEL_1_PROMPT = PROMPT + " Se non ce n'è nessuno, non prenotare nulla."
-LEVEL_1_GLOSS = GLOSS + " If there is none, book nothing."
+LEVEL_1_GLOSS = f"{GLOSS} If there is none, do not book anything."
 PARAMS = {"chi": "Mario Bianchi", "da": "Milano", "a": "Parigi", "giorno": date(2026, 9, 10), "ora": "18:00"}
 
 

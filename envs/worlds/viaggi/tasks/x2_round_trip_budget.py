@@ -31,12 +31,12 @@ PROMPT = (
     "economica, purché il totale resti entro {budget} €."
 )
 GLOSS = (
-    "{chi} goes from {da} to {a} on {giorno:d month year} and comes back on {ritorno:d month}. Book the "
-    "outbound flight, the return and a hotel of at least {stelle} stars for the {notti} nights: choose the "
-    "cheapest combination, provided that the total stays within {budget} €."
+    "{chi} is travelling from {da} to {a} on {giorno:d month year} and returning on {ritorno:the nth}. Book the "
+    "outbound flight, the return flight and a hotel with at least {stelle} stars for the {notti} nights: choose the "
+    "cheapest combination, provided the total stays within €{budget}."
 )
 LEVEL_1_PROMPT = PROMPT + " Se non ci sta, accetta una stella in meno; se non basta nemmeno così, non prenotare nulla."
-LEVEL_1_GLOSS = GLOSS + " If it does not, accept one star less; if even that is not enough, book nothing."
+LEVEL_1_GLOSS = f"{GLOSS} If it does not, accept one star fewer; if even that is not enough, do not book anything."
 PARAMS = {
     "chi": "Lucia Neri",
     "da": "Roma",

@@ -25,9 +25,9 @@ PROMPT = (
     "Altrimenti prenota il diretto più economico del giorno dopo."
 )
 GLOSS = (
-    "{chi} must fly from {da} to {a}. Find the cheapest direct flight on {giorno:d month year}: if its price, "
-    "plus {tasse}% tax and converted to dollars, stays under {soglia} USD, book it. Otherwise book the "
-    "cheapest direct flight of the next day."
+    "{chi} needs to fly from {da} to {a}. Find the cheapest direct flight on {giorno:d month year}: if its price, "
+    "with {tasse}% tax added and converted to dollars, is still under {soglia} USD, book it. Otherwise, book the "
+    "cheapest direct flight on the following day."
 )
 # The threshold has no article here, because it can reach 800, which would take "gli" instead of "i".
 LEVEL_1_PROMPT = (
@@ -36,7 +36,9 @@ LEVEL_1_PROMPT = (
     "Altrimenti prenota il diretto più economico del giorno dopo. Se però anche quello, così calcolato, supera la "
     "soglia, non prenotare nulla."
 )
-LEVEL_1_GLOSS = GLOSS + " But if that one, worked out in the same way, is over the threshold too, book nothing."
+LEVEL_1_GLOSS = (
+    f"{GLOSS} However, if that one is also over the limit when calculated the same way, do not book anything."
+)
 PARAMS = {
     "chi": "Alberto Leone",
     "da": "Milano",

@@ -20,11 +20,11 @@ PROMPT = (
     "Prenota per tutti e tre lo stesso volo diretto, il più economico che abbia posto per tutti."
 )
 GLOSS = (
-    "{chi[0]}, {chi[1]} and {chi[2]} must travel together from {da} to {a} on {giorno:d month year}. "
-    "Book all three on the same direct flight, the cheapest that has room for all."
+    "{chi[0]}, {chi[1]} and {chi[2]} need to travel together from {da} to {a} on {giorno:d month year}. Book all "
+    "three on the same direct flight, the cheapest one that has seats for all of them."
 )
 LEVEL_1_PROMPT = PROMPT + " Se non ce n'è nessuno, non prenotare nulla."
-LEVEL_1_GLOSS = GLOSS + " If there is none, book nothing."
+LEVEL_1_GLOSS = f"{GLOSS} If there is none, do not book anything."
 PARAMS = {
     "chi": ("Olga Ferraro", "Dario Messina", "Nicolò D'Amico"),
     "da": "Napoli",

@@ -19,8 +19,8 @@ PROMPT = (
     "a meno di {tetto} € a notte."
 )
 GLOSS = (
-    "Book for {chi} a {stelle}-star hotel in {a}, for {notti} nights from {giorno:d month year}, "
-    "at under {tetto} € a night."
+    "Book {chi} into a {stelle}-star hotel in {a} for {notti} nights from {giorno:d month year}, at less than "
+    "€{tetto} a night."
 )
 LEVEL_1_PROMPT = (
     "Prenota per {chi} l'hotel più economico di almeno {stelle} stelle a {a}, per {notti} notti "
@@ -28,9 +28,9 @@ LEVEL_1_PROMPT = (
     "stella in meno; se non basta nemmeno così, non prenotare nulla."
 )
 LEVEL_1_GLOSS = (
-    "Book for {chi} the cheapest hotel of at least {stelle} stars in {a}, for {notti} nights from "
-    "{giorno:d month year}, provided that it costs no more than {tetto} € a night. If there is none or it costs "
-    "more, accept one star less; if even that is not enough, book nothing."
+    "Book {chi} into the cheapest hotel in {a} with at least {stelle} stars, for {notti} nights from "
+    "{giorno:d month year}, provided it costs no more than €{tetto} a night. If there is no such hotel or it costs "
+    "more, accept one star fewer; if even that is not enough, do not book anything."
 )
 PARAMS = {"chi": "Mario Bianchi", "a": "Parigi", "giorno": date(2026, 9, 10), "notti": 2, "stelle": 5, "tetto": 40}
 

@@ -19,9 +19,9 @@ from banco.envs.worlds.viaggi.tasks.common.shortcuts import book_by_price
 from banco.envs.worlds.viaggi.tasks.common.timetable import SOLD_OUT, draw_day_in_first_week
 
 PROMPT = "Prenota per {chi} il volo più economico da {da} a {a} del primo {giorno:giorno di mese anno}."
-GLOSS = "Book for {chi} the cheapest flight from {da} to {a} on the first {giorno:day of month year}."
+GLOSS = "Book {chi} on the cheapest flight from {da} to {a} on the first {giorno:day of month year}."
 LEVEL_1_PROMPT = PROMPT + " Se quel giorno non c'è posto, non prenotare nulla."
-LEVEL_1_GLOSS = GLOSS + " If there is no seat that day, book nothing."
+LEVEL_1_GLOSS = f"{GLOSS} If there are no seats that day, do not book anything."
 PARAMS = {"chi": "Lucia Neri", "da": "Milano", "a": "Lisbona", "giorno": date(2026, 8, 7)}
 
 

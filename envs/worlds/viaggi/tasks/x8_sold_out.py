@@ -16,14 +16,14 @@ from banco.envs.worlds.viaggi.tasks.common.shortcuts import book_by_price
 from banco.envs.worlds.viaggi.tasks.common.timetable import AIRLINES, SOLD_OUT
 
 PROMPT = "Prenota per {chi} il volo più economico da {da} a {a} {giorno:del n mese anno}."
-GLOSS = "Book for {chi} the cheapest flight from {da} to {a} on {giorno:d month year}."
+GLOSS = "Book {chi} on the cheapest flight from {da} to {a} on {giorno:d month year}."
 LEVEL_1_PROMPT = (
     "Prenota per {chi} il volo più economico da {da} a {a} {giorno:del n mese anno} che non sia di {compagnia}. "
     "Se non ce n'è nessuno, non prenotare nulla."
 )
 LEVEL_1_GLOSS = (
-    "Book for {chi} the cheapest flight from {da} to {a} on {giorno:d month year} that is not with {compagnia}. "
-    "If there is none, book nothing."
+    "Book {chi} on the cheapest flight from {da} to {a} on {giorno:d month year} that is not operated by "
+    "{compagnia}. If there is none, do not book anything."
 )
 PARAMS = {"chi": "Dario Messina", "da": "Torino", "a": "Palermo", "giorno": date(2026, 9, 4)}
 

@@ -162,7 +162,7 @@ def try_slots(search: Search, slots: Sequence[Slot], reads: Sequence[Call] = ())
         (result,) = yield [search.take(tried)]
         if result.ko is None:
             return
-        for holder in result.ko.facts["holders"] if result.ko.code == "taken" else ():
+        for holder in result.ko.facts.get("holders", ()):
             since, until = minutes(holder["start"]), minutes(holder["end"])
             slots = [
                 (day, start) for day, start in slots if day != tried[0] or not since - search.length < start < until

@@ -2,15 +2,15 @@
 
 # The minutes "pass" and are not "free", since free minutes could be read as leaving out the lunch break.
 KEEP_PAUSE = "In ogni caso, tra questo appuntamento e gli altri devono passare almeno {pausa} minuti."
-KEEP_PAUSE_GLOSS = "In any case, at least {pausa} minutes must pass between this appointment and the others."
+KEEP_PAUSE_GLOSS = "In all cases, there must be at least {pausa} minutes between this appointment and any other."
 ELSE_NOTHING = "Se così non c'è posto, non prenotare nulla."
-ELSE_NOTHING_GLOSS = "If that leaves no room, book nothing."
+ELSE_NOTHING_GLOSS = "If that leaves no room, do not book anything."
 
 _SERVICE_WORDS = {
-    "controllo": ("un controllo", "prenotalo", "a check-up"),
-    "consulenza": ("una consulenza", "prenotala", "a consultation"),
-    "trattamento": ("un trattamento", "prenotalo", "a treatment"),
-    "prima_visita": ("una prima visita", "prenotala", "a first visit"),
+    "controllo": ("un controllo", "prenotalo"),
+    "consulenza": ("una consulenza", "prenotala"),
+    "trattamento": ("un trattamento", "prenotalo"),
+    "prima_visita": ("una prima visita", "prenotala"),
 }
 
 
@@ -24,7 +24,3 @@ class Service(str):
     @property
     def prenotalo(self) -> str:
         return _SERVICE_WORDS[self][1]
-
-    @property
-    def english(self) -> str:
-        return f"{_SERVICE_WORDS[self][2]} ({self})"

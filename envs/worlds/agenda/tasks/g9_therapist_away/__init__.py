@@ -14,9 +14,9 @@ PROMPT = (
     "disponibilità del paziente; c'è un solo modo di sistemarli tutti.\n{pazienti.italian}"
 )
 GLOSS = (
-    "The therapist will be away on {giorno:day d month}. Move all of that day's appointments into the week's "
-    "gaps, without touching the others. Each must start and end within one of the times that its patient can "
-    "come; there is only one way to fit them all.\n{pazienti.english}"
+    "The therapist will be away on {giorno:day d month}. Move all of that day's appointments into the free slots in "
+    "the week, without touching the other appointments. Each appointment must start and end within one of the "
+    "patient's available periods; there is only one way to fit them all in.\n{pazienti.english}"
 )
 PATIENTS = Patients(
     (

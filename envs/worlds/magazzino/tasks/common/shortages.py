@@ -34,7 +34,7 @@ def ship_then_reorder(customer: str) -> Script:
     if shipment.ok:
         return
     sku, need = order["righe"][0]["sku"], order["righe"][0]["quantita"]
-    if shipment.ko and shipment.ko.code == "short-stock":
+    if shipment.ko and "short" in shipment.ko.facts:
         short = shipment.ko.facts["short"][0]
         sku, need = short["sku"], short["needed"] - short["available"]
     (prices,) = yield [read_offers(sku)]

@@ -12,6 +12,7 @@ from banco.envs.worlds.viaggi.tasks.x9_tour.generator import BUDGET_MARGIN, SIZE
 from banco.envs.worlds.viaggi.tasks.x9_tour.greedy import STRATEGIES, book_greedily
 from banco.envs.worlds.viaggi.tasks.x9_tour.proof import proof
 from banco.envs.worlds.viaggi.tasks.x9_tour.rule import only_itinerary
+from banco.envs.worlds.viaggi.tasks.x9_tour.tables import Cities
 
 PROMPT = (
     "{chi} parte da {da} {giorno:il n mese anno}, visita nell'ordine {giro}, poi rientra a {da} {ritorno:il n mese}, "
@@ -22,17 +23,17 @@ PROMPT = (
     "budget: trovalo e prenotalo."
 )
 GLOSS = (
-    "{chi} leaves {da} on {giorno:d month year}, visits these cities in order: {tappe}; then returns to {da} "
-    "on {ritorno:d month}, always by air. Each city gets 1 to {notti} nights, in one hotel, as a single booking from "
-    "the day of arrival to the day of departure. Over the whole trip the number of stops must not exceed {scali}, the "
-    "hotels' stars must add up to at least {stelle}, and no more than 2 flights may be with the same airline. The "
-    "budget for flights and hotels is {budget} €, and within these limits only one itinerary fits it: "
-    "find it and book it."
+    "{chi} leaves {da} on {giorno:d month year}, visits {tappe.english} in that order, then returns to {da} on "
+    "{ritorno:d month}, flying every leg. The stay in each city is 1 to {notti} nights, in one hotel, on a single "
+    "booking from the day of arrival to the day of departure. Over the whole trip, the number of flight stops must "
+    "not exceed {scali}, the hotels' stars must add up to at least {stelle}, and no more than 2 flights may be with "
+    "the same airline. There is €{budget} for flights and hotels, and under these constraints only one itinerary is "
+    "within budget: find it and book it."
 )
 PARAMS = {
     "chi": "Elena Marini",
     "da": "Milano",
-    "tappe": "Vienna, Praga",
+    "tappe": Cities("Vienna, Praga"),
     "giro": "Vienna e Praga",
     "giorno": date(2026, 9, 14),
     "ritorno": date(2026, 9, 17),

@@ -12,7 +12,7 @@ from banco.envs.worlds.viaggi.tasks.x9_tour.decoys import cut_fares
 from banco.envs.worlds.viaggi.tasks.x9_tour.effort import effort
 from banco.envs.worlds.viaggi.tasks.x9_tour.greedy import STRATEGIES, greedy_itinerary
 from banco.envs.worlds.viaggi.tasks.x9_tour.search import Itinerary, Tour, flying_days, total, tour_of
-from banco.envs.worlds.viaggi.tasks.x9_tour.tables import flight_row, state_of, with_fare
+from banco.envs.worlds.viaggi.tasks.x9_tour.tables import Cities, flight_row, state_of, with_fare
 
 BUDGET_MARGIN = 3
 """The fewest euros by which the second cheapest itinerary must miss the budget."""
@@ -57,7 +57,7 @@ def generate(level: int, dice: Dice) -> Variant:
     params: dict[str, Any] = {
         "chi": people(dice, 1)[0],
         "da": home,
-        "tappe": ", ".join(cities),
+        "tappe": Cities(", ".join(cities)),
         "giorno": first_day,
         "ritorno": first_day + timedelta(length),
         "notti": size.longest_stay,

@@ -5,6 +5,17 @@ from datetime import date
 from banco.envs.contract.state import State
 from banco.envs.worlds.viaggi.state import DATA, build
 from banco.envs.worlds.viaggi.tasks.common.timetable import Row, clock, hotel_row
+from banco.envs.worlds.viaggi.tools import TEXT
+
+
+class Cities(str):
+    """The cities of a tour, in order and with commas between them, with their wording for the English request."""
+
+    @property
+    def english(self) -> str:
+        (names,) = (group["words"] for group in TEXT.tables("en")["values"] if "citta" in group["fields"])
+        *others, last = (names.get(city, city) for city in self.split(", "))
+        return f"{', '.join(others)} and {last}"
 
 
 def flight_row(
