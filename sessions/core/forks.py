@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from banco.envs.contract.call import Call
 from banco.envs.contract.errors import UsageError
 from banco.sessions.core.log import Log, Player, Provenance
 from banco.sessions.core.session import Save, Session, scenario_of, unsaved
@@ -22,19 +23,33 @@ def fork(
     *,
     player: Player | None = None,
     twin: bool = False,
+    lang: str | None = None,
+    feedback: str | None = None,
     provenance: Provenance | None = None,
     save: Save = unsaved,
 ) -> Session:
-    """Returns a new session that has replayed the first `at` turns of `parent`, in the same twin or the other."""
+    """Returns a new session that has replayed the first `at` turns of `parent`.
+
+    It has the parent's language and amount of feedback, unless it is given others or is to be the parent's `twin`.
+    """
     if not 0 <= at <= complete_turn_count(parent):
         raise UsageError(f"Session {parent.id} can be forked at turns 0 to {complete_turn_count(parent)}, not {at}.")
-    scenario = scenario_of(parent).twin if twin else scenario_of(parent)
+    original = scenario_of(parent)
+    scenario = (original.twin if twin else original).in_language(lang).with_feedback(feedback)
     provenance = replace(
         provenance or Provenance("fork", blind=parent.provenance.blind), parent=parent.id, forked_at=at
     )
     session = Session.start(scenario, player or parent.player, provenance, max_turns=parent.max_turns)
-    # Words written after a ko may quote an explanation, and reasoning is signed against the other twin's history.
-    last_shared = (parent.first_ko_turn or at) if twin else at
+    # Words and raw replies are copied only while both sessions have shown the player the same bytes. Later ones would
+    # show the other language or quote a withheld explanation, and their reasoning is signed against another history.
+    if scenario.lang != original.lang:
+        last_shared = 0
+    else:
+        last_shared = at if scenario.feedback == original.feedback else parent.first_ko_turn or at
+
+    def translated(call: Call) -> Call:
+        return call if scenario.lang == original.lang else scenario.edition.from_world(original.edition.to_world(call))
+
     events = [event for event in parent.events if event.turn <= at and event.kind != "nudge"]
     same_setup = session.log.player.setup == parent.player.setup
     for turn in parent.turns[:at]:
@@ -43,9 +58,12 @@ def fork(
             withdrawn = event.kind == "message" and not shared
             event = replace(event, kind="retry", text="a message that was not copied") if withdrawn else event
             session.log.events.append(replace(event, after=turn.turn - 1))
-        reply = turn.reply if shared else replace(turn.reply, text="", reasoning="", raw=None)
+        reply, edits = turn.reply, turn.edits
+        if not shared:
+            reply = replace(reply, text="", calls=list(map(translated, reply.calls)), reasoning="", raw=None)
+            edits = {index: call and translated(call) for index, call in edits.items()}
         copy = session.propose(reply, turn.actor, turn.seconds)
-        copy.copied, copy.at, copy.edits = True, turn.at, turn.edits
+        copy.copied, copy.at, copy.edits = True, turn.at, edits
         # Repeat the parent's nudge, except after the last turn kept: there a new set-up decides for itself.
         session.recorded_nudges = parent.nudges if same_setup or turn.turn < at else None
         session.finish_turn()
@@ -53,9 +71,13 @@ def fork(
     return session
 
 
-def replayed_in_twin(log: Log) -> Log:
-    """Replays a session's calls in the other twin. Nobody played the result, so it is never stored."""
-    session = fork(log, complete_turn_count(log), twin=True, provenance=replace(log.provenance, origin="replayed"))
+def replayed_in_twin(log: Log, *, lang: str | None = None, feedback: str | None = None) -> Log:
+    """Replays a session's calls in another language or with other feedback or, if neither is given, in its twin.
+
+    Nobody played the result, so it is never stored.
+    """
+    twin, provenance = lang is None and feedback is None, replace(log.provenance, origin="replayed")
+    session = fork(log, complete_turn_count(log), twin=twin, lang=lang, feedback=feedback, provenance=provenance)
     if not session.over:
         session.stop(log.end if log.end == "finished" else "interrupted")
     return session.log

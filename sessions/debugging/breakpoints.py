@@ -31,7 +31,7 @@ class Breakpoints:
         if not session.pending:
             return self._reason_if_set("final")
         name = session.pending[0].tool
-        tool = session.scenario.world.tools_by_name.get(name)
+        tool = session.scenario.edition.tools_by_name.get(name)
         if "wrong" in self.conditions and session.preview().wrong:
             return self._reason_if_set("wrong")
         if name in self.tools:

@@ -32,13 +32,22 @@ def require_continuable(spec: PlayerSpec) -> None:
         spec.require_confirmed()
 
 
-def fork_for(spec: PlayerSpec, parent: Log, at: int, twin: bool, provenance: Provenance | None = None) -> Session:
+def fork_for(
+    spec: PlayerSpec,
+    parent: Log,
+    at: int,
+    twin: bool = False,
+    provenance: Provenance | None = None,
+    *,
+    lang: str | None = None,
+    feedback: str | None = None,
+) -> Session:
     """Forks a session for a player. A player that cannot play is refused before anything is stored."""
     spec.require_no_history(at)
     spec.require_ready()
     if spec.setup and changes_setup(parent, spec):  # the parent's own set-up may name other worlds' tools
         spec.setup.require_tools([scenario_of(parent).world])
-    session = fork(parent, at, player=spec.player, twin=twin, provenance=provenance)
+    session = fork(parent, at, player=spec.player, twin=twin, lang=lang, feedback=feedback, provenance=provenance)
     if at == 0 and spec.runs_own_loop != player_of(parent).runs_own_loop:
         session.log.max_turns = spec.turn_limit(session.scenario.world)
     return session

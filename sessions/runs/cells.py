@@ -3,9 +3,10 @@
 The database decides who plays a cell, before any request is sent, so several processes can share a run.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from banco.envs.contract.results import Feedback
 from banco.sessions.core.fault_rules import MEMORY_LOST
 from banco.sessions.core.forks import complete_turn_count, fork
 from banco.sessions.core.log import Log, Provenance
@@ -32,18 +33,25 @@ def begin(run: Run, cell: Cell) -> Session:
     return Session.start(cell.scenario, cell.spec.player, provenance, max_turns=max_turns)
 
 
-def fork_mute_twin(store: Store, run: Run, cell: Cell) -> Session | None:
-    """Forks a paired cell's mute twin from its stored base. Returns None until the base has met a ko or is settled."""
-    stored = find(store, run, cell._replace(scenario=cell.scenario.twin))
-    if stored is None or stored.in_play:
-        return None
-    if stored.id is None:  # deleted, so there is nothing to split from
+def fork_paired(store: Store, run: Run, cell: Cell, sources: Sequence[Feedback]) -> Session | None:
+    """Forks a paired cell at the first ko of its base. Returns None until the base has met a ko or is settled.
+
+    The base is the same cell with the first amount of feedback in `sources` whose session has not been deleted.
+    """
+    for feedback in sources:
+        stored = find(store, run, cell.with_feedback(feedback))
+        if stored is None or stored.in_play:
+            return None
+        if stored.id is not None:
+            break
+    else:  # there is nothing left to split from
         return begin(run, cell)
     base = store.load(stored.id)
     ko, complete_turns = base.first_ko_turn, complete_turn_count(base)
     if (ko > complete_turns) if ko else not stored.settled:
         return None
-    session = fork(base, ko or complete_turns, twin=True, provenance=Provenance("paired", run.name, cell.repetition))
+    provenance = Provenance("paired", run.name, cell.repetition)
+    session = fork(base, ko or complete_turns, feedback=cell.scenario.feedback, provenance=provenance)
     if base.error and not ko:
         _share_fault(base, session)
     return session

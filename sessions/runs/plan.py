@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from banco.envs.catalog.registry import Scenario, with_surprises
+from banco.envs.catalog.registry import Scenario, known_feedback, with_surprises
 from banco.envs.contract.errors import UsageError
+from banco.envs.contract.results import FEEDBACKS, Feedback
 from banco.sessions.players.spec import PlayerSpec
 
 Twins = Literal["as selected", "both", "paired"]
@@ -26,6 +27,9 @@ class Cell(NamedTuple):
     scenario: Scenario
     spec: PlayerSpec
 
+    def with_feedback(self, feedback: Feedback) -> "Cell":
+        return self._replace(scenario=self.scenario.with_feedback(feedback))
+
 
 @dataclass(frozen=True, slots=True)
 class Run:
@@ -38,7 +42,7 @@ class Run:
     seeds: range | None = None
     """Each scenario is played at all of these, in place of its own seed."""
     paired: bool = False
-    """Whether every scenario is followed by its mute twin, which is forked from it at the first ko."""
+    """Whether only the first of `feedbacks` is played from the start. The others are forked at its first ko."""
     concurrency: int = CONCURRENCY
     """The most sessions at once for each provider."""
     max_cost: float | None = None
@@ -52,9 +56,15 @@ class Run:
         name: str | None = None,
         twins: Twins = "as selected",
         surprises: Sequence[str] = (),
+        *,
+        langs: Sequence[str] = (),
+        feedbacks: Sequence[str] = (),
         **fields: Any,
     ) -> "Run":
-        """Builds a run, and refuses one that could not be played, before anything is stored or paid for."""
+        """Builds a run, and refuses one that could not be played, before anything is stored or paid for.
+
+        Each scenario is played in each of `langs` and with each of `feedbacks`, where these are given.
+        """
         if name is None:
             name = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
         if not (name.strip() and name.isprintable() and len(name) <= 100):
@@ -66,7 +76,7 @@ class Run:
             if twins == "paired" and spec.runs_own_loop:
                 raise UsageError(
                     f"--paired rewinds a player to its first ko, and {spec.name} keeps its own memory, which Banco"
-                    " cannot rewind: use --twins."
+                    " cannot rewind: " + ("leave out --paired." if feedbacks else "use --twins.")
                 )
             if spec.setup:
                 spec.setup.require_tools({scenario.world.id: scenario.world for scenario in scenarios}.values())
@@ -78,8 +88,10 @@ class Run:
         if seeds:
             scenarios = [replace(scenario, seed=seeds[-1]) for scenario in scenarios]
         _require_variants(scenarios)
-        if twins != "as selected":
-            scenarios = [scenario.with_feedback(amount) for scenario in scenarios for amount in ("full", "none")]
+        if langs:
+            scenarios = [scenario.in_language(lang) for scenario in scenarios for lang in langs]
+        if amounts := _amounts_of_feedback(scenarios, twins, feedbacks):
+            scenarios = [scenario.with_feedback(amount) for scenario in scenarios for amount in amounts]
         players = list({spec.name: spec for spec in players}.values())
         run = cls(name.strip(), players, list(dict.fromkeys(scenarios)), reps, paired=twins == "paired", **fields)
         return run.limited()
@@ -101,6 +113,11 @@ class Run:
     def size(self) -> int:
         return len(self.players) * len(self.scenarios) * len(self.seeds or [0]) * self.reps
 
+    @property
+    def feedbacks(self) -> list[Feedback]:
+        """The amounts of feedback that the run plays, from the most to the least."""
+        return sorted({scenario.feedback for scenario in self.scenarios}, key=FEEDBACKS.index)
+
     def cells(self) -> Iterator[Cell]:
         """Yields every cell. Players vary fastest, so a run that is cut short still compares them on the same tasks."""
         for repetition in range(1, self.reps + 1):
@@ -119,6 +136,18 @@ class Run:
             provider = spec.endpoint.rstrip("/") if spec.is_model else spec.name if spec.is_agent else ""
             groups.setdefault(provider, []).append(spec)
         return [replace(self, players=players) for players in groups.values()]
+
+
+def _amounts_of_feedback(scenarios: Sequence[Scenario], twins: Twins, named: Sequence[str]) -> list[Feedback]:
+    """Returns the amounts to play each scenario with, from the most to the least. Empty if each keeps its own."""
+    amounts = set(map(known_feedback, named))
+    if amounts - {"none"} and (mute := next((scenario for scenario in scenarios if scenario.mute), None)):
+        raise UsageError(f"{mute.env} always has the feedback none: to choose the feedback, select {mute.world.id}.")
+    if twins == "paired" and len(amounts) == 1:
+        raise UsageError("A paired run needs two or more amounts of feedback, such as full,cause,code,none.")
+    if twins != "as selected" and not amounts:
+        amounts = {"full", "none", *(scenario.feedback for scenario in scenarios)}
+    return sorted(amounts, key=FEEDBACKS.index)
 
 
 def _require_variants(scenarios: Sequence[Scenario]) -> None:

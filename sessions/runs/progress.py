@@ -12,7 +12,7 @@ from banco.sessions.store.database import Store
 
 @dataclass(slots=True)
 class Tally:
-    """Counts of sessions and their usage, for one player and environment or summed over several."""
+    """Counts of sessions and their usage, for one player and condition or summed over several."""
 
     planned: int = 0
     done: int = 0
@@ -25,7 +25,7 @@ class Tally:
     """Sessions that are done, or were ended by a provider's fault."""
     tokens: int = 0
     cost_usd: float = 0.0
-    """The known spending. It includes failed attempts, and counts turns that twins share once."""
+    """The known spending. It includes failed attempts, and counts turns that paired sessions share once."""
     unpriced: int = 0
     """Attempts whose cost is unknown."""
     deleted: int = 0
@@ -45,7 +45,7 @@ class Progress:
     created: str
     max_cost: float | None
     tallies: Mapping[str, Mapping[str, Tally]]
-    """By player, then by environment."""
+    """By player, then by `condition`."""
     counted_usd: float = 0.0
     """What the cap counts: known costs, and estimates for the attempts that have none."""
 
@@ -62,6 +62,11 @@ class Progress:
         return self.max_cost is not None and round(self.counted_usd, 9) >= self.max_cost
 
 
+def condition(env: str, lang: str = "it", feedback: str = "full") -> str:
+    """Names an environment, with the language and the feedback where its id does not tell them."""
+    return " ".join([env, *(word for word in (lang, feedback) if word not in ("it", "full", "none"))])
+
+
 def progress(store: Store, name: str) -> Progress:
     """Returns the current progress of the run with this name."""
     row = runs.row_of(store, name)
@@ -69,11 +74,11 @@ def progress(store: Store, name: str) -> Progress:
     sessions_per_scenario = row["size"] // (len(plan["players"]) * len(plan["scenarios"]))
     tallies: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
     for player in plan["players"]:
-        for env, *_ in plan["scenarios"]:
-            tallies[player][env].planned += sessions_per_scenario
+        for address in plan["scenarios"]:  # older plans have shorter addresses, with no language or feedback
+            tallies[player][condition(address[0], *address[5:])].planned += sessions_per_scenario
     for counts in runs.counts(store, row["name"]):
-        player, env = counts.pop("player"), counts.pop("env")
-        tallies[player][env] += Tally(**counts)
+        player, *played = (counts.pop(key) for key in ("player", "env", "lang", "feedback"))
+        tallies[player][condition(*played)] += Tally(**counts)
     counted = 0.0 if row["max_cost"] is None else runs.spent_since(store, row["name"])[1]
     return Progress(row["name"], row["created"], row["max_cost"], tallies, counted)
 

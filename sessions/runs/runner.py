@@ -1,10 +1,11 @@
 """Plays what is left of a run, concurrently on one thread, storing each turn as it is made."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from banco.envs.contract.results import Feedback
 from banco.sessions.core.fault_rules import Streak
 from banco.sessions.core.session import Session
 from banco.sessions.core.turns import Fault
@@ -61,27 +62,31 @@ class _Runner:
         self._stopped: set[str] = set()
         self._streaks = {spec.name: Streak() for spec in run.players}
         self._capped = False
+        self._paired = run.feedbacks if run.paired else []
 
     async def work(self, part: Run, queue: Iterator[Cell], throttle: Throttle) -> None:
         """Plays cells from a shared queue until it is empty or no player can go on."""
         for cell in queue:
-            if self._run.paired and cell.scenario.mute:
+            if cell.scenario.feedback in self._paired[1:]:
                 continue  # it is played straight after its base
             await asyncio.sleep(0)  # a bot never waits, and Ctrl-C takes effect only at an await
             await self._play_cell(cell, throttle)
-            if self._run.paired:
-                await self._play_cell(cell._replace(scenario=cell.scenario.twin), throttle)
+            for place, feedback in enumerate(self._paired[1:], 1):
+                await self._play_cell(cell.with_feedback(feedback), throttle, self._paired[:place])
             if all(spec.name in self._stopped or (spec.is_model and self._capped) for spec in part.players):
                 return
 
-    async def _play_cell(self, cell: Cell, throttle: Throttle) -> None:
-        """Starts or resumes a cell's session and plays it, unless it is settled or another process has it."""
+    async def _play_cell(self, cell: Cell, throttle: Throttle, sources: Sequence[Feedback] = ()) -> None:
+        """Starts or resumes a cell's session and plays it, unless it is settled or another process has it.
+
+        In a paired run, `sources` are the amounts of feedback whose session it may be forked from.
+        """
         store, run = self._store, self._run
         stored, session = cells.find(store, run, cell), None
         if stored and stored.settled:
             return
-        if not stored and run.paired and cell.scenario.mute:
-            session = cells.fork_mute_twin(store, run, cell)
+        if not stored and sources:
+            session = cells.fork_paired(store, run, cell, sources)
             if session is None:
                 return
             if session.over:  # nothing to ask for, so no limit applies

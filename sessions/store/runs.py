@@ -112,21 +112,22 @@ def vacate_cell(store: Store, session_id: str) -> None:
 
 
 def counts(store: Store, run: str) -> list[dict[str, Any]]:
-    """Returns a run's progress as rows to add up. Each has a `player`, an `env`, and some of the counts."""
+    """Returns a run's progress as rows to add up. Each has a `player`, `env`, `lang`, `feedback` and some counts."""
     store.notice_dead_owners()
+    group = "player, env, lang, feedback"
     sessions = f"""
-        SELECT player, env, sum({SETTLED}) AS done, sum(passed IS 1) AS passed,
+        SELECT {group}, sum({SETTLED}) AS done, sum(passed IS 1) AS passed,
                sum(ending IS 'error') AS errors, sum(ending IS NULL) AS playing, count(*) AS stored,
                sum(iif(spent_usd IS NULL, unpriced, 0)) AS unpriced,
                sum(instr(labels, '"call-as-text"') > 0) AS calls_as_text,
                sum(ending IS 'error' OR passed IS NOT NULL) AS ended
-        FROM sessions WHERE {_OF_RUN} GROUP BY player, env"""
+        FROM sessions WHERE {_OF_RUN} GROUP BY {group}"""
     spending = f"""
-        SELECT player, env, sum(a.input_tokens + a.output_tokens) AS tokens, total(a.cost_usd) AS cost_usd
+        SELECT {group}, sum(a.input_tokens + a.output_tokens) AS tokens, total(a.cost_usd) AS cost_usd
         FROM sessions CROSS JOIN attempts AS a ON session = number
-        WHERE {_OF_RUN} AND NOT copied GROUP BY player, env"""
-    deleted = """SELECT player, env, count(*) AS deleted, -count(*) AS planned
-                 FROM unstored_tries WHERE run = ? GROUP BY player, env"""
+        WHERE {_OF_RUN} AND NOT copied GROUP BY {group}"""
+    deleted = f"""SELECT {group}, count(*) AS deleted, -count(*) AS planned
+                 FROM unstored_tries WHERE run = ? GROUP BY {group}"""
     return [dict(row) for sql in (sessions, spending, deleted) for row in store.query(sql, [run])]
 
 

@@ -1,9 +1,10 @@
 """Puts a run's plan and progress into words, for both the shell and the app."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import prod
 
+from banco.envs.catalog.item import feedback_name
 from banco.envs.catalog.registry import Scenario
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.runs.plan import Run, is_priced
@@ -16,27 +17,40 @@ def plan(run: Run) -> list[str]:
     """Returns lines that say what a run would play, and under which limits."""
     scenarios = run.scenarios
     tasks = list(dict.fromkeys(scenario.task.id for scenario in scenarios))
-    has_twins = {scenario.twin for scenario in scenarios} == set(scenarios)
+    feedbacks, langs = run.feedbacks, list(dict.fromkeys(scenario.lang for scenario in scenarios))
+    are_twins = set(feedbacks) <= {"full", "none"}
     seeds = run.seeds or sorted({scenario.seed for scenario in scenarios})
     levels = sorted({scenario.level for scenario in scenarios})
     surprises = list(dict.fromkeys(scenario.surprise for scenario in scenarios if scenario.surprise))
-    without_twins = [scenario for scenario in scenarios if not (has_twins and scenario.mute)]
+    one_feedback = _factored_out(scenarios, len(feedbacks), lambda one: one.with_feedback("full"))
+    problems = _factored_out(one_feedback, len(langs), lambda one: replace(one, lang="it"))
+    amounts = "2 twins" if are_twins else f"{len(feedbacks)} amounts of feedback"
     factors = [
         wording.count(len(run.players), "player"),
-        *(_with_surprises(without_twins) if surprises else _tasks_and_levels(without_twins)),
-        *(["2 twins"] if has_twins else []),
+        *(_with_surprises(problems) if surprises else _tasks_and_levels(problems)),
+        *([wording.count(len(langs), "language")] if len(problems) < len(one_feedback) else []),
+        *([amounts] if len(one_feedback) < len(scenarios) else []),
         *([wording.count(len(run.seeds), "seed")] if run.seeds else []),
         wording.count(run.reps, "repetition"),
     ]
-    envs = ", ".join(dict.fromkeys(scenario.env for scenario in without_twins))
+    envs = ", ".join(dict.fromkeys(scenario.env for scenario in problems))
+    sharing = "the twins" if are_twins else "the amounts"
     cap = "no spending cap" if run.max_cost is None else f"stops at {wording.dollars(run.max_cost)}"
     return [
         f"{wording.count(run.size, 'session')}: {' × '.join(factors)}",
         line(f"{' '.join(tasks)} of {envs}{_span('level', levels)}{_span('seed', seeds)}", 400),
         *([f"Surprises, one in a session: {', '.join(surprises)}"] if surprises else []),
-        *(["Paired: the twins share their turns up to the first ko, and pay for them once"] if run.paired else []),
+        *([] if langs == ["it"] else [f"Languages: {', '.join(langs)}"]),
+        *([] if are_twins else [f"Feedback: {', '.join(map(feedback_name, feedbacks))}"]),
+        *([f"Paired: {sharing} share their turns up to the first ko, and pay for them once"] if run.paired else []),
         f"{run.concurrency} at once for each provider · {cap}",
     ]
+
+
+def _factored_out(scenarios: Sequence[Scenario], size: int, key: Callable[[Scenario], Scenario]) -> Sequence[Scenario]:
+    """Returns one scenario for each key if every key has `size` of them, and otherwise all the scenarios."""
+    keys = list(dict.fromkeys(map(key, scenarios))) if size > 1 else scenarios
+    return keys if len(keys) * size == len(scenarios) else scenarios
 
 
 def _tasks_and_levels(scenarios: Sequence[Scenario]) -> list[str]:

@@ -5,11 +5,13 @@ from typing import Any
 
 import click
 
+from banco.envs.catalog.item import Item
 from banco.sessions.core.log import Log
 from banco.sessions.core.turns import Fault
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.records.record import to_record
 from banco.sessions.runs.observer import Observer
+from banco.sessions.runs.progress import condition
 from banco.sessions.views import wording
 from banco.tui.cli.output import clipped, complain, emit, is_narrow, row, say
 
@@ -17,12 +19,17 @@ from banco.tui.cli.output import clipped, complain, emit, is_narrow, row, say
 class Printer(Observer):
     """Prints each session as it ends, and any retry or fault. `failed` says whether there was a fault."""
 
-    def __init__(self, as_json: bool, widths: tuple[int, ...] = ()) -> None:
-        self.as_json, self.widths = as_json, widths
+    def __init__(self, as_json: bool) -> None:
+        self.as_json = as_json
+        self.widths: tuple[int, ...] = ()
         self.failed, self._narrow = False, is_narrow()
 
     def write(self, printer: Callable[[Any], None], message: Any) -> None:
         printer(message)
+
+    def condition_of(self, item: Item) -> str:
+        """Names an item's environment, language and feedback. A narrow terminal gets only the last two."""
+        return wording.twin(item) if self._narrow else condition(item.env, item.lang, item.feedback)
 
     def retrying(self, log: Log, spec: PlayerSpec, fault: Fault, number: int, wait: float) -> None:
         self.write(
@@ -40,7 +47,7 @@ class Printer(Observer):
         cells = [
             log.id,
             wording.variant(log.item),
-            log.item.twin_name if self._narrow else log.item.env,
+            self.condition_of(log.item),
             wording.player(log.player.name),
             wording.outcome_of(log),
             " · ".join(facts),

@@ -61,6 +61,8 @@ def open_session(session_id: str, player: str | None, as_json: bool, **flags: An
 )
 @click.option("--player", "-p", metavar="PLAYER", help="Who goes on. Default: the session's own player.")
 @click.option("--twin", is_flag=True, help="Replay the kept turns in the other twin, and go on there.")
+@options.feedback_option("Replay the kept turns with this much feedback, and go on so.")
+@options.lang_option("Translate the kept calls, and go on in this language.")
 @click.option("--json", "as_json", is_flag=True, help="Let a model or a bot go on with no screen; print the record.")
 @player_options.settings
 @options.common
@@ -71,6 +73,8 @@ def fork(
     max_requests: int | None,
     player: str | None,
     twin: bool,
+    feedback: str | None,
+    lang: str | None,
     as_json: bool,
     **flags: Any,
 ) -> None:
@@ -79,6 +83,9 @@ def fork(
         raise UsageError("Give either --at TURN, to fork there, or --where-lost, to search for the turn.")
     if where_lost and twin:
         raise UsageError("--where-lost searches the session's own twin: leave out --twin.")
+    if where_lost and (feedback or lang):
+        raise UsageError("--where-lost keeps the session's language and feedback: leave out --lang and --feedback.")
+    options.refuse_together(("twin", "feedback"))
     if max_requests is not None and not where_lost:
         raise UsageError("--max-requests limits a search: add --where-lost, or leave it out.")
     named = player_options.named()
@@ -88,14 +95,15 @@ def fork(
     if at is None:
         print_where_lost(parent, spec, max_requests, as_json)
     else:
-        _play_or_open(fork_for(spec, parent, at, twin), spec, as_json, instead=f"fork ID --at {at} --json")
+        session = fork_for(spec, parent, at, twin, lang=lang, feedback=feedback)
+        _play_or_open(session, spec, as_json, instead=f"fork ID --at {at} --json")
 
 
 def _fork_for_new_setup(log: Log, spec: PlayerSpec) -> Session:
     """Forks the session at its last turn, because a session keeps the prompt that its turns were played under."""
     if log.verdict:
         raise UsageError(f"Session {log.id} has its verdict: try a set-up on it with `banco fork {log.id} --at TURN`.")
-    session = fork_for(spec, log, complete_turn_count(log), twin=False)
+    session = fork_for(spec, log, complete_turn_count(log))
     say(f"Session {log.id} keeps the prompt that it was played under: {spec.name} goes on in a fork, {session.log.id}.")
     return session
 

@@ -82,6 +82,14 @@ def _several(context: click.Context, option: click.Parameter, values: tuple[str,
     return tuple(dict.fromkeys(_known(option, name) for name in names))
 
 
+def lang_option(help_text: str) -> Callable[[F], F]:
+    return click.option("--lang", metavar="it|en", callback=_one, help=help_text)
+
+
+def feedback_option(help_text: str) -> Callable[[F], F]:
+    return click.option("--feedback", metavar="full|cause|code|none", callback=_one, help=help_text)
+
+
 def _remember_worlds(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> None:
     context.meta.setdefault("banco.world_paths", []).extend(Path(path).expanduser().resolve() for path in paths)
 
@@ -155,11 +163,8 @@ surprises = click.option(
     "--surprise", "surprises", type=_SURPRISES, multiple=True, help="Make the first right write meet a ko. Repeatable."
 )
 muto = click.option("--muto", is_flag=True, help="Play the mute twin, where a ko explains nothing.")
-_LANGUAGES, _FEEDBACKS = "it|en", "full|cause|code|none"
-lang = click.option("--lang", metavar=_LANGUAGES, callback=_one, help="The language. Default: the world's own.")
-feedback = click.option(
-    "--feedback", metavar=_FEEDBACKS, callback=_one, help="How much a ko tells. full is base, and none is muto."
-)
+lang = lang_option("The language. Default: the world's own.")
+feedback = feedback_option("How much a ko tells. full is base, and none is muto.")
 langs = click.option(
     "--lang", "langs", metavar="LIST", multiple=True, callback=_several, help="The languages: it, en, or it,en."
 )
@@ -189,8 +194,8 @@ file_defaults = together(
 )
 """The options of `import` and `grade`, which supply what a file does not say."""
 played_in = together(
-    click.option("--feedback", metavar=_FEEDBACKS, callback=_one, help="The feedback that it was played with."),
-    click.option("--lang", metavar=_LANGUAGES, callback=_one, help="The language that it was played in."),
+    feedback_option("The feedback that it was played with."),
+    lang_option("The language that it was played in."),
 )
 seeds = click.option("--seeds", metavar="A-B", callback=seed_range, help="Every variant from seed A to seed B.")
 levels = click.option("--levels", metavar="A-B", callback=level_range, help="Each task's levels from A to B.")

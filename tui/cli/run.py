@@ -35,7 +35,10 @@ _EXCLUSIVE = (
     ("level", "levels"),
     ("muto", "twins"),
     ("muto", "paired"),
-    *(("study", other) for other in ("selectors", "muto", "seed", "seeds", "level", "levels", "surprises", "twins")),
+    ("muto", "feedbacks"),
+    ("twins", "feedbacks"),
+    *(("study", other) for other in ("selectors", "seed", "seeds", "level", "levels", "surprises")),
+    *(("study", other) for other in ("muto", "twins", "feedbacks", "langs")),
 )
 
 
@@ -45,13 +48,15 @@ _EXCLUSIVE = (
     "--player", "-p", "players", metavar="PLAYER", multiple=True, help=f"Repeatable. {player_options.PLAYERS}"
 )
 @options.muto
+@options.feedbacks
+@options.langs
 @options.variant
 @options.seeds
 @options.levels
 @options.surprises
 @click.option("--study", metavar="NAME", help="Play exactly the items that this study assigns.")
 @click.option("--twins", is_flag=True, help="Play both twins, base and muto.")
-@click.option("--paired", is_flag=True, help="Both twins, sharing their turns up to the first ko.")
+@click.option("--paired", is_flag=True, help="Both twins, or each --feedback, sharing turns up to the first ko.")
 @click.option("--reps", type=click.IntRange(1, 100_000), metavar="N", default=1, help="Sessions for each task.")
 @click.option("--concurrency", type=click.IntRange(1, 1_000), metavar="N", help="For each provider. Default: 4.")
 @click.option("--max-cost", type=float, metavar="USD", help="Make no more requests once the run has spent this.")
@@ -124,6 +129,8 @@ def _plan_from_flags(
     seeds: range | None,
     levels: range | None,
     surprises: tuple[str, ...],
+    langs: tuple[str, ...],
+    feedbacks: tuple[str, ...],
     study: str | None,
     twins: bool,
     paired: bool,
@@ -137,4 +144,4 @@ def _plan_from_flags(
             scenarios = registry.items(store, study)
     specs = player_options.configure_all([resolve(player, named) for player in players], flags)
     twin_mode: Twins = "paired" if paired else "both" if twins else "as selected"
-    return Run.of(specs, scenarios, reps, name, twin_mode, surprises, seeds=seeds)
+    return Run.of(specs, scenarios, reps, name, twin_mode, surprises, langs=langs, feedbacks=feedbacks, seeds=seeds)

@@ -26,7 +26,7 @@ from banco.sessions.views import run_status, wording
 from banco.sessions.views.safe_text import line
 from banco.tui.cli import options
 from banco.tui.cli.headless import Printer
-from banco.tui.cli.output import complain, emit, is_narrow, plain_table, say, suggest, table
+from banco.tui.cli.output import complain, emit, plain_table, say, suggest, table
 
 _REDRAW_SECONDS = 0.25
 _PLAIN_SECONDS = 10.0
@@ -39,7 +39,9 @@ def describe(run: Run, store: Store | None, as_json: bool) -> None:
             item = {"env": scenario.env, "task": scenario.task.id, "seed": scenario.seed, "level": scenario.level}
             setup = {"setup": spec.setup.reference} if spec.setup else {}
             surprise = {"surprise": scenario.surprise} if scenario.surprise else {}
-            emit({"player": spec.name, **setup, **item, **surprise, "repetition": repetition})
+            lang = {"lang": scenario.lang} if scenario.lang != "it" else {}
+            feedback = {"feedback": scenario.feedback} if scenario.feedback in ("cause", "code") else {}
+            emit({"player": spec.name, **setup, **item, **surprise, **lang, **feedback, "repetition": repetition})
         return
     click.echo("\n".join(run_status.plan(run)))
     table([(f"  {wording.player(spec.name)}", run_status.readiness(spec)) for spec in run.players])
@@ -93,13 +95,14 @@ class _Reporter(Printer):
     """Prints a run's sessions as they end, with progress bars in a terminal or a periodic status line in a pipe."""
 
     def __init__(self, run: Run, store: Store, pace: Pace, as_json: bool) -> None:
-        widest_env = len("base") if is_narrow() else max(len(scenario.env) for scenario in run.scenarios)
+        super().__init__(as_json)
+        widest_env = max(len(self.condition_of(scenario.item)) for scenario in run.scenarios)
         widest_player = max(len(wording.player(spec.name)) for spec in run.players)
         last_seed = run.seeds[-1] if run.seeds else 0
         widest_task = max(
             len(wording.variant(replace(scenario.item, seed=scenario.seed or last_seed))) for scenario in run.scenarios
         )
-        super().__init__(as_json, (ID_LENGTH, widest_task, widest_env, widest_player, len("✓ passed"), 0))
+        self.widths = ID_LENGTH, widest_task, widest_env, widest_player, len("✓ passed"), 0
         self._run, self._store, self._pace = run, store, pace
         self._stopped: set[str] = set()
         self._bars = None
