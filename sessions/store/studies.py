@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from banco.envs.catalog.item import Item
 from banco.envs.contract.errors import UsageError, nearest
+from banco.envs.contract.results import Language
 from banco.sessions.core.log import Player
 from banco.sessions.core.stored_text import now, storable
 from banco.sessions.store import rows, writer
@@ -105,7 +106,8 @@ def participant(store: Store, study: str, code: str) -> Participant:
 def addresses(store: Store, study: str) -> list[Sequence[Any]]:
     """Returns the address of every item that the study assigns, once each."""
     design(store, study)
-    sql = f"SELECT DISTINCT {', '.join(_ADDRESS)} FROM assignments WHERE study = ? ORDER BY task, level, seed, env"
+    order = "task, level, seed, env, feedback, lang"
+    sql = f"SELECT DISTINCT {', '.join(_ADDRESS)} FROM assignments WHERE study = ? ORDER BY {order}"
     return [tuple(row) for row in store.query(sql, [study])]
 
 
@@ -114,6 +116,12 @@ def progress(store: Store, study: str, code: str | None = None) -> dict[str, tup
     sql = f"""SELECT a.code, count(passed), sum({_NOT_DELETED}) FROM {_ASSIGNED}
               WHERE a.study = ? AND a.code = coalesce(?, a.code) GROUP BY a.code"""
     return {code: (done, tasks) for code, done, tasks in store.query(sql, [storable(study), code])}
+
+
+def languages(store: Store, study: str, code: str | None = None) -> dict[str, Language]:
+    """Returns the language of each participant, by their code. All of a person's assignments are in that one."""
+    sql = "SELECT code, lang FROM assignments WHERE study = ? AND code = coalesce(?, code) AND position = 1"
+    return {code: lang for code, lang in store.query(sql, [storable(study), code])}  # noqa: C416 (rows are no pairs)
 
 
 def next_assignment(store: Store, person: Participant) -> Assignment | None:

@@ -1,13 +1,23 @@
-"""Assigns tasks, order, twins, seeds and levels to participants, before anyone plays."""
+"""Assigns tasks, order, language, feedback, seeds and levels to participants, before anyone plays."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from math import gcd
 
 from banco.envs.catalog.fairness import why_not
-from banco.envs.catalog.registry import Scenario, at_levels, known_surprise, level_range, select, with_surprises
+from banco.envs.catalog.registry import (
+    Scenario,
+    at_levels,
+    known_feedback,
+    known_language,
+    known_surprise,
+    level_range,
+    select,
+    with_surprises,
+)
 from banco.envs.contract.dice import Dice
 from banco.envs.contract.errors import UsageError
 from banco.envs.contract.tasks import Task
@@ -17,6 +27,7 @@ USUAL_LOAD = 8
 _TRIED_SEEDS = range(1, 13)
 """A task is left out if the study's surprise applies to none of these seeds."""
 _MOST_DRAWS = 300
+_TWINS = ("full", "none")
 
 
 @dataclass(frozen=True)
@@ -30,19 +41,23 @@ class Design:
     participants: int
     tasks: Sequence[str] = ()
     per_person: int | None = None
-    twins: bool = True
-    """Whether to assign both versions of each task: the one that explains its errors, and the one that does not."""
+    twins: bool | None = None
+    """Whether to assign the feedback `full` and `none`. The default is yes, unless `feedback` is set."""
     variants: bool = True
     seed: int = 0
-    contact: str = ""
-    consent: str = ""
-    """Added to the consent page, such as an ethics approval or a payment."""
+    contact: str | Mapping[str, str] = ""
+    consent: str | Mapping[str, str] = ""
+    """Added to the consent page, such as an ethics approval or a payment. Like `contact`, it may be set by language."""
     gloss: bool = False
-    """Whether tasks show their English gloss, which no model is given."""
+    """Whether Italian tasks show their English gloss, which no model is given."""
     levels: str = ""
     """Such as "3" or "1-5". Left empty, variants are at level 1 where a task has one."""
     surprise: str = ""
     """The surprise to set in every task. Only items to which it applies are assigned."""
+    lang: Sequence[str] = ()
+    """The languages, of which each participant gets one. Left empty, it is the language of the tasks' world."""
+    feedback: Sequence[str] = ()
+    """The amounts of feedback, among which each participant's tasks are shared."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.-]{0,39}", self.name):
@@ -51,23 +66,43 @@ class Design:
             raise UsageError(f"participants is a number from 1 to {MAX_PARTICIPANTS:,}.")
         if self.surprise:
             known_surprise(self.surprise)
+        object.__setattr__(self, "lang", tuple(dict.fromkeys(map(known_language, names_in(self.lang)))))
+        object.__setattr__(self, "feedback", tuple(dict.fromkeys(map(known_feedback, names_in(self.feedback)))))
+        if self.twins is None:
+            object.__setattr__(self, "twins", not self.feedback)
+        if self.twins and self.feedback and set(self.feedback) != set(_TWINS):
+            raise UsageError("twins stands for the feedback full and none: leave out either twins or feedback.")
+
+    @property
+    def amounts(self) -> Sequence[str]:
+        """The amounts of feedback that the study assigns. It is empty if the selected environments decide."""
+        return self.feedback or (_TWINS if self.twins else ())
+
+
+def names_in(typed: str | Iterable[str]) -> list[str]:
+    """Returns the names in a text or in a list of texts, where commas or spaces separate them, in lower case."""
+    return (typed if isinstance(typed, str) else " ".join(typed)).replace(",", " ").lower().split()
 
 
 def assign(design: Design) -> list[list[Scenario]]:
     """Returns each participant's tasks, in order.
 
-    Participants come in pairs that get the same tasks, order and seeds in opposite twins, which balances the twins
-    within each task. Pairs take successive blocks of the task list, so that tasks are played equally often, and each
+    Participants come in groups that get the same tasks, order and seeds. A group plays each of its items once in every
+    language and amount of feedback, which balances both within each task. A person keeps one language, and meets the
+    amounts in turn. Groups take successive blocks of the task list, so that tasks are played equally often, and each
     time a block comes round it takes the next row of a Williams square, which balances position and what came before.
     A task takes each of its levels once before it takes any again.
     """
     chosen = select(design.tasks)
     if design.twins and any(scenario.mute for scenario in chosen):
         raise UsageError("A study with twins assigns them itself: select base tasks, or turn twins off.")
+    if design.feedback and any(scenario.mute for scenario in chosen):
+        raise UsageError("A study with feedback assigns it itself: select base tasks, since muto is the feedback none.")
     if len({scenario.task for scenario in chosen}) < len(chosen):
         raise UsageError("A task is selected in both twins, but nobody may meet a task twice.")
     levels_by_task = _levels_by_task(design, chosen)
     chosen = [scenario for scenario in chosen if scenario.task in levels_by_task]
+    languages = _languages(design, chosen)
     per_person = min(USUAL_LOAD, len(chosen)) if design.per_person is None else design.per_person
     if not 1 <= per_person <= len(chosen):
         raise UsageError(f"per_person is a number from 1 to {len(chosen)}, the tasks selected: nobody meets one twice.")
@@ -85,15 +120,40 @@ def assign(design: Design) -> list[list[Scenario]]:
             played[scenario.task] += 1
         order = _williams(per_person, group // blocks + group % blocks)
         items = [_random_variant(block[slot], dice) if design.variants else block[slot] for slot in order]
-        for side in range(1 + design.twins):
-            # Base, muto, muto, base: neither twin comes earlier on average.
-            flips = [(position + 1) // 2 % 2 != side for position in range(per_person)]
-            people.append(
-                [item.twin if design.twins and flip else item for item, flip in zip(items, flips, strict=True)]
-            )
+        # The language changes from each person to the next, so that it is even however many take part.
+        for amounts, lang in product(_feedback_orders(design.amounts, per_person), languages):
+            pairs = zip(items, amounts, strict=True)
+            people.append([item.in_language(lang).with_feedback(amount) for item, amount in pairs])
         if len(people) >= design.participants:
             break
     return people[: design.participants]
+
+
+def _languages(design: Design, chosen: Sequence[Scenario]) -> Sequence[str]:
+    """Returns the study's languages, and raises unless a participant can read everything in each of them."""
+    languages = design.lang or sorted({scenario.lang for scenario in chosen})
+    if not design.lang and len(languages) > 1:
+        raise UsageError("These tasks are in different languages, but a participant reads only one: set lang to en.")
+    for name, text in (("contact", design.contact), ("consent", design.consent)):
+        if isinstance(text, str):
+            if name == "consent" and text.strip() and len(languages) > 1:
+                raise UsageError('Give the consent in each language: write consent.it = "…" and consent.en = "…".')
+        elif missing := [lang for lang in languages if not text.get(lang, "").strip()]:
+            raise UsageError(f"{name} has no text for the participants who read {missing[0]}: add {name}.{missing[0]}.")
+    return languages
+
+
+def _feedback_orders(amounts: Sequence[str], tasks: int) -> list[list[str | None]]:
+    """Returns, for each member of a group, the amount of feedback of each task. None leaves a task's own.
+
+    Each member takes a row of a Williams square forwards and then backwards, as in base, muto, muto, base, so that no
+    amount comes earlier on average or always follows the same other.
+    """
+    if not amounts:
+        return [[None] * tasks]
+    rows = (_williams(len(amounts), member) for member in range(len(amounts)))
+    cycles = [[*row, *reversed(row)] for row in rows]
+    return [[amounts[cycle[position % len(cycle)]] for position in range(tasks)] for cycle in cycles]
 
 
 def _levels_by_task(design: Design, chosen: Sequence[Scenario]) -> dict[Task, list[Scenario]]:

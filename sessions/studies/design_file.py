@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from banco.envs.contract.errors import UsageError, nearest
 from banco.sessions import toml
-from banco.sessions.studies.design import Design
+from banco.sessions.studies.design import Design, names_in
 
 
 class _File(BaseModel):
@@ -21,11 +21,13 @@ class _File(BaseModel):
     twins: bool | None = None
     variants: bool | None = None
     seed: int | None = None
-    contact: str | None = None
-    consent: str | None = None
+    contact: str | dict[str, str] | None = None
+    consent: str | dict[str, str] | None = None
     gloss: bool | None = None
     levels: str | int | None = None
     surprise: str | None = None
+    lang: list[str] | str | None = None
+    feedback: list[str] | str | None = None
 
 
 def read(file: Path) -> dict[str, Any]:
@@ -35,6 +37,9 @@ def read(file: Path) -> dict[str, Any]:
         for name in sorted(document.keys() - known):
             raise UsageError(f"unknown setting {name[:40]!r}. {nearest(name, known, limit=2)}")
         settings = toml.validate(document, _File).model_dump(exclude_none=True)
+        for name in ("lang", "feedback"):
+            if name in settings and not names_in(settings[name]):
+                raise UsageError(f"{name} is empty: give it a value, or leave it out.")
     except UsageError as error:
         raise UsageError(f"{file}: {error}") from None
     if isinstance(settings.get("tasks"), str):

@@ -1,19 +1,32 @@
 """Computes the results of a study: the participants' figures, who dropped out, and a methods paragraph."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
+from operator import attrgetter
 from typing import Any
 
 from banco.envs.catalog.item import Item
+from banco.envs.contract.results import FEEDBACKS, LANGUAGES
 from banco.sessions.reports import figures
 from banco.sessions.reports.figures import Score
-from banco.sessions.reports.grouping import PlayerResults, Scope, grouped, task_and_level_of
+from banco.sessions.reports.grouping import Scope, grouped, task_and_level_of
+from banco.sessions.reports.outcome_groups import OutcomeGroup, size
 from banco.sessions.reports.report import Report, build
 from banco.sessions.store import studies
 from banco.sessions.store.database import Store
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
 from banco.sessions.studies.participation import IDLE_SECONDS
+
+_LANGUAGE_NAMES = {"it": "Italian", "en": "English"}
+_FEEDBACK_MEANINGS = {
+    "full": "its cause and what would be accepted",
+    "cause": "its cause alone",
+    "code": "a code alone",
+    "none": "no explanation",
+}
 
 
 @dataclass(frozen=True)
@@ -24,10 +37,12 @@ class Findings:
     """The report on the participants, and on whoever else played the study's items."""
     states: dict[str, int]
     """How many participants are in each state."""
+    by_condition: list[Score]
+    """The participants' score in each language and at each amount of feedback. It is empty until a task is opened."""
     people: Score | None
-    """The participants' combined score over both twins. It is None until someone has opened a task."""
+    """Their combined score, if the study has one language, and either one amount of feedback or just the two twins."""
     by_task: list[Score]
-    """The same for each task and level that has a grade, in the report's order."""
+    """The score of each task and level that has a grade. Unless there is a combined score, each condition is apart."""
     methods: str
 
 
@@ -36,29 +51,58 @@ def findings(store: Store, study: str) -> Findings:
     design, status = registry.design_of(store, study), registry.status(store, study)
     items = {scenario.item for scenario in registry.items(store, study)}
     report = build(store, Scope(study=studies.run_name(study), items=items))
-    pooled = next((player for player in report.players if player.kind == "people"), None)
-    people = figures.score(store, pooled, None, pooled.groups) if pooled else None
-    by_task = _by_task(store, pooled, report) if pooled else []
+    by_condition = _by_condition(store, report)
+    groups = [group for score in by_condition for group in score.groups]
+    conditions = {(item.lang, item.feedback) for item in items}
+    is_combined = any(conditions <= {(lang, "full"), (lang, "none")} for lang in LANGUAGES) or len(conditions) == 1
+    people = figures.score(store, by_condition[0].player, None, groups) if groups and is_combined else None
+    by_task = _by_task(store, [people] if people else by_condition, report)
     counts = Counter(row["state"] for row in status)
     states = {state: counts[state] for state in ("finished", "under way", "not started", "withdrawn")}
-    methods = [*_participants(states, people), *_procedure(design, status, items), *_analysis(design, report, people)]
-    return Findings(report, states, people, by_task, " ".join(methods))
+    methods = [
+        *_participants(states, groups, items),
+        *_procedure(design, status, items),
+        *_analysis(report, groups, items),
+    ]
+    return Findings(report, states, by_condition, people, by_task, " ".join(methods))
 
 
-def _by_task(store: Store, people: PlayerResults, report: Report) -> list[Score]:
-    played = grouped(figures.graded(people.groups), task_and_level_of)
-    in_order = sorted(played, key=lambda key: (report.tasks.index(key[:2]), key[2]))
-    return [figures.score(store, people, None, played[key]) for key in in_order]
+def _by_condition(store: Store, report: Report) -> list[Score]:
+    """Returns a score for each language and amount of feedback. Those on another version of a world are left out."""
+    people = [player for player in report.players if player.kind == "people"]
+    scores = {
+        condition: figures.score(store, player, None, groups)
+        for player in people
+        if player.other_version == people[0].other_version
+        for condition, groups in grouped(player.groups, attrgetter("item.lang", "item.feedback")).items()
+    }
+    return [scores[condition] for condition in product(LANGUAGES, FEEDBACKS) if condition in scores]
 
 
-def _participants(states: dict[str, int], people: Score | None) -> list[str]:
-    counted = {group.player.name for group in figures.graded(people.groups)} if people else set()
+def _by_task(store: Store, totals: list[Score], report: Report) -> list[Score]:
+    """Splits each score by task and level, and returns the parts in the order of the report's tasks."""
+    parts = [
+        ((report.tasks.index(key[:2]), key[2]), figures.score(store, total.player, None, groups))
+        for total in totals
+        for key, groups in grouped(figures.graded(total.groups), task_and_level_of).items()
+    ]
+    return [score for _, score in sorted(parts, key=lambda part: part[0])]
+
+
+def _languages(items: set[Item]) -> list[str]:
+    return [name for lang, name in _LANGUAGE_NAMES.items() if any(item.lang == lang for item in items)]
+
+
+def _participants(states: dict[str, int], groups: list[OutcomeGroup], items: set[Item]) -> list[str]:
+    graded = figures.graded(groups)
+    counted = {group.player.name for group in graded}
     return [
         f"Of {sum(states.values())} participant codes issued, {states['finished']} finished, {states['under way']} "
         f"consented and stopped part-way, {states['withdrawn']} withdrew and had their data erased, and "
-        f"{states['not started']} never consented; the figures rest on {people.graded if people else 0} graded "
+        f"{states['not started']} never consented; the figures rest on {size(graded)} graded "
         f"sessions by {len(counted)} of them.",
-        "Participants were known only by a code. [Add how they were recruited and paid, and their level of Italian.]",
+        "Participants were known only by a code. [Add how they were recruited and paid, and their level of "
+        f"{' or '.join(_languages(items))}.]",
     ]
 
 
@@ -66,23 +110,47 @@ def _procedure(design: Design, status: list[dict[str, Any]], items: set[Item]) -
     levels = sorted({item.level for item in items})
     fixed = "each in one fixed form" if any(levels) else "in their published form"
     data = "as generated variants" if design.variants else fixed
-    twins = (
-        "Pairs of participants had the same items in opposite twins (errors explained, or not), alternating within "
-        "each person."
-    )
+    languages = _languages(items)
     return [
-        f"After giving consent, reading instructions in Italian and doing one practice task, each was assigned "
-        f"{status[0]['tasks']} of {len({item.task for item in items})} tasks, {data}, none twice, in an order fixed "
-        "beforehand from a Williams square.",
+        f"After giving consent, reading instructions in {' or '.join(languages)} and doing one practice task, "
+        f"each was assigned {status[0]['tasks']} of {len({item.task for item in items})} tasks, {data}, none twice, "
+        "in an order fixed beforehand from a Williams square.",
         *_levels(items, levels),
         *([_surprise(design.surprise)] if design.surprise else []),
-        *([twins] if design.twins else []),
+        *_conditions(design, languages),
         "They had the system prompt, request, tools, results and turn limit that a model gets, with results shown as "
         "tables and calls made through forms, and never saw a task's name, its twin or a verdict.",
-        "They were also shown an English gloss, which no model is given."
-        if design.gloss
-        else "They were shown no English gloss.",
+        *(_gloss(design, languages) if "Italian" in languages else []),
     ]
+
+
+def _gloss(design: Design, languages: list[str]) -> list[str]:
+    who = "They" if len(languages) == 1 else "Those who read Italian"
+    if design.gloss:
+        return [f"{who} were also shown an English gloss, which no model is given."]
+    return [f"{who} were shown no English gloss."]
+
+
+def _conditions(design: Design, languages: list[str]) -> Iterator[str]:
+    """Yields the sentences that say how languages and amounts of feedback were assigned."""
+    if len(languages) > 1:
+        yield (
+            "Each participant read one language throughout. Successive codes alternated between the languages, on the "
+            "same items. [Say whether codes were given out at random, or by the language that each person reads.]"
+        )
+    told = [_FEEDBACK_MEANINGS[amount] for amount in design.amounts]
+    if set(design.amounts) == {"full", "none"}:
+        yield (
+            "Pairs of participants had the same items in opposite twins (errors explained, or not), alternating within "
+            "each person."
+        )
+    elif len(told) > 1:
+        yield (
+            f"An error gave one of {len(told)} amounts of feedback: {'; '.join(told)}. Each person met them in turn, "
+            f"and groups of {len(told)} had the same items, each item once with each amount, by a Williams square."
+        )
+    elif told:
+        yield f"An error always gave {told[0]}."
 
 
 def _surprise(surprise: str) -> str:
@@ -110,9 +178,9 @@ def _levels(items: set[Item], levels: list[int]) -> list[str]:
     return [f"Each task had one level: {listed}."]
 
 
-def _analysis(design: Design, report: Report, people: Score | None) -> list[str]:
-    unfinished = people.attempted - people.graded if people else 0
-    versions = sorted({f"{group.item.world} {group.version[0]}" for group in people.groups}) if people else []
+def _analysis(report: Report, groups: list[OutcomeGroup], items: set[Item]) -> list[str]:
+    unfinished = size(groups) - size(figures.graded(groups))
+    versions = sorted({f"{group.item.world} {group.version[0]}" for group in groups})
     contrast = (
         "Base minus muto is the mean of the per-task differences, with a 95% interval of the same kind; a second, for "
         "these tasks and people alone, rests on the variance within tasks."
@@ -123,6 +191,6 @@ def _analysis(design: Design, report: Report, people: Score | None) -> list[str]
         f"Time excludes pauses and absences of over {IDLE_SECONDS / 60:.0f} minutes.",
         "The pass rate is the mean of the tasks' rates. Its 95% interval spans Gaffke's bounds over tasks and over "
         "participants.",
-        *([contrast] if design.twins else []),
+        *([contrast] if {item.feedback for item in items} >= {"full", "none"} else []),
         *([f"World fingerprints: {', '.join(versions)}."] if versions else []),
     ]

@@ -57,6 +57,9 @@ class Participation:
         self._store, self._clock = store, clock
         self.design = registry.design_of(store, study)
         self._code = studies.participant(store, study, code).code
+        self.lang = studies.languages(store, study, self._code)[self._code]
+        """The language of everything that this person reads."""
+        self.gloss = self.design.gloss and self.lang != "en"
         self.stopwatch = Stopwatch(clock=clock)
         self.session: Session | None = None
         self.draft: Any = None
@@ -100,8 +103,8 @@ class Participation:
                 if session.current:
                     session.finish_turn()
             else:
-                run, gloss = studies.run_name(person.study), self.design.gloss
-                provenance = Provenance("study", run, repetition=1, blind=True, gloss=gloss, window=window)
+                run = studies.run_name(person.study)
+                provenance = Provenance("study", run, repetition=1, blind=True, gloss=self.gloss, window=window)
                 session = Session.start(locate(*assignment.address), person.player, provenance, self._store.save)
                 self._store.save(session.log)
         self.session, self._position = session, assignment.position

@@ -13,7 +13,7 @@ def create(store: Store, design: Design) -> None:
     """Assigns the tasks, and stores the study with a code for each participant."""
     people = assign(design)
     for scenario in {scenario for scenarios in people for scenario in scenarios}:
-        _ = scenario.problem  # raises now, and not in front of a participant, if it cannot be generated
+        _ = scenario.prompt  # raises now, and not in front of a participant, if it cannot be generated
     digits = max(2, len(str(len(people))))
     assigned = {f"P{number:0{digits}}": [task.item for task in tasks] for number, tasks in enumerate(people, 1)}
     studies.create(store, design.name, asdict(design), assigned)
@@ -29,10 +29,17 @@ def items(store: Store, study: str) -> list[Scenario]:
 
 
 def status(store: Store, study: str) -> list[dict[str, Any]]:
-    """Returns a row for each participant, with their state and progress."""
-    counts = studies.progress(store, study)
+    """Returns a row for each participant, with their state, progress and language."""
+    counts, languages = studies.progress(store, study), studies.languages(store, study)
     return [
-        {"study": study, "code": person.code, "state": _state(person, done == tasks), "done": done, "tasks": tasks}
+        {
+            "study": study,
+            "code": person.code,
+            "state": _state(person, done == tasks),
+            "done": done,
+            "tasks": tasks,
+            "lang": languages[person.code],
+        }
         for person in studies.participants(store, study)
         for done, tasks in [counts[person.code]]
     ]

@@ -18,23 +18,23 @@ from banco.sessions.core.session import Session
 from banco.sessions.store.connection import DiskError, StoreError, Withdrawn
 from banco.sessions.store.writer import Taken
 from banco.sessions.studies.participation import Participation
+from banco.sessions.studies.texts import Texts
 from banco.tui.app.base import BaseApp
-from banco.tui.screens.study import texts
 from banco.tui.screens.study.card import Card
 from banco.tui.screens.study.desk import Desk, last_turn
 from banco.tui.widgets import keys
+from banco.tui.widgets.frame.fitted_text import Drawing
 
 _MIN_COLUMNS, _MIN_ROWS = 48, 20
 _SAVE_SECONDS = 5.0
 _WATCH_SECONDS = 0.5
-_WITHDRAW = {"withdraw": "Ritirati dallo studio"}
-_LEAVE = {"leave": "Esci e riprendi dopo", **_WITHDRAW}
+_WITHDRAW = {"withdraw": "withdraw"}
+_LEAVE = {"leave": "leave", **_WITHDRAW}
 
 
 class StudyApp(BaseApp):
     """Shows a sequence of cards and tasks. `_run_study` is the whole sequence, written as one coroutine."""
 
-    TITLE = "Studio"
     ENABLE_COMMAND_PALETTE = False
     PATIENCE = 1.5  # after this a card reports the problem, and the turn is kept for another try
     BINDINGS: ClassVar[list[BindingType]] = keys.STUDY
@@ -43,6 +43,9 @@ class StudyApp(BaseApp):
         """Opens the study for the participant with this code. `phone` means a touch screen and no mouse."""
         super().__init__(db)
         self.participation = Participation(self.store, study, code)
+        self._texts = Texts(self.participation.lang)
+        self._titles, self._messages = self._texts.titles, self._texts.messages
+        self.title = self._titles["study"]
         self._phone = phone
         self._working = self._withdrawing = False
         self._too_small: Card | None = None
@@ -73,9 +76,9 @@ class StudyApp(BaseApp):
         participation = self.participation
         participation.check()
         if not participation.person.consented:
-            text = texts.consent(participation.design, participation.person.code, participation.progress()[1])
-            if await self._card("Consenso", text, accept="Accetto", decline="Non partecipo") != "accept":
-                await self._end(texts.DECLINED)
+            text = self._texts.consent(participation.design, participation.person.code, participation.progress()[1])
+            if await self._card(self._titles["consent"], text, accept="accept", decline="decline") != "accept":
+                await self._end(self._messages["declined"])
             participation.consent()
         if not participation.person.practised:
             await self._practise()
@@ -83,21 +86,27 @@ class StudyApp(BaseApp):
             await self._next_task()
 
     async def _practise(self) -> None:
-        await self._wait_for_go("Istruzioni", texts.INSTRUCTIONS, go="Fai un esercizio di prova", **_WITHDRAW)
-        provenance = Provenance(gloss=self.participation.design.gloss)
-        session = Session.start(Scenario(PRACTICE, PRACTICE.tasks[0]), Player("human:practice"), provenance)
-        await self._run_task(Desk(session, "Esercizio di prova", session.play, self._start_pause, texts.PRACTICE_HINTS))
+        await self._wait_for_go(
+            self._titles["instructions"], self._messages["instructions"], go="practise", **_WITHDRAW
+        )
+        provenance = Provenance(gloss=self.participation.gloss)
+        practice = Scenario(PRACTICE, PRACTICE.tasks[0], lang=self.participation.lang)
+        session = Session.start(practice, Player("human:practice"), provenance)
+        hints = list(self._texts.hints.values())
+        await self._run_task(Desk(session, self._titles["practice"], session.play, self._start_pause, hints))
         self.participation.finish_practice()
 
     async def _next_task(self) -> None:
         participation = self.participation
         done, total = participation.progress()
         if done == total:
-            await self._choose("Fine", texts.THANKS, close="Chiudi", **_WITHDRAW)
+            await self._choose(self._titles["thanks"], self._messages["thanks"], close="close", **_WITHDRAW)
             return
-        text = f"Compiti conclusi: {done} su {total}. Il tempo parte quando premi «Inizia»." if done else texts.READY
-        title = f"Compito {done + 1} di {total}"
-        await self._wait_for_go(title, texts.RESUMES if participation.resumes else text, go="Inizia", **_LEAVE)
+        text = self._messages["progress" if done else "ready"].format(done=done, total=total)
+        title = self._titles["task"].format(number=done + 1, total=total)
+        await self._wait_for_go(
+            title, self._messages["resumes"] if participation.resumes else text, go="start", **_LEAVE
+        )
         if participation.progress()[0] == done:  # otherwise another window has moved on meanwhile
             session = participation.open_task("{}x{}".format(*self.size))
             await self._run_task(
@@ -111,7 +120,7 @@ class StudyApp(BaseApp):
             await self.push_screen_wait(desk)
             self._set_working(False)
         if desk.session.log.end == "turn_limit":
-            await self.push_screen_wait(Card("Turni finiti", partial(last_turn, desk.session.log), {"go": "Continua"}))
+            await self._card(self._titles["out_of_turns"], partial(last_turn, desk.session.log), go="continue")
 
     def _play(self, calls: Sequence[Call], text: str) -> None:
         if self.participation.session:
@@ -146,19 +155,16 @@ class StudyApp(BaseApp):
 
     async def _pause(self) -> None:
         self.participation.keep()
-        await self._wait_for_go(
-            "Pausa", texts.PAUSED if self.participation.session else texts.PRACTICE_PAUSED, go="Riprendi", **_LEAVE
-        )
+        text = self._messages["paused" if self.participation.session else "practice_paused"]
+        await self._wait_for_go(self._titles["paused"], text, go="resume", **_LEAVE)
         self._set_working(True)
 
     async def _wait_for_go(self, title: str, text: str, **buttons: str) -> None:
         """Shows a card until the participant presses its `go` button in a window that is large enough for a task."""
         while True:
             if not self._window_is_usable:
-                heading, why = (
-                    ("Serve un computer", texts.PHONE) if self._phone else ("Serve più spazio", texts.TOO_SMALL)
-                )
-                self._too_small = Card(heading, why, _LEAVE)
+                why = "phone" if self._phone else "too_small"
+                self._too_small = Card(self._texts, self._titles[why], self._messages[why], _LEAVE)
                 await self._handle_common_button(await self.push_screen_wait(self._too_small))
                 self._too_small = None
             elif await self._choose(title, text, **buttons) == "go" and self._window_is_usable:
@@ -173,12 +179,12 @@ class StudyApp(BaseApp):
         """Handles the buttons that mean the same on every card: leave, close and withdraw."""
         if choice == "leave":
             self.participation.leave()
-            await self._end(texts.GOODBYE)
+            await self._end(self._messages["goodbye"])
         if choice == "close":
             self.exit()
             await asyncio.Event().wait()  # the app cancels this as it closes
         if choice == "withdraw":
-            answer = await self._card("Vuoi ritirarti?", texts.WITHDRAW, back="No, resto", erase="Sì, cancella tutto")
+            answer = await self._card(self._titles["withdraw"], self._messages["withdraw"], back="stay", erase="erase")
             if answer == "erase":
                 await self._withdraw()
 
@@ -189,16 +195,16 @@ class StudyApp(BaseApp):
             try:
                 self.participation.withdraw()
             except BancoError as error:
-                await self._card("Non cancellato", f"{_cause(error)}\n{texts.NOT_ERASED}", again="Riprova")
+                await self._card(self._titles["not_erased"], self._failure(error, "not_erased"), again="retry")
             else:
                 raise Withdrawn
 
-    async def _card(self, title: str, text: str, **buttons: str) -> str:
-        return await self.push_screen_wait(Card(title, text, buttons))
+    async def _card(self, title: str, text: str | Drawing, **buttons: str) -> str:
+        return await self.push_screen_wait(Card(self._texts, title, text, buttons))
 
     async def _end(self, text: str) -> None:
         """Shows the last card. It never returns, because the app closes."""
-        await self._choose("A presto", text, close="Chiudi")
+        await self._choose(self._titles["goodbye"], text, close="close")
 
     def _set_working(self, working: bool) -> None:
         self._working = working
@@ -229,13 +235,14 @@ class StudyApp(BaseApp):
         while len(self.screen_stack) > 1:
             await self.pop_screen()
         if isinstance(error, Withdrawn):
-            await self._end(texts.WITHDRAWN)
+            await self._end(self._messages["withdrawn"])
         elif isinstance(error, Taken):
-            await self._card("Aperto altrove", texts.ELSEWHERE, again="Continua qui")
+            await self._card(self._titles["elsewhere"], self._messages["elsewhere"], again="continue_here")
         else:
-            await self._choose("Non salvato", f"{_cause(error)}\n{texts.NOT_SAVED}", again="Riprova", **_WITHDRAW)
+            await self._choose(self._titles["not_saved"], self._failure(error, "not_saved"), again="retry", **_WITHDRAW)
         await self._run_study()
 
-
-def _cause(error: BancoError) -> str:
-    return texts.DISK_FULL if isinstance(error, DiskError) else texts.UNAVAILABLE
+    def _failure(self, error: BancoError, consequence: str) -> str:
+        """Returns why the database failed, followed by the message named `consequence`."""
+        cause = "disk_full" if isinstance(error, DiskError) else "unavailable"
+        return f"{self._messages[cause]}\n{self._messages[consequence]}"

@@ -38,9 +38,10 @@ def serve(
     if qr and study:
         raise click.UsageError("--qr is for the demos: a study's links are private, so send each person their own.")
     links = {secrets.token_urlsafe(18): ["demos"]}
+    by_code = {}
     if study:
         with Store(options.db(), create=False) as store:
-            people = studies.participants(store, study)
+            people, by_code = studies.participants(store, study), studies.languages(store, study)
         links = {person.link: ["study", str(store.path), study, person.code] for person in people}
 
     demos = [] if study else [name_of(scenario) for scenario in demo_scenarios()]
@@ -50,7 +51,13 @@ def serve(
     def ready(bound: int) -> None:
         root = (public_url or f"http://{f'[{host}]' if ':' in host else host}:{bound}").rstrip("/")
         for code, path in paths:
-            emit({"code": code, "url": f"{root}/{path}"}) if as_json else click.echo(f"{code}  {root}/{path}")
+            # The researcher has to send each link to someone who reads its language.
+            row = {
+                "code": code,
+                **({"lang": by_code[code]} if "en" in by_code.values() else {}),
+                "url": f"{root}/{path}",
+            }
+            emit(row) if as_json else click.echo("  ".join(row.values()))
         if qr:
             segno.make_qr(f"{root}/{paths[0][1]}").terminal(sys.stderr, compact=True)
             if host in server.LOOPBACK and not public_url:
@@ -60,6 +67,7 @@ def serve(
         say(f"Serving. Ctrl-C stops; {'whatever was sent is already stored' if study else 'nothing is stored'}.")
 
     visits = {link: [*arguments, *options.world_files()] for link, arguments in links.items()}
-    site = server.Site(visits, bool(study), host, public_url, max_connections, demos)
+    languages = {link: by_code[code] for code, link in paths if code in by_code}
+    site = server.Site(visits, bool(study), host, public_url, max_connections, demos, languages)
     with suppress(KeyboardInterrupt):
         asyncio.run(server.serve(site, port, ready))

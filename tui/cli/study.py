@@ -75,7 +75,11 @@ def print_status(name: str | None, as_json: bool) -> None:
             emit(row)
     elif rows:
         cells = [(line(row["study"]), line(row["code"]), row["state"], f"{row['done']}/{row['tasks']}") for row in rows]
-        table([("study", "code", "state", "tasks"), *cells])
+        header: tuple[str, ...] = ("study", "code", "state", "tasks")
+        if any(row["lang"] != "it" for row in rows):
+            table([(*header, "language"), *((*cell, row["lang"]) for cell, row in zip(cells, rows, strict=True))])
+        else:
+            table([header, *cells])
         _suggest_next_step([row for row in rows if row["study"] == rows[-1]["study"]])
     else:
         say("There is no study yet.")

@@ -24,14 +24,24 @@ from banco.tui.cli.study import print_status
 @click.option("--seed", type=int, metavar="N", help="Another assignment for the same design.")
 @click.option("--levels", "--level", metavar="A-B", help="Share these levels out. Default: 1, where a task has it.")
 @options.surprise
+@options.langs
+@options.feedbacks
 @click.option("--contact", metavar="TEXT", help="Whom participants can ask; shown on the consent page.")
 @options.as_json
 @options.common
 def new(file: Path | None, tasks: tuple[str, ...], as_json: bool, **flags: Any) -> None:
-    """Create the study NAME from flags, a TOML file, or both; flags win. NAME may be the file itself."""
+    """Create the study NAME from flags, a TOML file, or both; flags win. NAME may be the file itself.
+
+    Each participant gets one of the languages. The amounts of feedback take the place of the twins, and are shared out
+    among each participant's tasks.
+    """
     if file is None and (flags["name"] or "").lower().endswith(".toml"):
         file = Path(flags.pop("name"))
-    settings = (design_file.read(file) if file else {}) | options.given(flags)
+    flags |= {"lang": flags.pop("langs") or None, "feedback": flags.pop("feedbacks") or None}
+    settings, given = design_file.read(file) if file else {}, options.given(flags)
+    if given.keys() & {"twins", "feedback"}:  # they are two ways to say one thing, so either flag wins over both keys
+        settings = {name: value for name, value in settings.items() if name not in ("twins", "feedback")}
+    settings |= given
     if tasks:
         settings["tasks"] = " ".join(tasks).replace(",", " ").split()
     elif loaded_worlds := options.selected(()):

@@ -6,7 +6,7 @@ import signal
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -15,8 +15,9 @@ from urllib.parse import urlsplit
 from aiohttp import WSCloseCode, web
 from jinja2 import StrictUndefined, Template
 
+from banco.envs.contract.results import Language
 from banco.tui.web.tab import Tab
-from banco.tui.web.texts import DEMOS, STUDY
+from banco.tui.web.texts import DEMOS, of_study
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _HERE = Path(__file__).parent
@@ -33,12 +34,18 @@ class Site:
     links: Mapping[str, Sequence[str]]
     """Each secret, with the arguments of the `visitor` that it opens."""
     personal: bool
-    """A study's links are one person's each: they are in Italian, and a new tab takes over from an old one."""
+    """A study's links are one person's each, so a new tab takes over from an old one."""
     host: str = "127.0.0.1"
     public_url: str | None = None
     max_connections: int = 20
     demos: Sequence[str] = ()
     """The tasks that may follow a secret in an address."""
+    languages: Mapping[str, Language] = field(default_factory=dict)
+    """The language of each of a study's links. The default is Italian."""
+
+    def languages_of(self, link: str) -> list[Language]:
+        """Returns the language of a link or, for an unknown one, all those of the study."""
+        return [self.languages[link]] if link in self.languages else [*dict.fromkeys(self.languages.values())] or ["it"]
 
 
 class _Handlers:
@@ -70,7 +77,7 @@ class _Handlers:
         if status == 503:
             headers["Retry-After"] = "60"
         text = _PAGE.render(
-            texts=STUDY if self.site.personal else DEMOS,
+            texts=of_study(self.site.languages_of(link)) if self.site.personal else DEMOS,
             personal=self.site.personal,
             root=urlsplit(address).path,
             notice=notice,

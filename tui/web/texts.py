@@ -1,21 +1,11 @@
 """The notices that the page shows when the app is not running. `saved` or `unsaved` follows, if the app said which."""
 
-STUDY = {
-    "language": "it",
-    "title": "Studio",
-    "notices": {
-        "loading": "Un momento…",
-        "lost": "Il collegamento si è interrotto. Lascia aperta questa pagina: riparte da sola appena possibile.",
-        "left": "Puoi chiudere questa pagina.",
-        "replaced": "Hai aperto lo studio in un'altra finestra: continua lì.",
-        "crashed": "Qualcosa non ha funzionato, e non per colpa tua.",
-        "full": "Ci sono troppe persone collegate. Lascia aperta questa pagina: entri appena si libera un posto.",
-        "unknown": "Questo collegamento non è valido. Controlla di averlo copiato per intero.",
-    },
-    "saved": "Le operazioni di cui hai visto la risposta sono salvate.",
-    "unsaved": "Non conserviamo nessuna tua risposta.",
-    "again": "Riapri lo studio",
-}
+from collections.abc import Sequence
+from typing import Any
+
+from banco.envs.contract.results import Language
+from banco.sessions.studies.texts import Texts
+
 DEMOS = {
     "language": "en",
     "title": "Banco demos",
@@ -32,3 +22,11 @@ DEMOS = {
     "unsaved": "Nothing that you do here is saved.",
     "again": "Open the demos",
 }
+
+
+def of_study(languages: Sequence[Language]) -> dict[str, Any]:
+    """Returns a study's notices. There are several languages when a wrong link does not tell whose it is."""
+    first, *others = map(Texts, languages)
+    unknown = " / ".join(texts.notices["unknown"] for texts in (first, *others))
+    notices = {**first.notices, "unknown": unknown}
+    return {"language": first.lang, "title": first.titles["study"], "notices": notices, **first.page}

@@ -7,8 +7,8 @@ from banco.envs import call
 from banco.sessions.store import studies
 from banco.sessions.studies import registry
 from banco.sessions.studies.participation import Participation
+from banco.sessions.studies.texts import Texts
 from banco.tui.app.study import StudyApp
-from banco.tui.screens import study
 from tests.tui.driving import SMALL, WIDE, Driver
 
 
@@ -27,13 +27,17 @@ def ready(store, code, **options):
     return sitting
 
 
+def said_by_the_study(lang):
+    tables = (table for table in vars(Texts(lang)).values() if isinstance(table, dict))
+    return " ".join(text for table in tables for text in table.values())
+
+
 def words(text):
     return set(re.findall(r"[^\W\d_]{3,}|\d+", text.lower()))
 
 
 async def test_from_consent_to_thanks_a_participant_sees_only_what_a_model_is_sent(pilot):
-    own_words = words(" ".join(file.read_text() for file in Path(study.__file__).parent.glob("texts.py")))
-    own_words |= words("compito turno regole risposte tue azioni ancora nessuna istruzioni pausa richiesta torna")
+    own_words = words(said_by_the_study("it"))
     async with seated("P01") as ui:
         assert "[b]scrivici" in ui.text and not studies.participant(pilot, "pilota", "P01").consented
         await ui.press("enter", "enter")

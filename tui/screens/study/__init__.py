@@ -1,1 +1,1 @@
-"""The screens of a study's participant. They are in Italian, hide the grading, and lead nowhere else in Banco."""
+"""The screens of a study's participant. They hide the grading, and lead nowhere else in Banco."""

@@ -9,8 +9,8 @@ from textual.containers import Container, Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Button
 
+from banco.sessions.studies.texts import Texts
 from banco.tui.output.styled.basics import styled
-from banco.tui.screens.study import texts
 from banco.tui.widgets import keys
 from banco.tui.widgets.dialogs.modal import AnswerScreen
 from banco.tui.widgets.frame.fitted_text import Drawing, TextPanel
@@ -19,16 +19,17 @@ from banco.tui.widgets.frame.fitted_text import Drawing, TextPanel
 class Card(AnswerScreen[str]):
     """Shows a text, and closes with the key of the button that was pressed.
 
-    The first button is the default, and Escape presses `back`. The `withdraw` button has the last row to itself, so
-    that a second click on it cannot land on a button of the next card.
+    `buttons` maps each key to the name of its label in `texts`. The first button is the default, and Escape
+    presses `back`. The `withdraw` button has the last row to itself, so that a second click on it cannot land on a
+    button of the next card.
     """
 
     AUTO_FOCUS = "Button"
     BINDINGS: ClassVar[list[BindingType]] = keys.CARD
 
-    def __init__(self, title: str, text: str | Drawing, buttons: Mapping[str, str]) -> None:
+    def __init__(self, texts: Texts, title: str, text: str | Drawing, buttons: Mapping[str, str]) -> None:
         super().__init__()
-        self._buttons = buttons
+        self._buttons, self._labels, self._more = buttons, texts.buttons, texts.messages["more"]
         self._text = TextPanel((lambda _: styled(text, limit=70_000)) if isinstance(text, str) else text)
         self._text.can_focus = False
         self._box, self._choices = Vertical(classes="panel"), Horizontal(id="choices")
@@ -40,10 +41,10 @@ class Card(AnswerScreen[str]):
             with self._choices:
                 for index, (key, label) in enumerate(self._buttons.items()):
                     if key != "withdraw":
-                        yield Button(label, "default" if index else "primary", id=key)
+                        yield Button(self._labels[label], "default" if index else "primary", id=key)
         with Horizontal(id="last-row"):
             if "withdraw" in self._buttons:
-                yield Button(self._buttons["withdraw"], id="withdraw", compact=True)
+                yield Button(self._labels["withdraw"], id="withdraw", compact=True)
 
     def on_mount(self) -> None:
         self.screen_layout_refresh_signal.subscribe(self, lambda _: self._fit())
@@ -63,6 +64,6 @@ class Card(AnswerScreen[str]):
         """Limits the text to the height left by the frame and the buttons, and says when there is more to scroll to."""
         taken = self._box.gutter.height + self._choices.outer_size.height + 2
         self._text.styles.max_height = max(self.size.height - taken, 1)
-        more = texts.MORE if self._text.scroll_y < self._text.max_scroll_y else ""
+        more = self._more if self._text.scroll_y < self._text.max_scroll_y else ""
         if more != (self._box.border_subtitle or ""):
             self._box.border_subtitle = more

@@ -13,18 +13,20 @@ from textual.widgets import Button, Static
 from banco.envs.contract.call import Call
 from banco.sessions.core.log import Log
 from banco.sessions.core.session import Session
+from banco.sessions.studies.texts import Texts
 from banco.tui.output.styled import calls, panels
 from banco.tui.output.styled.basics import ACCENT, WARN, lines, styled
 from banco.tui.output.styled.calls import View
-from banco.tui.screens.study import texts
 from banco.tui.screens.study.card import Card
 from banco.tui.widgets import keys
 from banco.tui.widgets.dialogs.modal import AnswerScreen
+from banco.tui.widgets.forms.labels import FormLabels
 from banco.tui.widgets.forms.tool_panel import ToolPanel
 from banco.tui.widgets.frame.fitted_text import TextPanel
 from banco.tui.widgets.lists.transcript import Transcript
 
-_PANELS = {"request": "Richiesta", "tools": "Strumenti", "feedback": "Risposte"}
+_PANELS = {"request": "request", "tools": "tools", "feedback": "responses"}
+"""The id of each panel, with the name of its title in `Texts.desk`."""
 _ONE_PANEL_BELOW = 72  # columns, where the app's `-tiny` begins
 
 
@@ -32,11 +34,11 @@ def last_turn(log: Log, width: int) -> Content:
     """Draws the results of the last turn, for the card that says the turns have run out."""
     steps, view = log.turns[-1].steps, _view(log, width)
     drawn = [calls.step(number, step, view) for number, step in enumerate(steps, len(log.steps) - len(steps) + 1)]
-    return lines([styled(texts.OUT_OF_TURNS, f"bold {WARN}"), Content(" "), *drawn])
+    return lines([styled(Texts(log.item.lang).messages["out_of_turns"], f"bold {WARN}"), Content(" "), *drawn])
 
 
 def _view(log: Log, width: int = View.width) -> View:
-    return View(width, turn_title="turno {}", gloss=log.provenance.gloss)
+    return View(width, turn_title=Texts(log.item.lang).desk["turn"], gloss=log.provenance.gloss)
 
 
 class Desk(AnswerScreen[None]):
@@ -62,33 +64,38 @@ class Desk(AnswerScreen[None]):
         super().__init__()
         self.session, self._heading, self._play, self._pause, self._hints = session, title, play, pause, hints
         self._draft, self._keep, self._gloss = draft, keep, session.log.provenance.gloss
-        self._panel = "request"
+        self._panel, self._texts = "request", Texts(session.scenario.lang)
+        words = self._texts.desk
         self.tools = ToolPanel(
-            session.scenario.world.tools, mark_writes=False, labels=texts.FORM, glossary=session.scenario.world.english
+            session.scenario.edition.tools,
+            mark_writes=False,
+            labels=FormLabels(**self._texts.form),
+            glossary=session.scenario.world.english,
         )
-        self._transcript = Transcript(f"Regole: {session.log.brief.system}", id="feedback")
-        self._transcript.border_title = "Risposte"
-        self._actions = TextPanel(title="Le tue azioni", id="actions")
+        self._transcript = Transcript(f"{words['rules']}: {session.log.brief.system}", id="feedback")
+        self._transcript.border_title = words["responses"]
+        self._actions = TextPanel(title=words["actions"], id="actions")
 
     @property
     def _one_panel(self) -> bool:
         return self.app.size.width < _ONE_PANEL_BELOW
 
     def compose(self) -> ComposeResult:
+        words = self._texts.desk
         yield Horizontal(
             Static(styled(self._heading, f"bold {ACCENT}"), id="identity"), Static(id="status"), classes="bar"
         )
         with Horizontal(classes="buttons", id="switch"):
             for panel, label in _PANELS.items():
-                yield Button(label, id=f"to-{panel}", compact=True, action=f"screen.panel({panel!r})")
-            yield Static("F4 cambia")
+                yield Button(words[label], id=f"to-{panel}", compact=True, action=f"screen.panel({panel!r})")
+            yield Static(f"F4 {words['switch']}")
         yield Static(id="hint")
         request = panels.request(self.session.scenario.problem, self._gloss, self.app.size.width - 4)
         yield VerticalScroll(Static(request), id="request")
         yield Horizontal(self.tools, self._transcript, self._actions, id="desk")
         with Horizontal(classes="buttons", id="offer"):
-            for action, label in (("instructions", "F1 Istruzioni"), ("rules", "F2 Regole"), ("pause", "F3 Pausa")):
-                yield Button(label, id=action, compact=True, action=f"screen.{action}")
+            for key, action in (("F1", "instructions"), ("F2", "rules"), ("F3", "pause")):
+                yield Button(f"{key} {words[action]}", id=action, compact=True, action=f"screen.{action}")
 
     def on_mount(self) -> None:
         self._show()
@@ -134,23 +141,24 @@ class Desk(AnswerScreen[None]):
         self.action_panel(names[(names.index(self._panel) + 1) % len(names)])
 
     def action_rules(self) -> None:
-        titles = ("Regole", "Richiesta", "Strumenti")
+        titles = [self._texts.desk[name] for name in ("rules", "request", "tools")]
         drawing = partial(panels.brief, self.session.scenario.problem, self._gloss, titles=titles)
-        self.app.push_screen(Card("Regole e strumenti", drawing, {"back": "Torna al compito"}))
+        self.app.push_screen(Card(self._texts, self._texts.titles["rules"], drawing, {"back": "back"}))
 
     def action_instructions(self) -> None:
-        self.app.push_screen(Card("Istruzioni", texts.INSTRUCTIONS, {"back": "Torna al compito"}))
+        title, text = self._texts.titles["instructions"], self._texts.messages["instructions"]
+        self.app.push_screen(Card(self._texts, title, text, {"back": "back"}))
 
     def action_pause(self) -> None:
         self._keep(self.tools.draft)
         self._pause()
 
     def _show(self) -> None:
-        log = self.session.log
-        self.query_one("#status", Static).update(f"turno {len(log.turns) + 1} di {log.max_turns}")
+        log, words = self.session.log, self._texts.desk
+        self.query_one("#status", Static).update(words["turn_of"].format(turn=len(log.turns) + 1, limit=log.max_turns))
         self.tools.show(playable=True, gloss=self._gloss, seen=log.steps)
         self._transcript.show(self.session, _view(log))
-        self._actions.draw(partial(panels.accepted_actions, self.session, log.steps, none="ancora nessuna"))
+        self._actions.draw(partial(panels.accepted_actions, self.session, log.steps, none=words["no_actions"]))
         hint = self.query_one("#hint", Static)
         hint.display = bool(self._hints)
         if self._hints:

@@ -1,0 +1,46 @@
+"""Gives everything that a participant reads, apart from the world itself, in their language.
+
+The words are in `text/it.toml` and `text/en.toml`, which have the same keys and the same blanks.
+"""
+
+from collections.abc import Mapping
+
+from banco.envs.contract.results import Language
+from banco.envs.contract.wording import WorldText
+from banco.sessions.studies.design import Design
+
+_FILES = WorldText(__file__)
+
+
+class Texts:
+    """A participant's words in one language. Each attribute is a table of that language's file."""
+
+    def __init__(self, lang: Language) -> None:
+        tables = _FILES.tables(lang)
+        self.lang = lang
+        self.titles: Mapping[str, str] = tables["titles"]
+        self.messages: Mapping[str, str] = tables["messages"]
+        self.buttons: Mapping[str, str] = tables["buttons"]
+        self.hints: Mapping[str, str] = tables["hints"]
+        self.desk: Mapping[str, str] = tables["desk"]
+        self.form: Mapping[str, str] = tables["form"]
+        self.page: Mapping[str, str] = tables["page"]
+        self.notices: Mapping[str, str] = tables["notices"]
+        self._consent: Mapping[str, str] = tables["consent"]
+
+    def consent(self, design: Design, code: str, tasks: int) -> str:
+        """Returns the consent form for the participant with this code."""
+        words, contact = self._consent, self._in_language(design.contact)
+        load = words["one_task"] if tasks == 1 else words["tasks"].format(count=tasks)
+        paragraphs = [
+            words["invitation"].format(load=load),
+            words["data"].format(code=code),
+            words["rights"],
+            self._in_language(design.consent).strip(),
+            words["contact"].format(contact=contact) if contact else "",
+            words["declaration"],
+        ]
+        return "\n\n".join(filter(None, paragraphs))
+
+    def _in_language(self, text: str | Mapping[str, str]) -> str:
+        return text if isinstance(text, str) else text[self.lang]
