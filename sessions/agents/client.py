@@ -18,6 +18,7 @@ Json = dict[str, Any]
 HANDLE_VARIABLE = "BANCO_SESSION"
 MAX_REQUEST_BYTES = 2**20
 
+_BRIEF = ("system", "prompt", "tools")
 _HANDLE = re.compile(r"([0-9]{1,5})-([0-9a-f]{32})")
 _NO_HANDLE = (
     f"{HANDLE_VARIABLE} is not set. Let Banco start the agent, with --player 'cmd:COMMAND', "
@@ -40,10 +41,14 @@ class Client:
             source = HANDLE_VARIABLE if handle is None else "What was given"
             raise UsageError(f"{source} is not a session's handle, which is a port, a dash and 32 hex digits.")
         self._port, self._token = int(parts[1]), parts[2]
+        self.lang = "it"
+        """The session's language, which is known once `brief` has been called."""
 
     def brief(self) -> Json:
         """Returns the session's `system`, `prompt` and `tools`."""
-        return self._ask("brief", ("system", "prompt", "tools"))
+        answer = self._ask("brief", _BRIEF)
+        self.lang = answer.get("lang", self.lang)
+        return {key: answer[key] for key in _BRIEF}
 
     def call(self, tool: str, args: Any) -> tuple[Json, bool]:
         """Makes one call, and returns its result and whether the session is now over.
@@ -63,7 +68,7 @@ class Client:
         self._ask("finish", (), text=text)
 
     def _ask(self, op: str, expected: tuple[str, ...], **fields: Any) -> Json:
-        """Sends one request, and returns the `expected` keys of its answer."""
+        """Sends one request, and returns its answer, which has the `expected` keys."""
         request = json.dumps({"token": self._token, "op": op, **fields}).encode() + b"\n"
         if len(request) > MAX_REQUEST_BYTES:
             raise UsageError(f"This takes {len(request):,} bytes as JSON, and a session accepts 1 MiB: send less.")
@@ -79,4 +84,4 @@ class Client:
             raise BancoError(_DEAD_HANDLE)  # the port is closed, or another program has it by now
         if "error" in answer:
             raise BancoError(answer["error"])
-        return {key: answer[key] for key in expected}
+        return answer

@@ -6,7 +6,7 @@ from banco.sessions.agents.client import HANDLE_VARIABLE
 from banco.sessions.agents.outside import OutsideAgent
 from banco.sessions.agents.processes import Launcher, Process
 from banco.sessions.agents.server import Server
-from banco.sessions.core.setup import Brief
+from banco.sessions.core.log import Log
 from banco.sessions.core.turns import Conversation, Fault
 from banco.sessions.players import agent_code
 from banco.sessions.players.environment import KeyFilter, command_environment
@@ -21,8 +21,8 @@ _SECONDS_TO_EXIT = 2.0
 class CommandAgent(OutsideAgent):
     """Starts the command at the first turn. Its stdout is the final reply, and any exit status but 0 is a crash."""
 
-    def __init__(self, spec: PlayerSpec, brief: Brief, server: Server, keys: KeyFilter, launcher: Launcher) -> None:
-        super().__init__(spec, brief, server, keys)
+    def __init__(self, spec: PlayerSpec, log: Log, server: Server, keys: KeyFilter, launcher: Launcher) -> None:
+        super().__init__(spec, log, server, keys)
         self._launcher = launcher
         self._process: Process | None = None
         self._stderr_stored = 0

@@ -12,11 +12,11 @@ from dataclasses import asdict, fields, replace
 from typing import Any, NamedTuple
 
 from banco.envs.contract.call import Call, parse_arguments
-from banco.envs.contract.results import ko_result, mute
+from banco.envs.contract.results import ko_result
 from banco.sessions.agents.replies import is_valid_usage
 from banco.sessions.agents.server import Json, Refused, Server
+from banco.sessions.core.log import Log
 from banco.sessions.core.session import storable_call
-from banco.sessions.core.setup import Brief
 from banco.sessions.core.stored_text import digest
 from banco.sessions.core.turns import Conversation, Exchange, Fault, Reply, Stream, Usage
 from banco.sessions.players.driver import Interrupted
@@ -39,8 +39,9 @@ class _Waiting(NamedTuple):
 class OutsideAgent:
     """One session's agent, which reaches Banco through `handle`. By itself, this class serves `attach:` players."""
 
-    def __init__(self, spec: PlayerSpec, brief: Brief, server: Server, keys: KeyFilter) -> None:
-        self.spec, self._brief, self._server = spec, brief, server
+    def __init__(self, spec: PlayerSpec, log: Log, server: Server, keys: KeyFilter) -> None:
+        self.spec, self._server = spec, server
+        self._brief, self._lang = log.brief, log.item.lang
         self.handle = server.add(self._serve)
         self.connected = False
         """Whether the agent has made a request yet."""
@@ -126,8 +127,8 @@ class OutsideAgent:
         results = {call.id: result for exchange in exchanges for call, result in exchange.calls}
         if waiting.call.id in results:
             _resolve(waiting, {"result": results[waiting.call.id], "over": over})
-        else:  # the user dropped the call or took over, which looks the same in both twins
-            _resolve(waiting, None if over else {"result": mute(ko_result("")), "over": False})
+        else:  # the user dropped the call or took over, which looks the same at every amount of feedback
+            _resolve(waiting, None if over else {"result": ko_result(language=self._lang), "over": False})
 
     def _turn(self, text: str = "", is_last: bool = False) -> Reply:
         """Returns a reply that carries all that the agent has reported or written since the last one."""
@@ -154,7 +155,7 @@ class OutsideAgent:
         self._changed.set()
         match request:
             case {"op": "brief"}:
-                return asdict(self._brief)
+                return {**asdict(self._brief), "lang": self._lang}
             case {"op": "report"}:
                 self._report(request.get("usage"), request.get("prompt"))
             case {"op": "call" | "finish"} if self._has_ended or self._is_closed:

@@ -60,9 +60,9 @@ class OwnAgents:
             return function.FunctionAgent(spec, self._functions[spec], self._threads, self._loops[spec], self._keys)
         assert self._server
         if spec.provider == "attach":
-            return OutsideAgent(spec, log.brief, self._server, self._keys)
+            return OutsideAgent(spec, log, self._server, self._keys)
         assert self._launcher
-        return CommandAgent(spec, log.brief, self._server, self._keys, self._launcher)
+        return CommandAgent(spec, log, self._server, self._keys, self._launcher)
 
     def outside(self, log: Log) -> OutsideAgent | None:
         _, agent = self._sessions.get(log.id, (None, None))

@@ -47,7 +47,7 @@ _BUDGETS = ("message", "token", "cost")
 """Inspect's limits that a model uses up by itself. A time limit also depends on the provider."""
 Part = TypeVar("Part")
 _OUTCOME, _TOKEN_LIMIT = "banco", "banco_token_limit"
-_ADDRESS = ("env", "task", "seed", "level", "surprise")
+_ADDRESS = ("env", "task", "seed", "level", "surprise", "lang", "feedback")
 
 
 @solver
@@ -66,7 +66,7 @@ def await_banco_loop() -> Solver:
 def banco_loop(db: str | None = None) -> Solver:
     """Plays a session with Inspect's model.
 
-    Banco runs the calls, because Inspect's argument checks would explain errors in the mute twin.
+    Banco runs the calls, because Inspect's argument checks would explain errors whatever the feedback.
     """
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
@@ -115,7 +115,7 @@ def final_state() -> Scorer:
 async def _turn(session: Session, state: TaskState, model: Model) -> None:
     """Asks the model for one turn, plays it, and adds the reply and results to Inspect's messages."""
     log, began, before = session.log, time.perf_counter(), last_request()
-    tools = [ToolInfo(**tool) for tool in session.scenario.world.schemas]
+    tools = [ToolInfo(**tool) for tool in session.scenario.edition.schemas]
     try:
         try:
             state.output = await model.generate(state.messages, tools)
@@ -180,22 +180,29 @@ def _declare(world: World, env: str) -> None:
 
     @task(name=env)
     def environment(
-        seed: int = 0, db: str | None = None, level: int | None = None, surprise: Surprise | None = None
+        seed: int = 0,
+        db: str | None = None,
+        level: int | None = None,
+        surprise: Surprise | None = None,
+        lang: str | None = None,
+        feedback: str | None = None,
     ) -> Task:
         path = str(Path(db).expanduser().resolve()) if db else None
         samples = [
             Sample(
-                [ChatMessageSystem(content=scenario.problem.system), ChatMessageUser(content=scenario.problem.prompt)],
+                [ChatMessageSystem(content=scenario.system), ChatMessageUser(content=scenario.prompt)],
                 id=scenario.task.id,
                 metadata={
-                    "env": env,
+                    "env": scenario.env,
                     "task": scenario.task.id,
                     "seed": seed,
                     "level": scenario.level,
+                    "lang": scenario.lang,
+                    "feedback": scenario.feedback,
                     **without_none(surprise=surprise, db=path),  # here, so that it holds under another solver
                 },
             )
-            for scenario in select([env], seed=seed, level=level, surprise=surprise)
+            for scenario in select([env], seed=seed, level=level, surprise=surprise, lang=lang, feedback=feedback)
         ]
         return Task(
             samples, setup=await_banco_loop(), solver=banco_loop(), scorer=final_state(), version=world.fingerprint

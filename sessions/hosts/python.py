@@ -71,7 +71,8 @@ class Game:
     def call(self, tool: str, /, **args: Any) -> Json:
         """Plays a turn of one call, and returns its result.
 
-        A refused call returns a result with `esito` set to `ko`.
+        A refused call returns a result with `esito` (in English, `status`) set to `ko`. An argument whose name is a
+        Python keyword is passed as in `game.call("search_flights", **{"from": "Rome"})`.
         """
         return self.turn(Reply(calls=[call(tool, **args)]))[0]
 
@@ -92,7 +93,7 @@ class Game:
 
 
 class AttachedGame(Game):
-    """A session that another Banco process plays, grades and stores. It never learns the twin or the verdict."""
+    """A session that another Banco process plays, grades and stores. It never learns the feedback or the verdict."""
 
     def __init__(self, client: Client) -> None:
         self._client, self._brief = client, client.brief()
