@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
+from banco.envs.contract.edition import Edition, edition_of, languages_of
 from banco.envs.contract.errors import UsageError, nearest
 from banco.envs.contract.world import World
 
@@ -56,11 +57,30 @@ class Setup:
 
     def require_tools(self, worlds: Iterable[World]) -> None:
         """Raises UsageError for a tool that no world has. A typo would otherwise change nothing, in silence."""
+        worlds = list(worlds)
         known = [tool.name for world in worlds for tool in world.tools]
+        if any(tool not in known for tool, _ in self.tools):
+            known = [name for world in worlds for edition in _editions(world) for name in edition.tools_by_name]
         for tool, _ in self.tools:
             if tool not in known:
                 fix = "Move it above [tools]." if tool in ("name", "system", "nudge") else nearest(tool, known, limit=2)
                 raise UsageError(f"Set-up {self.name} describes {tool[:60]!r}, a tool of no selected world. {fix}")
+
+    def require_language(self, edition: Edition) -> None:
+        """Raises UsageError for a tool that is described only under its name in another language.
+
+        That text would be skipped in silence, and applying it would mix two languages.
+        """
+        described = {tool for tool, _ in self.tools}
+        if not (foreign := described - edition.tools_by_name.keys()):
+            return
+        for other in _editions(edition.world):
+            for here, there in zip(edition.tools, other.tools, strict=True):
+                if there.name in foreign and here.name not in described:
+                    raise UsageError(
+                        f"Set-up {self.name} describes {there.name}, which is {here.name} in {edition.language}:"
+                        f" add a text for {here.name} under [tools], or play in {other.language}."
+                    )
 
     @property
     def reference(self) -> dict[str, str]:
@@ -101,3 +121,7 @@ class Setup:
         texts = [self.system or "", self.nudge or "", *(text for _, text in self.tools)]
         has_crlf = any("\r\n" in text for text in texts)
         return tomli_w.dumps({"name": self.name, **self.content}, multiline_strings=not has_crlf)
+
+
+def _editions(world: World) -> list[Edition]:
+    return [edition_of(world, language) for language in languages_of(world)]

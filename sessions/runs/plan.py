@@ -90,6 +90,9 @@ class Run:
         _require_variants(scenarios)
         if langs:
             scenarios = [scenario.in_language(lang) for scenario in scenarios for lang in langs]
+        for setup in (spec.setup for spec in players if spec.setup):
+            for edition in dict.fromkeys(scenario.edition for scenario in scenarios):
+                setup.require_language(edition)
         if amounts := _amounts_of_feedback(scenarios, twins, feedbacks):
             scenarios = [scenario.with_feedback(amount) for scenario in scenarios for amount in amounts]
         players = list({spec.name: spec for spec in players}.values())
@@ -141,7 +144,7 @@ class Run:
 def _amounts_of_feedback(scenarios: Sequence[Scenario], twins: Twins, named: Sequence[str]) -> list[Feedback]:
     """Returns the amounts to play each scenario with, from the most to the least. Empty if each keeps its own."""
     amounts = set(map(known_feedback, named))
-    if amounts - {"none"} and (mute := next((scenario for scenario in scenarios if scenario.mute), None)):
+    if amounts and "none" not in amounts and (mute := next((one for one in scenarios if one.mute), None)):
         raise UsageError(f"{mute.env} always has the feedback none: to choose the feedback, select {mute.world.id}.")
     if twins == "paired" and len(amounts) == 1:
         raise UsageError("A paired run needs two or more amounts of feedback, such as full,cause,code,none.")

@@ -54,6 +54,7 @@ def play(task: str, form: options.ItemFlags, player: str | None, blind: bool, **
     spec = player_options.ready(PlayerSpec.parse(me()) if player is None else resolve(player, named), flags)
     if spec.setup:
         spec.setup.require_tools([scenario.world])
+        spec.setup.require_language(scenario.edition)
     launch(lambda app: app.play(scenario, spec, blind), instead=f"run {scenario.task.id} --player PLAYER")
 
 

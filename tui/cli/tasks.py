@@ -1,8 +1,11 @@
 """`banco tasks`: lists every task, or the tables of a world."""
 
+from contextlib import suppress
+
 import click
 
 from banco.envs.catalog.registry import select, worlds
+from banco.envs.contract.errors import UsageError
 from banco.sessions.views.safe_text import LIMIT, line
 from banco.tui.cli import options
 from banco.tui.cli.output import emit, is_terminal, suggest, table
@@ -10,14 +13,19 @@ from banco.tui.cli.output import emit, is_terminal, suggest, table
 
 @click.command()
 @click.option("--tables", metavar="NAME", help="List instead the data that this world or task starts with.")
+@options.lang_option("Print the requests in this language, and only the tasks that have it.")
 @options.as_json
 @options.common
-def tasks(tables: str | None, as_json: bool) -> None:
+def tasks(tables: str | None, lang: str | None, as_json: bool) -> None:
     """List every environment's tasks, with their levels."""
+    options.refuse_together(("tables", "lang"))
     if tables is not None:
         _print_tables(tables, as_json)
         return
-    scenarios = select(env for world in worlds() for env in (world.id, world.mute_id))
+    scenarios = []
+    for scenario in select(env for world in worlds() for env in (world.id, world.mute_id)):
+        with suppress(UsageError):  # a user's own task may have only one language
+            scenarios.append(scenario.in_language(lang))
     if not as_json:  # a slug gives the trap away, so a person sees it only on request
         table(
             [
@@ -25,13 +33,13 @@ def tasks(tables: str | None, as_json: bool) -> None:
                     line(scenario.env),
                     line(scenario.task.id),
                     _level_range(scenario.levels),
-                    line(scenario.problem.prompt, LIMIT),
+                    line(scenario.prompt, LIMIT),
                 )
                 for scenario in scenarios
             ]
         )
         if is_terminal():
-            suggest("play one", "play", scenarios[0].task.id)
+            suggest("play one", "play", scenarios[0].task.id, *(["--lang", lang] if lang else []))
         return
     for scenario in scenarios:
         names = {
@@ -39,11 +47,12 @@ def tasks(tables: str | None, as_json: bool) -> None:
             "task": scenario.task.id,
             "slug": scenario.task.slug,
             "levels": list(scenario.levels),
+            "lang": scenario.lang,
         }
         emit(
             {
                 **names,
-                "prompt": scenario.problem.prompt,
+                "prompt": scenario.prompt,
                 "gloss": scenario.problem.gloss,
                 "max_turns": scenario.world.max_turns,
             }
