@@ -49,6 +49,6 @@ def traces_at(pair: SideBySide, row: Row) -> list[Trace]:
     """Returns each side's trace after the calls that it has made up to this row. The pair's world must be loaded."""
     assert pair.problem is not None
     return [
-        replay_steps(pair.problem, steps[: side.done], log.item.surprise)
+        replay_steps(pair.problem, steps[: side.done], log.item.surprise, log.item.lang)
         for log, steps, side in zip(pair.logs, pair.steps, row.sides, strict=True)
     ]

@@ -1,11 +1,11 @@
-"""Aligns the calls of two sessions of one task. It also works when their world is not installed."""
+"""Aligns the calls of two sessions of one task, in any language. It also works when their world is not installed."""
 
 import json
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.call import Call
 from banco.envs.contract.errors import BancoError, UsageError
 from banco.envs.contract.problem import Problem
@@ -37,7 +37,7 @@ class SideBySide:
     """Two sessions, and their calls aligned in `rows`."""
 
     def __init__(self, left: Log, right: Log) -> None:
-        if replace(left.item.in_base, surprise=None) != replace(right.item.in_base, surprise=None):
+        if len({replace(log.item.in_base, surprise=None, lang="it") for log in (left, right)}) > 1:
             names = " and ".join(
                 f"{log.id} is {log.item.task} seed {log.item.seed} at level {log.item.level}" for log in (left, right)
             )
@@ -45,13 +45,14 @@ class SideBySide:
         self.logs = left, right
         self.steps = left.steps, right.steps
         self.problem: Problem | None = None
+        self._scenarios: list[Scenario] = []
         with suppress(BancoError):
-            scenarios = [scenario_of(log) for log in self.logs]
-            self.problem = scenarios[0].problem
-            for log, scenario in zip(self.logs, scenarios, strict=True):
+            self._scenarios = [scenario_of(log) for log in self.logs]
+            self.problem = self._scenarios[0].problem
+            for log, scenario in zip(self.logs, self._scenarios, strict=True):
                 if any(not (step.ok or step.refusal) for step in log.steps):
                     restore_refusals(log, scenario)
-        self.rows = self._rows(self.problem.meaning if self.problem else _literal_key)
+        self.rows = self._rows()
 
     @property
     def played(self) -> list[Log]:
@@ -74,8 +75,27 @@ class SideBySide:
         row_steps = [steps[side.number - 1] for steps, side in zip(self.steps, row.sides, strict=True) if side.number]
         return any(step.wrong if what == "wrong" else not step.ok for step in row_steps)
 
-    def _rows(self, key: Callable[[Call], Meaning]) -> list[Row]:
-        left, right = ([key(step.call) for step in steps] for steps in self.steps)
+    def _meanings(self, side: int) -> list[Meaning]:
+        """Returns what each call of a side means to the world, whatever language it was made in."""
+        if self.problem is None:
+            return [_literal_key(step.call) for step in self.steps[side]]
+        edition = self._scenarios[side].edition
+        return [self.problem.meaning(edition.to_world(step.call)) for step in self.steps[side]]
+
+    def _comparable_steps(self, side: int) -> list[Step]:
+        """Returns a side's steps, with the results translated if only the other side was played in translation."""
+        steps = self.logs[side].steps  # unlike `self.steps`, these have their refusals restored
+        if self.problem is None:
+            return steps
+        own, other = self._scenarios[side], self._scenarios[1 - side]
+        if other.lang in (own.lang, own.world.language):
+            return steps
+        translation = own.in_language(other.lang)
+        return [_translated(step, translation) for step in steps]
+
+    def _rows(self) -> list[Row]:
+        left, right = self._meanings(0), self._meanings(1)
+        first, second = self._comparable_steps(0), self._comparable_steps(1)
         rows, done = [], (0, 0)
         for a, b in align(left, right):
             done = done[0] + (a is not None), done[1] + (b is not None)
@@ -83,13 +103,27 @@ class SideBySide:
             if a is None or b is None or left[a] != right[b]:
                 rows.append(Row(sides, "call"))
             else:
-                rows.append(Row(sides, "same" if self._same_result(self.steps[0][a], self.steps[1][b]) else "result"))
+                rows.append(Row(sides, "same" if self._same_result(first[a], second[b]) else "result"))
         return [*rows, Row((Side(None, done[0]), Side(None, done[1])), "end")]
 
     def _same_result(self, first: Step, second: Step) -> bool:
-        """Returns whether two steps had the same result. A replayed side had no player, so `seen` is then ignored."""
+        """Returns whether two steps had the same result.
+
+        `seen` counts only within one language, and not for a replayed side, which had no player.
+        """
         both_played = all(log.provenance.origin != "replayed" for log in self.logs)
-        return _outcome(first) == _outcome(second) and (first.seen == second.seen or not both_played)
+        seen_counts = both_played and self.logs[0].item.lang == self.logs[1].item.lang
+        return _outcome(first) == _outcome(second) and (first.seen == second.seen or not seen_counts)
+
+
+def _translated(step: Step, scenario: Scenario) -> Step:
+    """Returns a step that was played in the world's own words, with its results as `scenario` would give them."""
+    edition, result = scenario.edition, step.result
+    if step.ok:
+        result = edition.ok(result)
+    elif step.refusal:
+        result = edition.ko(step.refusal, edition.from_world(step.call), scenario.feedback)
+    return replace(step, result=result, actual=step.actual and edition.ok(step.actual))
 
 
 def _outcome(step: Step) -> tuple[object, ...]:
