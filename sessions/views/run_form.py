@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from banco.envs.catalog.registry import at_levels, level_range, seed_range, select
 from banco.envs.contract.errors import BancoError
+from banco.envs.contract.results import FEEDBACKS
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.runs.plan import CONCURRENCY, MAX_CONCURRENCY, MAX_REPS, Run, Twins
 from banco.sessions.views.typed_numbers import spending_cap, whole_number
 
-_TWINS: dict[str, Twins] = {"base": "as selected", "muto": "as selected", "both": "both", "paired": "paired"}
+_FEEDBACK_WORDS = {"base", "muto", *FEEDBACKS, "both", "paired"}
 _PLAYER = re.compile(r"""(?:'[^']*'|"[^"]*"|[^,])+""")
 
 
@@ -27,25 +28,26 @@ def read_run(
     repetitions: str,
     max_cost: str,
     *,
-    twins: str = "base",
+    feedback: str = "",
+    langs: str = "",
     at_once: str = str(CONCURRENCY),
     name: str = "",
 ) -> Run:
     """Returns the run that the fields describe. Raises BancoError if one is wrong, or a player is not ready."""
-    twins = twins.strip().lower()
-    if twins not in _TWINS:
-        raise BancoError(f"Twins is one of {', '.join(_TWINS)}.")
+    twins, feedbacks = _read_feedback(feedback)
     if twins == "paired" and (names := [spec.name for spec in players if spec.runs_own_loop]):
-        raise BancoError(f"{names[0]} keeps its own memory, so its twins cannot share turns: set twins to both.")
+        raise BancoError(f"{names[0]} keeps its own memory, so its sessions cannot share turns: leave out paired.")
     dollars = spending_cap(max_cost)
-    scenarios = select(tasks.replace(",", " ").split(), mute=twins == "muto")
+    scenarios = select(tasks.replace(",", " ").split())
     run = Run.of(
         players,
         at_levels(scenarios, level_range(levels) if levels.strip() else None),
         whole_number(repetitions, "The number of repetitions", 1, MAX_REPS),
         name.strip() or None,
-        _TWINS[twins],
-        surprises.lower().replace(",", " ").split(),
+        twins,
+        _words(surprises),
+        langs=_words(langs),
+        feedbacks=feedbacks,
         seeds=seed_range(seeds) if seeds.strip() else None,
         concurrency=whole_number(at_once, "The number of sessions at once", 1, MAX_CONCURRENCY),
         max_cost=dollars,
@@ -53,3 +55,19 @@ def read_run(
     for player in run.players:
         player.require_ready()
     return run
+
+
+def _words(text: str) -> list[str]:
+    return text.lower().replace(",", " ").split()
+
+
+def _read_feedback(text: str) -> tuple[Twins, list[str]]:
+    """Returns how to pair the sessions, and the amounts of feedback that are named. `both` is base and muto."""
+    words = set(_words(text))
+    if not words <= _FEEDBACK_WORDS:
+        raise BancoError("Feedback is any of base, cause, code and muto. Add paired to share turns up to the first ko.")
+    amounts = words - {"both", "paired"}
+    twins: Twins = "paired" if "paired" in words else "both" if "both" in words else "as selected"
+    if "both" in words and amounts:
+        amounts |= {"base", "muto"}
+    return twins, sorted(amounts)

@@ -11,7 +11,7 @@ async def test_a_set_up_from_the_forms_is_played_and_shown(store, tmp_path):
         await ui.press("escape")
         assert ui.log.brief.system.startswith("[b]Leggi")
     async with running(lambda app: app.home("runs"), SMALL) as ui:
-        await ui.press("N", *["tab"] * 10)
+        await ui.press("N", *["tab"] * 11)
         await ui.type(str(file))
         await ui.press("enter")
         assert "bot:oracle+cauto" in ui.text

@@ -15,10 +15,9 @@ from banco.tui.widgets.services import Services
 
 _PROBE = "Probe the models first, with one small request each"
 _LEAD = (
-    "Separate players, and tasks or environments, with commas; no task means all 24. "
-    "Your own agent is cmd:COMMAND or python:FILE:FUNCTION. "
-    "Twins is base, muto, both, or paired, which shares their turns up to the first ko. "
-    "Surprises are busy, stale and lost."
+    "Lists take commas; no task means all 24. Your own agent is cmd:COMMAND or python:FILE:FUNCTION. "
+    "Feedback: base, cause, code, muto; paired shares turns up to the first ko. "
+    "Languages: it, en. Surprises: busy, stale, lost."
 )
 
 
@@ -34,7 +33,8 @@ def ask_for_run(app: Services) -> None:
     def read(
         players: str,
         tasks: str,
-        twins: str,
+        feedback: str,
+        langs: str,
         seeds: str,
         levels: str,
         surprises: str,
@@ -47,7 +47,19 @@ def ask_for_run(app: Services) -> None:
         setup = read_setup(setup_file.strip()) if setup_file.strip() else None
         specs = [resolve(player, app.named) for player in split_players(players)]
         specs = [spec.with_setup(setup or spec.setup) for spec in specs]
-        run = read_run(specs, tasks, seeds, levels, surprises, reps, cap, twins=twins, at_once=at_once, name=name)
+        run = read_run(
+            specs,
+            tasks,
+            seeds,
+            levels,
+            surprises,
+            reps,
+            cap,
+            feedback=feedback,
+            langs=langs,
+            at_once=at_once,
+            name=name,
+        )
         runs.require_new(app.store, run.name)
         return run
 
@@ -73,8 +85,10 @@ def ask_for_run(app: Services) -> None:
                 app.follow_run(run.name)
 
     known = [name for name, spec in app.named.items() if spec.provider != "attach"]
-    fields = {"players": ", ".join(known) or "bot:oracle, bot:hasty", "tasks": "", "twins": "paired"}
+    fields = {"players": ", ".join(known) or "bot:oracle, bot:hasty", "tasks": ""}
     fields |= {
+        "feedback": "base, muto, paired",
+        "languages": "",
         "seeds A-B": "",
         "levels A-B": "",
         "surprises": "",

@@ -57,14 +57,17 @@ def ask_for_suite(
 ) -> None:
     """Asks what to run with and without the edit, starts that run, and passes it to `then`.
 
-    The form starts with the level and surprise of the `failed` item, since otherwise the run might not show the fix.
+    The form starts with the level and surprise of the `failed` item, and the run has its language and feedback, since
+    otherwise it might not show the fix.
     """
     warnings: list[str] = []
+    feedback = failed.feedback if failed.feedback in ("cause", "code") else ""  # the others come with the environment
+    langs = "" if failed.lang == "it" else failed.lang
 
     def read(*typed: str) -> Run:
         warnings.clear()
         with warnings_to(warnings.append):
-            return read_run([spec, spec.with_setup(setup)], *typed)
+            return read_run([spec, spec.with_setup(setup)], *typed, feedback=feedback, langs=langs)
 
     def confirm(run: Run | None) -> None:
         if run:
