@@ -139,7 +139,7 @@ def _languages(design: Design, chosen: Sequence[Scenario]) -> Sequence[str]:
             if name == "consent" and text.strip() and len(languages) > 1:
                 raise UsageError('Give the consent in each language: write consent.it = "…" and consent.en = "…".')
         elif missing := [lang for lang in languages if not text.get(lang, "").strip()]:
-            raise UsageError(f"{name} has no text for the participants who read {missing[0]}: add {name}.{missing[0]}.")
+            raise UsageError(f"{name} lacks one of the languages of the study: add {name}.{missing[0]}.")
     return languages
 
 
