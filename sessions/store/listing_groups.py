@@ -111,9 +111,12 @@ def durations(store: Store, numbers: Iterable[int]) -> Iterator[float]:
     return (seconds for (seconds,) in store.rows(sql, [json.dumps(list(numbers))]))
 
 
-def deleted_results(store: Store) -> list[tuple[str, str, int, int]]:
-    """Returns the player, run, seed and level of each result deleted from a run that still holds others of theirs."""
-    sql = """SELECT player, run, seed, level FROM unstored_tries AS deleted
+def deleted_results(store: Store) -> list[tuple[str, str, int, int, str, str]]:
+    """Returns the player, run, seed, level, language and feedback of each result that was deleted from a run.
+
+    A player's deleted results count only while the run holds others of theirs.
+    """
+    sql = """SELECT player, run, seed, level, lang, feedback FROM unstored_tries AS deleted
              WHERE run NOT NULL AND player NOT GLOB 'human:*'
              AND EXISTS (SELECT 1 FROM sessions WHERE run = deleted.run AND +player = deleted.player)"""
-    return [(player, run, seed, level) for player, run, seed, level in store.query(sql)]
+    return list(map(tuple, store.query(sql)))
