@@ -32,7 +32,7 @@ def check(
     `gap` is a reason that the reader of a `foreign` log has already found. A record lists its calls by definition, so
     there only a dropped write counts, or one whose result does not show that it ran.
     """
-    log, tools = session.log, session.scenario.world.tools_by_name
+    log, tools = session.log, session.scenario.edition.tools_by_name
     dropped = [call.tool for turn in turns[len(log.attempts) :] for call in turn.calls or ()]
     write = next((name for name in dropped if (tools[name].writes if name in tools else foreign)), None)
     reason = gap or next(_doubts(session, turns, foreign), None)

@@ -12,14 +12,15 @@ from functools import cache
 from typing import Any
 
 from banco.envs.catalog.registry import Scenario
-from banco.envs.contract.results import EXPLANATION, STATUS
+from banco.envs.contract.results import KEYS, Language, data_of, status_of
 from banco.envs.contract.tools import Tool
 from banco.sessions.core.json_values import compact
 from banco.sessions.core.log import Step
 
 _LONGEST = 20_000
 """Characters of a result that are searched for words."""
-_OUTCOME = re.compile(rf"\b{STATUS}\W{{1,8}}(ok|ko)\b", re.I)
+_OUTCOME = {lang: re.compile(rf"\b{keys.status}\W{{1,8}}(ok|ko)\b", re.I) for lang, keys in KEYS.items()}
+_EXPLANATIONS = {keys.explanation for keys in KEYS.values()}
 _NOT_RUN = re.compile(
     r"\b(permissions?|permess[oi]|denied|negat[oa]|(un)?authori[sz]\w+|forbidden|approval|approvazione"
     r"|time[d ]*out|interrupted|interrott[oa]|aborted|skipped|dry.?run|simulated|simulat[oa]|mock(ed)?"
@@ -49,18 +50,20 @@ _NO_SUCH_TOOL = re.compile(
     r"|(tool|function|strumento)\b[^\n]{0,100}(not registered|inesistente|non valido)|\A\W*KeyError",
     re.I,
 )
-_FLAGS = "If it was played with --seed, --level, --muto or --surprise, give those flags."
+_FLAGS = "If it was played with --seed, --level, --surprise or --lang, give those flags."
 
 
-def stated_outcome(text: str) -> str | None:
-    """Returns "ok" or "ko" if the text holds a result in Banco's form, however it is wrapped or quoted."""
-    match = _OUTCOME.search(text)
-    return match[1].lower() if match else None
+def stated_outcome(text: str, lang: Language) -> str | None:
+    """Returns "ok" or "ko" if the text holds a result in Banco's form, however it is wrapped or quoted.
+
+    A harness's wrapper may have a `status` of its own, which is "ok" even around a ko.
+    """
+    return min((outcome.lower() for outcome in _OUTCOME[lang].findall(text)), default=None)
 
 
-def says_no_such_tool(text: str) -> bool:
+def says_no_such_tool(text: str, lang: Language) -> bool:
     """Returns whether a result says that the tool does not exist, or is a ko."""
-    return stated_outcome(text) == "ko" or bool(_NO_SUCH_TOOL.search(text[:200]))
+    return stated_outcome(text, lang) == "ko" or bool(_NO_SUCH_TOOL.search(text[:200]))
 
 
 def quoted(text: str) -> str:
@@ -71,16 +74,16 @@ def quoted(text: str) -> str:
 
 def doubt_about_effect(step: Step, scenario: Scenario, is_error: bool = False) -> str | None:
     """Returns why a write that the replay carried out may not have run. `is_error` is its harness's own flag."""
-    tool = scenario.world.tools_by_name.get(step.call.tool)
+    tool = scenario.edition.tools_by_name.get(step.call.tool)
     if step.seen is None or tool is None or not tool.writes or not (step.ok or step.actual):
         return None
     if not step.seen.strip():
         return "has no result in the log, so nothing shows that it ran."
-    shown = _recorded_outcome(step, tool)
+    shown = _recorded_outcome(step, tool, scenario.lang)
     # Under the `lost` surprise it ran, and the player was told of a failure.
-    if shown == step.result[STATUS] and not (is_error and step.ok):
+    if shown == status_of(step.result) and not (is_error and step.ok):
         return None
-    if stated_outcome(step.seen) not in (None, step.result[STATUS]):
+    if stated_outcome(step.seen, scenario.lang) not in (None, status_of(step.result)):
         return _contradiction(step)
     return _unconfirmed(step, is_error)
 
@@ -89,21 +92,21 @@ def doubt_about_call(step: Step, scenario: Scenario, is_error: bool) -> str | No
     """Returns why any call of another harness may not have run as it does in the replay."""
     if step.seen is None:
         return None
-    tool = scenario.world.tools_by_name.get(step.call.tool)
+    tool = scenario.edition.tools_by_name.get(step.call.tool)
     if tool is None:
-        refused = says_no_such_tool(step.seen)
+        refused = says_no_such_tool(step.seen, scenario.lang)
         return None if refused else f"is no tool of {scenario.world.id}, and Banco cannot see what it did."
     if doubt := doubt_about_effect(step, scenario, is_error):
         return doubt
     if not step.seen.strip():
         may_have_run = tool.writes and isinstance(step.call.args, dict)
         return "has no result in the log, so nothing shows that it ran." if may_have_run else None
-    shown, stated = _recorded_outcome(step, tool), stated_outcome(step.seen)
+    shown, stated = _recorded_outcome(step, tool, scenario.lang), stated_outcome(step.seen, scenario.lang)
     if shown == "not run" or (is_error and step.ok):
         return _unconfirmed(step, is_error)
-    differs = (tool.writes or stated) and shown not in (None, step.result[STATUS])
-    values = cache(lambda: set(_texts([scenario.problem.start, scenario.problem.goal])))
-    if differs or not _agrees(_first_object(step.seen), step.result, values):
+    differs = (tool.writes or stated) and shown not in (None, status_of(step.result))
+    values = cache(lambda: set(_texts(scenario.edition.value("", [scenario.problem.start, scenario.problem.goal]))))
+    if differs or not _agrees(first_object(step.seen), step.result, values):
         return _contradiction(step)
     return None
 
@@ -117,9 +120,10 @@ def _contradiction(step: Step) -> str:
     return f"was answered {quoted(step.seen or '')}, which is not what the calls in the log lead to. {_FLAGS}"
 
 
-def _recorded_outcome(step: Step, tool: Tool) -> str | None:
+def _recorded_outcome(step: Step, tool: Tool, lang: Language) -> str | None:
     """Returns what the recorded result says: "ok", "ko", "not run", or None if that cannot be told."""
     text = _EMPTY_FIELD.sub("", (step.seen or "")[:_LONGEST]).replace("_", " ")
+    own_result = compact(step.result).replace("_", " ")
     own_text = compact([step.result, step.call.args]).lower().replace("_", " ")
 
     def says(words: re.Pattern[str]) -> bool:
@@ -128,11 +132,18 @@ def _recorded_outcome(step: Step, tool: Tool) -> str | None:
 
     if says(_NOT_RUN) and not step.surprise:
         return "not run"
-    if stated := stated_outcome(text):
+    stated = stated_outcome(text, lang)
+    # Many harnesses write `"status": "ok"` around any text, so it confirms a write only with the rest of the result.
+    may_be_wrapper = lang == "en" and stated == "ok" and tool.writes and not _words(own_result) <= _words(text)
+    if stated and not may_be_wrapper:
         return stated
     if says(_DOUBT) or says(_NOT_RUN):
         return "ko"
     return "ok" if _SUCCESS.search(text) or _confirms_action(text.lower(), step, tool) else None
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
 
 
 def _confirms_action(text: str, step: Step, tool: Tool) -> bool:
@@ -141,11 +152,11 @@ def _confirms_action(text: str, step: Step, tool: Tool) -> bool:
     if any(word[:5] in stems for word in re.findall(r"\b\w+(?:[aiu]t[oaie]|ed)\b", text)):
         return True
     asked = compact(step.call.args)
-    given = (value for key, value in step.result.items() if key != STATUS and isinstance(value, str))
+    given = (value for value in data_of(step.result).values() if isinstance(value, str))
     return step.ok and any(value.lower() in text for value in given if re.search(r"\d", value) and value not in asked)
 
 
-def _first_object(text: str) -> Any:
+def first_object(text: str) -> Any:
     """Returns the first JSON object in the text, or None."""
     with suppress(ValueError, RecursionError):
         return json.JSONDecoder().raw_decode(text, text.index("{"))[0]
@@ -158,7 +169,7 @@ def _agrees(theirs: Any, ours: Any, values: Callable[[], set[str]]) -> bool:
     Another text is a rewording, unless it has the pattern of ours or is among the `values` that the world itself uses.
     """
     if isinstance(ours, dict) and isinstance(theirs, dict):
-        return all(_agrees(theirs[key], ours[key], values) for key in ours.keys() & theirs.keys() - {EXPLANATION})
+        return all(_agrees(theirs[key], ours[key], values) for key in ours.keys() & theirs.keys() - _EXPLANATIONS)
     if isinstance(ours, list) and isinstance(theirs, list):
         if len(theirs) <= len(ours) and all(_agrees(a, b, values) for a, b in zip(theirs, ours, strict=False)):
             return bool(theirs) or not ours  # a harness may cut a long list short

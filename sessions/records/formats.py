@@ -8,18 +8,21 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import Field, field_validator
 
 from banco.envs.catalog import registry
+from banco.envs.catalog.item import feedback_name
 from banco.envs.catalog.registry import Scenario
-from banco.envs.contract.errors import BancoError, warn
+from banco.envs.contract.errors import BancoError, UsageError, warn
+from banco.envs.contract.results import FEEDBACKS, Feedback
 from banco.envs.contract.surprises import Surprise
 from banco.sessions.core.json_values import Json, as_object, without_none
 from banco.sessions.core.log import GRADED, End, Log
 from banco.sessions.core.masking import masked_record
 from banco.sessions.records import grading
+from banco.sessions.records.amount_of_feedback import amounts_that_fit
 from banco.sessions.records.completeness import is_incomplete
 from banco.sessions.records.foreign import envelopes, gaps, messages, names, recognition, trajectory
 from banco.sessions.records.foreign.dialogue import Dialogue
@@ -27,7 +30,17 @@ from banco.sessions.records.foreign.transcript import Transcript
 from banco.sessions.records.misnamed_keys import refuse_misnamed
 from banco.sessions.records.record import FORMAT
 from banco.sessions.records.restoring import FullRecord, restore
-from banco.sessions.records.validation import Gradable, InputModel, check_nesting, parse_model, validate
+from banco.sessions.records.validation import (
+    Gradable,
+    InputModel,
+    Record,
+    StatedFeedback,
+    StatedLanguage,
+    check_nesting,
+    parse_model,
+    validate,
+    with_stated_feedback,
+)
 
 _UNKNOWN = (
     "Cannot be graded: this is no record of Banco's (a JSON object with env, task and turns), "
@@ -38,6 +51,7 @@ _SEVERAL = (
     'put each on a line of its own, as {"messages": […]}.'
 )
 _TRIES = ("epoch", "trial", "repetition")
+R = TypeVar("R", bound=Record[Any])
 
 
 @dataclass(frozen=True)
@@ -50,9 +64,26 @@ class Flags:
     level: int | None = None
     surprise: Surprise | None = None
     player: str | None = None
+    lang: str | None = None
+    feedback: str | None = None
+
+    @property
+    def amount(self) -> Feedback | None:
+        """The amount of feedback that `mute` or `feedback` gives. Raises UsageError if they disagree."""
+        amount = None if self.feedback is None else registry.known_feedback(self.feedback)
+        if self.mute and amount not in (None, "none"):
+            raise UsageError(f"--muto is --feedback none, so it cannot go with --feedback {amount}: give one of them.")
+        return "none" if self.mute else amount
 
 
-class _ItemKeys(InputModel):
+class _Presentation(InputModel):
+    """The keys of any file that say in which language, and with how much feedback, it was played."""
+
+    lang: StatedLanguage = None
+    feedback: StatedFeedback = None
+
+
+class _ItemKeys(_Presentation):
     """The keys of a foreign file that identify an item.
 
     They count only beside a task or env id: elsewhere, `seed` is the model's.
@@ -89,6 +120,10 @@ class _Converted:
     """Whether it came from another harness."""
     gap: str | None = None
     """A reason to doubt that the log shows every action."""
+    possible: tuple[Feedback, ...] = ()
+    """The amounts of feedback that the input leaves open. Its kos choose among them."""
+    item_keys: Json | None = None
+    """The part of another harness's log that names its item, to be checked once the item is known."""
 
 
 @dataclass
@@ -99,33 +134,75 @@ class RecordReader:
     _overruled: Counter[str] = field(default_factory=Counter)
     _reworded: Counter[str] = field(default_factory=Counter)
     _reseeded: int = 0
+    _recognised: Counter[Feedback] = field(default_factory=Counter)
+    """How many logs had each amount of feedback, where only their kos told it."""
+    _untold: int = 0
+    """How many logs count as base although neither they nor a flag tell their feedback."""
     _outdated: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
+        self._amount = self.flags.amount
+        self._lang = None if self.flags.lang is None else registry.known_language(self.flags.lang)
         if self.flags.task is not None:
             self.flags = replace(self.flags, task=registry.scenario(self.flags.task).task.id)
 
     def restore(self, value: Any, tell: Callable[[str], None]) -> tuple[FullRecord, Log]:
         """Returns the validated record and its replayed session, for an import."""
         read = self._read(value, tell)
-        stored = validate(masked_record(read.record), FullRecord)
-        log = restore(stored, tell, self._outdated.append, read.gap, read.foreign)
+
+        def replay(record: Json, tell: Callable[[str], None]) -> tuple[FullRecord, Log]:
+            stored = validate(record, FullRecord)
+            return stored, restore(stored, tell, self._outdated.append, read.gap, read.foreign)
+
+        stored, log = self._with_feedback_seen(read, replay, tell)
         return stored, self._noted(log, value, read, tell)
 
     def grade(self, value: Any, tell: Callable[[str], None] = warn) -> Log:
         """Returns the graded session. It does not read the clock, so the same file always gives the same bytes."""
         read = self._read(value, tell)
-        record = masked_record(read.record)
-        if read.foreign:
-            log = restore(validate(record | {"origin": "graded"}, FullRecord), tell, gap=read.gap, foreign=True)
-        else:
-            log = grading.grade(validate(record, Gradable), tell)
-        return self._noted(log, value, read, tell)
+
+        def replay(record: Json, tell: Callable[[str], None]) -> tuple[Record[Any], Log]:
+            if read.foreign:
+                stored = validate(record | {"origin": "graded"}, FullRecord)
+                return stored, restore(stored, tell, gap=read.gap, foreign=True)
+            played = validate(record, Gradable)
+            return played, grading.grade(played, tell)
+
+        return self._noted(self._with_feedback_seen(read, replay, tell)[1], value, read, tell)
+
+    def _with_feedback_seen(
+        self,
+        read: _Converted,
+        replay: Callable[[Json, Callable[[str], None]], tuple[R, Log]],
+        tell: Callable[[str], None],
+    ) -> tuple[R, Log]:
+        """Replays a record and, if its kos show another amount of feedback, replays it again with that amount."""
+        record, messages = masked_record(read.record), list[str]()
+        if not read.possible:
+            return replay(record, tell)
+        played, log = replay(record, messages.append)
+        scenario = played.scenario()
+        fitting = [amount for amount in amounts_that_fit(log, scenario.edition) if amount in read.possible]
+        if fitting and scenario.feedback not in fitting:
+            self._recognised[fitting[0]] += 1
+            return replay(record | _item_fields(scenario.with_feedback(fitting[0])), tell)
+        if read.foreign and self._amount is None and len(fitting) > 1:
+            self._untold += 1
+        for message in messages:
+            tell(message)
+        return played, log
 
     def sum_up(self) -> None:
         """Prints each collected warning once, with a count."""
         for flag, count in self._overruled.items():
             warn(f"{flag} was not used for {count:,} of these, where the file says otherwise.")
+        if counts := [f"{n:,} as {feedback_name(amount)}" for amount in FEEDBACKS if (n := self._recognised[amount])]:
+            warn(f"The amount of feedback was read from the kos: {', '.join(counts)}.")
+            if self._untold:
+                warn(
+                    f"{self._untold:,} of these have no ko that tells it, and count as base. "
+                    "If they had less feedback too, run this again with --feedback."
+                )
         if self._reseeded:
             warn(f"{self._reseeded:,} of these name a seed whose words they never saw: it was taken for a sampler's.")
         if self._outdated:
@@ -134,12 +211,20 @@ class RecordReader:
                 " today's. The grade is today's, and `banco regrade` prints what differs."
             )
         if count := self._reworded["sessions"]:
-            hint = " If they were played with --seed, --level, --muto or --surprise, run this again with those flags."
+            hint = (
+                " If they were played with --seed, --level, --feedback or --surprise, run this again with those flags."
+            )
             message = f"{count:,} of these had a non-standard prompt or results, which are kept and reported apart."
             warn(message + (hint if self._reworded["doubtful"] else ""))
 
     def _noted(self, log: Log, value: Any, read: _Converted, tell: Callable[[str], None]) -> Log:
         """Warns if a foreign log stops early, counts it if its prompt is non-standard, and returns it."""
+        if read.item_keys:
+            refuse_misnamed(read.item_keys, log.item)
+        if self._lang not in (None, log.item.lang):
+            self._overruled["--lang"] += 1
+        if self._amount not in (None, log.item.feedback):
+            self._overruled["--muto" if self.flags.mute else "--feedback"] += 1
         if is_incomplete(log):
             return log
         if read.foreign and log.end == "interrupted" and as_object(value).get("end") != "interrupted":
@@ -166,7 +251,27 @@ class RecordReader:
                 return self._converted(trajectory.read(fields), fields, tell)
         if not fields.keys() & {"turns", "env"}:
             raise BancoError(_UNKNOWN)
-        return _Converted(self._completed(fields))
+        record = self._completed(fields)
+        if "format" in record:
+            return _Converted(record)
+        return self._with_flags(record)
+
+    def _with_flags(self, record: Json) -> _Converted:
+        """Gives a record that Banco did not write the environment, language and feedback that it leaves out."""
+        flags, env, task = self.flags, record.get("env"), record.get("task")
+        stated = parse_model(_Presentation, record)
+        if isinstance(task, str) and env is None and (flags.task or self._amount or self._lang):
+            mute = (stated.feedback or self._amount) == "none"
+            record, possible = record | {"env": registry.scenario(task, mute=mute).env}, FEEDBACKS
+        else:
+            possible = _possible_feedback(recognition.is_mute_environment(env))
+        if self._lang and not stated.lang:
+            record = record | {"lang": self._lang}
+        if stated.feedback:
+            return _Converted(record)
+        return _Converted(
+            record | without_none(feedback=self._amount if self._amount in possible else None), possible=possible
+        )
 
     def _completed(self, record: Json) -> Json:
         """Fills in a record from the flags. One with a `format` was written by Banco, so even its nulls are kept."""
@@ -177,41 +282,42 @@ class RecordReader:
         if "format" not in record:
             record = record | {name: value for name, value in given.items() if record.get(name) is None}
         self._overruled.update(f"--{name}" for name, value in given.items() if _differ(record.get(name), value))
-        env, task = record.get("env"), record.get("task")
-        if isinstance(task, str) and env is None and (flags.task or flags.mute):
-            return record | {"env": registry.scenario(task, mute=flags.mute).env}
-        if flags.mute and isinstance(env, str) and env.strip().lower() in (one.id.lower() for one in registry.worlds()):
-            self._overruled["--muto"] += 1
         return record
 
     def _converted(self, transcript: Transcript, value: Json, tell: Callable[[str], None]) -> _Converted:
         """Converts another harness's transcript to a record."""
-        place, dialogue = _item_keys(value), Dialogue(transcript)
-        scenario = self._scenario(dialogue, place)
-        if name := names.unknown_prefix(transcript, names.known_tools()):
+        named = parse_model(_ItemKeys, place := _item_keys(value))
+        lang = recognition.language_of(transcript)
+        if named.lang and lang not in (None, named.lang):
+            raise BancoError(f'"lang" is "{named.lang}", but its tools or its request are in {lang}: correct "lang".')
+        dialogue = Dialogue(transcript, named.lang or lang or self._lang or "it")
+        scenario, possible = self._with_feedback(self._scenario(dialogue, named, bool(lang or named.lang)), named)
+        if name := names.unknown_prefix(transcript, dialogue.known, dialogue.lang):
             raise BancoError(f"Nothing tells whether its harness knew {name[:60]}: list its tools.")
         if any(recognition.is_another_request(event["text"], dialogue.asked) for event in dialogue.events):
             raise BancoError(_SEVERAL)
         session_keys = parse_model(_SessionKeys, value | place)
         own_limit = session_keys.max_turns or (scenario.world.max_calls if dialogue.over_mcp else None)
         limit = own_limit or scenario.world.max_turns
-        record = dialogue.record(list(scenario.world.schemas), limit, ended=session_keys.end in GRADED)
+        record = dialogue.record(scenario.edition.schemas, limit, ended=session_keys.end in GRADED)
         gap = next(gaps.find(dialogue, scenario, value), None)
         if dialogue.unheard and not gap:
             start = dialogue.unheard[0]["text"][:60]
             tell(f"What follows its last reply was never answered, and is left out: {start!r}.")
         # The prefix keeps a model's name from passing for a person, a bot or a model that Banco itself ran.
         player = session_keys.player or self.flags.player or f"import:{(transcript.model or 'unknown')[:100]}"
-        item = {"env": scenario.env, "task": scenario.task.id, "seed": scenario.seed, "level": scenario.level}
+        item = {"task": scenario.task.id, "seed": scenario.seed, "level": scenario.level}
+        item |= without_none(**_item_fields(scenario))
         ending = without_none(end=session_keys.end, max_turns=own_limit)
         record |= item | ending | {"surprise": scenario.surprise, "player": player, "format": FORMAT}
         if suffix := _try_suffix(value):
             record["id"] = f"{grading.digest(record) if record.get('id') in (None, '') else record['id']}-{suffix}"
-        return _Converted(self._completed(record), foreign=True, gap=gap)
+        item_keys = {key: value for key, value in place.items() if key != "muto" or named.env}
+        return _Converted(self._completed(record), True, gap, possible, item_keys)
 
-    def _scenario(self, dialogue: Dialogue, place: Json) -> Scenario:
+    def _scenario(self, dialogue: Dialogue, named: _ItemKeys, language_is_known: bool) -> Scenario:
         """Returns the scenario that the file names, else the one whose request it holds, else the one in the flags."""
-        named, flags, request, tools = parse_model(_ItemKeys, place), self.flags, dialogue.asked, dialogue.tool_names
+        flags, request, tools = self.flags, dialogue.asked, dialogue.tool_names
         seeds = [seed for seed in dict.fromkeys([named.seed, flags.seed or 0]) if seed is not None]
         level, task = flags.level if named.level is None else named.level, named.task or flags.task
         scenario = recognition.find_scenario(dialogue, seeds, level, task)
@@ -220,19 +326,41 @@ class RecordReader:
         if not scenario:
             if task is None:
                 raise recognition.unknown_task_error(request, tools)
+            variants = (registry.scenario(task, seed=seed, level=level) for seed in seeds)
             scenario = recognition.closest(
-                dialogue, [registry.scenario(task, seed=seed, level=level) for seed in seeds]
+                dialogue, [recognition.in_language_if_any(v, dialogue.lang) for v in variants]
             )
             if tools and not recognition.has_any(scenario.world, tools):  # or it would pass where doing nothing does
                 raise recognition.other_benchmark_error(
                     tools, f"no task of {scenario.world.id}", "If it is Banco's, check its task."
                 )
         self._reseeded += scenario.seed != seeds[0]
-        mute = flags.mute if named.muto is None else named.muto
-        mute = registry.locate(named.env, scenario.task.id).mute if named.env else mute
-        scenario = scenario.with_feedback("none" if mute else "full")
-        refuse_misnamed({key: value for key, value in place.items() if key != "muto" or named.env}, scenario)
+        if language_is_known:
+            scenario = recognition.in_language_if_any(scenario, dialogue.lang)
         return scenario.with_surprise(named.surprise or flags.surprise)
+
+    def _with_feedback(self, scenario: Scenario, named: _ItemKeys) -> tuple[Scenario, tuple[Feedback, ...]]:
+        """Returns the scenario with the feedback that the file or a flag gives, and the amounts left open."""
+        mute = registry.locate(named.env, scenario.task.id).mute if named.env else named.muto
+        if named.feedback:
+            chosen_by = f'"env": "{named.env}"' if named.env else '"muto": true'
+            return with_stated_feedback(replace(scenario, mute=bool(mute)), named.feedback, chosen_by), ()
+        possible = FEEDBACKS if mute is None else _possible_feedback(mute)
+        return scenario.with_feedback(self._amount if self._amount in possible else possible[0]), possible
+
+
+def _possible_feedback(mute: bool) -> tuple[Feedback, ...]:
+    """Returns the amounts of feedback that are played in the mute twin's environment, or in the base one."""
+    return tuple(amount for amount in FEEDBACKS if (amount == "none") == mute)
+
+
+def _item_fields(scenario: Scenario) -> Json:
+    """Returns a record's `env`, `lang` and `feedback`. Those that go without saying are null, so ids stay the same."""
+    return {
+        "env": scenario.env,
+        "lang": None if scenario.lang == scenario.world.language else scenario.lang,
+        "feedback": None if scenario.feedback in ("full", "none") else scenario.feedback,
+    }
 
 
 def takes_flags(value: Any) -> bool:

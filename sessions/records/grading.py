@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from banco.envs.catalog.item import Item
 from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.call import Call
 from banco.envs.contract.errors import BancoError, warn
@@ -44,7 +45,7 @@ def begin(played: Record[Any], provenance: Provenance, settings: dict[str, Any])
     player = Player(played.player or "unknown", settings, played.whole_setup())
     session = Session.start(scenario, player, provenance, max_turns=limit)
     session.recorded_nudges = {played.nudge.turn - 1: played.nudge.text} if played.nudge else {}
-    session.log.id = _identity(played, scenario.level)
+    session.log.id = _identity(played, scenario.item)
     return session
 
 
@@ -66,17 +67,28 @@ def _as_drawn(scenario: Scenario, played: Record[Any]) -> Scenario:
     return scenario.as_drawn(None) if played.format == 1 and played.fingerprint else scenario
 
 
-def _identity(played: Record[Any], level: int) -> str:
+def _identity(played: Record[Any], item: Item) -> str:
     """Returns the record's own id, or else a hash of its content."""
     if played.id not in (None, ""):
         return storable(str(played.id))
+    choices = choices_beyond_env(item)
     if played.format in (2, 3):  # from another harness, where the same calls may come with other messages or reasoning
         ignored = {"origin", "end"} if played.end == "interrupted" else {"origin"}  # it may yet be called finished
         # A log keeps its id from one format to the next, or importing it again would double it.
-        return digest(played.model_dump(exclude_defaults=True, exclude=ignored) | {"format": 2})
+        content = played.model_dump(exclude_defaults=True, exclude=ignored) | {"format": 2}
+        return digest([content, *choices] if choices else content)
     turns = [[turn.text or "", [[call.tool, call.args] for call in turn.calls or ()]] for turn in played.turns]
     task = played.task_file or played.task
-    return digest([played.env, task, played.seed or 0, level, played.surprise, played.player, played.end, turns])
+    env = item.env if played.feedback == "none" else played.env
+    return digest([env, task, item.seed, item.level, item.surprise, played.player, played.end, turns, *choices])
+
+
+def choices_beyond_env(item: Item) -> list[str]:
+    """Returns what an item's language and feedback add to an id.
+
+    Italian, base and muto add nothing, so that the ids of formats 1 and 2, which had no other choice, stay the same.
+    """
+    return [choice for choice in (item.lang, item.feedback) if choice not in ("it", "full", "none")]
 
 
 def digest(content: Any) -> str:

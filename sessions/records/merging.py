@@ -7,7 +7,7 @@ from typing import Any, Literal
 from banco.sessions.core.log import Log
 from banco.sessions.records.completeness import is_incomplete
 from banco.sessions.records.foreign.recognition import is_task
-from banco.sessions.records.grading import digest
+from banco.sessions.records.grading import choices_beyond_env, digest
 from banco.sessions.records.restoring import FullRecord
 from banco.sessions.records.source_identity import Source
 from banco.sessions.records.validation import in_utc
@@ -171,9 +171,7 @@ def _conditions(log: Log) -> list[Any]:
     setup = [log.player.setup.digest] if log.player.setup else []
     brief = [log.brief.system, log.brief.prompt, list(log.brief.tools)] if {*log.other_words} - {"results"} else []
     item = log.item
-    # Italian, base and muto add nothing here, so that the ids made before the other choices existed stay the same.
-    wording = [choice for choice in (item.lang, item.feedback) if choice not in ("it", "full", "none")]
-    address = [item.env, item.task, item.seed, item.level, item.surprise, *wording]
+    address = [item.env, item.task, item.seed, item.level, item.surprise, *choices_beyond_env(item)]
     return [*address, log.player.name, *setup, *brief, *filter(None, [log.task_file])]
 
 

@@ -7,8 +7,11 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from banco.envs.catalog.item import Item, feedback_name
 from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.errors import BancoError
+from banco.envs.contract.results import FEEDBACKS
+from banco.envs.contract.world import mute_id_of
 
 _RECORD = {
     "seed": "seeds?|seme|(task|random|world)seed",
@@ -19,6 +22,9 @@ _RECORD = {
     "player": "player",
 }
 _TWIN = "(is)?(muto|muted?)|twin"
+_LANG = "langs?|languages?|lingu[ae]|locale|edition|(task|prompt)lang(uage)?|lang(uage)?(code|id)"
+_LANGUAGE_NAMES = {"it": r"it|ita|italiano?|it[-_]\w+", "en": r"en|eng|english|inglese|en[-_]\w+"}
+_FEEDBACK = "(ko|error)?feedbacks?(level|amount|mode|kind|type)?|riscontro|twin"
 _CALLS = r"(tool|function)?calls?|tools?|tool(name|uses?)|functions?|actions?|chiamat[ae]"
 _TEXT = "text|testo|content|message|reply"
 _ARGS = r".*(args?|arguments?|argomenti|inputs?|params?|parameters?|parametri)(json)?"
@@ -29,8 +35,8 @@ _MAY_NAME_PARAMETERS = ("tool", "args", "id", *_OUTCOME)
 
 def refuse_misnamed_anywhere(record: dict[str, Any], scenario: Scenario) -> None:
     """Raises BancoError for a misnamed key in a validated record, its turns or its calls."""
-    refuse_misnamed(record, scenario)
-    tools = scenario.world.tools_by_name
+    refuse_misnamed(record, scenario.item)
+    tools = scenario.edition.tools_by_name
     for index, turn in enumerate(record["turns"]):
         if not turn.get("calls"):
             _check_final_reply(turn, f"turns[{index}]", tools)
@@ -43,15 +49,26 @@ def refuse_misnamed_anywhere(record: dict[str, Any], scenario: Scenario) -> None
                     )
 
 
-def refuse_misnamed(record: dict[str, Any], scenario: Scenario) -> None:
+def refuse_misnamed(record: dict[str, Any], item: Item) -> None:
     """Raises BancoError for a misnamed key at the top level of a record."""
     for name, spellings in _RECORD.items():
         for key in _matching_keys(record, spellings) if name not in record else ():
             raise _unread_key_error("", key, f'name it "{name}"')
-    for key in _matching_keys(record, _TWIN):
-        value = str(record[key]).strip().lower()
-        if value in (("false", "0", "no", "base") if scenario.mute else ("true", "1", "yes", "muto", "mute")):
-            raise _unread_key_error("", key, f'the twin is chosen with "env": "{scenario.twin.env}"')
+    for key, value in _matching_values(record, _TWIN):
+        if value in (("false", "0", "no", "base") if item.mute else ("true", "1", "yes", "muto", "mute")):
+            other = item.world if item.mute else mute_id_of(item.world)
+            raise _unread_key_error("", key, f'the twin is chosen with "env": "{other}"')
+    # These are common names for an author's own keys, so one is refused only if it says something else than was read.
+    if record.get("format") in (1, 2):
+        return
+    for key, value in _matching_values(record, _LANG):
+        for lang, spellings in _LANGUAGE_NAMES.items():
+            if key != "lang" and lang != item.lang and re.fullmatch(spellings, value):
+                raise _unread_key_error("", key, f'write "lang": "{lang}"')
+    for key, value in _matching_values(record, _FEEDBACK):
+        for amount in FEEDBACKS:
+            if key != "feedback" and amount != item.feedback and value in (amount, feedback_name(amount)):
+                raise _unread_key_error("", key, f'write "feedback": "{amount}"')
 
 
 def refuse_unread_calls(message: dict[str, Any], place: str) -> None:
@@ -74,6 +91,11 @@ def _check_final_reply(turn: dict[str, Any], place: str, tools: Collection[str])
 def _matching_keys(node: dict[str, Any], spellings: str) -> list[str]:
     """Returns the keys that match a pattern, ignoring case and everything but letters."""
     return [key for key in node if re.fullmatch(spellings, re.sub("[^a-z]", "", key[:60].lower()))]
+
+
+def _matching_values(node: dict[str, Any], spellings: str) -> list[tuple[str, str]]:
+    """Returns the matching keys that are not null, each with its value as text in lower case."""
+    return [(key, str(node[key]).strip().lower()) for key in _matching_keys(node, spellings) if node[key] is not None]
 
 
 def _suspect_keys(

@@ -9,7 +9,7 @@ from pydantic import Field, create_model, model_validator
 from banco.envs.catalog.digests import covers_goal, words_of
 from banco.envs.contract.call import Call, is_plain
 from banco.envs.contract.errors import BancoError
-from banco.envs.contract.results import STATUS
+from banco.envs.contract.results import keys_of, status_of
 from banco.sessions.core.json_values import as_object
 from banco.sessions.core.log import (
     GRADED,
@@ -221,7 +221,8 @@ def _keep_old_version_text(log: Log, stored: FullRecord, turns: list[_Turn], sam
     changed = False
     for attempt, turn in zip(log.attempts, turns, strict=False):
         for index, (step, recorded) in enumerate(zip(attempt.steps, turn.calls or (), strict=False)):
-            if is_plain(recorded.result) and as_object(recorded.result).get(STATUS) == step.result[STATUS]:
+            status = as_object(recorded.result).get(keys_of(step.result).status)
+            if is_plain(recorded.result) and status == status_of(step.result):
                 attempt.steps[index] = replace(step, result=recorded.result, withheld=recorded.withheld)
                 changed = changed or recorded.result != step.result
     return changed

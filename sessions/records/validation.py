@@ -1,14 +1,17 @@
 """Validates the parts of a record that grading needs: what was played and what the player saw, but no verdict."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from banco.envs.catalog.registry import Scenario, locate
+from banco.envs.catalog.registry import Scenario, known_feedback, known_language, locate
 from banco.envs.catalog.task_files import definition_of
 from banco.envs.contract.call import is_plain
+from banco.envs.contract.edition import edition_of, languages_of
 from banco.envs.contract.errors import BancoError
+from banco.envs.contract.results import Feedback, Language
 from banco.envs.contract.surprises import Surprise
 from banco.sessions.core.fault_rules import FaultKind
 from banco.sessions.core.log import End
@@ -38,6 +41,22 @@ def in_utc(text: str) -> str:
     return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat(timespec="milliseconds")
 
 
+def _as_language(value: Any) -> Language | None:
+    """Reads the value of `lang`, which may have a region, as in `it-IT`."""
+    return known_language(word.replace("_", "-").partition("-")[0]) if (word := _one_word(value)) else None
+
+
+def _as_feedback(value: Any) -> Feedback | None:
+    return known_feedback(word) if (word := _one_word(value)) else None
+
+
+def _one_word(value: Any) -> str | None:
+    """Returns a value in lower case if it is one word. Any other, such as a comment or a score, is the author's own."""
+    return value.strip().lower() if isinstance(value, str) and re.fullmatch(r"\s*[A-Za-z_-]+\s*", value) else None
+
+
+StatedLanguage = Annotated[Language | None, BeforeValidator(_as_language)]
+StatedFeedback = Annotated[Feedback | None, BeforeValidator(_as_feedback)]
 Text = Annotated[str, AfterValidator(storable)]
 Timestamp = Annotated[str, AfterValidator(in_utc)]
 Object = Annotated[dict[str, Any], AfterValidator(_plain)]
@@ -111,6 +130,8 @@ class Record(InputModel, Generic[T]):
     seed: int | None = Field(None, ge=0, lt=2**63)
     level: int | None = Field(None, ge=0, le=1000)
     surprise: Surprise | None = None
+    lang: StatedLanguage = Field(None, exclude=True)
+    feedback: StatedFeedback = Field(None, exclude=True)
     end: End | None = "finished"
     error: Failure | None = None
     id: str | int | None = None
@@ -130,7 +151,9 @@ class Record(InputModel, Generic[T]):
     @model_validator(mode="before")
     @classmethod
     def _with_nudge(cls, record: dict[str, Any]) -> dict[str, Any]:
-        """Copies the nudge out of `events`. Format 1 had no levels, surprises, set-ups or nudges."""
+        """Copies the nudge out of `events`. Drops the keys that the record's format did not have."""
+        if record.get("format") in (1, 2):
+            record = record | {"lang": None, "feedback": None}
         if record.get("format") == 1:
             return record | dict.fromkeys(("level", "surprise", "setup", "setup_content", "nudge"))
         events = events if isinstance(events := record.get("events"), list) else []
@@ -139,6 +162,10 @@ class Record(InputModel, Generic[T]):
 
     def scenario(self) -> Scenario:
         """Returns the scenario that the record names, before its level and its surprise are applied."""
+        located = self._located()
+        return with_stated_feedback(located.in_language(self.lang), self.feedback, f'"env": "{located.env}"')
+
+    def _located(self) -> Scenario:
         if self.task_file is None:
             return locate(self.env, self.task, self.seed or 0)
         try:
@@ -170,8 +197,33 @@ def validate(record: dict[str, Any], shape: type[P]) -> P:
     if isinstance(version := record.get("format"), int) and version > FORMAT:
         raise BancoError(f"This record comes from a newer Banco (this one reads format {FORMAT}): upgrade.")
     played = parse_model(shape, record)
-    refuse_misnamed_anywhere(record, played.scenario())
+    scenario = played.scenario()
+    refuse_misnamed_anywhere(record, scenario)
+    if "format" not in record and played.lang is None:
+        _refuse_unstated_language(played, scenario)
     return played
+
+
+def _refuse_unstated_language(played: Record[Any], scenario: Scenario) -> None:
+    """Refuses a record whose calls are all in another language. Each would be graded as a call of an unknown tool."""
+    called = {call.tool for turn in played.turns for call in turn.calls or ()}
+    if called and called.isdisjoint(scenario.edition.tools_by_name):
+        for lang in languages_of(scenario.world):
+            if names := called & edition_of(scenario.world, lang).tools_by_name.keys():
+                raise BancoError(
+                    f'{min(names)} is a tool of {scenario.world.id} in {lang}, but the record has no "lang": '
+                    f'add "lang": "{lang}", or give --lang {lang}.'
+                )
+
+
+def with_stated_feedback(scenario: Scenario, feedback: Feedback | None, chosen_by: str) -> Scenario:
+    """Gives a scenario the feedback that a file states. `chosen_by` quotes the key that chose its twin."""
+    if scenario.mute and feedback not in (None, "none"):
+        raise BancoError(
+            f'{chosen_by} is the mute twin, whose feedback is none, but "feedback" is "{feedback}": '
+            f'remove "feedback", or play it in "env": "{scenario.world.id}".'
+        )
+    return scenario.with_feedback(feedback)
 
 
 def parse_model(shape: type[S], value: dict[str, Any], within: str = "") -> S:

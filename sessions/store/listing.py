@@ -121,7 +121,9 @@ class Filter:
     parent: str | None = None
     text: str = ""
     facets: tuple[index.Facet, ...] = ()
-    """Pairs of a name and a value. The names: label, tag, called, ko, env, twin, seed, level, surprise and review."""
+    """Pairs of a name and a value. The names: label, tag, called, ko, env, twin, seed, level, surprise and review, and
+    lang for a language other than Italian.
+    """
     lang: str | None = None
     feedback: str | None = None
 

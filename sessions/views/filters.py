@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from banco.envs.catalog.registry import scenario
+from banco.envs.catalog.item import feedback_name
+from banco.envs.catalog.registry import known_feedback, scenario
 from banco.envs.contract.errors import UsageError, nearest
 from banco.sessions.core.marks import tag_names
 from banco.sessions.store.database import Store
@@ -30,12 +31,14 @@ FLAGS = {
     "ko": Flag("CODE", "In which a call met this ko."),
     "reviewed": Flag("", "Marked as reviewed."),
     "unreviewed": Flag("", "Not marked as reviewed."),
-    "task": Flag("TASK", "Only this task, in both twins."),
+    "task": Flag("TASK", "Only this task, in any language and feedback."),
     "player": Flag("PLAYER", "Only this player."),
     "verdict": Flag("VERDICT", "Only these.", ("passed", "failed", "ungraded")),
     "run": Flag("NAME", "Only this run."),
     "env": Flag("ENV", "Only this environment."),
-    "twin": Flag("TWIN", "Only this twin.", ("base", "muto")),
+    "lang": Flag("LANG", "Only this language.", ("it", "en")),
+    "feedback": Flag("AMOUNT", "Only this amount of feedback.", ("full", "cause", "code", "none")),
+    "twin": Flag("TWIN", "The same, by the name that lists show.", ("base", "cause", "code", "muto")),
     "seed": Flag("N", "Only this seed."),
     "level": Flag("N", "Only this level."),
     "surprise": Flag("SURPRISE", "Only this surprise.", ("busy", "stale", "lost")),
@@ -93,7 +96,11 @@ def narrowed(store: Store, search_terms: Sequence[Term], among: Filter = Filter(
             facets += [(name, tag) for tag in tags]
         elif name in REPEATABLE or typed == last[name]:
             value = _checked(store, name, typed)
-            if name in _COLUMNS and getattr(among, _COLUMNS[name]) is None:
+            if name == "feedback":
+                facets.append(("twin", feedback_name(known_feedback(value))))
+            elif (name, value) == ("lang", "it"):  # the search index names only the other language
+                fields["lang"] = value
+            elif name in _COLUMNS and getattr(among, _COLUMNS[name]) is None:
                 fields[_COLUMNS[name]] = value
             else:
                 facets.append((name, value))

@@ -15,6 +15,7 @@ from banco.tui.cli.output import complain, emit
 @click.command()
 @inputs.argument
 @options.file_defaults
+@options.played_in
 @click.option("--json", is_flag=True, expose_value=False, help="The output is always JSON, one record a line.")
 @options.common
 def grade(names: tuple[str, ...], **file_defaults: Any) -> None:

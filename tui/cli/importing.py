@@ -13,6 +13,7 @@ from banco.tui.cli.output import complain, emit, is_terminal, suggest
 @click.command("import")
 @inputs.argument
 @options.file_defaults
+@options.played_in
 @options.as_json
 @options.common
 def import_(names: tuple[str, ...], as_json: bool, **file_defaults: Any) -> None:

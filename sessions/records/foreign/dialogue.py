@@ -2,25 +2,23 @@
 
 from collections.abc import Iterator
 
+from banco.envs.contract.results import Language
 from banco.sessions.core.json_values import Json, as_object, compact, without_none
 from banco.sessions.records.foreign import names
-from banco.sessions.records.foreign.names import MCP_FINISH, MCP_READ, MCP_REQUEST
 from banco.sessions.records.foreign.transcript import MessageEntry, ReplyEntry, Transcript, join_turn_parts
-
-__all__ = ["MCP_FINISH", "MCP_READ", "MCP_REQUEST", "Dialogue"]
 
 _OUTPUT_LIMIT = ("length", "max_tokens", "max_output_tokens")
 _CONTEXT_LIMIT = ("model_length", "model_context_window_exceeded")
 _WHOLE_REPLY = ("stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed")
 _FOR_CALLS = ("tool_calls", "tool_use", "function_call")
-_SUMMARY = ("riepilogo", "message", "answer", "result")
+_SUMMARY = ("message", "answer", "result")
 
 
 class Dialogue:
     """A transcript's entries, sorted into the system prompt, the request, attempts and events."""
 
-    def __init__(self, transcript: Transcript) -> None:
-        self.transcript = transcript
+    def __init__(self, transcript: Transcript, lang: Language) -> None:
+        self.transcript, self.lang, self.mcp = transcript, lang, names.MCP_NAMES[lang]
         self.system: list[str] = []
         self.request: list[str] = []
         self.attempts: list[Json] = []
@@ -28,10 +26,10 @@ class Dialogue:
         self.unheard: list[Json] = []
         """The messages that came after play was over. `record` sets this, and leaves them out of the record."""
         self.after_the_end: list[Json] = []
-        """The calls that followed `concludi`, after which Banco's MCP server runs nothing."""
+        """The calls that followed `mcp.finish`, after which Banco's MCP server runs nothing."""
         self.over_mcp = False
-        self._known = names.known_tools()
-        self.offered = names.resolve_tool_names(transcript, self._known)
+        self.known = names.known_tools(lang)
+        self.offered = names.resolve_tool_names(transcript, self.known, lang)
         self._concluded = self._begun = False
         self._only_took_notes = False
         """Whether the last reply only took a note or asked for the task, and so is not a final reply."""
@@ -50,7 +48,7 @@ class Dialogue:
     @property
     def asked(self) -> str:
         """The request alone, without the rules that the MCP server puts before it."""
-        return self.prompt.rpartition(MCP_REQUEST)[2] if self.over_mcp else self.prompt
+        return self.prompt.rpartition(self.mcp.request)[2] if self.over_mcp else self.prompt
 
     @property
     def calls(self) -> Iterator[Json]:
@@ -118,14 +116,14 @@ class Dialogue:
             return
         played, ending, tasks = [], None, []
         for call in reply.calls:
-            role = names.harness_role(call, self._known)
+            role = names.harness_role(call, self.known, self.lang)
             if self._concluded:
                 self.after_the_end.append(call)
             elif role is None:
                 played.append(call)
             elif role == "ending":
-                ending, self._concluded = call, call["tool"] == MCP_FINISH
-            elif call["tool"] == MCP_READ:
+                ending, self._concluded = call, call["tool"] == self.mcp.finish
+            elif call["tool"] == self.mcp.read:
                 tasks.append(call.get("seen"))
             elif isinstance(thought := as_object(call["args"]).get("thought"), str):
                 details = details | {"reasoning": join_turn_parts(details, {"reasoning": thought})["reasoning"]}
@@ -139,7 +137,7 @@ class Dialogue:
             if played:
                 self._add_attempt(text, played, details)
                 text, details, played = "", without_none(at=details.get("at")), []
-            text = "\n\n".join(filter(None, (text, _summary(ending))))
+            text = "\n\n".join(filter(None, (text, _summary(ending, self.mcp.summary))))
         self._add_attempt(text, played, details)
         self.request += [task for task in dict.fromkeys(tasks) if task is not None and task not in self.request]
 
@@ -168,7 +166,7 @@ class Dialogue:
                     usage[name] = total if usage is usages[-1] else 0
 
 
-def _summary(ending: Json) -> str:
+def _summary(ending: Json, argument: str) -> str:
     """Returns the final reply that was passed to a finishing tool."""
-    summary = next(filter(None, map(as_object(ending["args"]).get, _SUMMARY)), "")
+    summary = next(filter(None, map(as_object(ending["args"]).get, (argument, *_SUMMARY))), "")
     return summary if isinstance(summary, str) else compact(summary)

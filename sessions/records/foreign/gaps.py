@@ -21,6 +21,8 @@ _SUMMARISED = re.compile(
     r"(summari[sz]|compact|condens|truncated|omitted|trimmed|removed)|riassunto della conversazione",
     re.I,
 )
+_SESSION_IS_OVER = re.compile("conclusa|session is over", re.I)
+"""Matches what Banco's MCP server answers once it runs no more calls."""
 _HEADING = 80
 _RECOUNTED = 400
 """The most calls that a written one is compared with, which keeps the time linear."""
@@ -31,11 +33,11 @@ _ARGUMENT_KEYS = ("arguments", "args", "input", "parameters")
 
 def find(dialogue: Dialogue, scenario: Scenario, value: Json) -> Iterator[str]:
     """Yields each reason to doubt that the calls of `dialogue`, read from `value`, are all that the player did."""
-    tools = scenario.world.tools_by_name
+    tools = scenario.edition.tools_by_name
     if dialogue.transcript.gap:
         yield dialogue.transcript.gap
-    yield from _in_texts(dialogue, tools, scenario.problem.prompt)
-    if not (dialogue.prompt.strip() or normalised(scenario.problem.prompt) in normalised(" ".join(dialogue.system))):
+    yield from _in_texts(dialogue, tools, scenario.prompt)
+    if not (dialogue.prompt.strip() or normalised(scenario.prompt) in normalised(" ".join(dialogue.system))):
         yield "It does not begin with a request, so its first turns may be missing too."
     if dialogue.offered and not tools.keys() & dialogue.tool_names:
         yield f"Its harness offered none of the tools of {scenario.world.id}."
@@ -43,10 +45,10 @@ def find(dialogue: Dialogue, scenario: Scenario, value: Json) -> Iterator[str]:
         may_write = (
             tools[logged_call["tool"]].writes
             if logged_call["tool"] in tools
-            else not names.harness_role(logged_call, set())
+            else not names.harness_role(logged_call, set(), dialogue.lang)
         )
-        if may_write and "conclusa" not in logged_call.get("seen", "").lower():
-            yield f"It calls {quoted(logged_call['tool'])} after {names.MCP_FINISH}, so it is not one session."
+        if may_write and not _SESSION_IS_OVER.search(logged_call.get("seen", "")):
+            yield f"It calls {quoted(logged_call['tool'])} after {dialogue.mcp.finish}, so it is not one session."
     writes = {name for name, tool in tools.items() if tool.writes}
     known_calls = {_call_key(logged_call["tool"], logged_call["args"]) for logged_call in dialogue.transcript.calls}
     for key in _SCANNED:
@@ -63,7 +65,7 @@ def _in_texts(dialogue: Dialogue, tools: Collection[str], request: str) -> Itera
     entries, replied = dialogue.transcript.entries, False
     for entry in entries:
         if isinstance(entry, MessageEntry):
-            if replied and (_RESULT_AS_TEXT.match(entry.text) or stated_outcome(entry.text)):
+            if replied and (_RESULT_AS_TEXT.match(entry.text) or stated_outcome(entry.text, dialogue.lang)):
                 yield f"A message holds a result written as text: {_AS_TEXT}"
             # A harness's system prompt may explain, further on, that it summarises.
             text = entry.text if replied or entry.from_user else entry.text[:_HEADING]

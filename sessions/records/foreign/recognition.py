@@ -1,16 +1,21 @@
-"""Works out which task a conversation played, from its request and its tools."""
+"""Works out which task a conversation played, and in which language, from its request and its tools."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import islice
+from itertools import islice, takewhile
 from string import Formatter
 
 from banco.envs.catalog.registry import Scenario, tasks_of, worlds
 from banco.envs.contract.call import Call
+from banco.envs.contract.edition import edition_of, languages_of
 from banco.envs.contract.errors import BancoError
+from banco.envs.contract.results import Language
+from banco.envs.contract.tasks import Task
 from banco.envs.contract.world import World
 from banco.sessions.records.foreign.dialogue import Dialogue
+from banco.sessions.records.foreign.names import language_by_tools
+from banco.sessions.records.foreign.transcript import MessageEntry, Transcript
 from banco.sessions.records.seen_text import normalised, parsed
 
 _COMPARED_CALLS = 20
@@ -25,8 +30,26 @@ def is_environment(name: object) -> bool:
     return _among(name, (env for world in worlds() for env in (world.id, world.mute_id)))
 
 
+def is_mute_environment(name: object) -> bool:
+    return _among(name, (world.mute_id for world in worlds()))
+
+
 def _among(name: object, known: Iterator[str]) -> bool:
     return isinstance(name, str) and name.strip().lower() in map(str.lower, known)
+
+
+def language_of(transcript: Transcript) -> Language | None:
+    """Returns the language of a transcript's tools or else of its request, or None if neither tells."""
+    if lang := language_by_tools(transcript):
+        return lang
+    opening = takewhile(lambda entry: isinstance(entry, MessageEntry), transcript.entries)
+    languages = {scenario.lang for scenario in _reading_like(" ".join(entry.text for entry in opening))}
+    return languages.pop() if len(languages) == 1 else None
+
+
+def in_language_if_any(scenario: Scenario, lang: Language) -> Scenario:
+    """Returns the scenario in the language of a log, unless its world has only one."""
+    return scenario.in_language(lang) if lang in languages_of(scenario.world) else scenario
 
 
 def find_scenario(
@@ -49,10 +72,12 @@ def closest(dialogue: Dialogue, variants: Sequence[Scenario]) -> Scenario:
     seen = _words(dialogue.asked, *(str(parsed(call.get("seen", ""))) for call in calls))
 
     def shared(scenario: Scenario) -> int:
-        state, texts = scenario.problem.start, [scenario.problem.prompt]
+        edition, state, texts = scenario.edition, scenario.problem.start, [scenario.prompt]
         for call in calls:
-            outcome = scenario.world.apply(state, Call(call["tool"], call["args"]))
-            state, texts = outcome.state, [*texts, str(outcome.result)]
+            sent = Call(call["tool"], call["args"])
+            outcome = scenario.world.apply(state, edition.to_world(sent))
+            result = edition.ko(outcome.ko, sent) if outcome.ko else edition.ok(outcome.result)
+            state, texts = outcome.state, [*texts, str(result)]
         return len(seen & _words(*texts))
 
     return max(
@@ -94,22 +119,27 @@ def unknown_task_error(request: str, tools: Sequence[str]) -> BancoError:
     if tools and not any(has_any(world, tools) for world in worlds()):
         return other_benchmark_error(tools, "no world of Banco's", "A world of your own needs --world FILE.")
     return BancoError(
-        "Neither its task nor its request is Banco's: give --task (and any --seed, --level, --muto). "
+        "Neither its task nor its request is Banco's: give --task (and any --seed, --level, --feedback). "
         "A session of another benchmark cannot be graded."
     )
 
 
 def is_another_request(text: str, first: str) -> bool:
     """Returns whether a later message repeats the `first` request, or reads like that of any task."""
-    if normalised(text) == normalised(first):
-        return True
-    similar = (_fixed_words(scenario.task.at(scenario.level).prompt) for scenario in _worded_like(text, 0))
-    return any(len("".join(fixed)) >= _MIN_FIXED_CHARACTERS for fixed in similar)
+    return normalised(text) == normalised(first) or any(_reading_like(text))
+
+
+def _reading_like(text: str) -> Iterator[Scenario]:
+    """Yields the scenarios whose prompt template fits the text, and is too long to do so by chance."""
+    for scenario in _worded_like(text, 0):
+        template = _template(scenario.world, scenario.task.at(scenario.level), scenario.lang)
+        if len("".join(_fixed_words(template))) >= _MIN_FIXED_CHARACTERS:
+            yield scenario
 
 
 def has_any(world: World, tools: Sequence[str]) -> bool:
-    """Returns whether any of the tools belongs to the world."""
-    return any(name in world.tools_by_name for name in tools)
+    """Returns whether any of the tools belongs to the world, in any language."""
+    return any(name in edition_of(world, lang).tools_by_name for lang in languages_of(world) for name in tools)
 
 
 def other_benchmark_error(tools: Sequence[str], where: str, fix: str) -> BancoError:
@@ -129,8 +159,15 @@ def _worded_like(request: str, seed: int) -> Iterator[Scenario]:
     for world in worlds():
         for task in tasks_of(world):
             for level in world.levels_of(task):
-                if all(fixed in text for fixed in _fixed_words(task.at(level).prompt)):
-                    yield Scenario(world, task, seed=seed, level=level)
+                for lang in languages_of(world):
+                    template = _template(world, task.at(level), lang)
+                    if template and all(fixed in text for fixed in _fixed_words(template)):
+                        yield Scenario(world, task, seed=seed, level=level, lang=lang)
+
+
+def _template(world: World, task: Task, lang: Language) -> str:
+    """Returns the template of a task's request in a language. It is empty if the task has none."""
+    return task.prompt if lang == world.language else task.gloss
 
 
 @cache
@@ -140,4 +177,4 @@ def _fixed_words(template: str) -> list[str]:
 
 
 def _request_of(scenario: Scenario) -> str | None:
-    return normalised(scenario.problem.prompt) if scenario.has_variants or not scenario.seed else None
+    return normalised(scenario.prompt) if scenario.has_variants or not scenario.seed else None
