@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from banco.envs import scenario
 from banco.sessions.debugging.breakpoints import Breakpoints
+from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.views.run_form import split_players
 from tests.sessions.helpers import BANCO
 from tests.tui.driving import SMALL, playing, running
@@ -100,6 +102,16 @@ async def test_a_call_that_is_dropped_or_taken_over_gets_a_plain_ko(takes_over):
         assert ui.log.verdict.passed == takes_over and len(ui.log.steps) == takes_over
         assert ui.log.events[0].kind == "drop"
     assert json.loads(written("result")) == {"esito": "ko"}
+
+
+async def test_a_dropped_call_gets_its_ko_in_the_language_of_the_session():
+    spec = PlayerSpec.parse(script(f"""{CALL} ship_order '{{"order_id": "ORD-105"}}' > result"""))
+    async with running(lambda app: app.play(scenario("M8", lang="en", feedback="code"), spec, False)) as ui:
+        stop(ui, "write")
+        await ui.go("r")
+        await ui.press("d")
+        await ui.go("r")
+    assert json.loads(written("result")) == {"status": "ko"}
 
 
 async def test_a_call_made_while_another_screen_is_open_is_played_afterwards():
@@ -286,7 +298,7 @@ async def test_a_run_of_commands_is_started_in_the_form_and_watched_live():
             await ui.type(typed)
             await ui.press("tab")
         await ui.press("enter")
-        assert "set twins to both" in words(ui)
+        assert "leave out paired" in words(ui)
         await ui.type("base")
         await ui.press("enter")
         await choose(ui, "Start")
