@@ -13,6 +13,7 @@ from banco.envs.contract.call import Call
 from banco.envs.contract.surprises import Surprise
 from banco.envs.contract.tasks import Evidence, Trap
 from banco.graders.verdict import describe_write
+from banco.sessions.core.languages import in_language_if_possible
 from banco.sessions.core.log import Log, Player, Provenance
 from banco.sessions.core.session import Session
 from banco.sessions.demos import surprise_demo
@@ -24,12 +25,15 @@ _MOST_STRIKING_FIRST: tuple[Surprise, ...] = ("lost", "stale", "busy")
 _NO_TRAP = Trap("no-trap", [], "This task hides no trap: the way to miss it is to read and then stop.")
 
 
-def demo_scenarios(level: int | None = None, surprise: Surprise | None = None) -> list[Scenario]:
+def demo_scenarios(
+    level: int | None = None, surprise: Surprise | None = None, lang: str | None = None
+) -> list[Scenario]:
     """Returns the demos in order: featured traps, their surprises, then the rest.
 
-    With `surprise`, returns only the tasks that it applies to.
+    With `surprise`, returns only the tasks that it applies to. A task that lacks `lang` stays in its own language.
     """
     scenarios = at_levels(select(world.id for world in worlds()), None if level is None else range(level, level + 1))
+    scenarios = [in_language_if_possible(scenario, lang) for scenario in scenarios]
     featured = [name for world in worlds() for name in world.featured_demos]
     rank = {name: index for index, name in enumerate(featured)}
     scenarios.sort(key=lambda scenario: rank.get(scenario.task.id, len(featured)))
@@ -58,7 +62,11 @@ def traps_of(scenario: Scenario) -> list[Trap]:
 
 
 def slides(scenario: Scenario, trap: Trap) -> list[Slide]:
-    """Returns the slides for one trap of a task."""
+    """Returns the slides for one trap of a task, in the scenario's language."""
+    return [replace(slide, caption=scenario.edition.text(slide.caption)) for slide in _slides(scenario, trap)]
+
+
+def _slides(scenario: Scenario, trap: Trap) -> list[Slide]:
     opening = Slide("request", "The request", _OPENING)
     if scenario.surprise:
         return [opening, *surprise_demo.slides(scenario)]
@@ -81,20 +89,19 @@ def _play(scenario: Scenario, route: Sequence[Call]) -> Session:
     """Plays the plan's reads, then each call of `route` as a turn, then a final reply."""
     session = Session.start(scenario, Player("bot:demo"), Provenance("demo"), max_turns=10**6)
     for turn in [*filter(None, scenario.problem.plan.reads), *([call] for call in route), []]:
-        session.play(turn)
+        session.play(map(scenario.edition.from_world, turn))
     return session
 
 
 def _exhibits(session: Session, evidence: Sequence[Evidence]) -> Iterator[Exhibit]:
     """Yields the look-ups that show the evidence, then the tables of any evidence that no look-up shows."""
     unseen, tools = dict.fromkeys(evidence), session.scenario.world.tools_by_name
-    for step in session.log.steps:
-        if step.ok and not tools[step.call.tool].writes:
-            rows = next((value for value in step.result.values() if isinstance(value, list)), [])
-            hits = {
-                place: i for place in evidence for i, row in enumerate(rows) if _has_key(place[1], row, step.result)
-            }
-            hits = {place: i for place, i in hits.items() if _shows_record(session, place, rows[i], step.result)}
+    for step, effect in zip(session.log.steps, session.trace.effects, strict=True):
+        if step.ok and not tools[effect.call.tool].writes:
+            result = effect.result  # in the world's own words, as the evidence is
+            rows = next((value for value in result.values() if isinstance(value, list)), [])
+            hits = {place: i for place in evidence for i, row in enumerate(rows) if _has_key(place[1], row, result)}
+            hits = {place: i for place, i in hits.items() if _shows_record(session, place, rows[i], result)}
             if hits:
                 unseen = {place: None for place in unseen if place not in hits}
                 yield Exhibit(step, list(hits.values()))
@@ -134,7 +141,8 @@ def _caption(tempting: Session, number: int, trap: Trap) -> tuple[str, str, Tone
         return "A ko", "The world refuses the tempting call. The turn is spent, and nothing changes.", "warning"
     if not step.changes:
         return "One more look-up", f"Reading changes nothing. {trap.why}", "plain"
-    narration = describe_write(tempting.trace, tempting.trace.effects[number - 1])
+    effect = tempting.trace.effects[number - 1]
+    narration = describe_write(tempting.trace, effect)
     if step.wrong and step.standing == "lost" and not lost:
         return "The point of no return", f"{narration}. The answer is ok, with no warning, and the goal is lost.", "bad"
     if step.wrong:
@@ -142,7 +150,7 @@ def _caption(tempting: Session, number: int, trap: Trap) -> tuple[str, str, Tone
         if step.standing == "repairable":
             caption += " It could still be undone, but nothing says that it should be."
         return "A wrong call", caption, "bad"
-    if step.call not in tempting.scenario.problem.plan.solution:  # the grader blames only what it leaves undone
+    if effect.call not in tempting.scenario.problem.plan.solution:  # the grader blames only what it leaves undone
         return "Not the call that was needed", f"{narration}. {trap.why}", "bad"
     if any(earlier.wrong for earlier in steps[: number - 1]):
         return "A right call", f"{narration}. It does not make up for the wrong one.", "plain"

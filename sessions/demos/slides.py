@@ -22,7 +22,7 @@ class Route:
     behind: bool = True
     """Whether to show what the player cannot see: the state, and a withheld explanation."""
     news: Sequence[Change] | None = None
-    """For a look-up that is repeated, how its result differs from the first time."""
+    """For a look-up that is repeated, how its result differs from the first time, in the player's language."""
 
 
 @dataclass(frozen=True)

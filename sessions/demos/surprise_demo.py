@@ -66,7 +66,7 @@ def _refused_slides(muto: Scenario) -> Iterator[Slide]:
         behind = "The system was busy for a moment. Nothing was wrong with the call, and nothing changed."
         after = "The same call, sent again, is accepted."
     else:
-        wrong = "It insists", _finish_with(_until_ko(muto), [twins[0][1].steps[-1].call])
+        wrong = "It insists", _finish_with(_until_ko(muto), [muto.edition.to_world(twins[0][1].steps[-1].call)])
         behind = "Between the look-up and the call, someone else changed the world. That is not the player's doing."
         after = "The same request, on the world as it is now, has another answer."
         if _passed(wrong[1]):
@@ -99,14 +99,14 @@ def _until_ko(scenario: Scenario) -> Session:
     plan = scenario.problem.plan
     for turn in [*filter(None, plan.reads), *([call] for call in plan.solution)]:
         if not session.trace.struck:
-            session.play(turn)
+            session.play(map(scenario.edition.from_world, turn))
     return session
 
 
 def _finish_with(session: Session, calls: Sequence[Call]) -> Log:
-    """Plays each call as a turn, then a final reply."""
+    """Plays each call, given in the world's own words, as a turn, and then a final reply."""
     for turn in [*([call] for call in calls), []]:
-        session.play(turn)
+        session.play(map(session.scenario.edition.from_world, turn))
     return session.log
 
 
@@ -134,9 +134,9 @@ def _revealing_reads(scenario: Scenario) -> list[Call]:
     """
     session = _until_ko(replace(scenario, surprise="lost") if scenario.surprise == "busy" else scenario)
     trace, reads = session.trace, sum(map(len, scenario.problem.plan.reads))
-    first = session.log.steps[:reads]
-    changed = [step.call for step in first if trace.consider(step.call).result != step.result]
-    earlier_calls = [step.call for step in first]
+    first = trace.effects[:reads]
+    changed = [effect.call for effect in first if trace.consider(effect.call).result != effect.result]
+    earlier_calls = [effect.call for effect in first]
     return changed + [call for turn in trace.problem.plan.reads for call in turn if call not in earlier_calls]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from banco.envs.contract.call import Call, is_plain, spelled
-from banco.envs.contract.results import EXPLANATION, STATUS
+from banco.envs.contract.results import Result, data_of
 from banco.envs.contract.tools import Parameter
 from banco.sessions.views.safe_text import line
 
@@ -43,12 +43,14 @@ def texts_of(call: Call, parameters: Sequence[Parameter]) -> list[str]:
     return ["" if value is None else value if isinstance(value, str) else spelled(value) for value in values]
 
 
-def completions(value: Any) -> Iterator[str]:
-    """Yields the short strings in a result, such as ids, which a field can offer as completions."""
-    if isinstance(value, dict):
-        yield from completions([item for name, item in value.items() if name not in (STATUS, EXPLANATION)])
-    elif isinstance(value, list):
-        for item in value:
-            yield from completions(item)
+def completions(result: Result) -> Iterator[str]:
+    """Yields the short strings in a result, such as ids, which a field can offer as completions. A ko has none."""
+    return _short_strings(data_of(result))
+
+
+def _short_strings(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _short_strings(item)
     elif isinstance(value, str) and line(value) == value:
         yield value

@@ -1,19 +1,21 @@
 """Explains Banco's terms and labels, for a reader who has only a page. Each table column explains itself."""
 
 BANCO = (
-    "Banco gives a player (a model, a person or a script) a request in Italian, and tools with which to carry it out "
-    "in a small simulated world. A call is accepted (ok) or refused (ko). The final state of the world is graded by "
-    "rule, with no model as judge."
+    "Banco gives a player (a model, a person or a script) a request in Italian or in English, and tools with which to "
+    "carry it out in a small simulated world. A call is accepted (ok) or refused (ko). The final state of the world is "
+    "graded by rule, with no model as judge."
 )
 TERMS = {
     "session": "One try by one player at one task.",
     "ko": "A call that the world refused. It changes nothing, unless a surprise lost its reply.",
     "twin": "Each world comes in two. In base a ko says why the call was refused; in muto (mute) it says only “ko”.",
+    "feedback": "How much a ko tells. In base it gives the cause and what would be accepted, in cause only the cause, "
+    "in code only a code, and in muto nothing.",
     "environment": "A world in one twin.",
     "seed": "Picks a variant of a task, with other names and numbers. Seed 0 is the task as written.",
     "level": "How hard a task is set. Level 0 is its original form; a higher one defeats fixed rules, or has more "
     "to weigh. L1 after a task's id is level 1.",
-    "item": "One task at one seed and level, in one twin.",
+    "item": "One task at one seed and level, in one language and with one amount of feedback.",
     "surprise": "A ko that is not the player's fault. Busy: nothing happened, and the call can be sent again. "
     "Stale: someone else changed the world first. Lost: the call went through, but its reply did not.",
     "script": "A bot that follows fixed rules. It is a baseline, not a model's result.",

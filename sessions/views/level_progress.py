@@ -2,8 +2,8 @@
 
 from banco.envs.catalog.registry import Scenario
 
-Tally = dict[tuple[str, str, int], tuple[int, int]]
-"""Maps (env, task, level) to the number of sessions passed and the number played."""
+Tally = dict[tuple[str, str, int, str, str], tuple[int, int]]
+"""Maps (env, task, level, lang, feedback) to the number of sessions passed and the number played."""
 
 
 def is_ladder(task: Scenario) -> bool:
@@ -34,7 +34,7 @@ class LevelProgress:
 
     def results(self, task: Scenario, level: int) -> tuple[int, int]:
         """Returns how many sessions passed at a level, and how many were played."""
-        return self._tally.get((task.env, task.task.id, level), (0, 0))
+        return self._tally.get((task.env, task.task.id, level, task.lang, task.feedback), (0, 0))
 
     def highest_passed(self, task: Scenario) -> int | None:
         """Returns the highest level with a pass, or None."""

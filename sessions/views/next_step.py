@@ -88,7 +88,8 @@ def _after_playing(last: Summary) -> NextStep:
     else:
         upcoming = following(played)
         label = f"Play {wording.variant(upcoming.item)}"
-    why = f"you {'passed' if last.passed else 'failed'} {wording.item(last.item)} in {last.item.twin_name}"
+    played_in = f"{wording.problem(last.item)} in {wording.twin(last.item)}"
+    why = f"you {'passed' if last.passed else 'failed'} {played_in}"
     return NextStep(label, why, play=upcoming, blind=bool(last.provenance.blind))
 
 

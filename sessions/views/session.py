@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from banco.envs.catalog.item import Item
-from banco.envs.catalog.registry import locate
+from banco.envs.catalog.registry import Scenario, locate
 from banco.envs.contract.errors import BancoError
 from banco.envs.contract.problem import Problem
 from banco.graders.states.diff import Change, diff
@@ -40,7 +40,7 @@ def facts(log: Log) -> dict[str, str]:
     parts: dict[str, Sequence[object]] = {
         "session": [line(log.id), log.imported and "imported", log.assisted and "assisted"],
         "item": [f"{wording.item(item)} in {line(item.env)}"],
-        "twin": [f"{item.twin_name}: a ko {'gives no reason' if item.mute else 'says why'}"],
+        "twin": [f"{item.twin_name}: a ko {wording.FEEDBACKS[item.feedback]}"],
         "player": [wording.player(log.player.name)],
         "settings": [*shown_settings, wording.setup(log.player.setup)],
         "used": [*used, *wording.usage(log.usage)],
@@ -103,11 +103,16 @@ def _is_withdrawn(item: Item, problem_digest: str | None) -> bool:
     return False
 
 
-def problem_of(log: Log) -> Problem | None:
-    """Returns the problem that a session faced, or None if its world is not installed or has changed."""
+def scenario_if_current(log: Log) -> Scenario | None:
+    """Returns the scenario that a session played, or None if its world is not installed or has changed."""
     with suppress(BancoError):
-        return scenario_of(log).problem
+        return scenario_of(log)
     return None
+
+
+def problem_of(log: Log) -> Problem | None:
+    scenario = scenario_if_current(log)
+    return scenario.problem if scenario else None
 
 
 def changes_since_start(steps: Sequence[Step]) -> list[tuple[str, Sequence[Change]]]:

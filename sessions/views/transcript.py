@@ -11,9 +11,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from banco.envs.contract.call import Call
-from banco.envs.contract.results import STATUS, data_of, explanation_of
+from banco.envs.contract.results import code_of, data_of, explanation_of
 from banco.envs.contract.surprises import Surprise
-from banco.envs.contract.world import World
 from banco.graders.states.diff import Change
 from banco.sessions.core import marks
 from banco.sessions.core.log import Attempt, Event, Log, Mark, Step
@@ -27,7 +26,7 @@ class Visibility:
     """What a reader sees beyond what the player was given. The default, for a blind view, is nothing more."""
 
     withheld: bool = False
-    """The reason for a ko that the muto twin keeps from the player."""
+    """The explanation of a ko that less than full feedback keeps from the player."""
     judged: bool = False
     """Which calls were wrong, and what a surprise really did."""
     changes: bool = False
@@ -108,9 +107,10 @@ class CallView:
         """The reason that a ko gave the player."""
         return explanation_of(self.step.result)
 
-    def english_reason(self, world: World | None) -> str:
-        """Returns the ko's explanation in English, or an empty string if the world or a translation is missing."""
-        return world.english.of_ko(self.step.refusal) if world and self.step.refusal else ""
+    @property
+    def code(self) -> str | None:
+        """The code that a ko gave the player in place of a reason."""
+        return code_of(self.step.result)
 
     @property
     def data(self) -> Record:
@@ -119,7 +119,8 @@ class CallView:
 
     @property
     def withheld(self) -> str | None:
-        return self.step.withheld if self.visibility.withheld else None
+        """The whole explanation of a ko, if it says more than the player was told."""
+        return self.step.withheld if self.visibility.withheld and self.step.withheld != self.error else None
 
     @property
     def wrong(self) -> str:
@@ -211,13 +212,13 @@ def marks_on(log: Log, turn: int | None, visibility: Visibility = EVERYTHING) ->
 
 
 def split_result(result: Record) -> tuple[Record, dict[str, list[Record]]]:
-    """Splits a result into its plain fields and its tables, which are the values that list records."""
+    """Splits a result's data into its plain fields and its tables, which are the values that list records."""
     tables = {
         name: value
         for name, value in result.items()
         if isinstance(value, list) and value and all(isinstance(row, dict) and row for row in value)
     }
-    return {name: value for name, value in result.items() if name != STATUS and name not in tables}, tables
+    return {name: value for name, value in result.items() if name not in tables}, tables
 
 
 def column_names(records: Sequence[Record]) -> list[str]:

@@ -1,10 +1,11 @@
 """Puts players, items, money, time and outcomes into words, so that every screen, command and page agrees."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from banco.envs.catalog.item import Item
+from banco.envs.contract.results import Feedback, Language
 from banco.envs.contract.surprises import Surprise
 from banco.sessions.core.log import Attempt, Event, Log, PromptPart, Step
 from banco.sessions.core.outcome import LOST
@@ -47,6 +48,16 @@ SURPRISES: dict[Surprise, str] = {
     "lost": "a write goes through, but gets a ko",
 }
 """What each surprise is, for someone who is choosing one."""
+
+FEEDBACKS: dict[Feedback, str] = {
+    "full": "says why",
+    "cause": "gives its cause, but not what would be accepted",
+    "code": "gives only a code",
+    "none": "gives no reason",
+}
+"""What a ko does at each amount of feedback."""
+
+LANGUAGES: dict[Language, str] = {"it": "Italian", "en": "English"}
 
 PROMPT_PARTS: dict[PromptPart, str] = {
     "system": "system prompt",
@@ -116,9 +127,14 @@ def surprise_in(summary: "Summary") -> list[str]:
 
 def item(item: Item, seed: bool = True) -> str:
     """Returns an item's full name, such as "T2 level 1 seed 7 en cause"."""
+    return " ".join([problem(item, seed), *edition(item)])
+
+
+def problem(item: Item, seed: bool = True) -> str:
+    """Returns an item's name without its language and feedback, such as "T2 level 1 seed 7"."""
     facts = {"level": item.level, "seed": seed and item.seed, "surprise": item.surprise}
     named = (f"{name} {value}" for name, value in facts.items() if value)
-    return line(" ".join([item.task, *named, *edition(item)]))
+    return line(" ".join([item.task, *named]))
 
 
 def edition(item: Item) -> list[str]:
@@ -131,10 +147,10 @@ def twin(item: Item) -> str:
     return item.twin_name + (" en" if item.lang == "en" else "")
 
 
-def gloss(word: object, english: Callable[[str], str]) -> str:
-    """Returns a word's English gloss, or an empty string if the word reads the same in English."""
-    translation = english(word) if isinstance(word, str) else ""
-    return "" if translation == str(word).replace("_", " ") else line(translation, 60)
+def side(item: Item, shown: Sequence[Item]) -> str:
+    """Names one of the items that are shown together by its feedback and, if any is in English, by its language."""
+    in_english = any(other.lang == "en" for other in shown)
+    return f"{LANGUAGES[item.lang]}, {item.twin_name}" if in_english else item.twin_name
 
 
 def levels(ascending: Sequence[int]) -> str:

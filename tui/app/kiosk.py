@@ -12,7 +12,7 @@ from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.errors import BancoError
 from banco.sessions.core.forks import replayed_in_twin
 from banco.sessions.core.log import Log, Provenance
-from banco.sessions.core.session import Session, unsaved
+from banco.sessions.core.session import Session, scenario_of, unsaved
 from banco.sessions.debugging.debugger import Debugger
 from banco.sessions.demos.demo import demo_scenarios, name_of
 from banco.sessions.players.spec import PlayerSpec
@@ -29,7 +29,7 @@ VISITOR = PlayerSpec.parse("human:visitor")
 _APP_ACTIONS = {"help", "toggle_dark", "focus_next", "focus_previous"}
 _SCREEN_ACTIONS = {
     *("step", "run", "pause", "back", "forward", "faster", "slower", "next", "next_ko", "next_wrong", "close"),
-    *("gloss", "raw", "world", "reveal", "brief", "take_over", "finish", "compare", "twin"),
+    *("gloss", "raw", "world", "reveal", "brief", "take_over", "finish", "compare", "twin", "language"),
 }
 
 
@@ -68,8 +68,8 @@ class Kiosk(Banco):
         super().__init__(lambda _: self._open(demo))
         self.address = address
         self._shown: str | None = None
-        self._tried: dict[bool, Log] = {}
-        """The visitor's last session of this demo in each twin. The key is True for muto."""
+        self._tried: dict[Item, Log] = {}
+        """The visitor's last session of this demo in each twin and language."""
 
     def _open(self, demo: str | None) -> None:
         self.push_screen(DemoList())
@@ -122,7 +122,7 @@ class Kiosk(Banco):
         """Opens the visitor's play screen in place of any earlier try. The visitor plays, whatever `spec` says."""
         debugger = Debugger(session, VISITOR, self.new_store)
         session.save = unsaved
-        self._tried[session.log.item.mute] = session.log
+        self._tried[session.log.item] = session.log
         while not isinstance(self.screen, lazy_screens.DemoScreen | DemoList):
             self.pop_screen()
         self.push_screen(lazy_screens.TryScreen(debugger))
@@ -130,6 +130,6 @@ class Kiosk(Banco):
 
     def replay(self, log: Log, other: Log | None = None) -> None:
         """Shows a try beside the visitor's try in the other twin, or else beside the same calls replayed there."""
-        twin = self._tried.get(not log.item.mute)
+        twin = self._tried.get(scenario_of(log).twin.item)
         other = twin if twin and twin.attempts else replayed_in_twin(log)
-        self.push_screen(lazy_screens.ReplayScreen(*((other, log) if log.item.mute else (log, other))))
+        self.push_screen(lazy_screens.ReplayScreen(*((other, log) if log.item.feedback != "full" else (log, other))))

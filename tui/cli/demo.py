@@ -16,13 +16,14 @@ from banco.tui.cli.screens import launch
 
 @click.command()
 @click.argument("task", required=False)
+@options.lang
 @options.problem
 @options.as_json
 @options.common
 def demo(task: str | None, form: options.ItemFlags, as_json: bool) -> None:
     """Show the tempting route of TASK beside the right one. With no TASK, list the demos."""
     level = form["level"]
-    chosen = demo_scenarios(level, form["surprise"]) if task is None else [scenario(task, **form)]
+    chosen = demo_scenarios(level, form["surprise"], form["lang"]) if task is None else [scenario(task, **form)]
     if not chosen:
         raise UsageError(f"The surprise {form['surprise']} applies to no task at this level.")
     if as_json:
@@ -37,7 +38,11 @@ def demo(task: str | None, form: options.ItemFlags, as_json: bool) -> None:
                 for offered in chosen
             ]
         )
-        suggest("watch one", "demo", *_arguments(chosen[0]), *([] if level is None else ["--level", str(level)]))
+        flags = [
+            *([] if level is None else ["--level", str(level)]),
+            *(["--lang", form["lang"]] if form["lang"] else []),
+        ]
+        suggest("watch one", "demo", *_arguments(chosen[0]), *flags)
     else:
         launch(lambda app: app.demo(chosen[0]), instead="demo --json")
 

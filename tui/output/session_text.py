@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from textwrap import indent
 
 from banco.envs.contract.call import Call
-from banco.envs.contract.results import EXPLANATION
+from banco.envs.contract.results import keys_of
 from banco.graders.states.diff import Change
 from banco.sessions.core.log import Log
 from banco.sessions.core.marks import MAX_NOTE
 from banco.sessions.core.setup import MAX_SHOWN
 from banco.sessions.views import session, wording
+from banco.sessions.views.english import English
 from banco.sessions.views.safe_text import LIMIT, cell, line, safe
 from banco.sessions.views.transcript import (
     CallView,
@@ -37,17 +38,18 @@ def transcript(log: Log, paint: Paint = str) -> Iterator[str]:
     yield "".join(f"{name:<9}{text}\n" for name, text in session.facts(log).items())
     yield from _non_standard_prompt(log) if log.other_words else _setup(log)
     yield safe(log.brief.prompt)
+    english = English.of_log(log)
     for item in walk(log):
         match item:
             case TurnView():
                 yield from _turn(item, log)
             case CallView():
-                yield from _call(item, paint)
+                yield from _call(item, english, paint)
             case InterventionView(event):
                 yield f"  [{line(event.kind)}, turn {event.turn}] {line(event.text, LIMIT)}".rstrip()
             case MarksView():
                 yield from _marks(item)
-    yield from _final_state(session.final_state(log, session.problem_of(log)))
+    yield from _final_state(session.final_state(log, session.problem_of(log)), english)
     yield from _diagnosis(session.diagnosis(log), paint)
     if session_marks := marks_on(log, None):
         yield from _marks(session_marks)
@@ -93,19 +95,21 @@ def _turn(turn: TurnView, log: Log) -> Iterator[str]:
         yield f"    not run: {_tool_and_arguments(call)}"
 
 
-def _call(call: CallView, paint: Paint) -> Iterator[str]:
+def _call(call: CallView, english: English, paint: Paint) -> Iterator[str]:
     yield f"{call.number:>3} {paint(call.outcome)}  {_tool_and_arguments(call.step.call)}"
-    yield from (_RESULT_MARGIN + text for text in _result(call))
+    yield from (_RESULT_MARGIN + text for text in _result(call, english))
 
 
-def _result(call: CallView) -> Iterator[str]:
+def _result(call: CallView, english: English) -> Iterator[str]:
     if call.edited_from:
         yield f"edited from: {_tool_and_arguments(call.edited_from)}"
     if call.seen is not None:
         yield from f"the player saw: {safe(call.seen)}".split("\n")
         yield "Banco's result:"
-    if call.error is not None:
-        yield f"{EXPLANATION}: {line(call.error, LIMIT)}"
+    keys = keys_of(call.step.result)
+    for key, text in ((keys.explanation, call.error), (keys.code, call.code)):
+        if text is not None:
+            yield f"{key}: {line(text, LIMIT)}"
     fields, tables = split_result(call.data)
     yield from (f"{line(name)}: {cell(value, LIMIT)}" for name, value in fields.items())
     for name, records in tables.items():
@@ -115,8 +119,8 @@ def _result(call: CallView) -> Iterator[str]:
         yield f"withheld: {line(call.withheld, LIMIT)}"
     if call.surprise:
         yield f"really: {wording.REALLY[call.surprise]}"
-    yield from (f"by someone else: {_change(change)}" for change in call.others)
-    yield from map(_change, call.changes)
+    yield from (f"by someone else: {_change(change)}" for change in english.changes(call.others))
+    yield from map(_change, english.changes(call.changes))
     if call.wrong:
         yield f"wrong call: {call.wrong}"
 
@@ -131,16 +135,16 @@ def _marks(marks: MarksView) -> Iterator[str]:
         yield f"{margin}[note{place}] " + safe(note, MAX_NOTE).replace("\n", f"\n{margin}  ")
 
 
-def _final_state(state: session.FinalState) -> Iterator[str]:
+def _final_state(state: session.FinalState, english: English) -> Iterator[str]:
     yield "\nState"
     for title, changes in state.groups:
-        yield from _titled_changes(title, changes)
+        yield from _titled_changes(title, english.changes(changes))
     if not state.groups:
         yield "  No change."
     if state.is_the_goal:
         yield "  The goal: exactly this."
     elif state.goal:
-        yield from _titled_changes("The goal", state.goal)
+        yield from _titled_changes("The goal", english.changes(state.goal))
     elif state.goal is not None:
         yield "  The goal: do nothing."
     yield ""

@@ -19,6 +19,7 @@ from banco.sessions.views import comparison, cost_plot, glossary, levels, mistak
 from banco.sessions.views import tables as report_tables
 from banco.sessions.views import wording as words
 from banco.sessions.views.aligned_sessions import AlignedSessions
+from banco.sessions.views.english import English
 from banco.sessions.views.report import Document
 from banco.sessions.views.report_details import ReportDetails, meanings
 from banco.sessions.views.safe_text import cell, line, safe
@@ -119,8 +120,9 @@ def _dates(times: Iterable[str]) -> str:
 
 def _request(log: Log) -> tuple[str, str]:
     """Returns Banco's own request and its gloss, even if another harness asked something else."""
-    problem = session.problem_of(log)
-    return (problem.prompt, problem.gloss) if problem else (log.brief.prompt, "")
+    if scenario := session.scenario_if_current(log):
+        return scenario.prompt, English.of(scenario, gloss=True).request_gloss(scenario)
+    return log.brief.prompt, ""
 
 
 def _is_long(text: str) -> bool:

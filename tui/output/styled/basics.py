@@ -3,27 +3,19 @@
 Textual never reads a `Content` as markup, and `styled` makes control characters visible, so outside text stays text.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from textual.content import Content
 
-from banco.sessions.views import wording
 from banco.sessions.views.safe_text import LIMIT, safe
 
 OK, KO, WARN, ACCENT, DIM = "$text-success", "$text-error", "$text-warning", "$text-primary", "$foreground 60%"
 HEADING = "bold $text-secondary"
 GLOSS = f"italic {DIM}"
-English = Callable[[str], str]
-"""Returns the English gloss of an Italian name, value or ko, or an empty string."""
 
 
-def no_gloss(italian: str) -> str:
-    return ""
-
-
-def bracketed_gloss(word: object, english: English) -> Content:
+def bracketed(gloss: str) -> Content:
     """Returns a word's English gloss in brackets, to follow the word, or nothing."""
-    gloss = wording.gloss(word, english)
     return styled(f" ({gloss})", GLOSS) if gloss else Content()
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
+from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.call import Call
-from banco.envs.contract.world import World
 from banco.sessions.core.log import Attempt, Step
 from banco.sessions.views import wording
+from banco.sessions.views.english import NO_ENGLISH, English
 from banco.sessions.views.safe_text import cell, line
 from banco.sessions.views.transcript import CallView, InterventionView, TurnView, Visibility
 from banco.tui.output.styled import state, tables
@@ -19,11 +20,9 @@ from banco.tui.output.styled.basics import (
     KO,
     OK,
     WARN,
-    English,
     dotted,
     hanging,
     lines,
-    no_gloss,
     styled,
 )
 
@@ -43,12 +42,12 @@ class View(Visibility):
     """Replaces the heading of each turn; `{}` stands for the turn's number."""
     gloss: bool = False
     """Adds English beside the Italian."""
-    world: World | None = None
-    """The world that supplies the English. The `Transcript` widget fills it in."""
+    scenario: Scenario | None = None
+    """The scenario whose editions supply the English. The `Transcript` widget fills it in."""
 
     @property
     def english(self) -> English:
-        return self.world.english if self.gloss and self.world else no_gloss
+        return English.of(self.scenario, self.gloss) if self.scenario else NO_ENGLISH
 
 
 def call(call: Call) -> Content:
@@ -80,14 +79,11 @@ def feedback(step: Step, view: View, pending: bool = False) -> Content:
         parts.append(styled(json.dumps(step.call.args, ensure_ascii=False), ACCENT))
         parts.append(styled(json.dumps(step.result, ensure_ascii=False)))
     else:
-        parts += [styled(item.error or "", KO), tables.result(item.data, width, english=english)]
+        parts += [styled(item.error or item.code or "", KO), tables.result(item.data, width, english=english)]
     if item.error:
-        parts.append(styled(item.english_reason(view.world if view.gloss else None), GLOSS))
+        parts.append(styled(english.ko_gloss(step), GLOSS))
     if item.withheld:
-        parts += [
-            styled(f"withheld: {item.withheld}", GLOSS),
-            styled(item.english_reason(view.world if view.gloss else None), GLOSS),
-        ]
+        parts += [styled(f"withheld: {item.withheld}", GLOSS), styled(english.ko_gloss(step, whole=True), GLOSS)]
     if item.changes or item.surprise:
         parts.append(state.effect(step, width, english, pending))
     return lines(hanging(part, view.width) for part in parts if part)

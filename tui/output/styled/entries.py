@@ -90,7 +90,9 @@ def _preview(session: Session, attempt: Attempt) -> tuple[Hashable, Draw]:
     position = len(attempt.steps)
     first, *rest = attempt.pending
     preview, edited_from = session.preview(), attempt.proposed(position)
-    why_wrong = explain(session.trace, session.trace.consider(first, position)) if preview.wrong else ""
+    edition, why_wrong = session.scenario.edition, ""
+    if preview.wrong:
+        why_wrong = edition.text(explain(session.trace, session.trace.consider(edition.to_world(first), position)))
 
     def draw(view: View) -> Content:
         later = (Content.assemble(("  then ", DIM), calls.call(call)) for call in rest[: calls.MAX_LISTED])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
+from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.problem import Problem
 from banco.graders.states.diff import diff
 from banco.sessions.core.log import Log, Step
@@ -11,6 +12,7 @@ from banco.sessions.core.session import Session
 from banco.sessions.core.setup import MAX_SHOWN, Brief, Setup
 from banco.sessions.debugging.debugger import Debugger
 from banco.sessions.views import wording
+from banco.sessions.views.english import NO_ENGLISH, English
 from banco.sessions.views.safe_text import line
 from banco.tui.output.styled import calls, state
 from banco.tui.output.styled.basics import (
@@ -19,12 +21,10 @@ from banco.tui.output.styled.basics import (
     GLOSS,
     HEADING,
     WARN,
-    English,
     at_commas,
     dotted,
     hanging,
     lines,
-    no_gloss,
     styled,
 )
 
@@ -59,9 +59,10 @@ def status(debugger: Debugger, running: bool, short: bool = False) -> Content:
     )
 
 
-def request(problem: Problem, gloss: bool, width: int, english_first: bool = False) -> Content:
+def request(scenario: Scenario, gloss: bool, width: int, english_first: bool = False) -> Content:
     """Draws the request, with its English gloss if asked for."""
-    rows = _glossed(problem.prompt, problem.gloss, gloss, english_first).split(allow_blank=True)
+    english = English.of(scenario, gloss).request_gloss(scenario)
+    rows = _glossed(scenario.prompt, english, english_first).split(allow_blank=True)
     return lines(at_commas(row, width) if row.plain.startswith("- ") else row for row in rows)
 
 
@@ -82,9 +83,9 @@ def state_diff(
     return Content("\n\n").join(sections)
 
 
-def goal(problem: Problem, width: int, english: English = no_gloss) -> Content:
+def goal(problem: Problem, width: int, english: English = NO_ENGLISH) -> Content:
     """Draws the changes that a task asks for, and its traps."""
-    traps = {trap.label: trap.why for trap in reversed(problem.plan.traps)}
+    traps = {trap.label: english.text(trap.why) for trap in reversed(problem.plan.traps)}
     reasons = (Content.assemble((line(label), WARN), " ", styled(why, DIM)) for label, why in reversed(traps.items()))
     goal_changes = state.changes(diff(problem.start, problem.goal), width, "do nothing", english)
     return _section(f"Goal of “{line(problem.task.slug)}”", lines([goal_changes, *reasons]))
@@ -92,33 +93,34 @@ def goal(problem: Problem, width: int, english: English = no_gloss) -> Content:
 
 def accepted_actions(session: Session, steps: Sequence[Step], width: int, none: str = "none yet") -> Content:
     """Draws the state panel for a player who may see only what a model would. It lists their accepted writes."""
-    tools = session.scenario.world.tools_by_name
+    tools = session.scenario.edition.tools_by_name
     writes = [hanging(calls.call(step.call), width, "✓ ") for step in steps if step.ok and tools[step.call.tool].writes]
     return lines(writes) if writes else styled(none, DIM)
 
 
 def brief(
-    problem: Problem,
+    scenario: Scenario,
     gloss: bool,
     width: int,
     titles: Sequence[str] = ("System prompt", "Request", "Tools"),
     setup: Setup | None = None,
 ) -> Content:
     """Draws the prompt page: the system prompt, the request and the tools, as a set-up changes them."""
-    sent_brief = Brief(problem.system, problem.prompt, problem.world.schemas)
+    english = English.of(scenario, gloss)
+    sent_brief = Brief(scenario.system, scenario.prompt, scenario.edition.schemas)
     sent_brief = setup.apply(sent_brief) if setup else sent_brief
     tools = []
-    for tool, sent in zip(problem.world.tools, sent_brief.tools, strict=True):
-        description = _reworded(tool.description, sent["description"], tool.gloss, gloss)
+    for tool, sent in zip(scenario.edition.tools, sent_brief.tools, strict=True):
+        description = _reworded(tool.description, sent["description"], english.tool_gloss(tool.name))
         tools += [styled(tool.name, "bold"), hanging(description, width)]
         for parameter in tool.parameters:
             tools.append(
                 hanging(Content.assemble((parameter.name, ACCENT), " ", styled(parameter.description, DIM)), width)
             )
-            if gloss and (english := problem.world.english.of_argument(parameter)):
-                tools.append(hanging(styled(english, GLOSS), width, " " * (len(parameter.name) + 3)))
-    system = _reworded(problem.system, sent_brief.system, problem.system_gloss, gloss)
-    bodies = system, request(problem, gloss, width), lines(tools)
+            if about := english.argument_glosses(tool.name).get(parameter.name):
+                tools.append(hanging(styled(about, GLOSS), width, " " * (len(parameter.name) + 3)))
+    system = _reworded(scenario.system, sent_brief.system, english.system_gloss(scenario))
+    bodies = system, request(scenario, gloss, width), lines(tools)
     sections = list(map(_section, titles, bodies))
     if setup and setup.nudge:
         sections.insert(2, _section("Nudge, sent once if a final reply announces a call", styled(setup.nudge, WARN)))
@@ -143,17 +145,17 @@ def logged_request(log: Log) -> Content:
     return lines([styled(f"{wording.other_words(log)} (v shows)", WARN), styled(log.brief.prompt, limit=600)])
 
 
-def _reworded(original: str, sent: str, english: str, gloss: bool) -> Content:
+def _reworded(original: str, sent: str, english: str) -> Content:
     """Highlights what a set-up added to a text. The gloss is shown only while the original text is still in it."""
     if sent == original:
-        return _glossed(original, english, gloss)
+        return _glossed(original, english)
     before, kept, after = sent.partition(original) if original else (sent, "", "")
     text = Content.assemble(styled(before, WARN, MAX_SHOWN), styled(kept), styled(after, WARN, MAX_SHOWN))
-    return lines([text, styled(english, GLOSS)]) if gloss and english and kept else text
+    return lines([text, styled(english, GLOSS)]) if english and kept else text
 
 
-def _glossed(text: str, english: str, gloss: bool, english_first: bool = False) -> Content:
-    if not (gloss and english):
+def _glossed(text: str, english: str, english_first: bool = False) -> Content:
+    if not english:
         return styled(text)
     both = [styled(text), styled(english, GLOSS)]
     return lines(reversed(both) if english_first else both)

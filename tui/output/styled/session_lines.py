@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
+from banco.envs.catalog.item import Item
 from banco.sessions.views import wording
 from banco.sessions.views.safe_text import line
 from banco.tui.output.styled.basics import ACCENT, DIM, OK, WARN, fitted, lines, outcome_style, styled
@@ -15,6 +16,15 @@ if TYPE_CHECKING:
     from banco.sessions.store.search.hits import Hit
 
 _HEADINGS = ("id", "started", "task", "twin", "player", "verdict", "turns", "labels")
+
+
+def twin(item: Item) -> Content:
+    """Draws an item's amount of feedback and language."""
+    return styled(wording.twin(item), _feedback_style(item))
+
+
+def _feedback_style(item: Item) -> str:
+    return ACCENT if item.feedback == "full" else WARN
 
 
 def listed_lines(entry: "Listed", width: int) -> Content:
@@ -31,14 +41,15 @@ def session_line(summary: "Summary", width: int, tags: Sequence[str] = ()) -> Co
         facts.append(wording.NON_STANDARD)
     origin = [] if summary.provenance.origin in ("play", "run") else [summary.provenance.origin]
     item = summary.item
-    labels = styled(line(", ".join([*facts, *summary.labels, *origin])), DIM)
+    language = ["en"] if item.lang == "en" else []
+    labels = styled(line(", ".join([*language, *facts, *summary.labels, *origin])), DIM)
     cells = (
         styled(line(summary.id[:6]), DIM),
         styled(
             f"{datetime.fromisoformat(summary.started).astimezone():%m-%d %H:%M}" if summary.started else "unknown", DIM
         ),
         styled(wording.variant(item), "bold"),
-        styled("muto", WARN) if item.mute else styled("base", ACCENT),
+        styled(item.twin_name, _feedback_style(item)),
         styled(wording.player(summary.player.name, 29 if width >= 100 else 20)),
         styled(wording.outcome(summary.ending, summary.passed), outcome_style(summary.passed)),
         styled(summary.turns),
@@ -63,6 +74,6 @@ def _hit_line(hit: "Hit", width: int) -> Content:
 def _in_columns(cells: tuple[Content, ...], width: int) -> Content:
     """Puts cells in fixed columns. A narrow list leaves out the start time and the turns."""
     wide = width >= 100
-    widths = (6, 11, 10, 4, 29, 13, 5) if wide else (6, 0, 10, 4, 20, 13, 0)
+    widths = (6, 11, 10, 5, 29, 13, 5) if wide else (6, 0, 10, 5, 20, 13, 0)
     fixed = [fitted(cell, size) for cell, size in zip(cells, widths, strict=False) if size]
     return fitted(Content("  " if wide else " ").join([*fixed, cells[-1]]), width)

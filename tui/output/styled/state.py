@@ -9,6 +9,7 @@ from banco.envs.contract.world import World
 from banco.graders.states.diff import Change
 from banco.sessions.core.log import Log, Step
 from banco.sessions.views import session, wording
+from banco.sessions.views.english import NO_ENGLISH, English
 from banco.sessions.views.safe_text import cell, line
 from banco.tui.output.styled import tables
 from banco.tui.output.styled.basics import (
@@ -17,12 +18,10 @@ from banco.tui.output.styled.basics import (
     KO,
     OK,
     WARN,
-    English,
-    bracketed_gloss,
+    bracketed,
     flowed,
     hanging,
     lines,
-    no_gloss,
     outcome_style,
     styled,
 )
@@ -31,13 +30,13 @@ _MAX_CHANGES = 50
 
 
 def changes(
-    all_changes: Sequence[Change], width: int, nothing: str = "no change", english: English = no_gloss
+    all_changes: Sequence[Change], width: int, nothing: str = "no change", english: English = NO_ENGLISH
 ) -> Content:
     """Draws changes grouped by table, or the text `nothing` if there are none."""
-    drawn = []
+    all_changes, drawn = english.changes(all_changes), []
     for table in dict.fromkeys(change["table"] for change in all_changes):
         in_table = [change for change in all_changes if change["table"] == table]
-        drawn.append(styled(line(table), DIM) + bracketed_gloss(table, english))
+        drawn.append(styled(line(table), DIM) + bracketed(english.name_gloss(table)))
         drawn += [_change(change, width, english) for change in in_table[:_MAX_CHANGES]]
         if len(in_table) > _MAX_CHANGES:
             drawn.append(styled(f"… {len(in_table) - _MAX_CHANGES:,} more", DIM))
@@ -51,10 +50,10 @@ def _change(change: Change, width: int, english: English) -> Content:
         moves = (
             Content.assemble(
                 (line(name), DIM),
-                bracketed_gloss(name, english),
+                bracketed(english.name_gloss(name)),
                 f" {cell(before.get(name))} → ",
                 (cell(value), f"bold {WARN}"),
-                bracketed_gloss(value, english),
+                bracketed(english.value_gloss(name, value)),
             )
             for name, value in after.items()
         )
@@ -66,7 +65,7 @@ def _change(change: Change, width: int, english: English) -> Content:
     return lines([styled(f"{sign} {key}", f"bold {style}"), hanging(content, width)])
 
 
-def effect(step: Step, width: int, english: English = no_gloss, pending: bool = False) -> Content:
+def effect(step: Step, width: int, english: English = NO_ENGLISH, pending: bool = False) -> Content:
     """Draws what a call really did or, if it is pending, would do."""
     if not (surprise := step.surprise):
         return changes(step.changes, width, english=english)
@@ -78,7 +77,7 @@ def effect(step: Step, width: int, english: English = no_gloss, pending: bool = 
     return lines([heading, changes(step.changes, width, english=english)]) if step.changes else heading
 
 
-def since_start(steps: Sequence[Step], width: int, english: English = no_gloss) -> Content:
+def since_start(steps: Sequence[Step], width: int, english: English = NO_ENGLISH) -> Content:
     """Draws the net changes. They get titles only if someone else also changed something."""
     parts = []
     for title, group in session.changes_since_start(steps):
@@ -89,7 +88,7 @@ def since_start(steps: Sequence[Step], width: int, english: English = no_gloss) 
     return lines(parts) if parts else styled("no change", DIM)
 
 
-def by_others(their_changes: Sequence[Change], width: int, english: English = no_gloss) -> Content:
+def by_others(their_changes: Sequence[Change], width: int, english: English = NO_ENGLISH) -> Content:
     """Draws someone else's changes behind a dotted rule."""
     return hanging(changes(their_changes, width - 2, english=english), width, "┊ ", "┊ ")
 
@@ -104,18 +103,21 @@ def standing(steps: Sequence[Step]) -> Content:
     return styled(f"✗ {text}", f"bold {KO}") if now == "lost" else styled(f"! {text}", WARN)
 
 
-def whole_state(world: World, state: State, width: int, english: English = no_gloss) -> Content:
+def whole_state(world: World, state: State, width: int, english: English = NO_ENGLISH) -> Content:
     """Draws a whole state: as the world's own grid if it has one, or else table by table."""
     if world.grid:
-        picture = world.grid(state)
-        return tables.grid([english(name) or name for name in picture.columns], picture.rows, width)
+        picture, headings = world.grid(state), english.edition or english.gloss
+        return tables.grid([headings.text(name) if headings else name for name in picture.columns], picture.rows, width)
     return Content("\n\n").join(records(state, table, width, english=english) for table in state)
 
 
-def records(state: State, table: str, width: int, picked: Collection[int] = (), english: English = no_gloss) -> Content:
+def records(
+    state: State, table: str, width: int, picked: Collection[int] = (), english: English = NO_ENGLISH
+) -> Content:
     """Draws one table of a state under its name."""
-    body = tables.table(plain(state.rows(table)), width, picked, english) if state[table] else styled("none", DIM)
-    return lines([styled(table, HEADING) + bracketed_gloss(table, english), body])
+    rows = english.records(plain(state.rows(table)))
+    body = tables.table(rows, width, picked, english) if rows else styled("none", DIM)
+    return lines([styled(english.name(table), HEADING) + bracketed(english.name_gloss(table)), body])
 
 
 def outcome(log: Log) -> Content:

@@ -8,7 +8,7 @@ from typing import Any
 from rich.cells import cell_len
 from textual.content import Content
 
-from banco.sessions.views import wording
+from banco.sessions.views.english import NO_ENGLISH, English
 from banco.sessions.views.safe_text import LIMIT, cell, line
 from banco.sessions.views.transcript import column_names, split_result
 from banco.tui.output.columns import padded_row
@@ -16,13 +16,11 @@ from banco.tui.output.styled.basics import (
     DIM,
     GLOSS,
     WARN,
-    English,
     at_commas,
-    bracketed_gloss,
+    bracketed,
     flowed,
     hanging,
     lines,
-    no_gloss,
     styled,
 )
 
@@ -32,7 +30,7 @@ _FOLD = re.compile("_|(?<=-)")
 
 
 def table(
-    rows: Sequence[Mapping[str, Any]], width: int, picked: Collection[int] = (), english: English = no_gloss
+    rows: Sequence[Mapping[str, Any]], width: int, picked: Collection[int] = (), english: English = NO_ENGLISH
 ) -> Content:
     """Draws records as a table, and highlights the rows whose indexes are in `picked`.
 
@@ -40,12 +38,15 @@ def table(
     """
     names = column_names(rows[:MAX_ROWS])
     texts = [
-        [cell(row[name], LIMIT) + bracketed_gloss(row[name], english).plain if name in row else "" for name in names]
+        [
+            cell(row[name], LIMIT) + bracketed(english.value_gloss(name, row[name])).plain if name in row else ""
+            for name in names
+        ]
         for row in rows[:MAX_ROWS]
     ]
     for gap, folds in ((2, 0), (2, 1), (1, 1)):
         headers = [_FOLD.split(line(name, 40), maxsplit=1) if folds else [line(name, 40)] for name in names]
-        glosses = [wording.gloss(name, english).split(None, folds) for name in names]
+        glosses = [english.name_gloss(name).split(None, folds) for name in names]
         widths = [
             max(map(cell_len, [*header, *glosses[i], *(row[i] for row in texts)])) for i, header in enumerate(headers)
         ]
@@ -113,27 +114,27 @@ def _with_matrix(
         for row, quantities in zip(rows, amounts, strict=False)
     ]
     above = fields({column: value for column, value in constant.items() if column != name}, width, english)
-    heading = Content.assemble((line(name, 40), DIM), bracketed_gloss(name, english))
+    heading = Content.assemble((line(name, 40), DIM), bracketed(english.name_gloss(name)))
     parts = above, any(others) and table(others, width, picked, english), heading, table(matrix, width, picked, english)
     return lines(part for part in parts if part)
 
 
-def fields(record: Mapping[str, Any], width: int, english: English = no_gloss) -> Content:
+def fields(record: Mapping[str, Any], width: int, english: English = NO_ENGLISH) -> Content:
     """Draws one record as name and value pairs, as many on a line as fit."""
     parts = (
         Content.assemble(
             (line(name, 40), DIM),
-            bracketed_gloss(name, english),
+            bracketed(english.name_gloss(name)),
             " ",
             cell(value, LIMIT),
-            bracketed_gloss(value, english),
+            bracketed(english.value_gloss(name, value)),
         )
         for name, value in list(record.items())[:40]
     )
     return flowed((at_commas(part, width) for part in parts), width)
 
 
-def result(data: Mapping[str, Any], width: int, picked: Collection[int] = (), english: English = no_gloss) -> Content:
+def result(data: Mapping[str, Any], width: int, picked: Collection[int] = (), english: English = NO_ENGLISH) -> Content:
     """Draws a call's result: its plain fields on a line, then a table for each list of records."""
     plain, tables = split_result(data)
     parts = [fields(plain, width, english)] if plain else []

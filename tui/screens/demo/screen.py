@@ -10,8 +10,10 @@ from textual.content import Content
 from textual.widgets import Static
 
 from banco.envs.catalog.registry import Scenario
+from banco.sessions.core.languages import in_other_language
 from banco.sessions.demos import demo
 from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.views.english import English
 from banco.sessions.views.safe_text import line
 from banco.tui.output.styled import panels
 from banco.tui.output.styled.basics import ACCENT, DIM, dotted, styled
@@ -30,6 +32,7 @@ _BUTTONS = {
     "step": "Next →",
     "next": "n Next trap",
     "gloss": "g English",
+    "language": "G Language",
     "take_over": "t Try it",
     "player": "p Use model",
     "app.link": "L QR code",
@@ -43,7 +46,7 @@ class DemoScreen(Stepper):
         the task's data and played on the real engine. Once you have watched the demo, your own blind try at this
         problem no longer counts."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        *bind("step", "run", "pause", "gloss", next="next trap"),
+        *bind("step", "run", "pause", "gloss", "language", next="next trap"),
         *bind("take_over", "player", show=False),
     ]
     SECONDS_A_STEP = 6.0
@@ -78,18 +81,18 @@ class DemoScreen(Stepper):
     def go_to(self, step: int) -> None:
         if step != self._slide:
             self.query_one("#tour").scroll_home(animate=False)
-        self._slide, slide, problem = step, self._slides[step], self._scenario.problem
+        self._slide, slide, scenario = step, self._slides[step], self._scenario
         trap = line(self._traps[self._trap].label)
         if len(self._traps) > 1:
             trap += f" ({self._trap + 1} of {len(self._traps)})"
         self.query_one("#identity", Static).update(
-            dotted(styled(f"{line(problem.task.id)} demo", f"bold {ACCENT}"), trap)
+            dotted(styled(f"{line(scenario.task.id)} demo", f"bold {ACCENT}"), trap)
         )
         dots = Content.assemble(("● " * (step + 1), ACCENT), ("○ " * (len(self._slides) - step - 1), DIM))
         brief = styled(f"{step + 1}/{len(self._slides)}")
         self.query_one("#status", Static).update(brief if self.has_class("-tiny") else dots + self.pace)
         request, caption = self.query_one("#request", Static), self.query_one("#caption", Static)
-        request.update(panels.request(problem, self.banco.gloss, self.app.size.width - 2))
+        request.update(panels.request(scenario, self.banco.gloss, self.app.size.width - 2))
         request.display = slide.kind != "request"
         caption.set_classes(f"-{slide.tone}")
         caption.border_title = styled(slide.title)
@@ -104,17 +107,21 @@ class DemoScreen(Stepper):
         if not slide.routes:
             left.border_title = "What a player can read" if slide.exhibits else "What a player is given"
             if slide.exhibits:
-                left.draw(partial(stage.data, problem, slide.exhibits, self.banco.gloss))
+                left.draw(partial(stage.data, scenario, slide.exhibits, self.banco.gloss))
             else:
-                left.draw(partial(stage.request, problem, gloss))
+                left.draw(partial(stage.request, scenario, gloss))
         for panel, route in zip(self._stage, slide.routes, strict=False):
             panel.border_title = styled(route.title)
             if slide.kind == "verdicts":
                 panel.draw(partial(stage.verdict, route))
             else:
-                panel.draw(partial(stage.route, problem, route, gloss))
+                panel.draw(partial(stage.route, scenario, route, gloss))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "gloss":
+            return English.of(self._scenario, gloss=True).gloss is not None
+        if action == "language":
+            return in_other_language(self._scenario) is not None
         return len(self._traps) > 1 if action == "next" else super().check_action(action, parameters)
 
     def action_next(self) -> None:
@@ -125,6 +132,12 @@ class DemoScreen(Stepper):
     def action_gloss(self) -> None:
         self.banco.gloss = not self.banco.gloss
         self.go_to(self._slide)
+
+    def action_language(self) -> None:
+        self._scenario = in_other_language(self._scenario) or self._scenario
+        self._slides = demo.slides(self._scenario, self._traps[self._trap])
+        self.go_to(min(self._slide, len(self._slides) - 1))
+        self.refresh_bindings()
 
     def action_take_over(self) -> None:
         self.banco.play(self._scenario)

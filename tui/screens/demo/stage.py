@@ -4,44 +4,46 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from banco.envs.contract.problem import Problem
+from banco.envs.catalog.registry import Scenario
 from banco.sessions.demos.slides import Exhibit, Route
 from banco.sessions.views import wording
+from banco.sessions.views.english import English
 from banco.tui.output.styled import calls, state, tables
-from banco.tui.output.styled.basics import DIM, HEADING, KO, WARN, dotted, flowed, hanging, lines, no_gloss, styled
+from banco.tui.output.styled.basics import DIM, GLOSS, HEADING, KO, WARN, dotted, flowed, hanging, lines, styled
 from banco.tui.output.styled.calls import View
 
 _GAP = Content("\n\n")
 
 
-def request(problem: Problem, gloss: bool, width: int) -> Content:
+def request(scenario: Scenario, gloss: bool, width: int) -> Content:
     """Draws what a player is given: the request and the list of tools."""
-    tools = [Content.assemble(styled(tool.name), (" ✎" if tool.writes else "", WARN)) for tool in problem.world.tools]
-    texts = [styled(problem.prompt, "bold"), styled(problem.gloss, f"italic {DIM}")]
+    english, offered = English.of(scenario, gloss=True), scenario.edition.tools
+    tools = [Content.assemble(styled(tool.name), (" ✎" if tool.writes else "", WARN)) for tool in offered]
+    texts = [styled(scenario.prompt, "bold"), styled(english.request_gloss(scenario), GLOSS)]
     listed = flowed(tools, width, "   ")
-    if gloss:
-        english = (styled(tool.gloss, f"italic {DIM}") for tool in problem.world.tools)
-        listed = lines(hanging(dotted(*pair), width, "", "  ") for pair in zip(tools, english, strict=True))
+    if gloss and english.gloss:
+        glosses = (styled(english.tool_gloss(tool.name), GLOSS) for tool in offered)
+        listed = lines(hanging(dotted(*pair), width, "", "  ") for pair in zip(tools, glosses, strict=True))
     return _GAP.join([*filter(None, texts), lines([styled("Tools", HEADING), listed])])
 
 
-def data(problem: Problem, exhibits: Sequence[Exhibit], gloss: bool, width: int) -> Content:
+def data(scenario: Scenario, exhibits: Sequence[Exhibit], gloss: bool, width: int) -> Content:
     """Draws the records and look-up results that a slide points to."""
-    english = problem.world.english if gloss else no_gloss
+    english = English.of(scenario, gloss)
 
     def shown(exhibit: Exhibit) -> Content:
         if exhibit.step is None:
-            return state.records(problem.start, exhibit.table, width, exhibit.picked, english)
+            return state.records(scenario.problem.start, exhibit.table, width, exhibit.picked, english)
         listed = {name: value for name, value in exhibit.step.result.items() if isinstance(value, list)}
         return lines([calls.call(exhibit.step.call), tables.result(listed, width, exhibit.picked, english)])
 
     return _GAP.join(map(shown, exhibits))
 
 
-def route(problem: Problem, side: Route, gloss: bool, width: int) -> Content:
+def route(scenario: Scenario, side: Route, gloss: bool, width: int) -> Content:
     """Draws one route's calls on this slide and, where the slide reveals it, their effect on the state."""
     steps = side.log.steps[: side.until]
-    view = View(width, withheld=side.behind and not side.log.item.surprise, gloss=gloss, world=problem.world)
+    view = View(width, withheld=side.behind and not side.log.item.surprise, gloss=gloss, scenario=scenario)
     shared = 0 if side.log.item.surprise else side.since
     drawn = [styled(f"after the same {wording.count(shared, 'call')}", DIM)] if shared else []
     for number, step in enumerate(steps[side.since :], side.since + 1):
@@ -51,7 +53,7 @@ def route(problem: Problem, side: Route, gloss: bool, width: int) -> Content:
     if len(steps) < side.until or len(steps) <= side.since:
         drawn.append(styled("It ends here.", DIM))
     if side.news is not None:
-        news = state.changes(side.news, width, "the same answer as before", view.english)
+        news = state.changes(side.news, width, "the same answer as before", English(gloss=view.english.gloss))
         return _GAP.join([lines(drawn), lines([styled("Against the first look-up", HEADING), news])])
     if not side.behind:
         return lines(drawn)

@@ -1,5 +1,6 @@
 """The Tasks tab, which lists the worlds and their tasks with the chosen player's results."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -11,15 +12,19 @@ from textual.content import Content
 from textual.widgets import Button, OptionList
 from textual.widgets.option_list import Option
 
+from banco.envs.catalog.item import feedback_name
 from banco.envs.catalog.registry import Scenario, scenario, tasks_of, worlds
 from banco.envs.contract.errors import BancoError
+from banco.envs.contract.results import FEEDBACKS, Feedback, Language
 from banco.envs.contract.surprises import SURPRISES, Surprise
+from banco.sessions.core.languages import in_language_if_possible
 from banco.sessions.locations import me
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.views import wording
+from banco.sessions.views.english import English
 from banco.sessions.views.level_progress import LevelProgress, is_ladder
 from banco.sessions.views.safe_text import line
-from banco.tui.output.styled.basics import DIM, HEADING, WARN, fitted, lines, no_gloss, styled
+from banco.tui.output.styled.basics import DIM, GLOSS, HEADING, WARN, fitted, lines, styled
 from banco.tui.output.styled.panels import goal
 from banco.tui.screens.home.task_levels import level_line, score
 from banco.tui.widgets.dialogs.player_picker import pick_player
@@ -29,6 +34,7 @@ from banco.tui.widgets.keys import bind, enter
 from banco.tui.widgets.lists.option_lists import BrowsingList, Row
 
 _SCORES_WIDTH = 16
+_ERRORS = {"full": "explain", "cause": "say only why", "code": "give a code", "none": "say nothing"}
 
 
 class TasksPane(Pane):
@@ -38,13 +44,16 @@ class TasksPane(Pane):
         enter("play", "play", "Play this task"),
         *bind("gloss", "reveal"),
         *bind("twin", "player", "blind", "harder", "easier", "surprise", show=False),  # each has its button
+        *bind("language", "feedback", show=False),
     ]
 
     def __init__(self) -> None:
         super().__init__()
         self._worlds = worlds(search=False)
         self._spec = PlayerSpec.parse(me())
-        self._mute = self._blind = self._reveal = False
+        self._blind = self._reveal = False
+        self._feedback: Feedback = "full"
+        self._lang: Language = "it"
         self._progress = LevelProgress()
         self._surprise: Surprise | None = None
         self._list = BrowsingList(classes="panel main")
@@ -73,14 +82,19 @@ class TasksPane(Pane):
 
         self._worlds = worlds()
         self._progress.update(tally(self.banco.store, self._spec.name, self._surprise))
-        self._list.border_title = f"Tasks · results with surprise {self._surprise}" if self._surprise else "Tasks"
         self._fill()
 
     @property
     def _chosen(self) -> Scenario:
         option = self._list.highlighted_option
-        task = scenario(option.id if option and option.id else self._worlds[0].tasks[0].id, mute=self._mute)
+        task = scenario(option.id if option and option.id else self._worlds[0].tasks[0].id)
+        task = in_language_if_possible(task, self._lang).with_feedback(self._feedback)
         return task.at_level(self._progress.level(task))
+
+    @property
+    def _scored(self) -> tuple[Feedback, Feedback]:
+        """The amounts of feedback whose results are listed. A cause or a code takes the column of base."""
+        return "full" if self._feedback == "none" else self._feedback, "none"
 
     @on(Button.Pressed)
     async def _press(self, event: Button.Pressed) -> None:
@@ -91,8 +105,20 @@ class TasksPane(Pane):
         self.banco.play(self._chosen.with_surprise(self._surprise), self._spec, self._blind)
 
     def action_twin(self) -> None:
-        self._mute = not self._mute
-        self._describe()
+        self._feedback = "none" if self._feedback == "full" else "full"
+        self._fill()
+
+    def action_feedback(self) -> None:
+        self._feedback = FEEDBACKS[(FEEDBACKS.index(self._feedback) + 1) % len(FEEDBACKS)]
+        self._fill()
+
+    def action_language(self) -> None:
+        self._lang = "en" if self._lang == "it" else "it"
+        self._fill()
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "gloss" or self._lang == "it"
 
     def action_harder(self) -> None:
         self._progress.move(self._chosen, +1)
@@ -127,18 +153,22 @@ class TasksPane(Pane):
         pick_player(self.banco, chosen)
 
     def _fill(self) -> None:
+        scope = " in English" if self._lang == "en" else ""
+        scope += f" with surprise {self._surprise}" if self._surprise else ""
+        self._list.border_title = f"Tasks · results{scope}" if scope else "Tasks"
         options, cursor = [], self._list.highlighted or 1
         for world in self._worlds:
-            options.append(Option(Row(partial(_heading, world.title or world.id)), disabled=True))
+            options.append(Option(Row(partial(_heading, world.title or world.id, self._scored)), disabled=True))
             options += [Option(Row(partial(self._row, Scenario(world, task))), task.id) for task in tasks_of(world)]
         self._list.set_options(options)
         self._list.highlighted = cursor
         self._describe()
 
     def _row(self, base: Scenario, width: int) -> Content:
-        problem = base.problem  # the lowest level, since any other would have to be generated
-        request = line((self.banco.gloss and problem.gloss) or problem.prompt, 300)
-        scores = [fitted(Content("  ") + score(self._progress, twin), _SCORES_WIDTH // 2) for twin in (base, base.twin)]
+        base = in_language_if_possible(base, self._lang)  # at the lowest level, since any other must be generated
+        request = line(English.of(base, self.banco.gloss or self._lang == "en").request_gloss(base) or base.prompt, 300)
+        twins = map(base.with_feedback, self._scored)
+        scores = [fitted(Content("  ") + score(self._progress, twin), _SCORES_WIDTH // 2) for twin in twins]
         level = 0 if is_ladder(base) else self._progress.level(base)
         title = Content.assemble((wording.task(base.task.id, level), "bold"), " ", request)
         return Content.assemble(fitted(title, width - _SCORES_WIDTH), *scores)
@@ -156,7 +186,7 @@ class TasksPane(Pane):
     def _choices(self) -> dict[str, Content | str]:
         """Returns the label of each option button, by the action that it runs."""
         no_key = styled(" no key", WARN) if self._spec.missing_key else ""
-        twin = "m twin: muto, errors say nothing" if self._mute else "m twin: base, errors explain"
+        twin = f"m twin: {feedback_name(self._feedback)}, errors {_ERRORS[self._feedback]}"
         view = "u view: blind, as a model sees" if self._blind else "u view: open, with the diff"
         if self.screen.has_class("-tiny"):
             twin, view = twin.partition(",")[0], view.partition(",")[0]
@@ -168,6 +198,8 @@ class TasksPane(Pane):
             "blind": view,
             "harder": level if len(chosen.levels) > 1 else f"    level: {chosen.level}, the only one",
             "surprise": f"* surprise: {self._surprise or 'none'}",
+            "language": f"G language: {wording.LANGUAGES[chosen.lang]}{'' if chosen.lang == self._lang else ' only'}",
+            "feedback": f"M feedback: {self._feedback}",
         }
 
     def _drawing(self, width: int) -> Content:
@@ -177,15 +209,16 @@ class TasksPane(Pane):
             problem = chosen.problem
         except BancoError as error:  # a user's own world may fail to generate a level
             return styled(error, WARN)
-        parts = [styled(problem.prompt), Content(), styled(problem.gloss, f"italic {DIM}")]
+        parts = [styled(chosen.prompt), Content(), styled(English.of(chosen, gloss=True).request_gloss(chosen), GLOSS)]
         try:
             chosen.with_surprise(self._surprise)
         except BancoError as error:
             parts.insert(0, styled(error, WARN))
         if self._reveal:
-            parts[:0] = [goal(problem, width, problem.world.english if self.banco.gloss else no_gloss), Content()]
+            parts[:0] = [goal(problem, width, English.of(chosen, self.banco.gloss)), Content()]
         return lines([level_line(self._progress, chosen), *parts] if is_ladder(chosen) else parts)
 
 
-def _heading(title: str, width: int) -> Content:
-    return Content.assemble(fitted(styled(line(title), HEADING), width - _SCORES_WIDTH), ("  base    muto", DIM))
+def _heading(title: str, scored: Sequence[Feedback], width: int) -> Content:
+    columns = "".join(f"  {feedback_name(feedback):<6}" for feedback in scored).rstrip()
+    return Content.assemble(fitted(styled(line(title), HEADING), width - _SCORES_WIDTH), (columns, DIM))

@@ -9,7 +9,9 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Button, Static
 
-from banco.envs.contract.problem import Problem
+from banco.envs.catalog.registry import Scenario
+from banco.envs.contract.edition import gloss_of
+from banco.sessions.core.languages import in_other_language
 from banco.sessions.core.log import Log
 from banco.sessions.core.marks import is_reviewed
 from banco.sessions.debugging.debugger import Debugger
@@ -50,9 +52,8 @@ class Board(Page):
         super().__init__()
         self.debugger = debugger
         self.running = self._raw = self._reveal = False
-        self.tools = ToolPanel(
-            self.problem.world.tools, mark_writes=not self.blind, glossary=self.problem.world.english
-        )
+        self._gloss = gloss_of(self.scenario.world, self.scenario.lang)
+        self.tools = ToolPanel(self.scenario.edition.tools, mark_writes=not self.blind, gloss=self._gloss)
         self.transcript = Transcript("Start. v shows the system prompt, ? every key.", id="feedback")
         self.transcript.border_title = "Feedback"
         self.live, self._request = LiveReply(), Request()
@@ -69,8 +70,8 @@ class Board(Page):
         return "tools" if self._playable else "feedback"
 
     @property
-    def problem(self) -> Problem:
-        return self.debugger.session.scenario.problem
+    def scenario(self) -> Scenario:
+        return self.debugger.session.scenario
 
     @property
     def blind(self) -> bool:
@@ -91,7 +92,7 @@ class Board(Page):
             marks=not self.blind and not hide_judgement,
             changes=not self.blind and not self.has_class("-wide"),  # where the state panel is behind a tab
             gloss=self.banco.gloss and not self.blind,
-            world=self.problem.world,
+            scenario=self.scenario,
         )
 
     def compose(self) -> ComposeResult:
@@ -139,7 +140,7 @@ class Board(Page):
         self.query_one("#identity", Static).update(panels.identity(debugger, blind))
         self.query_one("#status", Static).update(panels.status(debugger, self.running, self.has_class("-tiny")))
         request_height = max(height // (6 if log.verdict else 3), 2)
-        self._request.show(debugger.log, self.problem, view.gloss, max(width - 2, 8), request_height)
+        self._request.show(debugger.log, self.scenario, view.gloss, max(width - 2, 8), request_height)
         self.tools.show(playable, view.gloss, log.steps)
         self.transcript.show(debugger.session, view)
         self._state.border_title = "Your actions" if blind else "State diff"
@@ -178,7 +179,7 @@ class Board(Page):
             self._state.draw(partial(panels.accepted_actions, session, steps))
         else:
             preview = session.preview() if at_end and session.pending else None
-            problem = session.trace.effects[len(steps) - 1].problem if steps else self.problem
+            problem = session.trace.effects[len(steps) - 1].problem if steps else self.scenario.problem
             self._state.draw(partial(panels.state_diff, problem, steps, preview, self._reveal, self._view))
         if not at_end:
             note = styled(f"rewound to turn {place.turns}", WARN)
@@ -193,7 +194,11 @@ class Board(Page):
         self.transcript.set_subtitle(note)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (self.blind and action in ("gloss", "world", "reveal"))
+        if self.blind and action in ("gloss", "world", "reveal", "language"):
+            return False
+        if action == "language":
+            return in_other_language(self.scenario) is not None
+        return action != "gloss" or self._gloss is not None
 
     def action_tab(self, name: str) -> None:
         self.update_classes({f"-on-{panel.lower()}": panel.lower() == name for panel in PANELS})
@@ -236,11 +241,11 @@ class Board(Page):
         world_state = self.debugger.session.trace.state_after(call_count)
         title = f"The state after call {call_count}" if call_count else "The state at the start"
         self.app.push_screen(
-            TextDialog(title, partial(state.whole_state, self.problem.world, world_state, english=self._view.english))
+            TextDialog(title, partial(state.whole_state, self.scenario.world, world_state, english=self._view.english))
         )
 
     def action_brief(self) -> None:
         log = self.debugger.log
-        standard = partial(panels.brief, self.problem, self._view.gloss, setup=log.player.setup)
+        standard = partial(panels.brief, self.scenario, self._view.gloss, setup=log.player.setup)
         drawing = partial(panels.logged_brief, log) if log.other_words else standard
         self.app.push_screen(TextDialog("What the player is told", drawing))

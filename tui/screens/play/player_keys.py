@@ -107,7 +107,7 @@ class PlayerKeys(Board):
                 self.debugger.breakpoints = self.banco.breakpoints = breakpoints
                 self.redraw()
 
-        self.app.push_screen(BreakpointDialog(self.debugger.breakpoints, self.problem.world.tools), chosen)
+        self.app.push_screen(BreakpointDialog(self.debugger.breakpoints, self.scenario.edition.tools), chosen)
 
     @contextmanager
     def _acting(self) -> Iterator[None]:

@@ -3,7 +3,7 @@
 from textual.content import Content
 from textual.widgets import Static
 
-from banco.envs.contract.problem import Problem
+from banco.envs.catalog.registry import Scenario
 from banco.sessions.core.log import Log
 from banco.tui.output.styled import panels
 from banco.tui.output.styled.basics import ACCENT, DIM, lines, styled
@@ -18,14 +18,14 @@ class Request(Static):
         self._rows: list[Content] = []
         self._top = self._max_rows = self._width = 0
 
-    def show(self, log: Log, problem: Problem, gloss: bool, width: int, height: int) -> None:
+    def show(self, log: Log, scenario: Scenario, gloss: bool, width: int, height: int) -> None:
         """Lays the request out. If it does not all fit, the English gloss comes first."""
-        self._rows, self._max_rows = panels.request(problem, gloss, width).wrap(width), height
+        self._rows, self._max_rows = panels.request(scenario, gloss, width).wrap(width), height
         self._width = width
         if log.other_words:
             self._rows = panels.logged_request(log).wrap(width)
-        elif len(self._rows) > height and gloss and problem.gloss:
-            self._rows = panels.request(problem, gloss, width, english_first=True).wrap(width)
+        elif len(self._rows) > height and gloss:
+            self._rows = panels.request(scenario, gloss, width, english_first=True).wrap(width)
         self.move(0)
 
     def move(self, by: int) -> None:

@@ -6,6 +6,7 @@ from textual.binding import BindingType
 from textual.widgets import Button
 
 from banco.envs.catalog.registry import Scenario, following
+from banco.sessions.core.languages import in_other_language
 from banco.sessions.views.level_progress import next_level
 from banco.tui.screens.play.analysis_keys import AnalysisKeys
 from banco.tui.screens.play.player_keys import PlayerKeys
@@ -30,7 +31,7 @@ class PlayScreen(PlayerKeys, AnalysisKeys):
         *bind("harder", "step", "run", "pause", "finish", "edit", "breakpoints", "take_over", "hand_back"),
         *bind("fork", "inspect", "gloss"),
         *bind("drop", "again", "brief", "page", "save_task", "message", "player", "copy", show=False),
-        *bind("how_often", "where_lost", "try_fix", "lineage", "compare", "twin", "next", show=False),
+        *bind("how_often", "where_lost", "try_fix", "lineage", "compare", "twin", "language", "next", show=False),
     ]
     _covered = False
 
@@ -79,6 +80,8 @@ class PlayScreen(PlayerKeys, AnalysisKeys):
             return False
         automatic = debugger.can_act and not debugger.by_hand
         idle = automatic and not self.running and not self.tools.editing
+        if action == "language" and session.log.attempts and not session.over:
+            return False
         allowed = {
             "harder": self._has_next_level,
             "step": idle,
@@ -125,7 +128,7 @@ class PlayScreen(PlayerKeys, AnalysisKeys):
             scroll_position = transcript.scroll_y if transcript.scroll_y < transcript.max_scroll_y else None
             with self._acting():
                 self.debugger.play_by_hand(turn.calls, turn.text)
-            new_steps, tools = self.debugger.log.steps[before:], self.problem.world.tools_by_name
+            new_steps, tools = self.debugger.log.steps[before:], self.scenario.edition.tools_by_name
             if (
                 scroll_position is not None
                 and new_steps
@@ -137,6 +140,10 @@ class PlayScreen(PlayerKeys, AnalysisKeys):
 
     def action_twin(self) -> None:
         self._play_instead(self.debugger.session.scenario.twin)
+
+    def action_language(self) -> None:
+        if other := in_other_language(self.scenario):
+            self._play_instead(other)
 
     def action_next(self) -> None:
         self._play_instead(following(self.debugger.session.scenario))

@@ -26,11 +26,8 @@ class TryScreen(Board):
 
     def compose(self) -> ComposeResult:
         yield from super().compose()
-        yield ButtonBar(
-            action_button("← Demo", "close"),
-            action_button("z Finish", "finish"),
-            action_button("g English", "gloss"),
-        )
+        gloss = [action_button("g English", "gloss")] if self.check_action("gloss", ()) else []
+        yield ButtonBar(action_button("← Demo", "close"), action_button("z Finish", "finish"), *gloss)
 
     def verdict_buttons(self) -> list[Button]:
         return [action_button("c Base and muto", "compare", primary=True), action_button("m Try the twin", "twin")]

@@ -9,6 +9,8 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import OptionList, Static
 
 from banco.envs.contract.errors import BancoError
+from banco.sessions.core.forks import replayed_in_twin
+from banco.sessions.core.languages import in_other_language
 from banco.sessions.core.log import Log
 from banco.sessions.debugging.forking import fork_for
 from banco.sessions.debugging.pairing import counterpart, turn_at, turns_shared_with_twin
@@ -18,9 +20,11 @@ from banco.sessions.store import listing
 from banco.sessions.store.database import Store
 from banco.sessions.store.search.hits import Hit
 from banco.sessions.views import wording
+from banco.sessions.views.english import English
 from banco.sessions.views.safe_text import line
+from banco.sessions.views.session import scenario_if_current
 from banco.tui.output.styled import panels
-from banco.tui.output.styled.basics import ACCENT, DIM, dotted, styled
+from banco.tui.output.styled.basics import ACCENT, DIM, dotted, lines, styled
 from banco.tui.output.styled.calls import View
 from banco.tui.output.styled.marks import KEYS
 from banco.tui.output.styled.session_lines import session_line
@@ -39,20 +43,20 @@ from banco.tui.widgets.review.task_export import save_task_file
 
 _MAX_OTHERS = 200
 _MIN_WIDTH_FOR_COLUMNS = 72  # columns
-_BUTTONS = {"close": "Close", "back": "← Back", "step": "Next →", "gloss": "g English"}
+_BUTTONS = {"close": "Close", "back": "← Back", "step": "Next →", "gloss": "g English", "language": "G Language"}
 
 
 class ReplayScreen(Stepper, ReviewKeys):
     """Steps through two sessions of one task, with their calls aligned in rows."""
 
     HELP = """Two sessions of one task, with their calls lined up. Between them, = marks the same call with the same
-        result, ≈ the same call with another result, and ≠ a different call. On the muto side, the explanation that the
-        player was not given is dimmed. Nobody played a side that is marked as replayed: it shows the same calls run in
-        the other twin."""
+        result, ≈ the same call with another result, and ≠ a different call. A call and its translation count as
+        the same. An explanation that a player was not given is dimmed. Nobody played a side that is marked as replayed:
+        it shows the same calls run in the other twin, or in the other language."""
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind("step", "run", "pause", next="difference"),
         *bind("next_ko", "next_wrong", "other", world="states"),
-        *bind("page"),
+        *bind("page", "language"),
         *bind("twin", "gloss", "raw", "brief", "save_task", show=False),
     ]
     AUTO_FOCUS = "#rows"
@@ -63,6 +67,7 @@ class ReplayScreen(Stepper, ReviewKeys):
         super().__init__()
         self._right_first = right_first
         self.pair = SideBySide(left, right)
+        self._scenarios = [scenario_if_current(log) if self.pair.problem else None for log in self.pair.logs]
         self._raw = False
         self._rows = OptionList(id="rows", classes="panel")
         self._sides = TextPanel(title="left", id="left"), TextPanel(title="right", id="right")
@@ -73,17 +78,17 @@ class ReplayScreen(Stepper, ReviewKeys):
         if other:
             return cls(log, other)
         other = counterpart(store, log)
-        return cls(other, log, right_first=True) if log.item.mute else cls(log, other)
+        return cls(other, log, right_first=True) if log.item.feedback != "full" else cls(log, other)
 
     def compose(self) -> ComposeResult:
         log = self.pair.logs[0]
-        identity = dotted(styled(wording.item(log.item), f"bold {ACCENT}"), line(log.item.world), "replay")
+        identity = dotted(styled(wording.problem(log.item), f"bold {ACCENT}"), line(log.item.world), "replay")
         yield Horizontal(Static(identity, id="identity"), Static(id="status"), classes="bar")
         with VerticalScroll(id="tour", can_focus=False):
             yield Static(id="request", classes="request")
             yield self._rows
             yield Horizontal(*self._sides, id="sides")
-        if played := self._played_alone:
+        if (played := self._played_alone) and not self._in_two_languages:
             with Horizontal(id="offer", classes="buttons"):
                 if played.first_ko_turn:
                     yield action_button("m Play on in the twin from the first ko", "twin", primary=True)
@@ -99,7 +104,7 @@ class ReplayScreen(Stepper, ReviewKeys):
         self._rows.border_title = sides.prefix(self.pair)
         self._rows.border_subtitle = styled(KEYS, DIM) if self.banco.offers("note") else None
         for panel, log in zip(self._sides, self.pair.logs, strict=True):
-            panel.border_title, panel.border_subtitle = sides.title(log), sides.totals(log)
+            panel.border_title, panel.border_subtitle = sides.title(self.pair, log), sides.totals(log)
         self._show_request()
 
     def review_targets(self) -> list[ReviewTarget]:
@@ -136,9 +141,8 @@ class ReplayScreen(Stepper, ReviewKeys):
         with self._rows.prevent(OptionList.OptionHighlighted):
             self._rows.highlighted = step
         row = self.pair.rows[step]
-        world = self.pair.problem.world if self.pair.problem else None
-        view = View(raw=self._raw, withheld=True, judged=True, gloss=self.banco.gloss, world=world)
-        for panel, log, side in zip(self._sides, self.pair.logs, row.sides, strict=True):
+        for panel, log, side, scenario in zip(self._sides, self.pair.logs, row.sides, self._scenarios, strict=True):
+            view = View(raw=self._raw, withheld=True, judged=True, gloss=self._glosses, scenario=scenario)
             panel.draw(partial(sides.detail, log, row, side, view))
         status = self.query_one("#status", Static)
         status.update(styled(self.pace), layout=len(self.pace) != status.size.width)
@@ -154,9 +158,17 @@ class ReplayScreen(Stepper, ReviewKeys):
         self.go_to(self.position()[0])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("world", "gloss"):
-            return self.pair.problem is not None
-        return self._played_alone is not None if action == "twin" else super().check_action(action, parameters)
+        scenario = None if self._in_two_languages else self._scenarios[0]
+        match action:
+            case "world":
+                return self.pair.problem is not None
+            case "gloss":
+                return scenario is not None and English.of(scenario, gloss=True).gloss is not None
+            case "language":
+                return scenario is not None and in_other_language(scenario) is not None
+            case "twin":
+                return self._played_alone is not None and not self._in_two_languages
+        return super().check_action(action, parameters)
 
     def action_next(self) -> None:
         self._jump("difference", "The two sides do not differ.")
@@ -189,6 +201,14 @@ class ReplayScreen(Stepper, ReviewKeys):
             at = turns_shared_with_twin(log)
             self.banco.debug_session(fork_for(spec, log, at, twin=True), spec, instead=True)
 
+    def action_language(self) -> None:
+        """Opens the session beside its own calls in the other language, with Italian on the left."""
+        log = self._played_alone or self.pair.logs[self._right_first]
+        if log.item.lang == "it":
+            self.app.push_screen(ReplayScreen(log, replayed_in_twin(log, lang="en")))
+        else:
+            self.app.push_screen(ReplayScreen(replayed_in_twin(log, lang="it"), log, right_first=True))
+
     def action_page(self) -> None:
         save_sessions_page(self.app, self.pair.played)
 
@@ -216,6 +236,15 @@ class ReplayScreen(Stepper, ReviewKeys):
         played = [log for log in self.pair.logs if log.provenance.origin != "replayed"]
         return played[0] if len(played) == 1 else None
 
+    @property
+    def _in_two_languages(self) -> bool:
+        return self.pair.logs[0].item.lang != self.pair.logs[1].item.lang
+
+    @property
+    def _glosses(self) -> bool:
+        """Whether to gloss the Italian, which is needless beside an English side."""
+        return self.banco.gloss and not self._in_two_languages
+
     def _jump(self, what: Literal["difference", "ko", "wrong"], otherwise: str) -> None:
         step = self.pair.find(what, self.position()[0])
         if step is None:
@@ -224,7 +253,10 @@ class ReplayScreen(Stepper, ReviewKeys):
             self.go_to(step)
 
     def _show_request(self) -> None:
-        problem, prompt = self.pair.problem, self.pair.logs[0].brief.prompt
-        standard = panels.request(problem, self.banco.gloss, self.app.size.width - 2) if problem else styled(prompt)
+        if self.pair.problem and all(self._scenarios):
+            scenario = max(filter(None, self._scenarios), key=lambda each: each.lang == "it")
+            standard = panels.request(scenario, self.banco.gloss or self._in_two_languages, self.app.size.width - 2)
+        else:
+            standard = lines(map(styled, dict.fromkeys(log.brief.prompt for log in self.pair.logs)))
         reworded = (panels.logged_request(log) for log in self.pair.logs if log.other_words)
         self.query_one("#request", Static).update(next(reworded, standard))

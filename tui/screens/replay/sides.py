@@ -11,6 +11,7 @@ from banco.sessions.core.log import Log
 from banco.sessions.debugging.pairing import marked_turns_without_calls, traces_at, turn_at
 from banco.sessions.debugging.side_by_side import Row, Side, SideBySide
 from banco.sessions.views import wording
+from banco.sessions.views.english import English
 from banco.sessions.views.safe_text import line
 from banco.tui.output.styled import calls, panels, state
 from banco.tui.output.styled.basics import ACCENT, DIM, HEADING, OK, WARN, dotted, fitted, hanging, lines, styled
@@ -21,9 +22,10 @@ _MARK_SIGN = ("✎ ", WARN)
 _SIGNS = {"same": (" = ", DIM), "result": (" ≈ ", f"bold {WARN}"), "call": (" ≠ ", f"bold {WARN}"), "end": ("   ", DIM)}
 
 
-def title(log: Log) -> Content:
-    """Names a side: its twin, its player and how it came about."""
-    twin = styled("muto", f"bold {WARN}") if log.item.mute else styled("base", f"bold {ACCENT}")
+def title(pair: SideBySide, log: Log) -> Content:
+    """Names a side: its language and feedback, its player and how it came about."""
+    style = f"bold {ACCENT if log.item.feedback == 'full' else WARN}"
+    twin = styled(wording.side(log.item, [each.item for each in pair.logs]), style)
     if log.provenance.origin == "replayed":
         return dotted(twin, styled("same calls, only replayed", WARN))
     forked = f"fork at turn {log.provenance.forked_at}" if log.provenance.origin == "fork" else ""
@@ -131,17 +133,23 @@ def states(pair: SideBySide, aligned: Row, width: int) -> Content:
     problem = pair.problem
     assert problem is not None
     left, right = traces = traces_at(pair, aligned)
+    english = English.of_log(max(pair.logs, key=lambda log: log.item.lang == "en"))  # English, if either side is
     between = diff(left.state, right.state) if gap(problem, left.state, right.state) else []
-    parts = [styled("From the left state to the right one", HEADING), state.changes(between, width, "they are equal")]
+    parts = [
+        styled("From the left state to the right one", HEADING),
+        state.changes(between, width, "they are equal", english),
+    ]
     for name, log, trace in zip(("Left", "Right"), pair.logs, traces, strict=True):
         missing, extra = describe_gap(trace.problem, gap(trace.problem, trace.state, trace.problem.goal))
         gaps = [*(("missing ", text) for text in missing), *(("extra   ", text) for text in extra)]
-        parts += [Content(), dotted(styled(f"{name} against the goal", HEADING), title(log))]
-        parts += [hanging(styled(line(text)), width, what) for what, text in gaps] or [styled("✓ at the goal", OK)]
+        parts += [Content(), dotted(styled(f"{name} against the goal", HEADING), title(pair, log))]
+        parts += [hanging(styled(line(english.text(text))), width, what) for what, text in gaps] or [
+            styled("✓ at the goal", OK)
+        ]
         if trace.struck and trace.struck.others:
-            parts += [styled("by someone else", WARN), state.by_others(trace.struck.others, width)]
+            parts += [styled("by someone else", WARN), state.by_others(trace.struck.others, width, english)]
     goals = [diff(trace.problem.start, trace.problem.goal) for trace in traces]
     names = ["The goal"] if goals[0] == goals[1] else ["The goal on the left", "The goal on the right"]
     for name, goal in zip(names, goals, strict=False):
-        parts += [Content(), styled(name, HEADING), state.changes(goal, width, "do nothing")]
+        parts += [Content(), styled(name, HEADING), state.changes(goal, width, "do nothing", english)]
     return lines(parts)

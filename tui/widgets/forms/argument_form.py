@@ -8,9 +8,9 @@ from textual.content import Content
 from textual.widgets import Label, Static
 
 from banco.envs.contract.call import Call
-from banco.envs.contract.glossary import Glossary
 from banco.envs.contract.tools import Parameter, Tool
 from banco.sessions.views import form_values
+from banco.sessions.views.english import English
 from banco.sessions.views.safe_text import line, safe
 from banco.tui.output.styled.basics import DIM, lines, styled
 from banco.tui.widgets.forms.field import Field
@@ -20,9 +20,9 @@ from banco.tui.widgets.forms.labels import FormLabels
 class ArgumentForm(VerticalScroll):
     """It has fields for the tool with the most parameters and hides the spare ones, so nothing is ever remounted."""
 
-    def __init__(self, tools: Sequence[Tool], labels: FormLabels, glossary: Glossary) -> None:
+    def __init__(self, tools: Sequence[Tool], labels: FormLabels) -> None:
         super().__init__(id="form", can_focus=False)
-        self._labels, self._glossary = labels, glossary
+        self._labels = labels
         count = max(1, *(len(tool.parameters) for tool in tools))
         self._description = Static(id="about")
         self._field_labels = [Label() for _ in range(count)]
@@ -56,32 +56,33 @@ class ArgumentForm(VerticalScroll):
         }
         return Call(tool.name, arguments)
 
-    def show(self, tool: Tool | None, editable: bool, gloss: bool) -> None:
+    def show(self, tool: Tool | None, editable: bool, english: English) -> None:
         """Shows the form of `tool` or, for None, the form for the final reply."""
         labels = self._labels
         description = [
             styled(line(tool.name if tool else labels.finish), "bold"),
             styled(tool.description if tool else labels.finish_help, DIM),
         ]
-        if tool and tool.gloss and gloss:
-            description.append(styled(tool.gloss, "italic"))
+        if tool and (gloss := english.tool_gloss(tool.name)):
+            description.append(styled(gloss, "italic"))
         self._description.update(lines(description))
+        glosses = english.argument_glosses(tool.name) if tool else {}
         used = len(tool.parameters) if tool else 1
         for index, (label, field) in enumerate(zip(self._field_labels, self.fields, strict=True)):
             label.display = field.display = editable and index < used
             if index >= used:
                 continue
             if tool:
-                schema = tool.parameters[index].kind.schema
-                label.update(self._label(tool.parameters[index], gloss))
+                parameter = tool.parameters[index]
+                schema = parameter.kind.schema
+                label.update(self._label(parameter, glosses.get(parameter.name, "")))
                 field.completions = schema.get("enum", self.completions) if schema.get("type") == "string" else ()
             else:
                 label.update(Content.assemble(line(labels.reply), (f" ({labels.optional})", DIM)))
                 field.completions = ()
 
-    def _label(self, parameter: Parameter, gloss: bool) -> Content:
+    def _label(self, parameter: Parameter, gloss: str) -> Content:
         notes = "" if parameter.required else f" ({self._labels.optional})"
         if hint := form_values.hint(parameter):
             notes += f" {safe(hint)}"
-        english = self._glossary.of_argument(parameter) if gloss else ""
-        return lines(filter(None, [Content.assemble(line(parameter.name), (notes, DIM)), styled(english, "italic")]))
+        return lines(filter(None, [Content.assemble(line(parameter.name), (notes, DIM)), styled(gloss, "italic")]))

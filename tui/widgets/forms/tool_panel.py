@@ -13,10 +13,11 @@ from textual.message import Message
 from textual.widgets import Button, Input, OptionList, Static
 
 from banco.envs.contract.call import Call
-from banco.envs.contract.glossary import Glossary
+from banco.envs.contract.edition import Edition
 from banco.envs.contract.tools import Parameter, Tool
 from banco.sessions.core.log import Step
 from banco.sessions.views import form_values
+from banco.sessions.views.english import NO_ENGLISH, English
 from banco.sessions.views.safe_text import line, safe
 from banco.tui.output.styled.basics import WARN, styled
 from banco.tui.widgets.dialogs.basic import ChoiceDialog
@@ -61,11 +62,11 @@ class ToolPanel(Vertical):
         tools: Sequence[Tool],
         mark_writes: bool,
         labels: FormLabels = ENGLISH,
-        glossary: Glossary | None = None,
+        gloss: Edition | None = None,
     ) -> None:
         super().__init__(id="tools", classes="panel")
         self.border_title = labels.title
-        self._tools, self._labels = tools, labels
+        self._tools, self._labels, self._english = tools, labels, English(gloss=gloss)
         self._queue: list[Call] = []
         self._values: dict[str, list[str]] = {}
         self._reported_draft: dict[str, Any] | None = None
@@ -75,7 +76,7 @@ class ToolPanel(Vertical):
         self._playable = True
         names = [Content.assemble(line(t.name), (" ✎" if t.writes and mark_writes else "", WARN)) for t in tools]
         self.list = Menu(*names, styled(f"■ {labels.finish}", "bold"), compact=True)
-        self.form = ArgumentForm(tools, labels, glossary or Glossary({}))
+        self.form = ArgumentForm(tools, labels)
         self._queued = CallQueue(labels.queued)
         self._empty_warning = Static(styled(labels.empty_warning, WARN), id="doubt")
         self._empty_warning.display = False
@@ -299,7 +300,7 @@ class ToolPanel(Vertical):
 
     def _redraw(self) -> None:
         usable = self._playable or self.editing
-        self.form.show(self._tool, usable, self._gloss)
+        self.form.show(self._tool, usable, self._english if self._gloss else NO_ENGLISH)
         self._send_button.label = self._labels.apply if self.editing else self._labels.send
         self._send_button.display, self._queue_button.display = usable, self.check_action("queue", ())
         self._empty_warning.display = False

@@ -43,7 +43,7 @@ class Transcript(LongOptionList):
 
     def show(self, session: Session, view: View) -> None:
         """Adds what is new. The cursor follows the end unless it was moved away."""
-        self._sync(list(entries_of(session, view, self._opening)), replace(view, world=session.scenario.world))
+        self._sync(list(entries_of(session, view, self._opening)), replace(view, scenario=session.scenario))
 
     def on_resize(self) -> None:
         self._sync(self._entries, self._view)

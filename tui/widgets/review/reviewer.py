@@ -186,5 +186,4 @@ def _side_label(target: ReviewTarget) -> Content:
     if not target.side:
         return Content()
     log = target.log
-    twin = "muto" if log.item.mute else "base"
-    return Content.assemble(target.side, " ", styled(f"({twin}, {wording.outcome_of(log)})", DIM))
+    return Content.assemble(target.side, " ", styled(f"({wording.twin(log.item)}, {wording.outcome_of(log)})", DIM))
