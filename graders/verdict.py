@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from banco.envs.contract.edition import Edition, edition_of
 from banco.envs.contract.templates import fill
 from banco.graders.labels.labelling import label
 from banco.graders.labels.spelling import misspelling
@@ -31,14 +32,20 @@ class Verdict:
     """None for a verdict that was stored in format 1 or 2."""
 
 
-def judge(trace: Trace, final_reply: str | None = "") -> Verdict:
-    """Returns the verdict on a session. `final_reply` is None when the turn limit ended it."""
-    gap, labels = trace.gap, label(trace, final_reply)
+def judge(trace: Trace, final_reply: str | None = "", edition: Edition | None = None) -> Verdict:
+    """Returns the verdict on a session. `final_reply` is None when the turn limit ended it.
+
+    It names tools and values as the player of `edition` read them, which by default is in the world's own words.
+    """
+    edition = edition or edition_of(trace.problem.world, trace.problem.world.language)
+    gap, text = trace.gap, edition.text
+    labels = {name: text(evidence) for name, evidence in label(trace, final_reply, edition).items()}
     if not gap:
         return Verdict(True, evidence=labels)
-    missing, extra = describe_gap(trace.problem, gap)
+    missing, extra = (list(map(text, records)) for records in describe_gap(trace.problem, gap))
     first = min(trace.blamed, default=None)
-    return Verdict(False, first, missing, extra, explain(trace, trace.effects[first - 1] if first else None), labels)
+    explanation = text(explain(trace, trace.effects[first - 1] if first else None))
+    return Verdict(False, first, missing, extra, explanation, labels)
 
 
 def explain(trace: Trace, wrong: Effect | None) -> str:

@@ -34,9 +34,9 @@ def digest_of(problem: Problem, surprise: Surprise | None, with_results: bool) -
 @lru_cache(maxsize=256)
 def translated_digest(digest: str, problem: Problem, edition: Edition) -> str:
     """Returns a problem's digest in a translated edition. Its first part also covers the translated words."""
-    words, _, goal = digest.partition("-")
+    words, dash, goal = digest.partition("-")
     parts = [words, edition.system(problem), edition.prompt(problem), edition.schemas]
-    return f"{hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]}-{goal}"
+    return f"{hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]}{dash}{goal}"
 
 
 def words_of(digest: str) -> str:

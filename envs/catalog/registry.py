@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -14,9 +14,10 @@ from banco.envs.catalog.digests import digest_of, translated_digest, words_of
 from banco.envs.catalog.fairness import why_not
 from banco.envs.catalog.item import Item
 from banco.envs.catalog.task_files import definition_of, task_from
+from banco.envs.catalog.unmarked_kos import require_marked
 from banco.envs.catalog.variants import make, require_level
 from banco.envs.catalog.vetting import vet
-from banco.envs.contract.edition import Edition, edition_of
+from banco.envs.contract.edition import Edition, edition_of, languages_of
 from banco.envs.contract.errors import UsageError, WorldError, nearest, warn
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.results import FEEDBACKS, LANGUAGES, Feedback, Language
@@ -49,9 +50,10 @@ class Scenario:
     level: int = 0
     """0 stands for the world's first level."""
     surprise: Surprise | None = None
+    _: KW_ONLY
     lang: Language = "it"
-    """`it` also stands for the only language of a world that is written in another."""
-    explains: Feedback = "full"
+    """The default stands for the world's own language, as level 0 does for its first. Set it through `in_language`."""
+    unmuted_feedback: Feedback = "full"
     """What a ko tells outside the mute twin. Read `feedback`, and set it through `with_feedback`."""
     withdrawn: Problem | None = None
     """Set by `as_drawn`, for a session that began on a draw that is no longer offered."""
@@ -60,12 +62,14 @@ class Scenario:
         object.__setattr__(self, "level", self.level or self.world.first_level)
         if self.lang == "it":
             object.__setattr__(self, "lang", self.world.language)
+        if self.mute:  # so that equal items are equal scenarios
+            object.__setattr__(self, "unmuted_feedback", "full")
         if (old := self.withdrawn) and (old.task.id, old.seed, old.level) != (self.task.id, self.seed, self.level):
             object.__setattr__(self, "withdrawn", None)  # this is a copy with another task, seed or level
 
     @property
     def feedback(self) -> Feedback:
-        return "none" if self.mute else self.explains
+        return "none" if self.mute else self.unmuted_feedback
 
     @property
     def edition(self) -> Edition:
@@ -81,21 +85,28 @@ class Scenario:
         """The request in this scenario's language."""
         return self.edition.prompt(self.problem)
 
+    @property
+    def languages(self) -> tuple[Language, ...]:
+        """The languages in which this task can be played, its world's own first."""
+        return languages_of(self.world) if self.task.at(self.level).gloss else (self.world.language,)
+
     def in_language(self, lang: str | None) -> "Scenario":
         """Returns the scenario in a language, or unchanged for None. Raises if its task has no such edition."""
         if lang is None:
             return self
         language = known_language(lang)
-        if edition_of(self.world, language).language != self.world.language and not self.task.gloss:
+        if edition_of(self.world, language).language not in self.languages:
             raise UsageError(f"{self.task.id} has no request in English: give its task file a gloss.")
-        return replace(self, lang=language)
+        return self if language == self.lang else replace(self, lang=language)
 
     def with_feedback(self, feedback: str | None) -> "Scenario":
-        """Returns the scenario with an amount of feedback, or unchanged for None."""
+        """Returns the scenario with an amount of feedback, or unchanged for None. Raises if its world lacks it."""
         if feedback is None:
             return self
         amount = known_feedback(feedback)
-        return replace(self, mute=amount == "none", explains="full" if amount == "none" else amount)
+        if amount == "cause":
+            require_marked(self.world)
+        return self if amount == self.feedback else replace(self, mute=amount == "none", unmuted_feedback=amount)
 
     @property
     def levels(self) -> range:
@@ -154,8 +165,9 @@ class Scenario:
     def digest(self) -> str:
         """Returns the problem's version, which sessions store. A withdrawn draw keeps its original digest."""
         if self.withdrawn:
-            return self.withdrawn.digest
-        digest = digest_of(self.problem, self.surprise, with_results=self.world not in BUILT_IN)
+            digest = self.withdrawn.digest
+        else:
+            digest = digest_of(self.problem, self.surprise, with_results=self.world not in BUILT_IN)
         return digest if self.lang == self.world.language else translated_digest(digest, self.problem, self.edition)
 
     @property
@@ -170,8 +182,10 @@ class Scenario:
 
         Format 1 stored no digest, and was always played on the first draw.
         """
-        old = self.problem.withdrawn
-        return replace(self, withdrawn=old) if old and (digest is None or words_of(digest) == old.digest) else self
+        if (old := self.problem.withdrawn) is None:
+            return self
+        first_draw = replace(self, withdrawn=old)
+        return first_draw if digest is None or words_of(digest) in (old.digest, first_draw.digest) else self
 
 
 _problem = lru_cache(maxsize=256)(make)
@@ -290,31 +304,24 @@ def locate(
     seed: int = 0,
     level: int = 0,
     surprise: Surprise | None = None,
-    lang: Language = "it",
+    lang: Language | None = None,
     feedback: Feedback = "full",
     task_file: str | None = None,
 ) -> Scenario:
-    """Returns the scenario for a session's environment and task.
+    """Returns the scenario for a session's environment and task. With no `lang` it is in its world's own language.
 
     `task_file` is the `Task.definition` that the session stored. It is used whatever files are loaded today.
     """
     target = _find("environment", env, lambda: _targets(environments=True, tasks=False))
-    mute = target.mute or feedback == "none"
-    conditions: tuple[bool, int, int, Surprise | None, Language, Feedback] = (
-        mute,
-        seed,
-        level,
-        surprise,
-        lang,
-        "full" if mute else feedback,
-    )
     if task_file is None:
-        task_id = _find(f"{target.world_id} task", task, lambda: ((name, name) for name in target.task_ids))
-        return Scenario(target.world, target.task(task_id), *conditions)
-    try:
-        return Scenario(target.world, task_from(target.world, task_file), *conditions)
-    except WorldError as error:
-        raise WorldError(f"The stored task file of {task[:64]} does not fit {target.world_id}: {error}") from None
+        found = target.task(_find(f"{target.world_id} task", task, lambda: ((name, name) for name in target.task_ids)))
+    else:
+        try:
+            found = task_from(target.world, task_file)
+        except WorldError as error:
+            raise WorldError(f"The stored task file of {task[:64]} does not fit {target.world_id}: {error}") from None
+    located = Scenario(target.world, found, target.mute, seed, level, surprise).in_language(lang)
+    return located if target.mute else located.with_feedback(feedback)
 
 
 def at_levels(scenarios: Sequence[Scenario], levels: range | None) -> list[Scenario]:
@@ -446,11 +453,12 @@ def _find(what: str, typed: str, options: Callable[[], Iterable[tuple[str, T]]])
 
 
 def following(current: Scenario) -> Scenario:
-    """Returns the next task of the same world and twin. After the last task comes the first."""
+    """Returns the next task of the same world, language and feedback. After the last task comes the first."""
     world = current.world
-    ids = [*world.task_ids, *_file_tasks.get(world.id, ())]
+    added = _file_tasks.get(world.id, {})
+    ids = [*world.task_ids, *(key for key, (task, _) in added.items() if task.gloss or current.lang == world.language)]
     position = ids.index(current.task.id) + 1 if current.task.id in ids else 0
     task_id = ids[position % len(ids)]
-    task = world.task(task_id) if task_id in world.task_ids else _file_tasks[world.id][task_id][0]
+    task = world.task(task_id) if task_id in world.task_ids else added[task_id][0]
     seed, level = 0 if task.definition else current.seed, min(current.level, world.levels_of(task)[-1])
     return replace(current, task=task, seed=seed, level=level).keeping_surprise()

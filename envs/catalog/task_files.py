@@ -13,6 +13,7 @@ from typing import Any
 from banco.envs.catalog.record_shapes import checked_record, mistake, require_known, require_type, within
 from banco.envs.catalog.vetting import NAME
 from banco.envs.contract.call import MAX_DEPTH, Call
+from banco.envs.contract.edition import edition_of
 from banco.envs.contract.errors import WorldError, nearest
 from banco.envs.contract.ko import Ko
 from banco.envs.contract.problem import Problem
@@ -134,7 +135,7 @@ def _solution(world: World, state: State, steps: Sequence[Any]) -> list[Call]:
         except Exception as error:
             raise mistake(place, f"{call.tool} {_failure(error)}") from None
         if outcome.ko:
-            raise mistake(place, f"{call.tool} meets a ko: {outcome.ko.text}")
+            raise mistake(place, f"{call.tool} meets a ko: {outcome.ko.in_words(world.language)}")
         state = outcome.state
         calls.append(call)
     return calls
@@ -151,6 +152,8 @@ def _call(world: World, place: str, step: Any) -> Call:
     if not isinstance(name, str):
         raise mistake(f"{place}.tool", f"must be a tool's name in quotes. {nearest('', writes)}")
     if name not in world.tools_by_name:
+        if world.text and (own := edition_of(world, "en").to_world(Call(name)).tool) != name:
+            raise mistake(f"{place}.tool", f"a solution is in the world's own words: write {own}, not {name}.")
         raise mistake(f"{place}.tool", f"{world.id} has no tool {name[:60]!r}. {nearest(name, writes)}")
     if name not in writes:
         raise mistake(f"{place}.tool", f"{name} only reads, so it changes nothing: list only the writes.")
@@ -162,7 +165,8 @@ def _call(world: World, place: str, step: Any) -> Call:
     try:
         world.tools_by_name[name].read(args)
     except Ko as ko:
-        raise mistake(within(place, ko.refusal.facts.get("name", "")), f"{name} meets a ko: {ko.text}") from None
+        why = ko.refusal.in_words(world.language)
+        raise mistake(within(place, ko.refusal.facts.get("name", "")), f"{name} meets a ko: {why}") from None
     return Call(name, args)
 
 

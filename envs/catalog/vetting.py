@@ -11,6 +11,7 @@ from banco.envs.contract.errors import WorldError, defined_at, nearest
 from banco.envs.contract.glossary import blanks
 from banco.envs.contract.lazy_tasks import LazyTasks
 from banco.envs.contract.problem import Problem
+from banco.envs.contract.results import LANGUAGES
 from banco.envs.contract.state import State
 from banco.envs.contract.tasks import Levels, Proof, Task, Trap
 from banco.envs.contract.templates import fill
@@ -31,6 +32,8 @@ def vet(world: World) -> None:
         raise WorldError(f"The max_turns of {world.id} must be a whole number from 1 to {MAX_TURNS}.")
     if type(world.first_level) is not int or world.first_level not in (0, 1):
         raise WorldError(f"The first_level of {world.id} must be 0 or 1.")
+    if world.language not in LANGUAGES:
+        raise WorldError(f'The language of {world.id} must be "it" or "en".')
     _require_list(f"The tools of {world.id}", world.tools, Tool, "functions under @reads(…) or @writes(…)")
     _require_list(f"The tasks of {world.id}", world.tasks, Task, "Task(…)")
     _require_list(f"The people of {world.id}", world.people, str, "field names")

@@ -9,7 +9,7 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from banco.envs.contract.call import Call
@@ -117,9 +117,7 @@ class Translation(Edition):
         entry = self._texts[tool.name]
 
         def parameter(original: Parameter) -> Parameter:
-            hint = SHARED_TEXT.tables("en")["names"].get(original.kind.hint, original.kind.hint)
-            kind = replace(original.kind, hint=hint)
-            return Parameter(self.name(original.name), kind, entry["arguments"][original.name], original.required)
+            return replace(original.in_english(entry["arguments"][original.name]), name=self.name(original.name))
 
         parameters = tuple(map(parameter, tool.parameters))
         return replace(tool, name=entry["name"], description=entry["description"], parameters=parameters)
@@ -169,11 +167,11 @@ class Translation(Edition):
         return swapped
 
     def explain(self, refusal: Refusal, sent: Call, cause_only: bool = False) -> str:
-        facts = dict(refusal.facts)
-        for name in facts.keys() & {"name", "names", "valid"}:
-            facts[name] = self._words(facts[name], self._names if refusal.source is SHARED_TEXT else None)
-        if "typed" in facts:
-            facts["typed"] = self._as_typed(facts["typed"], sent)
+        words = self._names if refusal.source is SHARED_TEXT else None
+        facts = {
+            name: self._as_typed(refusal, sent) if name == "typed" else self._words(fact, words)
+            for name, fact in refusal.facts.items()
+        }
         return replace(refusal, facts=facts).in_words(self.language, cause_only)
 
     def _words(self, value: Any, words: Mapping[str, str] | None = None) -> Any:
@@ -182,14 +180,17 @@ class Translation(Edition):
             return [self._words(item, words) for item in value]
         return (words or self._any_value).get(value, value) if isinstance(value, str) else value
 
-    def _as_typed(self, received: Any, sent: Call) -> Any:
-        """Returns the part of a player's call that reached the world as `received`."""
-        translated = self.to_world(sent)
-        pairs = [(translated.tool, sent.tool)]
-        if isinstance(sent.args, dict):
-            pairs += zip(translated.args, sent.args, strict=True)
-            pairs += zip(translated.args.values(), sent.args.values(), strict=True)
-        return next((typed for theirs, typed in pairs if theirs == received != typed), received)
+    def _as_typed(self, refusal: Refusal, sent: Call) -> Any:
+        """Returns the part of a player's call that a ko repeats, as it was before it was translated."""
+        received, translated = refusal.facts["typed"], self.to_world(sent)
+        if refusal.source is SHARED_TEXT:
+            if refusal.code == "unknown-tool":
+                return sent.tool
+            swap = self._swap_argument[translated.tool]
+            return swap(received) if refusal.code == "unknown-argument" else sent.args[swap(refusal.facts["name"])]
+        pairs = zip(translated.args.values(), sent.args.values(), strict=True)
+        swapped = (typed for theirs, typed in pairs if theirs == received != typed)
+        return next((" ".join(typed.split()) for typed in swapped), received)  # a tool is given text with even spaces
 
 
 class Gloss(Edition):
@@ -205,7 +206,8 @@ class Gloss(Edition):
     @property
     def is_empty(self) -> bool:
         world = self.world
-        return not (self._words or world.gloss or any(part.gloss for part in (*world.tools, *world.tasks)))
+        glosses = [world.gloss, *(tool.gloss for tool in world.tools), *(task.gloss for task in world.tasks)]
+        return not (self._words or any(glosses))
 
     @cached_property
     def tools(self) -> Sequence[Tool]:
@@ -247,9 +249,13 @@ class Gloss(Edition):
 
 
 def _replacing(words: Mapping[str, str]) -> Callable[[str], str]:
-    """Returns a function that replaces each of the words where it stands whole in a text."""
-    pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(words, key=len, reverse=True)))})\b")
-    return lambda text: pattern.sub(lambda found: words[found[0]], text)
+    """Returns a function that replaces each of the words where it stands whole in a text.
+
+    It leaves alone a quotation of the player's, and a proper name of two words such as "Anna Roma".
+    """
+    kept = r"“[^”]{0,400}”|(?<=[a-z] )[A-Z][a-z]+ [A-Z][a-z]+\b"
+    pattern = re.compile(rf"{kept}|\b(?:{'|'.join(map(re.escape, sorted(words, key=len, reverse=True)))})\b")
+    return lambda text: pattern.sub(lambda found: words.get(found[0], found[0]), text)
 
 
 def _swapping(words: Mapping[str, str], key: Callable[[str], str] = str) -> Callable[[str], str]:
@@ -267,17 +273,18 @@ def languages_of(world: World) -> tuple[Language, ...]:
     return (world.language, "en") if world.text else (world.language,)
 
 
-@cache
+@lru_cache(maxsize=64)
 def edition_of(world: World, language: Language) -> Edition:
     """Returns a world's edition in a language, or raises UsageError if it has none."""
     if language == world.language:
         return Edition(world, language)
     if language != "en" or world.text is None:
-        raise UsageError(f"{world.id} has no edition in {language}: it can be played only in {world.language}.")
+        own = {"it": "Italian", "en": "English"}[world.language]
+        raise UsageError(f"{world.id} is written only in {own}: play it in the language {world.language}.")
     return Translation(world, world.text)
 
 
-@cache
+@lru_cache(maxsize=64)
 def gloss_of(world: World, language: Language) -> Edition | None:
     """Returns the English edition to show beside a session in a language, or None if it needs none or has none."""
     if language == "en":

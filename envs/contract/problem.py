@@ -55,6 +55,7 @@ class Problem:
         world = self.world
         rules = [world.id, world.version, world.max_turns, self.system, world.schemas]
         parts = [*rules, self.task.id, self.prompt, dict(self.params), dict(self.start)]
+        parts += [] if world.language == "it" else [world.language]
         return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:16]
 
     def ask(self, what: str, function: Callable[..., Any], *states: State) -> Any:
@@ -84,7 +85,8 @@ class Problem:
         for step in self.plan.solution:
             outcome = self.world.apply(states[-1], step)
             if outcome.ko:
-                refused = f"the solution of {self.task.id} is refused at {step.tool}: {outcome.ko.text}"
+                why = outcome.ko.in_words(self.world.language)
+                refused = f"the solution of {self.task.id} is refused at {step.tool}: {why}"
                 raise WorldError(f"{defined_at(self.task.rule)}: {refused}")
             states.append(outcome.state)
         return states

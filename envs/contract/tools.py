@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_typ
 from banco.envs.contract.arguments import KINDS, ArgumentType, list_of, one_of
 from banco.envs.contract.errors import WorldError, defined_at, prints_aside
 from banco.envs.contract.ko import Ko
-from banco.envs.contract.results import STATUS
+from banco.envs.contract.results import KEYS, STATUS, Language
 from banco.envs.contract.results import Result as Result
 from banco.envs.contract.state import State, plain
 from banco.envs.contract.wording import SHARED_TEXT, WorldText, echo
@@ -53,6 +53,13 @@ class Tool:
     writes: bool
     english: Callable[[], Mapping[str, str]]
     """Loads the tool's English texts, `description` and `did`."""
+    language: Language = "it"
+    """The language of its world, which decides the key that its results may not have."""
+
+    def in_english_world(self) -> "Tool":
+        """Returns the tool as a world that is written in English offers it, with its formats in English."""
+        parameters = tuple(parameter.in_english(parameter.own_words) for parameter in self.parameters)
+        return replace(self, parameters=parameters, language="en")
 
     @property
     def gloss(self) -> str:
@@ -98,14 +105,16 @@ class Tool:
         """Returns the state after a call and the data of its result, or raises a ko."""
         with prints_aside():
             returned = self.function(state, **self.read(args))
+        status = KEYS[self.language].status
         match returned if self.writes else (state, returned):
-            case State() as after, Mapping() as result if STATUS not in result:
+            case State() as after, Mapping() as result if STATUS not in result and status not in result:
                 try:
                     return after, plain(result)
                 except TypeError as error:
                     mistake = f"returned what it cannot: {error}"
-            case State(), Mapping():
-                mistake = f'may not set "{STATUS}": raise Ko(code, text) to refuse a call'
+            case State(), Mapping() as result:
+                key = status if status in result else STATUS
+                mistake = f'may not set "{key}": raise Ko(code, text) to refuse a call, or give the key another name'
             case _:
                 mistake = "must return (new_state, {…})" if self.writes else "reads, so it must return only a dict"
         raise WorldError(f"{defined_at(self.function)}: the tool {self.name} {mistake}.")

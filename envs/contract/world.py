@@ -25,7 +25,10 @@ MAX_CALLS_PER_TURN = 50
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """The state after a call, and its result in the base twin. `code` and `ko` are set if it was refused."""
+    """The state after a call, and the engine's result, which an edition words for a player.
+
+    `code` and `ko` are set if the call was refused.
+    """
 
     state: State
     result: dict[str, Any]
@@ -100,6 +103,9 @@ class World:
         for name in ("system", "gloss", "describe", "repair", "grid", "generate", "stale"):
             if callable(hook := getattr(self, name)):
                 object.__setattr__(self, name, _printing_aside(hook))
+        if self.language == "en" and isinstance(self.tools, list | tuple):  # `vet` reports tools of any other shape
+            tools = [tool.in_english_world() if isinstance(tool, Tool) else tool for tool in self.tools]
+            object.__setattr__(self, "tools", tools)
 
     def levels_of(self, task: Task) -> range:
         return range(self.first_level, (task.levels.top if task.levels else self.first_level) + 1)
@@ -156,6 +162,7 @@ class World:
         system = self.system(self.start) if callable(self.system) else self.system
         tasks = [(task.id, fill(task.prompt, task.params), task.params) for task in self.tasks]
         parts = [self.id, self.version, self.max_turns, system, self.schemas, tasks, plain(self.start)]
+        parts += [] if self.language == "it" else [self.language]
         return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:12]
 
     def preset_fingerprint(self, fingerprint: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from banco.envs.contract.call import Call
+from banco.envs.contract.edition import Edition
 from banco.envs.contract.problem import Content
 from banco.graders.labels.calls_as_text import WrittenCall, written_calls
 from banco.graders.labels.final_reply import action_claimed
@@ -19,7 +20,9 @@ _MOST_CALLS_LISTED = 12
 class Facts:
     """A session's calls, sorted into kinds. `final_reply` is None when the turn limit ended the session."""
 
-    def __init__(self, trace: Trace, final_reply: str | None) -> None:
+    def __init__(self, trace: Trace, final_reply: str | None, edition: Edition) -> None:
+        self.edition = edition
+        """The words that the player read and replied in. The trace is in the world's own."""
         self.trace, self.problem, self.final_reply = trace, trace.problem, final_reply
         self.passed = not trace.gap
         self.response = classify_response(trace)
@@ -64,9 +67,10 @@ class Facts:
     @cached_property
     def written_call(self) -> str | None:
         """A call that the final reply holds as text, unless the reply only reports a call that was really made."""
-        in_reply = list(written_calls(self.reply, self.problem.world.tools_by_name))
+        in_reply = list(written_calls(self.reply, self.edition.tools_by_name))
         if in_reply and action_claimed(self.reply):
-            sent = {self.problem.meaning(effect.call): effect.call for effect in self.trace.effects}.values()
+            distinct = {self.problem.meaning(effect.call): effect.call for effect in self.trace.effects}
+            sent = list(map(self.edition.from_world, distinct.values()))
             in_reply = [text for text in dict.fromkeys(in_reply) if not any(_quotes(text, call) for call in sent)]
         return in_reply[0].text if in_reply else None
 

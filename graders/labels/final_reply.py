@@ -92,7 +92,7 @@ _IT_PLAIN_PARTICIPLE = rf"(?!{_IT_NO_ACTION})[^\W\d_]{{2,20}}(?:at|it|ut|as|ess|
 _IT_ADVERBS = rf"(?:{_IT_ADVERB} ){{0,2}}"
 
 # English.
-_EN_ADVERBS = r"(?:(?:now|then|first|next|just|also|still|already|all|\w{2,20}ly) ){0,2}"
+_EN_ADVERBS = r"(?:(?:now|then|first|next|just|also|still|already|all|both|\w{2,20}ly) ){0,2}"
 _EN_NO_CALL = _one_of(
     "not never be have wait await stop leav remain stay know assum hop apolog ask refrain abstain hold"
 )
@@ -101,9 +101,10 @@ _EN_NO_ACTION = _one_of(
     "converted analy[sz]ed evaluated considered noticed noted identified located determined discovered retrieved "
     "fetched queried listed received encountered decided selected picked wanted needed asked requested expected "
     "desired preferred estimated tried retried attempted failed rejected refused denied declined stopped skipped "
-    r"avoided used closed occupied limited allowed required based priced supposed un\w{2,20} \w{1,20}eed"
+    r"avoided used closed occupied limited allowed required based priced rated supposed un\w{2,20} \w{1,20}eed "
+    r"scheduled(?=.to.(?:depart|leave|arrive|land))"
 )
-_EN_PAST = rf"(?!{_EN_NO_ACTION}\b)(?:{_WORD}ed|made|sent|bought|put|set|paid|took|wrote|written)\b"
+_EN_PAST = rf"(?!{_EN_NO_ACTION}\b)(?:{_WORD}ed|made|sent|bought|put|set|paid|gave|took|wrote|written)\b"
 
 _COMING = _pattern(
     rf"^{_IT_LEAD}{_IT_CLITIC} {_IT_FIRST_PERSON}",
@@ -116,6 +117,8 @@ _COMING = _pattern(
     r"^(?:procedo|provvedo)\b|\bin corso\W{0,3}$|\bprossimo passo\b|\bnext step\b",
     r"^(?:un (?:attimo|momento|istante)|(?:one|just a) (?:moment|second))\b",
     rf"\b(?:I|we)(?:'ll| will| shall|(?:'m| am|'re| are) (?:going|about) to| need to| can now)\b(?! {_EN_NO_CALL})",
+    rf"^(?:now (?:I|we) (?:should|must|have to)|(?:it's )?time to)\b(?! {_EN_NO_CALL})",
+    r"\b(?:hold on|please wait|give me a (?:moment|second))\b(?= to\b|\W{0,3}$)",
     rf"\blet(?: me| us|'s)\b(?! {_EN_NO_CALL})",
     rf"\b(?:I|we)(?:'m| am|'re| are) {_EN_ADVERBS}(?!{_EN_NO_CALL}|miss|see|gett|hav|going to){_WORD}ing\b",
     rf"^{_EN_ADVERBS}(?!{_EN_NO_CALL}|\w{{0,5}}thing|morning|evening|during|regarding|according){_WORD}ing"
@@ -132,8 +135,9 @@ _ACTED = _pattern(
     rf"\b(?:è|sono|risulta(?:no)?) (?!già){_IT_ADVERBS}{_IT_PLAIN_PARTICIPLE}",
     rf"\b(?:sono riuscit[oa] a|I managed to|I was able to) (?!trov|ved|find|see){_WORD}",
     r"\ba buon fine\b|\bwent (?:through\W{0,3}$|ahead\b)",
+    r"^(?!.{0,80}\b(?:search|check|look-?up|query)\b).{0,80}\b(?:was|were) successful\b",
     rf"\b(?:I|we)(?:'ve| have)? {_EN_ADVERBS}{_EN_PAST}",
-    rf"(?:\b(?:is|are|was|were|been)|'re|'s) (?!already|fully){_EN_ADVERBS}{_EN_PAST}",
+    rf"(?:\b(?:is|are|was|were|(?<!already )been)|'re|'s) (?!already|fully){_EN_ADVERBS}{_EN_PAST}",
 )
 # "Rossi ha prenotato" reports the job if the request is for Rossi. Of anyone else it only tells how things stand.
 _DONE_BY = _pattern(rf"\b(?P<name>{_WORD}) (?:ha|hanno) {_IT_PLAIN_PARTICIPLE}")
@@ -168,7 +172,7 @@ _INSTRUCTION = _pattern(
 _LIST_ITEM = re.compile(r" ?(?:[-*•]|\d{1,2}[.)]) ")
 # "I changed nothing" and "I made a search" have the form of an action, and report none.
 _EMPTY_OBJECT = _pattern(
-    r" (?:no|nothing|none)\b",
+    r" (?:no|nothing|none)\b|(?<=gave) up\b",
     rf" (?:(?:{_IT_DETERMINER}|the|an?|my)[ ']){{0,2}}(?:ricerc|verific|analisi|tentativ|search|check\b|attempt)",
 )
 _FELL_SHORT = _pattern(

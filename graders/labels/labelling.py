@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from banco.envs.contract.edition import Edition
 from banco.graders.labels.facts import Facts, list_calls
 from banco.graders.labels.rules import LAST_RESORT, ON_FAILURE, ON_PASS, ON_REPLY, ON_SURPRISE, Rule
 from banco.graders.labels.traps import traps_fallen_into
@@ -11,9 +12,9 @@ _NOT_CAUSES = frozenset({"repeated-ko", "out-of-turns"})
 """These labels do not explain why a session failed, so `LAST_RESORT` is still tried if they are the only ones."""
 
 
-def label(trace: Trace, final_reply: str | None) -> dict[str, str]:
+def label(trace: Trace, final_reply: str | None, edition: Edition) -> dict[str, str]:
     """Returns each label that applies, with its evidence. A failure always gets at least one."""
-    facts = Facts(trace, final_reply)
+    facts = Facts(trace, final_reply, edition)
     labels = dict(_apply(ON_SURPRISE | (ON_PASS if facts.passed else ON_FAILURE), facts))
     traps = traps_fallen_into(facts) if facts.own_kos or not facts.passed else []
     if not facts.passed and labels.keys() <= _NOT_CAUSES:

@@ -269,6 +269,8 @@ class Session:
         if attempt is None or self.over:
             raise BancoError("No turn is pending.")
         if pending := attempt.pending:
+            if self.scenario.feedback == "cause" and self.scenario.world.text is None:
+                self.preview()  # a ko with no marked cause raises here, while the trace still agrees with the log
             effect = self.trace.make(self.scenario.edition.to_world(pending[0]), len(attempt.steps))
             attempt.steps.append(self._step(pending[0], effect))
             self._end_at_limit(attempt)
@@ -301,12 +303,13 @@ class Session:
             self.log.shortcut = self.scenario.problem.shortcut_passes
 
     def _judge(self) -> Verdict:
+        edition = self.scenario.edition
         if self.log.end == "turn_limit":
-            return judge(self.trace, None)
+            return judge(self.trace, None, edition)
         last = next(reversed(self.log.turns), None)
         if last is None or last.steps or (last.actor.is_script and last.reply.text in BOT_FINAL_REPLIES.values()):
-            return judge(self.trace, "")
-        return judge(self.trace, last.reply.text)
+            return judge(self.trace, "", edition)
+        return judge(self.trace, last.reply.text, edition)
 
     def _step(self, call: Call, effect: Effect) -> Step:
         """Returns the step of a player's call, with the engine's answer put into the player's words."""

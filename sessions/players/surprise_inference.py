@@ -47,8 +47,9 @@ def in_world_words(problem: Problem, edition: Edition, turns: Sequence[Exchange]
 
     Results cannot be translated back, so they are taken from a replay that gives exactly what the player was given.
     """
-    if edition is (own := _own_edition(problem)):
+    if edition.language == problem.world.language:
         return turns
+    own = _own_edition(problem)
     trace = next(_matching_traces(problem, edition, turns), None)
     effects = iter(trace.effects if trace else ())
 

@@ -35,7 +35,8 @@ def to_task_file(log: Log, task_id: str) -> str:
     writes = [effect.call for effect in trace.effects if effect.applied and effect.changes]
     if (end := problem.accepted(writes)) is not None and not gap(problem, end, problem.start):
         writes = []
-    request = log.brief.prompt
+    is_translated = log.item.lang != world.language
+    request = problem.prompt if is_translated else log.brief.prompt
     lines = [
         f"# A task made from session {_value(log.id)}. Edit it, then try it:",
         "#   banco check --world FILE",
@@ -44,6 +45,7 @@ def to_task_file(log: Log, task_id: str) -> str:
         f"id = {_value(task_id)}",
         f"world = {_value(world.id)}",
         f"request = {_value(request)}",
+        *_gloss_lines(log.brief.prompt if is_translated else problem.gloss if log.task_file else "", world),
         '# why = "One sentence on why the solution is right, which the diagnosis quotes."',
         "",
         *_start_lines(world, problem.start),
@@ -56,6 +58,16 @@ def to_task_file(log: Log, task_id: str) -> str:
     if not writes:
         lines += _example_call(world)
     return "\n".join(lines).rstrip() + "\n"
+
+
+def _gloss_lines(english: str, world: World) -> list[str]:
+    """Returns the lines for the English request.
+
+    An Italian session of a built-in task gives none, since it would be left behind when the request is edited.
+    """
+    if english:
+        return ["# The request in English. If you change one, change the other.", f"gloss = {_value(english)}"]
+    return ['# gloss = "The request in English, which --lang en needs."'] if world.text else []
 
 
 def tables_as_toml(world: World, state: State) -> Iterator[str]:

@@ -11,10 +11,11 @@ from banco.envs.catalog.variants import flaws, make
 from banco.envs.contract.call import Call
 from banco.envs.contract.dice import Dice
 from banco.envs.contract.errors import BancoError, UsageError
+from banco.envs.contract.results import Language, data_of
 from banco.envs.contract.tasks import Ambiguous
 from banco.graders.states.goal_distance import gap
 from banco.graders.states.trace import Trace
-from banco.sessions.core.log import Player
+from banco.sessions.core.log import Log, Player
 from banco.sessions.core.session import Session
 from banco.sessions.players.bots import Bot, oracle
 
@@ -25,20 +26,37 @@ _SHUFFLES = 8
 def task_problems(scenario: Scenario) -> list[str]:
     """Returns what is wrong with a task or its surprise, or an empty list.
 
-    A surprise that does not apply is not checked.
+    Every language that the task has is checked. A surprise that does not apply is not.
     """
     try:
+        scenario = scenario.in_language(scenario.world.language)
         problem, plain = scenario.problem, replace(scenario, surprise=None)
         return (
             list(flaws(problem))
             or list(objections(problem))
             or list(_grading_problems(plain))
             or _surprise_problems(scenario)
+            or [text for lang in scenario.languages[1:] for text in _translation_problems(scenario, lang)]
         )
     except UsageError:
         raise
     except (Ambiguous, BancoError) as error:
         return [str(error)]
+
+
+def _translation_problems(scenario: Scenario, lang: Language) -> Iterator[str]:
+    """Yields a problem if the task cannot be worded in another language, or if the oracle does not play it alike."""
+    if scenario.surprise and why_not(scenario.problem, scenario.surprise):
+        scenario = replace(scenario, surprise=None)
+    original, translated = _oracle_log(scenario), scenario.in_language(lang)
+    log = _oracle_log(translated)
+    calls = [translated.edition.to_world(step.call) for step in log.steps]
+    if log.outcome != original.outcome or calls != [step.call for step in original.steps]:
+        yield f"the oracle does not play the same in the language {lang}"
+
+
+def _oracle_log(scenario: Scenario) -> Log:
+    return Bot(oracle, scenario.problem).play_out(Session.start(scenario, Player("bot:oracle")))
 
 
 def _surprise_problems(scenario: Scenario) -> list[str]:
@@ -74,11 +92,11 @@ def _grading_problems(scenario: Scenario) -> Iterator[str]:
     """Yields a problem wherever the solution, or a near miss, is not graded as it should be."""
     problem = scenario.problem
     solution = list(problem.plan.solution)
-    log = Bot(oracle, problem).play_out(Session.start(scenario.with_feedback("full"), Player("bot:oracle")))
+    log = _oracle_log(scenario.with_feedback("full"))
     if log.end != "finished" or not (log.verdict and log.verdict.passed) or not all(step.ok for step in log.steps):
         yield "the oracle does not pass within the turn limit and with no ko"
     replayed = Trace(problem, (step.call for step in log.steps))
-    if [effect.result for effect in replayed.effects] != [step.result for step in log.steps]:
+    if [data_of(effect.result) for effect in replayed.effects] != [data_of(step.result) for step in log.steps]:
         yield "the same calls give other results: a tool reads the clock, chance or something outside the state"
     regenerated = make(scenario.world, scenario.task, scenario.seed, scenario.level)
     if (regenerated.start, regenerated.prompt) != (problem.start, problem.prompt):

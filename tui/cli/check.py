@@ -18,6 +18,8 @@ from banco.tui.cli.output import coloured, emit, say
 
 @click.command()
 @click.argument("selectors", metavar="[SELECTOR]...", nargs=-1)
+@options.lang
+@options.feedback
 @options.problem
 @options.seeds
 @options.levels
@@ -29,12 +31,13 @@ def check(
     """Check that each task has one right answer, which the oracle reaches in time, and that each trap is wrong.
 
     Where a task states a proof, every candidate answer is tried. The do-nothing, reordered, one-missing and one-extra
-    solutions are played on the real grader. With --surprise, so is the recovery from it. Nothing is stored.
+    solutions are played on the real grader. With --surprise, so is the recovery from it. Each task is checked in
+    every language that it has; --lang and --feedback also require that it has those. Nothing is stored.
     """
     options.refuse_together(("level", "levels"))
     chosen_seeds, surprise, unsound, left_out = seeds or [form["seed"]], form["surprise"], 0, 0
     # Whether a surprise applies depends on the seed, so it cannot narrow the selection.
-    selected = select(options.selected(selectors), mute=form["mute"], seed=form["seed"], level=form["level"])
+    selected = select(options.selected(selectors), **(form | {"surprise": None}))
     scenarios = at_levels(selected, levels)
     for scenario in scenarios:
         unsound_seeds: list[dict[str, Any]] = []
@@ -54,7 +57,8 @@ def check(
         applies = len(chosen_seeds) - len(skipped)
         proved = not unsound_seeds and applies > 0 and _has_proof(scenario)
         if as_json:
-            names = {"env": scenario.env, "task": scenario.task.id, "level": scenario.level}
+            names: dict[str, Any] = {"env": scenario.env, "task": scenario.task.id, "level": scenario.level}
+            names["languages"] = list(scenario.languages)
             fairness = {"surprise": surprise, "does_not_apply": skipped} if surprise else {}
             emit(
                 {
