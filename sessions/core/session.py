@@ -46,7 +46,10 @@ def scenario_of(log: Log) -> Scenario:
 def brief_of(scenario: Scenario, player: Player) -> Brief:
     """Returns the system prompt, the request and the tool schemas, with any changes from the player's set-up."""
     brief = Brief(scenario.system, scenario.prompt, scenario.edition.schemas)
-    return player.setup.apply(brief) if player.setup else brief
+    if not player.setup:
+        return brief
+    player.setup.require_language(scenario.edition)
+    return player.setup.apply(brief)
 
 
 def is_current(log: Log, scenario: Scenario) -> bool:
