@@ -137,7 +137,7 @@ class FinalState:
 def final_state(log: Log, problem: Problem | None) -> FinalState:
     groups = [(title, _sorted(changes)) for title, changes in changes_since_start(log.steps)]
     if problem and log.item.surprise:  # someone else's change may have moved the goal
-        problem = replay_steps(problem, log.steps, log.item.surprise).problem
+        problem = replay_steps(problem, log.steps, log.item.surprise, log.item.lang).problem
     return FinalState(groups, _sorted(diff(problem.start, problem.goal)) if problem else None)
 
 

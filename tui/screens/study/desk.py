@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.widgets import Button, Static
 
 from banco.envs.contract.call import Call
+from banco.envs.contract.edition import gloss_of
 from banco.sessions.core.log import Log
 from banco.sessions.core.session import Session
 from banco.sessions.studies.texts import Texts
@@ -70,7 +71,7 @@ class Desk(AnswerScreen[None]):
             session.scenario.edition.tools,
             mark_writes=False,
             labels=FormLabels(**self._texts.form),
-            glossary=session.scenario.world.english,
+            gloss=gloss_of(session.scenario.world, session.scenario.lang),
         )
         self._transcript = Transcript(f"{words['rules']}: {session.log.brief.system}", id="feedback")
         self._transcript.border_title = words["responses"]
@@ -90,7 +91,7 @@ class Desk(AnswerScreen[None]):
                 yield Button(words[label], id=f"to-{panel}", compact=True, action=f"screen.panel({panel!r})")
             yield Static(f"F4 {words['switch']}")
         yield Static(id="hint")
-        request = panels.request(self.session.scenario.problem, self._gloss, self.app.size.width - 4)
+        request = panels.request(self.session.scenario, self._gloss, self.app.size.width - 4)
         yield VerticalScroll(Static(request), id="request")
         yield Horizontal(self.tools, self._transcript, self._actions, id="desk")
         with Horizontal(classes="buttons", id="offer"):
@@ -142,7 +143,7 @@ class Desk(AnswerScreen[None]):
 
     def action_rules(self) -> None:
         titles = [self._texts.desk[name] for name in ("rules", "request", "tools")]
-        drawing = partial(panels.brief, self.session.scenario.problem, self._gloss, titles=titles)
+        drawing = partial(panels.brief, self.session.scenario, self._gloss, titles=titles)
         self.app.push_screen(Card(self._texts, self._texts.titles["rules"], drawing, {"back": "back"}))
 
     def action_instructions(self) -> None:
