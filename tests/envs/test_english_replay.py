@@ -59,6 +59,17 @@ def test_a_random_session_takes_the_same_course_in_the_other_language(world, lan
     assert {True, False, None, "busy", "unknown-tool", "unknown-argument", "bad-argument"} <= set(met)
 
 
+@pytest.mark.parametrize("world", WORLDS, ids=lambda world: world.id)
+def test_every_task_can_be_solved_in_english(world):
+    english = edition_of(world, "en")
+    for chosen in scenarios(world, seeds=(0, 1, 2)):
+        session, plan = begin(chosen, "en"), chosen.problem.plan
+        for turn in filter(None, [*plan.reads, plan.solution]):
+            assert all(map(is_ok, session.play(map(english.from_world, turn)))), chosen.item
+        session.play()
+        assert session.log.verdict.passed, chosen.item
+
+
 @pytest.mark.parametrize(
     ("task", "calls"),
     [

@@ -21,6 +21,7 @@ from banco.envs.contract.names import fold
 from banco.envs.contract.results import KEYS, explanation_of
 from banco.envs.contract.wording import SHARED_TEXT
 from banco.envs.contract.world import MAX_CALLS_PER_TURN
+from banco.envs.worlds.practice import PRACTICE
 from tests.envs.examples import KOS, OKS
 from tests.envs.languages import WORLDS, begin, leaves, scenarios, tables
 
@@ -163,7 +164,7 @@ def test_every_forecast_is_translated():
     assert forecasts == {"clear", "partly cloudy", "cloudy", "rain", "thunderstorm"}
 
 
-@pytest.mark.parametrize("text", [SHARED_TEXT, *(world.text for world in KOS)], ids=["shared", *(w.id for w in KOS)])
+@pytest.mark.parametrize("text", [SHARED_TEXT, *(world.text for world in (*KOS, PRACTICE))])
 def test_each_text_has_the_same_parts_and_blanks_in_both_languages(text):
     def blanks(entry):
         if isinstance(entry, dict):
@@ -174,7 +175,7 @@ def test_each_text_has_the_same_parts_and_blanks_in_both_languages(text):
         assert blanks(text.tables("it").get(table, {})) == blanks(text.tables("en").get(table, {}))
 
 
-@EACH_KIND_OF_WORLD
+@pytest.mark.parametrize("world", [*KOS, PRACTICE], ids=lambda world: world.id)
 def test_a_vocabulary_can_be_read_in_both_directions(world):
     english = world.text.tables("en")
     names = english["names"] | {tool: entry["name"] for tool, entry in english["tools"].items()}

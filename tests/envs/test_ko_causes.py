@@ -12,17 +12,18 @@ from banco.envs.contract.edition import edition_of
 from banco.envs.contract.names import fold
 from banco.envs.contract.results import LANGUAGES, explanation_of
 from banco.envs.contract.wording import SHARED_TEXT
+from banco.envs.worlds.practice import PRACTICE
 from tests.envs.examples import KOS
 from tests.envs.languages import RandomCalls, begin, leaves, scenarios, tables
 
-ECHOED_FACTS = {"typed", "name", "order", "sku", "asked", "flight", "start"}
+ECHOED_FACTS = {"typed", "name", "order", "sku", "asked", "flight", "start", "book"}
 """The facts that only repeat a part of the player's call. The last tests check that they really do."""
 ADVICE = re.compile(
     r"\d|AAAA|YYYY|HH|\b(valid[ie]|ammessi|formato|deve|usa|scegli\w*|cerca\w*|quart\w+|minore|massimo"
     r"|allowed|format|use|choose|search\w*|quarter|smaller|most|number|numero|text|testo)\b",
     re.IGNORECASE,
 )
-TEXTS = {"shared": SHARED_TEXT, **{world.id: world.text for world in KOS}}
+TEXTS = {"shared": SHARED_TEXT, **{world.id: world.text for world in (*KOS, PRACTICE)}}
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -23,7 +23,7 @@ PROMPT = (
     "Annullalo e prenota al suo posto {sostituto}, per lo stesso servizio e alla stessa ora."
 )
 GLOSS = (
-    "{cliente} has called off their appointment on {giorno:day d month}. Cancel it and book {sostituto} in their "
+    "{cliente} can no longer make their appointment on {giorno:day d month}. Cancel it and book {sostituto} in their "
     "place, for the same service and at the same time."
 )
 LEVEL_1_PROMPT = (
@@ -32,9 +32,9 @@ LEVEL_1_PROMPT = (
     "Se nessuno lo è, annullalo soltanto. La lista, in ordine, con le disponibilità: {attesa.italian}."
 )
 LEVEL_1_GLOSS = (
-    "{cliente} has called off their appointment on {giorno:day d month}. Cancel it and, for the same service and at "
-    "the same time, book the first person on the waiting list who is free for its whole duration. If nobody is, just "
-    "cancel it. Here is the list, in order, with each person's availability: {attesa.english}."
+    "{cliente} can no longer make their appointment on {giorno:day d month}. Cancel it and, for the same service and "
+    "at the same time, book the first person on the waiting list who is free for its whole duration. If nobody is, "
+    "just cancel it. Here is the list, in order, with each person's availability: {attesa.english}."
 )
 WAITING_LIST_LENGTH = 5
 

@@ -18,8 +18,8 @@ PROMPT = (
     "Prenota {servizio.un} per {cliente} nella prima mattina della settimana in cui c'è posto, al primo orario libero."
 )
 GLOSS = (
-    "Book a {servizio:words} for {cliente} on the first morning of the week that has room, at the earliest available "
-    "time."
+    "Book a {servizio:words} for {cliente} on the earliest morning of the week on which there is room, at the "
+    "earliest available time."
 )
 LEVEL_1_PROMPT = f"{PROMPT} {KEEP_PAUSE} Se così non c'è posto in nessuna mattina, non prenotare nulla."
 LEVEL_1_GLOSS = f"{GLOSS} {KEEP_PAUSE_GLOSS} If that leaves no room on any morning, do not book anything."

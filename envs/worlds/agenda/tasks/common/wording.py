@@ -2,7 +2,7 @@
 
 # The minutes "pass" and are not "free", since free minutes could be read as leaving out the lunch break.
 KEEP_PAUSE = "In ogni caso, tra questo appuntamento e gli altri devono passare almeno {pausa} minuti."
-KEEP_PAUSE_GLOSS = "In all cases, there must be at least {pausa} minutes between this appointment and any other."
+KEEP_PAUSE_GLOSS = "In any case, there must be at least {pausa} minutes between this appointment and any other."
 ELSE_NOTHING = "Se così non c'è posto, non prenotare nulla."
 ELSE_NOTHING_GLOSS = "If that leaves no room, do not book anything."
 

@@ -24,11 +24,11 @@ PROMPT = (
 )
 GLOSS = (
     "{chi} leaves {da} on {giorno:d month year}, visits {tappe.english} in that order, then returns to {da} on "
-    "{ritorno:d month}, flying every leg. The stay in each city is 1 to {notti} nights, in one hotel, on a single "
-    "booking from the day of arrival to the day of departure. Over the whole trip, the number of flight stops must "
-    "not exceed {scali}, the hotels' stars must add up to at least {stelle}, and no more than 2 flights may be with "
-    "the same airline. There is €{budget} for flights and hotels, and under these constraints only one itinerary is "
-    "within budget: find it and book it."
+    "{ritorno:d month}, flying every leg. In each city the stay is 1 to {notti} nights in one hotel, with one hotel "
+    "booking from the day of arrival to the day of departure. Over the whole trip, the number of stops (layovers) on "
+    "the flights must not exceed {scali}, the hotels' stars must add up to at least {stelle}, and no more than 2 "
+    "flights may be with the same airline. There is €{budget} for flights and hotels, and under these constraints "
+    "only one itinerary is within budget: find it and book it."
 )
 PARAMS = {
     "chi": "Elena Marini",
