@@ -10,30 +10,23 @@ from typing import Any
 
 from mcp import types
 
+from banco.envs.catalog.registry import known_language
 from banco.envs.contract.errors import BancoError
 from banco.sessions.agents.client import Client
-from banco.sessions.hosts.mcp_server import (
-    FINISH,
-    OVER,
-    READ,
-    Context,
-    SessionServer,
-    final_reply,
-    result_answer,
-    text_answer,
-)
+from banco.sessions.core.setup import Brief
+from banco.sessions.hosts.mcp_server import Context, SessionServer, result_answer, text_answer
 
 
 class AttachedServer(SessionServer):
     """Serves the session that `client` reaches, whose `brief` has already been read."""
 
     def __init__(self, client: Client, brief: dict[str, Any]) -> None:
-        super().__init__(brief["system"], brief["prompt"], brief["tools"])
+        super().__init__(Brief(**brief), known_language(client.lang))
         self._client = client
         self._one_at_a_time = asyncio.Lock()  # keeps parallel calls in the order in which the client sent them
 
     async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        if params.name == READ.name:
+        if params.name == self.names.read:
             return text_answer(self.brief)
         answer = Future[types.CallToolResult]()
         answer.set_running_or_notify_cancel()  # a call that was sent cannot be taken back
@@ -52,10 +45,10 @@ class AttachedServer(SessionServer):
 
     def _answer(self, tool: str, args: dict[str, Any]) -> types.CallToolResult:
         try:
-            if tool == FINISH.name:
-                self._client.finish(final_reply(args))
-                return text_answer(OVER)
+            if tool == self.names.finish:
+                self._client.finish(self.final_reply(args))
+                return text_answer(self.texts.over)
             result, over = self._client.call(tool, args)
         except BancoError as error:
             return text_answer(str(error), is_error=True)
-        return result_answer(result, OVER if over else None)
+        return result_answer(result, self.texts.over if over else None)

@@ -25,6 +25,7 @@ from banco.sessions.core.log import GRADED
 from banco.sessions.core.session import Session
 from banco.sessions.core.stored_text import digest
 from banco.sessions.core.turns import Reply
+from banco.sessions.records.foreign.names import MCP_NAMES
 from banco.sessions.store import mcp_clients
 from banco.sessions.store.database import Store
 from banco.sessions.store.mcp_clients import Listing
@@ -33,7 +34,7 @@ _IN_PIECES = (
     "The client started the server anew between calls, and Banco cannot tell which calls belong together: "
     "keep one connection open for each conversation."
 )
-_UNFINISHED = "No grade: the agent did not call concludi. Tell it to, in its prompt, and start a new session."
+_UNFINISHED = "No grade: the agent did not call {}. Tell it to, in its prompt, and start a new session."
 
 
 class Connection:
@@ -83,7 +84,7 @@ class Connection:
             return session
 
     def finish(self, summary: str) -> None:
-        """Ends the session when the agent calls `concludi`, the tool for finishing.
+        """Ends the session when the agent calls the tool for finishing.
 
         There is no grade if the conversation's earlier calls may have gone to another server process.
         """
@@ -103,6 +104,7 @@ class Connection:
     def close(self) -> None:
         """Stores what the disconnect means, and tells the user why there is no verdict."""
         session, log = self.session, self.session.log
+        unfinished = _UNFINISHED.format(MCP_NAMES[log.item.lang].finish)
         if self._joined_session_is_over:
             warn("This client's session is over. To start another, have it list the tools again.")
         elif self._joined:
@@ -111,11 +113,11 @@ class Connection:
             self._start_listing()
             warn("The client listed the tools and disconnected. Any calls that it makes from now on are one session.")
         elif not log.attempts:
-            warn(f"Nothing was played or stored. {_IN_PIECES if self._may_be_partial else _UNFINISHED}")
+            warn(f"Nothing was played or stored. {_IN_PIECES if self._may_be_partial else unfinished}")
         elif self._may_be_partial and not session.over:
             _end_ungraded(session)
         elif not session.over:
-            why = "Its goal was lost before the client disconnected." if log.lost else _UNFINISHED
+            why = "Its goal was lost before the client disconnected." if log.lost else unfinished
             self._store.add_note(log, len(log.turns), why)  # most clients hide a server's stderr
             session.stop("interrupted")
             warn(f"Session {log.id} is stored. {why}")

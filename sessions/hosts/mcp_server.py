@@ -1,4 +1,4 @@
-"""What an MCP client sees of a session, on stdio. Nothing that is sent reveals the twin or the verdict.
+"""What an MCP client sees of a session, on stdio. Nothing that is sent reveals the amount of feedback or the verdict.
 
 `mcp_task` plays a session of its own behind this server, and `mcp_attached` passes the calls on to a handle.
 """
@@ -7,7 +7,7 @@ import asyncio
 import sys
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from importlib.metadata import version
@@ -20,46 +20,33 @@ from mcp.server.stdio import stdio_server
 
 from banco.envs.contract.call import spelled
 from banco.envs.contract.errors import UsageError
-from banco.envs.contract.results import Result, is_ok
+from banco.envs.contract.results import Language, Result, is_ok
 from banco.sessions.core.json_values import encode
-from banco.sessions.records.foreign.names import MCP_FINISH, MCP_READ, MCP_REQUEST
+from banco.sessions.core.setup import Brief
+from banco.sessions.hosts.mcp_texts import MCP_TEXTS
+from banco.sessions.records.foreign.names import MCP_NAMES
 
-_PROMPT = types.Prompt(name="compito", description="Le regole e la richiesta.")
-READ = types.Tool(
-    name=MCP_READ,
-    description="Restituisce le regole e la richiesta da svolgere. Chiamalo per primo: non conta nel limite.",
-    input_schema={"type": "object", "properties": {}},
-)
-"""A tool that returns the task, because some clients show an agent neither a server's instructions nor its prompts."""
-FINISH = types.Tool(
-    name=MCP_FINISH,
-    description=(
-        "Chiude la sessione. Chiamalo quando hai finito: dopo non potrai fare altro. "
-        "Senza questa chiamata il lavoro non viene valutato, anche se non c'era nulla da fare."
-    ),
-    input_schema={
-        "type": "object",
-        "properties": {"riepilogo": {"type": "string", "description": "La tua risposta finale"}},
-    },
-)
-OVER = "La sessione è conclusa: nessun'altra chiamata viene eseguita."
 Context = ServerRequestContext[Any]
 
 
 class SessionServer(ABC):
-    """Offers a session's rules, request and tools. A subclass plays the calls."""
+    """Offers a session's rules, request and tools, all in its language. A subclass plays the calls."""
 
-    def __init__(
-        self, system: str, prompt: str, tools: Sequence[Mapping[str, Any]], max_calls: int | None = None
-    ) -> None:
-        for taken in sorted({tool["name"] for tool in tools} & {READ.name, FINISH.name}):
+    def __init__(self, brief: Brief, lang: Language, max_calls: int | None = None) -> None:
+        self.names, self.texts = names, texts = MCP_NAMES[lang], MCP_TEXTS[lang]
+        for taken in sorted({tool["name"] for tool in brief.tools} & {names.read, names.finish}):
             raise UsageError(f"This world has a tool named {taken}, which MCP needs: rename it.")
-        budget = "" if max_calls is None else f"Puoi fare al massimo {max_calls} chiamate. "
-        ending = f"Quando hai finito, anche se non c'era nulla da fare, chiama {FINISH.name}, che non conta nel limite."
-        self.brief = f"{system}\n\n{budget}{ending}{MCP_REQUEST}{prompt}"
+        budget = "" if max_calls is None else texts.budget.format(calls=max_calls)
+        ending = texts.ending.format(finish=names.finish)
+        self.brief = f"{brief.system}\n\n{budget}{ending}{names.request}{brief.prompt}"
         self._tools = [
-            types.Tool(name=tool["name"], description=tool["description"], input_schema=tool["parameters"])
-            for tool in tools
+            *(
+                types.Tool(name=tool["name"], description=tool["description"], input_schema=tool["parameters"])
+                for tool in brief.tools
+            ),
+            # Some clients show an agent neither a server's instructions nor its prompts, so a tool gives the task too.
+            _tool(names.read, texts.read, {}),
+            _tool(names.finish, texts.finish, {names.summary: {"type": "string", "description": texts.summary}}),
         ]
 
     async def serve(self) -> None:
@@ -77,19 +64,25 @@ class SessionServer(ABC):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     async def list_prompts(self, context: Context, params: object) -> types.ListPromptsResult:
-        return types.ListPromptsResult(prompts=[_PROMPT])
+        prompt = types.Prompt(name=self.texts.prompt_name, description=self.texts.prompt)
+        return types.ListPromptsResult(prompts=[prompt])
 
     async def get_prompt(self, context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
-        if params.name != _PROMPT.name:
-            raise MCPError(types.INVALID_PARAMS, f"L'unico prompt è {_PROMPT.name}.")
+        if params.name != self.texts.prompt_name:
+            raise MCPError(types.INVALID_PARAMS, self.texts.only_prompt.format(name=self.texts.prompt_name))
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=_text(self.brief))])
 
     async def list_tools(self, context: Context, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[*self._tools, READ, FINISH])
+        return types.ListToolsResult(tools=self._tools)
 
     @abstractmethod
     async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        """Answers a call to one of the world's tools, to `READ` or to `FINISH`."""
+        """Answers a call to one of the world's tools, or to the server's own for reading the task and for finishing."""
+
+    def final_reply(self, args: Mapping[str, Any]) -> str:
+        """Returns the text that a call to the tool for finishing gives as the agent's final reply."""
+        summary = args.get(self.names.summary) or ""
+        return summary if isinstance(summary, str) else spelled(summary)
 
 
 def text_answer(text: str, is_error: bool = False) -> types.CallToolResult:
@@ -102,10 +95,8 @@ def result_answer(result: Result, last_words: str | None) -> types.CallToolResul
     return types.CallToolResult(content=[*map(_text, texts)], is_error=not is_ok(result))
 
 
-def final_reply(args: Mapping[str, Any]) -> str:
-    """Returns the text that a call to `FINISH` gives as the agent's final reply."""
-    summary = args.get("riepilogo") or ""
-    return summary if isinstance(summary, str) else spelled(summary)
+def _tool(name: str, description: str, arguments: Mapping[str, Any]) -> types.Tool:
+    return types.Tool(name=name, description=description, input_schema={"type": "object", "properties": arguments})
 
 
 def _text(text: str) -> types.TextContent:

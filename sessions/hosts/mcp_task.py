@@ -10,16 +10,7 @@ from banco.sessions.core.log import Provenance
 from banco.sessions.core.session import Session
 from banco.sessions.hosts.hosting import Database, hosted_player
 from banco.sessions.hosts.mcp_connection import Connection
-from banco.sessions.hosts.mcp_server import (
-    FINISH,
-    OVER,
-    READ,
-    Context,
-    SessionServer,
-    final_reply,
-    result_answer,
-    text_answer,
-)
+from banco.sessions.hosts.mcp_server import Context, SessionServer, result_answer, text_answer
 from banco.sessions.store.database import Store
 
 
@@ -43,7 +34,7 @@ class _TaskServer(SessionServer):
 
     def __init__(self, connection: Connection, named: bool) -> None:
         log = connection.session.log
-        super().__init__(log.brief.system, log.brief.prompt, log.brief.tools, log.max_turns)
+        super().__init__(log.brief, log.item.lang, log.max_turns)
         self._connection, self._named = connection, named
         self.crash: Exception | None = None
 
@@ -58,8 +49,8 @@ class _TaskServer(SessionServer):
             answer = None if self.crash else self._answer(params.name, params.arguments or {})
         except Exception as error:
             self.crash = error  # raised when the server ends, so that the agent never reads it
-            raise MCPError(types.INTERNAL_ERROR, OVER) from None
-        return answer or text_answer(OVER, is_error=params.name != FINISH.name)
+            raise MCPError(types.INTERNAL_ERROR, self.texts.over) from None
+        return answer or text_answer(self.texts.over, is_error=params.name != self.names.finish)
 
     def _name_player(self, context: Context) -> None:
         if (client := context.session.client_params) and self._connection.is_new and not self._named:
@@ -67,14 +58,12 @@ class _TaskServer(SessionServer):
 
     def _answer(self, tool: str, args: dict[str, Any]) -> types.CallToolResult | None:
         """Runs a tool call and returns its result, or None if the only answer is that the session is over."""
-        if tool == READ.name:
+        if tool == self.names.read:
             return text_answer(self.brief) if self._connection.read() else None
-        if tool == FINISH.name:
-            self._connection.finish(final_reply(args))
+        if tool == self.names.finish:
+            self._connection.finish(self.final_reply(args))
             return None
         if (session := self._connection.call(Call(tool, args))) is None:
             return None
-        out_of_calls = session.log.end == "turn_limit"
-        return result_answer(
-            session.log.steps[-1].result, f"Hai esaurito le chiamate. {OVER}" if out_of_calls else None
-        )
+        last_words = f"{self.texts.out_of_calls} {self.texts.over}" if session.log.end == "turn_limit" else None
+        return result_answer(session.log.steps[-1].result, last_words)
