@@ -1,14 +1,15 @@
 """Compares side B with side A, on the items that both played."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import unified_diff
 from functools import cached_property
+from operator import attrgetter
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from banco.envs.catalog.item import Item
+from banco.envs.catalog.item import Item, feedback_name
 from banco.envs.contract.errors import BancoError, UsageError
 from banco.envs.contract.surprises import Surprise
 from banco.graders.statistics.intervals import Difference
@@ -18,7 +19,8 @@ from banco.sessions.reports.contrast import Contrast, Sides, contrast, count
 from banco.sessions.reports.grouping import grouped, levels_in, task_and_level_of
 from banco.sessions.reports.outcome_groups import OutcomeGroup, members, size
 from banco.sessions.reports.sides import Side, sides
-from banco.sessions.reports.versions import other_versions
+from banco.sessions.reports.treatments import LANGUAGE_NAMES, in_italian
+from banco.sessions.reports.versions import other_versions, shared_versions
 from banco.sessions.store.database import Store
 
 MARGIN = 0.05
@@ -75,9 +77,14 @@ class Comparison:
     def sides(self) -> dict[str, Side]:
         return {"A": self.a, "B": self.b}
 
+    @cached_property
+    def set_apart_items(self) -> list[Item]:
+        """The items that A attempted in another language or with other feedback, which no ending excluded."""
+        return list(dict.fromkeys(group.item for group in _attempted(self.a.set_apart)))
+
     @property
     def not_compared(self) -> list[Item]:
-        return [*self.ungraded_items, *self.outdated_items]
+        return [*self.ungraded_items, *self.outdated_items, *self.set_apart_items]
 
     @property
     def verdict(self) -> str:
@@ -142,6 +149,7 @@ class Comparison:
         for why, items in (
             ("for want of a grade on both sides", self.ungraded_items),
             ("because they have changed since A played them", self.outdated_items),
+            ("because they are in another language or have other feedback", self.set_apart_items),
         ):
             if items:
                 share = f"{len(items):,} of the {items_of_a:,} items of A"
@@ -170,15 +178,19 @@ def compare(store: Store, a: str, b: str, margin: float = MARGIN) -> Comparison:
     if not 0 <= margin <= 1:
         raise UsageError("The margin is a number of points from 0 to 100.")
     side_a, side_b = sides(store, a, b)
-    across_twins = {side_a.twin, side_b.twin} == {"base", "muto"}
-    # A participant meets a variant in one twin only, so people are matched on task and level, as in a report.
-    by_task = across_twins and side_a.player.kind == side_b.player.kind == "people"
-    version_names = {}
+    across_languages = len({side_a.meaning.lang, side_b.meaning.lang} - {None}) == 2
+    across_feedback = len({side_a.meaning.feedback, side_b.meaning.feedback} - {None}) == 2
+    # A participant meets a variant only once, so people are matched on task and level, as in a report.
+    by_task = (across_languages or across_feedback) and side_a.player.kind == side_b.player.kind == "people"
+    version_names: Mapping[Any, Hashable] = {}
     if {group.version for group in side_a.groups} != {group.version for group in side_b.groups}:
-        version_names = other_versions(store, (group.latest for group in (*side_a.groups, *side_b.groups)))
+        played = (group.latest for group in (*side_a.groups, *side_b.groups))
+        version_names = shared_versions(store, played) if across_languages else other_versions(store, played)
 
     def item_of(group: OutcomeGroup) -> Hashable:
-        return task_and_level_of(group) if by_task else group.item.in_base if across_twins else group.item
+        item = group.item.in_base if across_feedback else group.item
+        item = in_italian(item) if across_languages else item
+        return (task_and_level_of(group), item.lang, item.feedback) if by_task else item
 
     def problem_of(group: OutcomeGroup) -> Hashable:
         return item_of(group), version_names.get((group.item, group.version)) if version_names else None
@@ -254,6 +266,8 @@ def to_data(comparison: Comparison) -> dict[str, Any]:
         "labels": {label: _by_side(*shares) for label, shares in comparison.label_shares.items()},
         "differences": {name: _by_side(*values) for name, values in comparison.differences.items()},
         "setup_diff": comparison.setup_diff,
+        "lang": _by_side(comparison.a.lang, comparison.b.lang),
+        "feedback": _by_side(comparison.a.feedback, comparison.b.feedback),
         "left_out": _by_side(*comparison.left_out.values()),
         "warnings": comparison.warnings,
     }
@@ -317,7 +331,8 @@ def _traits(side: Side) -> dict[str, Any]:
     player, setup = side.player, side.groups[0].player.setup
     return {
         "player": player.base_name,
-        "twin": side.twin,
+        "language": LANGUAGE_NAMES[side.lang],
+        "twin": side.feedback and feedback_name(side.feedback),
         "harness": player.harness,
         **{"endpoint" if name == "base_url" else name: value for name, value in player.settings.items()},
         "setup": setup and f"{setup.name} ({setup.digest[:6]})",
@@ -339,7 +354,9 @@ def _unused(side: Side, compared: int) -> Counter[str]:
     """Counts, by reason, the sessions of a side that count in a report but were not compared."""
     ungraded = _ungraded(side)
     unmatched = size(side.groups) - ungraded - compared
-    return +Counter({"ungraded": ungraded, "on items that the other side has no grade for": unmatched})
+    set_apart = grouped(side.set_apart, attrgetter("treatment.name"))
+    counts = {f"in {treatment}": size(groups) for treatment, groups in set_apart.items()}
+    return +Counter({"ungraded": ungraded, "on items that the other side has no grade for": unmatched, **counts})
 
 
 def _why_nothing_in_common(a: Side, b: Side) -> str:
@@ -347,11 +364,18 @@ def _why_nothing_in_common(a: Side, b: Side) -> str:
         if _ungraded(side) == size(side.groups):
             return f"No session of {side.typed!r} has a grade: `banco sessions` shows how they ended."
     items_a, items_b = ({group.item for group in figures.graded(side.groups)} for side in (a, b))
-    if items_a & items_b:
-        return "The tasks changed between them: play the older side again or, if only a rule was mended, regrade it."
-    if {item.in_base for item in items_a} & {item.in_base for item in items_b}:
-        return "They played opposite twins: to compare those, add :base to one name and :muto to the other."
-    return "Play the same tasks, twins, seeds, levels and surprises on both sides."
+    problems_a, problems_b = ({in_italian(item.in_base) for item in items} for items in (items_a, items_b))
+    if not problems_a & problems_b:
+        return "Play the same tasks, twins, seeds, levels and surprises on both sides."
+    if a.lang != b.lang and not (a.meaning.lang and b.meaning.lang):
+        return f"They played in different languages: to compare those, end A in :{a.lang} and B in :{b.lang}."
+    same_feedback = set(map(in_italian, items_a)) & set(map(in_italian, items_b))
+    if not (same_feedback or (a.meaning.feedback and b.meaning.feedback)):
+        if not (a.player.treatment.feedback or b.player.treatment.feedback):
+            return "They played opposite twins: to compare those, add :base to one name and :muto to the other."
+        first, second = (side.groups[0].item.twin_name for side in (a, b))
+        return f"They had different feedback: to compare those, end A in :{first} and B in :{second}."
+    return "The tasks changed between them: play the older side again or, if only a rule was mended, regrade it."
 
 
 def _by_side(a: Any, b: Any) -> dict[str, Any]:

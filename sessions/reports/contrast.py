@@ -8,6 +8,7 @@ from statistics import fmean
 from banco.graders.statistics.intervals import Count, Difference, Interval, Pair, difference, interval_on_similar_tasks
 from banco.sessions.reports.grouping import grouped, task_of
 from banco.sessions.reports.outcome_groups import Member, OutcomeGroup, members
+from banco.sessions.reports.treatments import in_italian
 from banco.sessions.store.database import Store
 
 Sides = tuple[list[OutcomeGroup], list[OutcomeGroup]]
@@ -63,25 +64,25 @@ def count(graded: Sequence[OutcomeGroup]) -> Count:
 def _pairs(store: Store, items: Sequence[Sides]) -> list[Pair]:
     """Returns the counts at each item of a task, and says which items are not independent.
 
-    In a paired run a mute session is forked from a base one, which may be on the other side or on the same side.
+    In a paired run the sessions with less feedback are forked from one, which may be on either side or on neither.
     """
     groups = [group for sides in items for side in sides for group in side]
-    forked = {group.item.in_base for group in groups if group.is_forked}
+    forked = {in_italian(group.item.in_base) for group in groups if group.is_forked}
     if not forked:
         return [Pair(count(a), count(b), None, None) for a, b in items]
     sessions = grouped(members(store, groups), attrgetter("group"))
     pairs = []
     for a, b in items:
         of_a, of_b = ([session for group in side for session in sessions.get(group, ())] for side in (a, b))
-        problem = a[0].item.in_base
-        pairs.append(Pair(count(a), count(b), _discordant(of_a, of_b), problem if problem in forked else None))
+        problem = in_italian(a[0].item.in_base)
+        differing = discordant(of_a, of_b, attrgetter("passed"))
+        pairs.append(Pair(count(a), count(b), differing, problem if problem in forked else None))
     return pairs
 
 
-def _discordant(a: Sequence[Member], b: Sequence[Member]) -> int | None:
-    """Returns how many sessions ended differently from their fork, or None unless one side is the other's forks."""
-    for parents, forks in ((a, b), (b, a)):
-        outcome_of_fork = {fork.parent: fork.group.passed for fork in forks}
-        if len(a) == len(b) and all(parent.id in outcome_of_fork for parent in parents):
-            return sum(parent.group.passed != outcome_of_fork[parent.id] for parent in parents)
+def discordant(a: Sequence[Member], b: Sequence[Member], outcome: Callable[[OutcomeGroup], object]) -> int | None:
+    """Returns how many pairs with a shared start ended differently, or None unless every session is in such a pair."""
+    of_a, of_b = ({session.start: outcome(session.group) for session in side} for side in (a, b))
+    if len(a) == len(b) == len(of_a) and of_a.keys() == of_b.keys():
+        return sum(ending != of_b[start] for start, ending in of_a.items())
     return None

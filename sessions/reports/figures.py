@@ -272,4 +272,4 @@ def _union(first: Interval, second: Interval) -> Interval:
 def _recovered(groups: Sequence[OutcomeGroup]) -> tuple[int, int]:
     """Returns how many sessions went on after a ko and passed, and how many met a ko."""
     met_a_ko = [group for group in groups if group.totals.kos]
-    return size(group for group in met_a_ko if group.passed and "ended-on-ko" not in group.labels), size(met_a_ko)
+    return size(group for group in met_a_ko if group.has_recovered), size(met_a_ko)

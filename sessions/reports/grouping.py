@@ -10,11 +10,13 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from banco.envs.catalog.item import Item
 from banco.envs.catalog.registry import worlds
+from banco.envs.contract.results import Feedback, Language
 from banco.envs.contract.surprises import SURPRISES, Surprise
 from banco.sessions.core.log import Player
 from banco.sessions.players.vendors import VENDORS
 from banco.sessions.reports.outcome_groups import OutcomeGroup, merged
 from banco.sessions.reports.relabelling import Relabeller
+from banco.sessions.reports.treatments import TREATMENTS, USUAL, Treatment
 from banco.sessions.reports.versions import WITHDRAWN, is_withdrawn, other_versions, with_goal
 from banco.sessions.store import listing
 from banco.sessions.store.database import Store
@@ -50,8 +52,19 @@ class PlayerResults:
     groups: list[OutcomeGroup] = field(default_factory=list)
     surprise: Surprise | None = None
     """Set by `by_surprise`."""
-    deleted: int = 0
-    """How many of the player's results were deleted from its runs. They may have been its failures."""
+    treatment: Treatment = USUAL
+    """Set by `within`. Until then, the groups may be in several treatments."""
+    deleted_in: Counter[Treatment] = field(default_factory=Counter)
+
+    @property
+    def deleted(self) -> int:
+        """How many of the player's results were deleted from its runs. They may have been its failures."""
+        return self.deleted_in[self.treatment]
+
+    def within(self, treatment: Treatment) -> "PlayerResults":
+        """Returns the results in one treatment, which may be none."""
+        groups = [group for group in self.groups if group.treatment == treatment]
+        return replace(self, groups=groups, treatment=treatment)
 
 
 @dataclass(frozen=True)
@@ -65,6 +78,9 @@ class Scope:
     items: Collection[Item] = ()
     player: str | None = None
     levels: range | None = None
+    lang: Language | None = None
+    """With `feedback`, it chooses the treatment that a report's tables show. Its plots use the others too."""
+    feedback: Feedback | None = None
 
 
 class Selection(NamedTuple):
@@ -100,20 +116,22 @@ def select_sessions(store: Store, scope: Scope, by_run: bool = False) -> Selecti
             left_out[reason] += group.size
         else:
             counting.append(group)
-    version_names = other_versions(store, (group.latest for group in offered))
+    version_names = {}
+    for groups in grouped(offered, attrgetter("treatment")).values():  # so that one cannot outdate another
+        version_names |= other_versions(store, (group.latest for group in groups))
     players, deleted = _by_player(counting, version_names), _deleted_by_player(store, scope)
     for player in players:
-        player.deleted = deleted[player.base_name]
+        player.deleted_in = Counter({treatment: deleted[player.base_name, treatment] for treatment in TREATMENTS})
     if deleted:
         left_out["deleted from a run"] = deleted.total()
     return Selection(players, left_out, withdrawn)
 
 
-def _deleted_by_player(store: Store, scope: Scope) -> Counter[str]:
-    """Counts the results within a scope that were deleted from their runs."""
+def _deleted_by_player(store: Store, scope: Scope) -> Counter[tuple[str, Treatment]]:
+    """Counts the results within a scope that were deleted from their runs, by player and treatment."""
     return Counter(
-        player
-        for player, run, seed, level in deleted_results(store)
+        (player, Treatment.of(lang, feedback))
+        for player, run, seed, level, lang, feedback in deleted_results(store)
         if scope.player in (None, player)
         and (not scope.runs or run in scope.runs)
         and (scope.seeds is None or seed in scope.seeds)

@@ -1,8 +1,8 @@
 """Groups failed sessions by what went wrong, using only what is stored.
 
 It takes two steps. On one seed, the sessions that left the same final state form a `_Case`, however they got there.
-Across the seeds of one task, level and surprise, the cases with the same cause form a `Mistake`. If a seed has several
-cases with one cause, its largest joins the other seeds' largest, its second largest joins their second, and so on.
+Across the seeds of one task, level, surprise and treatment, the cases with the same cause form a `Mistake`. If a seed
+has several cases with one cause, its largest joins the other seeds' largest, its second joins their second, and so on.
 """
 
 import json
@@ -23,9 +23,10 @@ from banco.graders.states.diff import Change, combine
 from banco.graders.states.final_states import endings, without_remade, without_ungraded
 from banco.graders.verdict import UNDONE
 from banco.sessions.core.outcome import LOST
-from banco.sessions.reports.grouping import Scope, pooled_name, why_left_out
+from banco.sessions.reports.grouping import Scope, grouped, pooled_name, why_left_out
 from banco.sessions.reports.outcome_groups import OutcomeGroup
 from banco.sessions.reports.relabelling import OUTDATED, Relabeller
+from banco.sessions.reports.treatments import Treatment, treatment_of
 from banco.sessions.reports.versions import WITHDRAWN, Played, is_withdrawn, other_versions, same_version, with_goal
 from banco.sessions.store import failures, listing
 from banco.sessions.store.database import Store
@@ -70,7 +71,7 @@ class Example(NamedTuple):
 
 @dataclass(eq=False)
 class Mistake:
-    """Failed sessions of one task, level and surprise that went wrong in the same way."""
+    """Failed sessions of one task, level, surprise and treatment that went wrong in the same way."""
 
     cause: str
     """A trap, label or fault that every session has or, if there is none, a word for the final state."""
@@ -162,7 +163,9 @@ def find(store: Store, scope: Scope, task: str | None = None, everything: bool =
 
     def counted() -> Iterator[Failure]:
         for failure in failures.matching(store, Filter(task=task, player=scope.player, seeds=scope.seeds), scope.runs):
-            if scope.levels is None or failure.summary.item.level in scope.levels:
+            item = failure.summary.item
+            is_chosen = scope.lang in (None, item.lang) and scope.feedback in (None, item.feedback)
+            if is_chosen and (scope.levels is None or item.level in scope.levels):
                 if not everything and (reason := _why_left_out(failure.summary, first_attempts)):
                     left_out[reason] += len(failure.numbers)
                 else:
@@ -219,7 +222,7 @@ def _group_failures(store: Store, by_problem: Iterable[Failure]) -> list[Mistake
     fields = {world.id: (tuple(world.people), tuple(world.ungraded)) for world in worlds()}
     mistakes: dict[tuple[Any, ...], Mistake] = {}
     largest_case: dict[Mistake, int] = {}
-    for (*task, seed), failed in groupby(map(Relabeller(store).failure, by_problem), _problem_of):
+    for (*task, seed), treatment, failed in _by_treatment(map(Relabeller(store).failure, by_problem)):
         ways: dict[tuple[str, Conditions], int] = {}
         explanations: set[str] = set()
         for conditions, case in _cases(store, failed, *fields.get(task[0], ((), ()))):
@@ -228,13 +231,20 @@ def _group_failures(store: Store, by_problem: Iterable[Failure]) -> list[Mistake
             example = _example(case, explanations)
             explanations.add(example.explanation)
             kind = cause, way, conditions
-            if (key := (*task, kind)) not in mistakes:
+            if (key := (*task, treatment, kind)) not in mistakes:
                 mistakes[key] = Mistake(*kind, example)
             mistake = mistakes[key]
             if case.size > largest_case.get(mistake, 0):
                 largest_case[mistake], mistake.typical = case.size, example
             mistake.add(case, seed)
     return sorted(mistakes.values(), key=lambda mistake: (-mistake.count, -len(mistake.players)))
+
+
+def _by_treatment(by_problem: Iterable[Failure]) -> Iterator[tuple[tuple[Any, ...], Treatment, list[Failure]]]:
+    """Yields each problem with each of its treatments, and the failures in it."""
+    for problem, failed in groupby(by_problem, _problem_of):
+        for treatment, same in grouped(failed, lambda failure: treatment_of(failure.summary.item)).items():
+            yield problem, treatment, same
 
 
 def _cases(

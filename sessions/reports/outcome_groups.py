@@ -7,6 +7,7 @@ from operator import add, attrgetter
 from statistics import median
 from typing import NamedTuple, TypeVar
 
+from banco.sessions.reports.treatments import TREATMENTS, Treatment, treatment_of
 from banco.sessions.reports.versions import Played
 from banco.sessions.store.database import Store
 from banco.sessions.store.listing import Summary
@@ -26,6 +27,7 @@ class OutcomeGroup:
         self.passed, self.labels, self.ending = first.passed, first.labels, first.ending
         self.nothing_to_do, self.shortcut = first.nothing_to_do, first.shortcut
         self.max_turns, self.other_words = first.max_turns, first.other_words
+        self.treatment = treatment_of(first.item)
         self.is_priced = first.cost_usd is not None
         self.is_forked = bool(first.provenance.parent)
         self.numbers, self.size, self.totals = stored.numbers, len(stored.numbers), stored.totals
@@ -35,6 +37,11 @@ class OutcomeGroup:
     def latest(self) -> Played:
         """The newest session."""
         return Played(*self._latest, self.item, self.version)
+
+    @property
+    def has_recovered(self) -> bool:
+        """Whether these sessions met a ko, went on and passed."""
+        return bool(self.totals.kos and self.passed and "ended-on-ko" not in self.labels)
 
     @property
     def is_missing(self) -> bool:
@@ -67,6 +74,11 @@ class Member(NamedTuple):
     def seed(self) -> int:
         return self.group.item.seed
 
+    @property
+    def start(self) -> str:
+        """The id of the session that played its first turns. The sessions of one try in a paired run share it."""
+        return self.parent or self.id
+
 
 def merged(stored_groups: Iterable[SessionGroup], key_of: Callable[[Summary], Key]) -> list[tuple[Key, OutcomeGroup]]:
     """Merges the groups that SQL kept apart but no figure distinguishes, such as those of different runs.
@@ -91,6 +103,13 @@ def merged(stored_groups: Iterable[SessionGroup], key_of: Callable[[Summary], Ke
 def size(groups: Iterable[OutcomeGroup]) -> int:
     """Returns how many sessions the groups hold."""
     return sum(map(_size_of, groups))
+
+
+def treatments_in(groups: Iterable[OutcomeGroup]) -> list[Treatment]:
+    """Returns the treatments of these sessions in the order of preference. Those with no grade at all come last."""
+    seen = {(group.treatment, group.passed is not None) for group in groups}
+    in_order = [treatment for graded in (True, False) for treatment in TREATMENTS if (treatment, graded) in seen]
+    return list(dict.fromkeys(in_order))
 
 
 def members(store: Store, groups: Sequence[OutcomeGroup]) -> Iterator[Member]:

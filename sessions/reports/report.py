@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
 from operator import attrgetter
 from statistics import fmean, pstdev
 
 from banco.envs.catalog.registry import worlds
 from banco.envs.contract.surprises import SURPRISES, Surprise
-from banco.sessions.reports import figures
+from banco.sessions.reports import effects, figures
 from banco.sessions.reports.contrast import Contrast, Sides
+from banco.sessions.reports.effects import LanguageGap, Recovery
 from banco.sessions.reports.figures import Feedback, Score
 from banco.sessions.reports.grouping import (
     NON_STANDARD_PROMPT,
@@ -27,8 +28,9 @@ from banco.sessions.reports.grouping import (
 )
 from banco.sessions.reports.levels import LevelRates, level_rates
 from banco.sessions.reports.mistakes import Mistake, mistakes_in
-from banco.sessions.reports.outcome_groups import Member, OutcomeGroup, members, size
+from banco.sessions.reports.outcome_groups import Member, OutcomeGroup, members, size, treatments_in
 from banco.sessions.reports.ranking import ranked
+from banco.sessions.reports.treatments import TREATMENTS, USUAL, Treatment
 from banco.sessions.store.database import Store
 
 TaskKey = tuple[str, str]
@@ -51,9 +53,12 @@ class Difficulty:
 
 @dataclass(frozen=True)
 class Report:
-    """All the figures for one scope."""
+    """All the figures for one scope. Apart from `language` and `recovery`, they are all of one treatment."""
 
     scope: Scope
+    treatment: Treatment
+    set_apart: list[PlayerResults]
+    """The results in every other treatment."""
     players: list[PlayerResults]
     """The best first, then those that are not ranked."""
     tasks: list[TaskKey]
@@ -69,6 +74,12 @@ class Report:
     ladders: list[LevelRates]
     """The pass rates by level."""
     mistakes: list[Mistake]
+    language: list[LanguageGap]
+    recovery: list[Recovery]
+
+    @property
+    def all_players(self) -> list[PlayerResults]:
+        return [*self.players, *self.set_apart]
 
     @property
     def has_levels(self) -> bool:
@@ -79,33 +90,45 @@ class Report:
         return any(player.surprise for player in self.players)
 
     def twin_pair(self, store: Store, groups: Sequence[OutcomeGroup]) -> tuple[Member, Member] | None:
-        """Returns a base and a mute session of one player and variant, at least one of which is in these groups.
+        """Returns a base and a mute session of one player and variant, at least one of which is in these groups."""
+        variants = (grouped(player.groups, attrgetter("item.in_base")).values() for player in self.players)
+        return telling_pair(store, map(figures.twins, chain.from_iterable(variants)), groups)
 
-        It prefers two with different outcomes, and then a mute session that met a ko.
-        """
-        wanted = set(groups)
-        pairs = (
-            (base, muto)
-            for player in self.players
-            for variant in grouped(player.groups, attrgetter("item.in_base")).values()
-            if not wanted.isdisjoint(variant)
-            for base, muto in zip(*(list(members(store, twin)) for twin in figures.twins(variant)), strict=False)
-            if base.group in wanted or muto.group in wanted
-        )
 
-        def preference(pair: tuple[Member, Member]) -> tuple[bool, bool]:
-            base, muto = pair
-            return base.group.passed != muto.group.passed, muto.group.totals.kos > 0
+def telling_pair(
+    store: Store, problems: Iterable[Sides], groups: Sequence[OutcomeGroup]
+) -> tuple[Member, Member] | None:
+    """Returns a session from each side of one problem, at least one of which is in these groups.
 
-        return max(pairs, key=preference, default=None)
+    It prefers two with different outcomes, and then a second one that met a ko.
+    """
+    wanted = set(groups)
+    pairs = (
+        (first, second)
+        for sides in problems
+        if not wanted.isdisjoint(chain(*sides))
+        for first, second in zip(*(list(members(store, side)) for side in sides), strict=False)
+        if first.group in wanted or second.group in wanted
+    )
+
+    def preference(pair: tuple[Member, Member]) -> tuple[bool, bool]:
+        first, second = pair
+        return first.group.passed != second.group.passed, second.group.totals.kos > 0
+
+    return max(pairs, key=preference, default=None)
 
 
 def build(store: Store, scope: Scope, with_mistakes: bool = True) -> Report:
     """Reads the sessions of a scope and computes their report."""
     selection = select_sessions(store, scope)
+    played = treatments_in(group for player in selection.players for group in player.groups)
+    treatment = next(one for one in (*played, *TREATMENTS) if one.fits(scope.lang, scope.feedback))
+    parts = [part for one in played for player in selection.players if (part := player.within(one)).groups]
+    set_apart = [part for part in parts if part.treatment != treatment]
     twin_scores = {
         player: [figures.score(store, player, None, twin) for twin in figures.twins(player.groups) if twin]
-        for all_surprises in selection.players
+        for all_surprises in parts
+        if all_surprises.treatment == treatment
         for player in by_surprise(all_surprises)
     }
     # A player is ranked by its first score: that of base, unless it played only muto.
@@ -119,8 +142,13 @@ def build(store: Store, scope: Scope, with_mistakes: bool = True) -> Report:
     pooled = _pooled_players(players)
     pooled_contrasts = [contrasts[player] for player in pooled if player in contrasts]
     difficulties = _difficulties(pooled, task_levels)
+    places = {player.name: place for place, player in reversed(list(enumerate(players)))}
+    best_first = sorted(selection.players, key=lambda player: (places.get(player.name, len(players)), player.name))
+    language, recovery = effects.measure(store, best_first)
     return Report(
         scope,
+        treatment,
+        set_apart,
         players,
         tasks,
         overall=[score for first in ranking for score in (first, *twin_scores[first.player][1:])],
@@ -129,9 +157,11 @@ def build(store: Store, scope: Scope, with_mistakes: bool = True) -> Report:
         feedback_by_task=_feedback_by_task(store, pooled_contrasts, task_levels),
         difficulty=sorted(difficulties, key=lambda task: (-round(task.spread, 9), round(task.pass_rate, 9))),
         left_out=dict(sorted(selection.left_out.items())),
-        notes=list(_notes(ranking, pooled, selection.left_out)),
+        notes=[*_notes_on_treatments(treatment, set_apart), *_notes(ranking, pooled, selection.left_out)],
         ladders=list(level_rates(players, tasks)),
         mistakes=mistakes_in(store, groups) if with_mistakes else [],
+        language=language,
+        recovery=recovery,
     )
 
 
@@ -181,6 +211,20 @@ def _difficulties(players: list[PlayerResults], task_levels: list[TaskAndLevel])
             rates = [figures.rate(groups) or 0 for groups in by_player]
             all_groups = [group for groups in by_player for group in groups]
             yield Difficulty(key[1], all_groups, len(by_player), fmean(rates), pstdev(rates))
+
+
+def _notes_on_treatments(shown: Treatment, set_apart: list[PlayerResults]) -> Iterator[str]:
+    """Yields which language and feedback the tables are about, and what they set apart, unless all is as usual."""
+    if shown == USUAL and not set_apart:
+        return
+    twins = "" if shown.feedback else ", in base and muto"
+    yield f"The leaderboard and the tables that follow from it hold only sessions in {shown.name}{twins}."
+    for treatment, players in grouped(set_apart, attrgetter("treatment")).items():
+        groups = [group for player in players for group in player.groups]
+        ungraded = size(groups) - size(figures.graded(groups))
+        sessions = f"{size(groups):,} in {treatment.name}" + (f" ({ungraded:,} ungraded)" if ungraded else "")
+        flags = f"--lang {treatment.lang}" + (f" --feedback {treatment.feedback}" if treatment.feedback else "")
+        yield f"Set apart: {sessions}, by {', '.join(player.name for player in players)}. {flags} shows them."
 
 
 def _notes(ranking: list[Score], pooled: list[PlayerResults], left_out: Counter[str]) -> Iterator[str]:

@@ -4,10 +4,13 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from banco.envs.catalog.item import feedback_name
 from banco.envs.contract.errors import BancoError, UsageError, nearest
+from banco.envs.contract.results import FEEDBACKS, LANGUAGES, Feedback, Language
 from banco.sessions.core.stored_text import storable
 from banco.sessions.reports.grouping import (
     PlayerResults,
@@ -17,12 +20,18 @@ from banco.sessions.reports.grouping import (
     pooled_name,
     select_sessions,
 )
-from banco.sessions.reports.outcome_groups import OutcomeGroup, size
+from banco.sessions.reports.outcome_groups import OutcomeGroup, size, treatments_in
+from banco.sessions.reports.treatments import Treatment
 from banco.sessions.store import listing, runs, studies
 from banco.sessions.store.database import Store
 
 _MAX_NAME_LENGTH = 1_000
 _MAX_SUGGESTIONS = 6
+_ENDINGS: dict[str, dict[str, Any]] = {
+    **{lang: {"lang": lang} for lang in LANGUAGES},
+    **{name: {"feedback": feedback} for feedback in FEEDBACKS for name in (feedback, feedback_name(feedback))},
+}
+"""The field of a `Meaning` that each ending of a name sets."""
 
 
 class SeveralPlayers(UsageError):
@@ -43,7 +52,17 @@ class Meaning(NamedTuple):
     run: str | None = None
     full_name: str | None = None
     """The player as a report names it, with any marks in brackets."""
-    twin: str | None = None
+    lang: Language | None = None
+    feedback: Feedback | None = None
+
+    @property
+    def endings(self) -> str:
+        """The endings that select its language and feedback, such as ":en:muto"."""
+        return "".join(f":{name}" for name in (self.lang, self.feedback and feedback_name(self.feedback)) if name)
+
+    def selects(self, group: OutcomeGroup) -> bool:
+        """Returns whether a group has the language and the feedback that the name asks for."""
+        return self.lang in (None, group.item.lang) and self.feedback in (None, group.item.feedback)
 
 
 @dataclass
@@ -52,17 +71,28 @@ class Side:
 
     typed: str
     player: PlayerResults
-    twin: str | None
     groups: list[OutcomeGroup]
     left_out: Counter[str]
     outdated: list[OutcomeGroup]
     """The player's sessions that were left out for being on a withdrawn draw or in another version of a problem."""
+    set_apart: list[OutcomeGroup]
+    """The player's sessions that the name selects too, but that are in another treatment."""
+    meaning: Meaning
+
+    @property
+    def lang(self) -> Language:
+        return self.player.treatment.lang
+
+    @property
+    def feedback(self) -> Feedback | None:
+        """The one amount of feedback that the side holds, or None for base and muto together."""
+        return self.meaning.feedback or self.player.treatment.feedback
 
 
 class Names:
     """Reads and writes the names of sides.
 
-    A name is `[player:|run:]NAME`, `PLAYER@RUN` or `people:STUDY`, and may end in `:base` or `:muto`.
+    A name is `[player:|run:]NAME`, `PLAYER@RUN` or `people:STUDY`, and may end in a language, a feedback or both.
     """
 
     def __init__(self, store: Store) -> None:
@@ -83,15 +113,19 @@ class Names:
     def meaning(self, typed: str) -> Meaning:
         """Parses a name. A stored name that matches it whole wins over reading a part as a prefix or a suffix."""
         name = storable(typed.strip())[:_MAX_NAME_LENGTH]
-        rest, _, twin = name.rpartition(":")
-        meanings = list(self._meanings(name))
-        if not meanings and twin in ("base", "muto"):
-            name, meanings = rest, [meaning._replace(twin=twin) for meaning in self._meanings(rest)]
+        chosen: dict[str, Any] = {}
+        while not (meanings := list(self._meanings(name))):
+            rest, _, ending = name.rpartition(":")
+            if not rest or ending not in _ENDINGS:
+                break
+            if chosen.keys() & _ENDINGS[ending]:
+                raise UsageError(f"{typed[:200]!r} has too many endings: keep one language and one feedback at most.")
+            name, chosen = rest, chosen | _ENDINGS[ending]
         if len(meanings) > 1:
             raise UsageError(f"{name!r} is both a player and a run: write player:{name} or run:{name}.")
         if not meanings:
             raise UsageError(f"{self._path} has no player or run named {name[:100]!r}. {self._advice(name)}")
-        return meanings[0]
+        return meanings[0]._replace(**chosen)
 
     def _meanings(self, name: str) -> Iterator[Meaning]:
         whole = [Meaning(run=name)] if name in self.runs else []
@@ -118,6 +152,8 @@ class Names:
 
     def _advice(self, name: str) -> str:
         known = [*map(self.of_run, self.runs), *map(self.of_player, self.players), *self._people()]
+        if name.rpartition(":")[0] in known:
+            return f"A name may end in {', '.join(f':{ending}' for ending in _ENDINGS)}."
         player, at, run = name.rpartition("@")
         if at and self._player(player):
             return nearest(name, [f"{player}@{run}" for run in self.runs])
@@ -130,8 +166,10 @@ class Names:
 
 def names_run(typed: str, run: str) -> bool:
     """Returns whether a typed name refers to a run. It goes by spelling, so it works before the run has sessions."""
-    name = typed.removesuffix(":base").removesuffix(":muto")
-    return name in (run, f"run:{run}") or name.endswith(f"@{run}")
+    if typed in (run, f"run:{run}") or typed.endswith(f"@{run}"):
+        return True
+    rest, _, ending = typed.rpartition(":")
+    return ending in _ENDINGS and len(typed) <= _MAX_NAME_LENGTH and names_run(rest, run)
 
 
 class _Candidates(NamedTuple):
@@ -150,22 +188,52 @@ def sides(store: Store, a: str, b: str) -> tuple[Side, Side]:
     names = Names(store)
     meanings = names.meaning(a), names.meaning(b)
     same_scope = (meanings[0].player, meanings[0].run) == (meanings[1].player, meanings[1].run)
+    if same_scope and meanings[0].full_name == meanings[1].full_name:
+        meanings = _against_itself(*meanings), _against_itself(*reversed(meanings))
     candidates = [_candidates(store, typed, meaning) for typed, meaning in zip((a, b), meanings, strict=True)]
+    treatments = _treatments(meanings, candidates)
+    in_treatment = [
+        [player for player in this.players if any(group.treatment == treatment for group in player.groups)]
+        for this, treatment in zip(candidates, treatments, strict=True)
+    ]
     both = []
-    for typed, meaning, this, other in zip((a, b), meanings, candidates, reversed(candidates), strict=True):
-        player = this.players[0]
-        if len(this.players) > 1:
-            counterpart = None if same_scope else _counterpart(this.players, other.players)
+    for index, (typed, meaning, this) in enumerate(zip((a, b), meanings, candidates, strict=True)):
+        players, treatment = in_treatment[index], treatments[index]
+        player = players[0]
+        if len(players) > 1:
+            counterpart = None if same_scope else _counterpart(players, in_treatment[1 - index])
             if counterpart is None:
-                suffix = f":{meaning.twin}" if meaning.twin else ""
-                choices = [names.of_player(choice.name, meaning.run) + suffix for choice in this.players]
+                choices = [names.of_player(choice.name, meaning.run) + meaning.endings for choice in players]
                 raise SeveralPlayers(typed, choices)
             player = counterpart
-            this.left_out.update(_count_by_player(this.players, but=[player]))
-        outdated = [group for group in this.outdated if _was_played_by(player, group)]
-        both.append(Side(typed, player, meaning.twin, player.groups, this.left_out, outdated))
+        this.left_out.update(_count_by_player(this.players, but=[player]))
+        outdated = [group for group in this.outdated if group.treatment == treatment and _was_played_by(player, group)]
+        set_apart = [group for group in player.groups if group.treatment != treatment]
+        player = player.within(treatment)
+        both.append(Side(typed, player, player.groups, this.left_out, outdated, set_apart, meaning))
     _remove_overlap(*sorted(both, key=lambda side: size(side.groups)))
     return both[0], both[1]
+
+
+def _against_itself(meaning: Meaning, other: Meaning) -> Meaning:
+    """Completes a name that is set against its own English, `cause` or `code` sessions, as in `prima prima:en`."""
+    return meaning._replace(
+        lang=meaning.lang or ("it" if other.lang == "en" else None),
+        feedback=meaning.feedback or ("full" if other.feedback in ("cause", "code") else None),
+    )
+
+
+def _treatments(meanings: Sequence[Meaning], candidates: Sequence[_Candidates]) -> tuple[Treatment, Treatment]:
+    """Returns the first treatments of A and B that can be compared. They differ only in what both names spell out."""
+    a, b = meanings
+    of_a, of_b = (treatments_in(group for player in this.players for group in player.groups) for this in candidates)
+    comparable = (
+        (first, second)
+        for first, second in product(of_a, of_b)
+        if (first.lang == second.lang or (a.lang and b.lang))
+        and (first.feedback == second.feedback or (a.feedback and b.feedback))
+    )
+    return next(comparable, (of_a[0], of_b[0]))
 
 
 def _candidates(store: Store, typed: str, meaning: Meaning) -> _Candidates:
@@ -183,10 +251,9 @@ def _candidates(store: Store, typed: str, meaning: Meaning) -> _Candidates:
         outdated += [
             group for player in players if player.other_version and player not in kept for group in player.groups
         ]
-    if meaning.twin:
-        outdated = [group for group in outdated if group.item.twin_name == meaning.twin]
-        for player in kept:
-            player.groups = [group for group in player.groups if group.item.twin_name == meaning.twin]
+    outdated = list(filter(meaning.selects, outdated))
+    for player in kept:
+        player.groups = list(filter(meaning.selects, player.groups))
     if not (kept := [player for player in kept if player.groups]):
         why = f" (left out: {describe_left_out(left_out)})" if left_out else ""
         raise BancoError(f"{typed!r} has no session that counts{why}: play some with `banco run`.")

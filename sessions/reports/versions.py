@@ -4,7 +4,7 @@ A change elsewhere in their world does not keep them apart.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from itertools import combinations
 from operator import attrgetter
@@ -77,10 +77,8 @@ def other_versions(store: Store, sessions: Iterable[Played]) -> dict[tuple[Item,
 
     The main version is today's or, if no session of the world is in today's version, the one that was played last.
     """
-    newest = {(session.item, session.version): session for session in sorted(sessions, key=_start_order)}
-    played: dict[Item, dict[Version, Played]] = defaultdict(dict)
-    for session in sorted(newest.values(), key=_start_order):
-        played[session.item.in_base][session.version] = session
+    newest = _newest(sessions)
+    played = _by_problem(newest.values())
     current = {item: _current_versions(store, item, versions) for item, versions in played.items()}
     current_worlds = {item.world for item, versions in current.items() if versions}
     names = {}
@@ -98,6 +96,34 @@ def other_versions(store: Store, sessions: Iterable[Played]) -> dict[tuple[Item,
             namesakes = sum(earlier[0] == version[0] for earlier in others[:index])
             names[item, version] = f"{version[0]} ({namesakes + 1})" if namesakes else version[0]
     return {(item, version): names[key] for item, version in newest if (key := (item.in_base, version)) in names}
+
+
+def shared_versions(store: Store, sessions: Iterable[Played]) -> dict[tuple[Item, Version], Hashable]:
+    """Returns a key for each version of an item, which is equal in every language and feedback of the same problem.
+
+    Digests cannot tell that, because they cover the translated words. Today's versions are known to be translations of
+    each other. Any others must have the same fingerprint and the same goal.
+    """
+    newest = _newest(sessions)
+    current = {item: _current_versions(store, item, played) for item, played in _by_problem(newest.values()).items()}
+    return {
+        (item, version): None
+        if version in current[item.in_base]
+        else (version[0], (version[1] or "").partition("-")[2])
+        for item, version in newest
+    }
+
+
+def _newest(sessions: Iterable[Played]) -> dict[tuple[Item, Version], Played]:
+    return {(session.item, session.version): session for session in sorted(sessions, key=_start_order)}
+
+
+def _by_problem(sessions: Iterable[Played]) -> dict[Item, dict[Version, Played]]:
+    """Returns the newest session of each version of each item, whatever its feedback."""
+    played: dict[Item, dict[Version, Played]] = defaultdict(dict)
+    for session in sorted(sessions, key=_start_order):
+        played[session.item.in_base][session.version] = session
+    return played
 
 
 def same_version(a: Version, b: Version) -> bool:

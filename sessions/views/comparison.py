@@ -8,6 +8,7 @@ from banco.graders.statistics.intervals import Interval
 from banco.sessions.reports.compare import Comparison, Flip
 from banco.sessions.reports.grouping import describe_left_out
 from banco.sessions.reports.sides import Side
+from banco.sessions.reports.treatments import USUAL
 from banco.sessions.views import wording
 from banco.sessions.views.safe_text import LIMIT, line
 from banco.sessions.views.tables import NOTHING, Column, Table, name, percent, rate_cell
@@ -44,6 +45,7 @@ class ComparisonView:
         """A line for each side, with its player and its number of sessions."""
         return [
             f"{letter}: {_describe_side(side)}, {wording.count(compared, 'session')}"
+            + (f" in {side.player.treatment.name}" if side.player.treatment != USUAL or side.set_apart else "")
             for (letter, side), compared in zip(self.found.sides.items(), self.found.compared, strict=True)
         ]
 
@@ -71,6 +73,8 @@ class ComparisonView:
         loss = f"A loss of more than {self.margin} is {'' if comparison.rules_out_loss else 'not '}ruled out."
         if comparison.outdated_items:
             loss += " Play A again, since some of its tasks have changed."
+        elif comparison.set_apart_items:
+            loss += " Compare one language and feedback at a time, with endings such as :it:base or :en:cause."
         elif comparison.ungraded_items or (comparison.bounds and not comparison.rules_out_loss):
             loss += " Play what is missing: `banco run --resume NAME` finishes a run."
         elif more := contrast.difference.more_tries(comparison.margin):

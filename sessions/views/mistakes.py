@@ -1,12 +1,12 @@
 """Puts mistakes into words and into JSON values, for the shell, the app and the report alike."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from banco.graders.labels.ranking import ranked
 from banco.sessions.reports.grouping import NON_STANDARD_PROMPT, describe_left_out
 from banco.sessions.reports.mistakes import Mistake
+from banco.sessions.reports.treatments import treatment_of
 from banco.sessions.store.database import Store
 from banco.sessions.views import wording
 from banco.sessions.views.safe_text import line
@@ -24,7 +24,7 @@ _MAX_LISTED = 6
 
 
 def where(mistake: Mistake) -> str:
-    """Names the task, with its level, surprise and version where it has them."""
+    """Names the task, with its level, surprise, language, feedback and version where it has them."""
     text = wording.item(mistake.typical.session.item, seed=len(mistake.seeds) == 1)
     if mistake.conditions.other_version:
         text += f" world {line(mistake.conditions.other_version)}"
@@ -68,7 +68,8 @@ def sentence(mistake: Mistake) -> str:
 
 def facts(mistake: Mistake) -> dict[str, str]:
     """Words the counts of the mistake's sessions by player, by label and by twin."""
-    twins = Counter(base=mistake.count - mistake.in_muto, muto=mistake.in_muto)
+    explained = treatment_of(mistake.typical.session.item).feedback or "base"
+    twins = {explained: mistake.count - mistake.in_muto, "muto": mistake.in_muto}
     return {
         "players": _tally(_commonest_first(mistake.players), wording.player),
         "labels": _tally(label_counts(mistake), line),
@@ -131,6 +132,7 @@ def to_data(store: Store, mistake: Mistake) -> dict[str, Any]:
         "labels": label_counts(mistake),
         "in_muto": mistake.in_muto,
         "typical": mistake.typical.session.id,
+        **treatment_of(item)._asdict(),
     }
 
 

@@ -1,14 +1,15 @@
 """Puts the tables and paragraphs of a report together, ready for any output format."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from banco.sessions.reports.report import Report
+from banco.sessions.reports.treatments import USUAL
 from banco.sessions.store.database import Store
 from banco.sessions.studies.findings import Findings
-from banco.sessions.views import cost_plot, levels, mistakes, report_sections
+from banco.sessions.views import cost_plot, interval_plots, levels, mistakes, report_sections
 from banco.sessions.views.report_columns import LEVEL, SURPRISE
 from banco.sessions.views.report_data import report_data, score_data
 from banco.sessions.views.safe_text import LIMIT, line
@@ -17,6 +18,8 @@ from banco.sessions.views.tables import Table
 TABLES: dict[str, Callable[[Report], Table]] = {
     "Overall": report_sections.leaderboard,
     "Feedback": report_sections.feedback,
+    "It/En": interval_plots.language_table,
+    "Kos": interval_plots.recovery_table,
     "Heat map": report_sections.heat_map,
     "Cost": lambda report: cost_plot.plot(report).legend,
     "Levels": levels.table,
@@ -38,6 +41,10 @@ _WHY_ABSENT = {
 def report_table(report: Report, name: str) -> Table:
     """Builds one of `TABLES`, with columns for the surprise and the level if the report has any."""
     table = TABLES[name](report)
+    if table.title in (interval_plots.LANGUAGE, interval_plots.RECOVERY):  # their rows name their own surprise
+        return table.with_name_column(LEVEL) if any(row[0].groups[0].item.level for row in table.rows) else table
+    if name == "Overall" and (report.treatment != USUAL or report.set_apart):
+        table = replace(table, about=f"In {report.treatment.name}. {table.about}")
     if report.has_surprises:
         table = table.with_name_column(SURPRISE)
     if report.has_levels and table.title != levels.TITLE:
@@ -59,6 +66,8 @@ class Document:
         for name, numbers in (("seeds", scope.seeds), ("levels", scope.levels)):
             if numbers:
                 parts.append(f"{name} {numbers[0]} to {numbers[-1]}")
+        if self.report.treatment != USUAL:
+            parts.append(f"in {self.report.treatment.name}")
         return line(", ".join(parts), 200)
 
     @cached_property

@@ -17,7 +17,7 @@ from banco.sessions.views import wording
 from banco.sessions.views.safe_text import line
 from banco.sessions.views.tables import NOTHING, Column, Figure, cost, name, percent, percent_range, rate_cell
 
-_INTERVAL = "Where the true figure lies, with 95% confidence, on these very tasks. More tries narrow it."
+INTERVAL = "Where the true figure lies, with 95% confidence, on these very tasks. More tries narrow it."
 _ON_SIMILAR_TASKS = "Where it lies, with 95% confidence, on other tasks like these. Only more tasks narrow it."
 _PASS = "The share of graded sessions that ended in the right state, with every task weighing the same."
 
@@ -37,12 +37,12 @@ def _tokens(score: Score) -> str:
     return "unknown" if score.graded and score.tokens is None else NOTHING
 
 
-def _points(difference: float) -> str:
+def points(difference: float) -> str:
     return f"{points:+}" if (points := round(difference * 100)) else "0"
 
 
-def _points_range(interval: Interval) -> str:
-    return " to ".join(map(_points, interval))
+def points_range(interval: Interval) -> str:
+    return " to ".join(map(points, interval))
 
 
 def _recovered(counts: tuple[int, int], groups: Sequence[OutcomeGroup]) -> Figure:
@@ -78,7 +78,7 @@ SCORE: list[Column[Score]] = [
     Column(
         "95% interval",
         lambda score: percent_range(score.interval_these_tasks),
-        _INTERVAL,
+        INTERVAL,
         json=["interval_these_tasks"],
     ),
     Column("95% on similar tasks", lambda score: percent_range(score.interval), _ON_SIMILAR_TASKS, json=["interval"]),
@@ -132,12 +132,12 @@ FEEDBACK: list[Column[Feedback]] = [
     Column("muto", lambda row: rate_cell(row.muto, _in_muto(row)), json=["muto"]),
     Column(
         "difference",
-        lambda row: _points(row.difference),
+        lambda row: points(row.difference),
         "Base minus muto, in percentage points: what the explanation of a ko is worth.",
         json=["difference"],
     ),
-    Column("95% interval", lambda row: _points_range(row.interval_these_tasks), _INTERVAL, ["interval_these_tasks"]),
-    Column("95% on similar tasks", lambda row: _points_range(row.interval), _ON_SIMILAR_TASKS, json=["interval"]),
+    Column("95% interval", lambda row: points_range(row.interval_these_tasks), INTERVAL, ["interval_these_tasks"]),
+    Column("95% on similar tasks", lambda row: points_range(row.interval), _ON_SIMILAR_TASKS, json=["interval"]),
     Column(
         "recovered: base",
         lambda row: _recovered(row.recovered_base, _in_base(row)),

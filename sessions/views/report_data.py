@@ -6,10 +6,11 @@ from operator import attrgetter
 from typing import Any
 
 from banco.sessions.reports import figures
+from banco.sessions.reports.effects import LanguageGap, Recovery
 from banco.sessions.reports.figures import Feedback, Score
 from banco.sessions.reports.grouping import PlayerResults, grouped, levels_in
 from banco.sessions.reports.levels import LevelRates
-from banco.sessions.reports.outcome_groups import session_ids, size
+from banco.sessions.reports.outcome_groups import OutcomeGroup, session_ids, size
 from banco.sessions.reports.report import Difficulty, Report
 from banco.sessions.store.database import Store
 from banco.sessions.views import mistakes
@@ -41,6 +42,13 @@ def report_data(store: Store, report: Report) -> dict[str, Any]:
         "left_out": report.left_out,
         "notes": report.notes,
         "mistakes": [mistakes.to_data(store, mistake) for mistake in report.mistakes],
+        "lang": report.treatment.lang,
+        "set_apart": [
+            {"player": player.name, **player.treatment._asdict(), "attempted": size(player.groups)}
+            for player in report.set_apart
+        ],
+        "language": [_language_data(gap) for gap in report.language],
+        "recovery": [_recovery_data(row) for row in report.recovery],
     }
 
 
@@ -49,8 +57,8 @@ def score_data(score: Score) -> dict[str, Any]:
     return _row_data(score, _SCORE_NAMES) | {"kind": score.player.kind, "pass_k": pass_k}
 
 
-def _row_data(row: Score | Feedback | Difficulty, names: Sequence[str]) -> dict[str, Any]:
-    """Returns a row's player if it has one, the named attributes, and the levels and surprise of its sessions."""
+def _row_data(row: Score | Feedback | Difficulty | LanguageGap | Recovery, names: Sequence[str]) -> dict[str, Any]:
+    """Returns a row's player if it has one, the named attributes, and what its sessions were played with."""
     player, levels = None if isinstance(row, Difficulty) else row.player, levels_in(row.groups)
     return {
         **({"player": player.name} if player else {}),
@@ -58,6 +66,35 @@ def _row_data(row: Score | Feedback | Difficulty, names: Sequence[str]) -> dict[
         "level": levels[0] if len(levels) == 1 else None,
         "levels": levels,
         "surprise": row.groups[0].item.surprise,
+        **_played_with(row.groups),
+    }
+
+
+def _played_with(groups: Sequence[OutcomeGroup]) -> dict[str, Any]:
+    """Returns the language and the feedback of some sessions. Either is None if they have several."""
+    values = {name: {getattr(group.item, name) for group in groups} for name in ("lang", "feedback")}
+    return {name: found.pop() if len(found) == 1 else None for name, found in values.items()}
+
+
+def _language_data(gap: LanguageGap) -> dict[str, Any]:
+    difference = gap.contrast.difference
+    return _row_data(gap, []) | {
+        "tasks": len(gap.contrast.tasks),
+        "items": len(gap.contrast.items),
+        "graded": difference.tries,
+        "it": _rounded(difference.rate_b),
+        "en": _rounded(difference.rate_a),
+        "difference": _rounded(difference.value),
+        "interval_these_tasks": _rounded(difference.these_tasks),
+        "interval": _rounded(gap.contrast.on_similar_tasks),
+    }
+
+
+def _recovery_data(row: Recovery) -> dict[str, Any]:
+    return _row_data(row, ["tasks", "shared_starts", "rate", "interval_these_tasks", "interval"]) | {
+        "recovered": list(row.count),
+        "change": _rounded(row.change and row.change.value),
+        "change_interval": _rounded(row.change and row.change.these_tasks),
     }
 
 
@@ -88,6 +125,7 @@ def _cells_data(store: Store, player: PlayerResults) -> list[dict[str, Any]]:
             "sessions": session_ids(store, groups),
             "level": level,
             "surprise": player.surprise,
+            **_played_with(groups),
         }
         for (env, task, level), groups in sorted(cells.items())
     ]
@@ -108,6 +146,7 @@ def _levels_data(rates: LevelRates) -> dict[str, Any]:
         "below": first if half < first else None,
         "interval": [None if low < first else min(low, last), None if high > last else max(high, first)],
         "pass_rate": {str(level): _rounded(rate) for level, rate in rates.rates.items()},
+        **_played_with(rates.groups),
     }
 
 

@@ -15,7 +15,7 @@ from banco.sessions.reports.outcome_groups import Member, OutcomeGroup, members,
 from banco.sessions.reports.report import Report
 from banco.sessions.store.database import Store
 from banco.sessions.store.verdicts import diagnoses
-from banco.sessions.views import glossary, wording
+from banco.sessions.views import glossary, interval_plots, wording
 from banco.sessions.views.safe_text import LIMIT, line
 from banco.sessions.views.tables import name, percent
 
@@ -67,6 +67,10 @@ class ReportDetails:
     def groups(self) -> list[OutcomeGroup]:
         return [group for player in self.report.players for group in player.groups]
 
+    @cached_property
+    def plots(self) -> dict[str, interval_plots.IntervalPlot]:
+        return interval_plots.plots(self.report)
+
     @property
     def totals(self) -> dict[str, int]:
         """The counts at the top of the page, by their captions."""
@@ -75,6 +79,8 @@ class ReportDetails:
         by_noun = {"player": players, "task": len(self.report.tasks), "session": size(self.groups)}
         counts = {noun + "s" * (number != 1): number for noun, number in by_noun.items()}
         counts |= {_OUTCOMES[passed]: outcomes[passed] for passed in (1, 0, None)}
+        if self.report.set_apart:
+            counts["set apart"] = sum(size(player.groups) for player in self.report.set_apart)
         return counts | {"left out": sum(self.report.left_out.values())}
 
     @property
@@ -130,8 +136,9 @@ def _task_request(store: Store, groups: Sequence[OutcomeGroup]) -> TaskRequest:
     log = store.load(min(groups, key=lambda group: (bool(group.other_words), group.item.level, group.item.seed)).id)
     item, request, gloss, world = log.item, log.brief.prompt, "", log.item.world
     with suppress(BancoError):
-        problem = scenario_of(log).problem
-        request, gloss, world = problem.prompt, problem.gloss, problem.world.title or world
+        scenario = scenario_of(log)
+        request, world = scenario.prompt, scenario.world.title or world
+        gloss = scenario.problem.gloss if item.lang == "it" else ""
     levels, seeds = levels_in(groups), {group.item.seed for group in groups}
     shown_at = [f"level {item.level} of {wording.levels(levels)}"] if len(levels) > 1 else []
     shown_at += [f"seed {item.seed}, one of {len(seeds):,} played"] if len(seeds) > 1 else []

@@ -37,8 +37,9 @@ from banco.tui.output import markdown, text
 def compare(a: str, b: str, margin: float, check: bool, form: str, as_json: bool) -> None:
     """Compare B against A, on the items that both played.
 
-    Each is a player, a run, PLAYER@RUN or people:STUDY, and may end in :base or :muto. Where a player and a run
-    share a name, write player:NAME or run:NAME.
+    Each is a player, a run, PLAYER@RUN or people:STUDY, and may end in a language (:it, :en), a feedback (:full
+    or :base, :cause, :code, :none or :muto) or both. Where a player and a run share a name, write
+    player:NAME or run:NAME.
     """
     with Store(options.db(), create=False) as store:
         result = comparing.compare(store, a, b, margin / 100)

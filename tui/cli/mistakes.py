@@ -8,6 +8,7 @@ import click
 
 from banco.envs.catalog.registry import scenario
 from banco.envs.contract.errors import nearest
+from banco.envs.contract.results import Feedback, Language
 from banco.sessions.reports.grouping import Scope
 from banco.sessions.reports.mistakes import Mistake, find, passing
 from banco.sessions.store.database import Store
@@ -21,6 +22,7 @@ from banco.tui.cli.output import emit, output_width, say, suggest, suggest_a_fir
 
 @click.command()
 @options.scope
+@options.played_in
 @click.option("--task", metavar="TASK", help="Only this task, in both twins.")
 @click.option("--player", "-p", metavar="PLAYER", help="Only this player.")
 @click.option("--all", "everything", is_flag=True, help="Also those that no report counts, such as forks.")
@@ -33,6 +35,8 @@ def mistakes(
     player: str | None,
     seeds: range | None,
     levels: range | None,
+    lang: Language | None,
+    feedback: Feedback | None,
     everything: bool,
     limit: int | None,
     as_json: bool,
@@ -41,7 +45,8 @@ def mistakes(
     with Store(options.db(), create=False) as store:
         if task is not None and task not in distinct(store, "task"):  # a stored task's world may not be installed
             task = scenario(task).task.id
-        scope = Scope([require_known(store, run) for run in runs], seeds, player=player, levels=levels)
+        names = [require_known(store, run) for run in runs]
+        scope = Scope(names, seeds, player=player, levels=levels, lang=lang, feedback=feedback)
         groups, left_out = find(store, scope, task, everything)
         shown = groups[:limit]
         passes = passing(store, shown)

@@ -12,6 +12,8 @@ _PAIRS = {
     "interval": ("low", "high"),
     "interval_these_tasks": ("low", "high"),
     "range": ("low", "high"),
+    "change_interval": ("low", "high"),
+    "recovered": ("passed", "of"),
     "recovered_base": ("passed", "of"),
     "recovered_muto": ("passed", "of"),
 }

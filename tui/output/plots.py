@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterable
 from itertools import pairwise
 
-from banco.sessions.views import cost_plot, levels
+from banco.sessions.views import cost_plot, interval_plots, levels, wording
 from banco.sessions.views.report import Document
 from banco.sessions.views.tables import Table
+from banco.tui.output.columns import column_widths
 
 _AXIS_LABEL_WIDTH = len("100% ┤")
 
@@ -17,7 +18,40 @@ def plots_above(table: Table, document: Document) -> list[list[str]]:
         return [level_plot(picture) for picture in levels.pictures(document.report)]
     if table.title == cost_plot.TITLE:
         return [cost_against_score(cost_plot.plot(document.report))]
+    if plot := interval_plots.plots(document.report).get(table.title):
+        return [intervals(plot)]
     return []
+
+
+def intervals(plot: interval_plots.IntervalPlot, width: int = 78, rows: slice = slice(None)) -> list[str]:
+    """Draws each point as a dot on a bar that spans its interval. With `rows`, it draws only some of the points."""
+    subjects = [wording.shortened(point.subject, max(width // 4, 8)) for point in plot.points]
+    label_widths = column_widths(
+        [[subject, point.condition] for subject, point in zip(subjects, plot.points, strict=True)]
+    )
+    margin, text_width = sum(label_widths) + 3, max(len(point.text) for point in plot.points)
+    last = max((width - margin - text_width - 3) // 4, 4) * 4  # so that the ticks are evenly spaced
+    drawn, above = [], None
+    for subject, point in list(zip(subjects, plot.points, strict=True))[rows]:
+        bar = [" "] * (last + 1)
+        low, place, high = (round(share * last) for share in (point.low, point.place, point.high))
+        bar[low : high + 1] = "─" * (high + 1 - low)
+        bar[low], bar[high] = "├", "┤"
+        if plot.zero is not None:
+            zero = round(plot.zero * last)
+            bar[zero] = "┼" if point.low <= plot.zero <= point.high else bar[zero].replace(" ", "┊")
+        bar[place] = "●"
+        drawn.append([subject if point.subject != above else "", point.condition, "".join(bar), point.text])
+        above = point.subject
+    axis, tick_labels = _axis(plot.ticks if last >= 24 else plot.ticks[::2], last + 1, margin)
+    caption = plot.axis.center(last + 1).rjust(margin + last + 1).rstrip()
+    return [*(_row(cells, label_widths) for cells in drawn), " " * margin + axis, tick_labels, caption]
+
+
+def _row(cells: list[str], label_widths: list[int]) -> str:
+    subject, condition, bar, text = cells
+    padding = " " * (label_widths[0] - column_widths([[subject]])[0])
+    return f"{subject}{padding} {condition:{label_widths[1]}}  {bar}  {text}"
 
 
 def cost_against_score(plot: cost_plot.Plot, width: int = 64, height: int = 11) -> list[str]:
@@ -52,11 +86,17 @@ def _scatter(
         row, target = grid[round((1 - y) * (height - 1))], round(x * (width - 1))
         free_columns = (column for column in range(width) if row[column] in " ·")
         row[min(free_columns, key=lambda column: abs(column - target), default=target)] = letter
+    axis, tick_labels = _axis(ticks, width, _AXIS_LABEL_WIDTH)
+    rate_labels = {0: "100% ┤", (height - 1) // 2: " 50% ┤", height - 1: "  0% ┤"}
+    rows = [(rate_labels.get(index, "     │") + "".join(row)).rstrip() for index, row in enumerate(grid)]
+    return [*rows, "     └" + axis, tick_labels]
+
+
+def _axis(ticks: Iterable[tuple[float, str]], width: int, margin: int) -> tuple[str, str]:
+    """Draws a horizontal axis, and the line of its labels. Only that line includes the margin."""
     axis, tick_labels = ["─"] * width, ""
     for x, label in ticks:
         column = round(x * (width - 1))
         axis[column] = "┬"
-        tick_labels = f"{tick_labels} ".ljust(_AXIS_LABEL_WIDTH + column - len(label) // 2) + label
-    rate_labels = {0: "100% ┤", (height - 1) // 2: " 50% ┤", height - 1: "  0% ┤"}
-    rows = [(rate_labels.get(index, "     │") + "".join(row)).rstrip() for index, row in enumerate(grid)]
-    return [*rows, "     └" + "".join(axis), tick_labels]
+        tick_labels = f"{tick_labels} ".ljust(margin + column - len(label) // 2) + label
+    return "".join(axis), tick_labels
