@@ -82,6 +82,10 @@ class Scope:
     """With `feedback`, it chooses the treatment that a report's tables show. Its plots use the others too."""
     feedback: Feedback | None = None
 
+    def showing(self, treatment: Treatment | None) -> "Scope":
+        """Returns the scope whose report shows this treatment. None leaves the choice to the report."""
+        return replace(self, lang=treatment.lang, feedback=treatment.feedback or "full") if treatment else self
+
 
 class Selection(NamedTuple):
     """The sessions of a scope, divided into those that count and those that do not."""
@@ -116,7 +120,7 @@ def select_sessions(store: Store, scope: Scope, by_run: bool = False) -> Selecti
             left_out[reason] += group.size
         else:
             counting.append(group)
-    version_names = {}
+    version_names: dict[Any, str] = {}
     for groups in grouped(offered, attrgetter("treatment")).values():  # so that one cannot outdate another
         version_names |= other_versions(store, (group.latest for group in groups))
     players, deleted = _by_player(counting, version_names), _deleted_by_player(store, scope)

@@ -82,6 +82,11 @@ class Report:
         return [*self.players, *self.set_apart]
 
     @property
+    def is_qualified(self) -> bool:
+        """Whether a reader must be told the treatment: it is not Italian base and muto, or others were set apart."""
+        return self.treatment != USUAL or bool(self.set_apart)
+
+    @property
     def has_levels(self) -> bool:
         return any(score.groups[0].item.level for score in self.environments)
 
@@ -136,7 +141,7 @@ def build(store: Store, scope: Scope, with_mistakes: bool = True) -> Report:
     ranking = [score for surprise in _SURPRISES for score in ranked(first_scores.get(surprise, []))]
     players = [score.player for score in ranking]
     groups = [group for player in players for group in player.groups]
-    tasks = sorted(set(map(task_of, groups)), key=_catalogue_order)
+    tasks = sorted(set(map(task_of, groups)), key=catalogue_order)
     task_levels = sorted(set(map(task_and_level_of, groups)), key=lambda key: (tasks.index(key[:2]), key[2]))
     contrasts = {player: both for player in players if (both := figures.across_twins(store, player))}
     pooled = _pooled_players(players)
@@ -165,7 +170,7 @@ def build(store: Store, scope: Scope, with_mistakes: bool = True) -> Report:
     )
 
 
-def _catalogue_order(key: TaskKey) -> tuple[int, str, list[str]]:
+def catalogue_order(key: TaskKey) -> tuple[int, str, list[str]]:
     """Returns a sort key that puts worlds in the catalogue's order, and T2 before T10."""
     world_id, task_id = key
     installed = [world.id for world in worlds()]
@@ -176,7 +181,7 @@ def _catalogue_order(key: TaskKey) -> tuple[int, str, list[str]]:
 def _by_environment(store: Store, player: PlayerResults) -> list[Score]:
     def order(groups: list[OutcomeGroup]) -> tuple[object, ...]:
         item = groups[0].item
-        return _catalogue_order((item.world, "")), item.mute, item.level
+        return catalogue_order((item.world, "")), item.mute, item.level
 
     environments = sorted(grouped(player.groups, attrgetter("item.env", "item.level")).values(), key=order)
     return [figures.score(store, player, groups[0].item.env, groups) for groups in environments]

@@ -43,7 +43,7 @@ def report_table(report: Report, name: str) -> Table:
     table = TABLES[name](report)
     if table.title in (interval_plots.LANGUAGE, interval_plots.RECOVERY):  # their rows name their own surprise
         return table.with_name_column(LEVEL) if any(row[0].groups[0].item.level for row in table.rows) else table
-    if name == "Overall" and (report.treatment != USUAL or report.set_apart):
+    if name == "Overall" and report.is_qualified:
         table = replace(table, about=f"In {report.treatment.name}. {table.about}")
     if report.has_surprises:
         table = table.with_name_column(SURPRISE)
@@ -100,4 +100,5 @@ class Document:
         if self.study:
             people = self.study.people and score_data(self.study.people)
             data |= {"participants": self.study.states, "people": people, "methods": self.study.methods}
+            data["conditions"] = [score_data(score) for score in self.study.by_condition]
         return data

@@ -131,15 +131,23 @@ def study(findings: Findings) -> list[Table]:
     states = [(state, str(count)) for state, count in findings.states.items()]
     about = "Those under way have dropped out, unless they return."
     participants = Table.of_texts("Participants", about, ("state", "people"), states)
-    if not (people := findings.people):
+    totals = [findings.people] if findings.people else findings.by_condition
+    if not totals:
         return [participants]
+
+    def is_total(score: Any) -> bool:
+        return any(score is total for total in totals)
+
     columns: list[Column[Any]] = [
-        Column("task", lambda score: "all" if score is people else line(score.groups[0].item.task), is_name=True),
+        Column("task", lambda score: "all" if is_total(score) else line(score.groups[0].item.task), is_name=True),
         *([LEVEL] if findings.report.has_levels else []),
+        *([] if findings.people else [Column("language", lambda score: score.groups[0].item.lang, is_name=True), TWIN]),
         Column("sessions", lambda score: str(score.graded)),
         Column("pass", lambda score: percent(score.pass_rate)),
-        Column("95%", lambda score: percent_range(score.interval) if score is people else ""),
+        Column("95%", lambda score: percent_range(score.interval) if is_total(score) else ""),
         Column("median time", lambda score: NOTHING if score.seconds is None else wording.duration(score.seconds)),
     ]
-    about = "Both twins together. The interval treats both participants and tasks as samples."
-    return [participants, Table.of("People", about, columns, [*findings.by_task, people])]
+    about = "The interval treats both participants and tasks as samples."
+    if findings.people and len(findings.by_condition) > 1:
+        about = f"Both twins together. {about}"
+    return [participants, Table.of("People", about, columns, [*findings.by_task, *totals])]

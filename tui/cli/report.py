@@ -7,7 +7,6 @@ import click
 from banco.envs.contract.results import Feedback, Language
 from banco.sessions.reports.grouping import Scope
 from banco.sessions.reports.report import build
-from banco.sessions.reports.treatments import USUAL
 from banco.sessions.store.database import Store
 from banco.sessions.store.runs import require_known
 from banco.sessions.studies.findings import findings
@@ -93,7 +92,7 @@ def of_study(name: str, **output: Any) -> None:
         write(store, Document(study_findings.report, study_findings), **output)
     if not _is_table_for_a_person(output):
         return
-    if study_findings.people is None:
+    if not study_findings.by_condition:
         suggest("see who has yet to play", "study", "status", name)
     elif all(player.kind in ("person", "people") for player in study_findings.report.players):
         suggest("set a script or a model beside them", "run", "--study", name, "--player", "bot:hasty")
@@ -108,7 +107,7 @@ def _is_table_for_a_person(output: dict[str, Any]) -> bool:
 def _csv_records(store: Store, document: Document, rows: str) -> list[dict[str, Any]]:
     """Returns one list of the report's JSON. Where all is in Italian base and muto, no column needs to say so."""
     records: list[dict[str, Any]] = document.to_data(store)[rows]
-    if document.report.treatment != USUAL or document.report.set_apart:
+    if document.report.is_qualified:
         return records
     return [{name: value for name, value in record.items() if name not in ("lang", "feedback")} for record in records]
 

@@ -1,5 +1,6 @@
 """The Results tab, which shows the report's tables. Every cell leads to its sessions."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -12,12 +13,14 @@ from textual.coordinate import Coordinate
 from textual.widgets import DataTable, Static
 
 from banco.envs.contract.errors import BancoError
+from banco.sessions.reports.effects import LanguageGap, Recovery
 from banco.sessions.reports.grouping import Scope
-from banco.sessions.reports.outcome_groups import OutcomeGroup, session_ids
-from banco.sessions.reports.report import Report, build
+from banco.sessions.reports.outcome_groups import Member, OutcomeGroup, session_ids
+from banco.sessions.reports.report import Report, build, telling_pair
 from banco.sessions.reports.sides import Names
+from banco.sessions.reports.treatments import TREATMENTS, USUAL, Treatment
 from banco.sessions.store import listing
-from banco.sessions.views import cost_plot, levels, wording
+from banco.sessions.views import cost_plot, interval_plots, levels, wording
 from banco.sessions.views.report import TABLES, report_table
 from banco.sessions.views.safe_text import line
 from banco.sessions.views.tables import Figure, Table
@@ -40,7 +43,7 @@ _EMPTY = {
     "Failures": "No failure so far.",
     "Cost": "No player has a known cost: give a model's price with --price.",
 }
-_WITH_PLOT = ("Cost", "Levels")
+_WITH_PLOT = ("Cost", "Levels", "It/En", "Kos")
 
 
 class ResultsPane(Pane):
@@ -48,7 +51,7 @@ class ResultsPane(Pane):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind("compare", "versus", next="table", search="run"),
-        *bind("page"),
+        *bind("page", "set_apart"),
         *bind(reveal="notes", show=False),  # the panel's border offers it when there are any
     ]
 
@@ -57,8 +60,9 @@ class ResultsPane(Pane):
         self._report: Report | None = None
         self._table: Table | None = None
         self._view, self._run = "Overall", ""
+        self._treatment: Treatment | None = None
         self._loaded_for: object = None
-        self._views = TabBar(list(TABLES), choose=self._show)
+        self._views = TabBar(self._tabs, choose=self._show)
         self._grid = ResultsGrid(classes="main", cursor_background_priority="css")
         self._about, self._picture = Static(styled("Counting…", DIM), id="about"), Static(id="picture")
 
@@ -77,39 +81,42 @@ class ResultsPane(Pane):
             self._show(self._view)
 
     def reload(self) -> None:
-        if (now := (self._run, self.banco.store.revision)) != self._loaded_for:
+        if (now := (self._run, self._treatment, self.banco.store.revision)) != self._loaded_for:
             self._loaded_for = now
             self._count()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "set_apart":
+            return bool(self._report and self._report.set_apart)
         return action not in ("compare", "versus", "page") or bool(self._report and self._report.players)
 
     def action_next(self) -> None:
-        names = list(TABLES)
+        names = self._tabs
         self._show(names[(names.index(self._view) + 1) % len(names)])
 
     def action_search(self) -> None:
         def chosen(run: str) -> None:
-            self._run = run
+            self._run, self._treatment = run, None
             self.reload()
 
         ask_which_run(self.banco, chosen)
 
     def action_page(self) -> None:
-        save_report_page(self, self._run)
+        save_report_page(self, self._run, self._treatment)
+
+    def action_set_apart(self) -> None:
+        """Shows the next language or amount of feedback that has sessions."""
+        if self._report and (others := {player.treatment for player in self._report.set_apart}):
+            after = TREATMENTS.index(self._report.treatment)
+            self._treatment = next(one for one in TREATMENTS[after:] + TREATMENTS[:after] if one in others)
+            self.reload()
 
     def action_reveal(self) -> None:
         notes = (self._report and self._report.notes) or ["Every stored session counts."]
         self.app.push_screen(TextDialog("Notes", lambda width: Content("\n\n").join(map(styled, notes))))
 
     def action_compare(self) -> None:
-        pair = (
-            self._report
-            and self._table
-            and self._table.rows
-            and self._report.twin_pair(self.banco.store, self._cell.groups)
-        )
-        if not pair:
+        if not (pair := self._pair()):
             raise BancoError("No session of this cell was played in both twins.")
         self.banco.replay(*(self.banco.store.load(trial.id) for trial in pair))
 
@@ -120,10 +127,10 @@ class ResultsPane(Pane):
         names, row = Names(self.banco.store), self._table.rows[self._grid.cursor_row]
         row_groups = {group for cell in row for group in cell.groups}
         players: dict[str, list[OutcomeGroup]] = {}
-        for player in self._report.players:
+        for player in self._report.all_players:
             players.setdefault(names.of_player(player.name, self._run), []).extend(player.groups)
         chosen = next(name for name, groups in players.items() if row_groups.intersection(groups))
-        ask_against(self.banco, chosen, players)
+        ask_against(self.banco, chosen, players, row[0].groups[0].treatment if row[0].groups else USUAL)
 
     def on_data_table_cell_selected(self) -> None:
         if self._table and (groups := self._cell.groups):
@@ -131,6 +138,24 @@ class ResultsPane(Pane):
             names = [cell.text for cell in self._table.rows[y][: self._table.names]]
             title = " · ".join([*names, self._table.headings[x]] if x >= self._table.names else names)
             self.app.push_screen(SessionsScreen(title, listing.Filter(ids=session_ids(self.banco.store, groups))))
+
+    @property
+    def _effects(self) -> dict[str, Sequence[LanguageGap | Recovery]]:
+        """The rows of the tabs that are offered only when they have some."""
+        report = self._report
+        return {"It/En": report.language if report else [], "Kos": report.recovery if report else []}
+
+    @property
+    def _tabs(self) -> list[str]:
+        return [name for name in TABLES if self._effects.get(name, True)]
+
+    def _pair(self) -> tuple[Member, Member] | None:
+        """Returns two sessions that show the difference which the cell under the cursor is about."""
+        if not (self._report and self._table and self._table.rows):
+            return None
+        if rows := self._effects.get(self._view):
+            return telling_pair(self.banco.store, rows[self._grid.cursor_row].sides, self._cell.groups)
+        return self._report.twin_pair(self.banco.store, self._cell.groups)
 
     @property
     def _cell(self) -> Figure:
@@ -141,9 +166,10 @@ class ResultsPane(Pane):
     @work(exclusive=True)
     async def _count(self) -> None:
         with self.banco.showing_errors():
-            scope = Scope([self._run] if self._run else [])
+            scope = Scope([self._run] if self._run else []).showing(self._treatment)
             self._report = await self.banco.query_in_thread(partial(build, scope=scope, with_mistakes=False))
-            self._show(self._view)
+            self._views.rename(self._tabs)
+            self._show(self._view if self._view in self._tabs else "Overall")
             self.refresh_bindings()
 
     def _show(self, view: str) -> None:
@@ -154,7 +180,10 @@ class ResultsPane(Pane):
             return
         table = self._table = report_table(self._report, view)
         box, notes = self.query_one("#results"), len(self._report.notes)
-        box.border_title = styled(line(f"{table.title} · run {self._run}" if self._run else table.title))
+        title = [table.title, *([f"run {self._run}"] if self._run else [])]
+        if self._report.is_qualified and view not in self._effects:
+            title.append(self._report.treatment.name)
+        box.border_title = styled(line(" · ".join(title)))
         box.border_subtitle = styled(f"x {wording.count(notes, 'note')} on what counts", WARN) if notes else None
         empty = _EMPTY.get(view, "") if self._report.players else "No session counts yet. Start a run under 4 Runs."
         self._about.update(styled(table.about if table.rows else empty or "Nothing is graded yet.", DIM))
@@ -165,12 +194,16 @@ class ResultsPane(Pane):
 
     @on(DataTable.CellHighlighted)
     def _draw_picture(self) -> None:
-        """Draws the cost plot, or the level plot of the task under the cursor."""
+        """Draws the table's plot or, where that depends on the row, the plot for the row under the cursor."""
         if not (self._report and self._picture.display):
             return
         width, height = min(max(self.size.width - 22, 20), 90), 11 if self.size.height >= 28 else 7
         if self._view == "Cost":
             drawn = plots.cost_against_score(cost_plot.plot(self._report), width, height)
+        elif self._table and (plot := interval_plots.plots(self._report).get(self._table.title)):
+            most = 4 if self.size.height < 28 else 8
+            first = self._grid.cursor_row // most * most
+            drawn = plots.intervals(plot, min(self.size.width - 4, 100), slice(first, first + most))
         else:
             by_row = [picture for picture in levels.pictures(self._report) for _ in picture.curves]
             drawn = plots.level_plot(by_row[self._grid.cursor_row], width, height if height > 7 else 5)

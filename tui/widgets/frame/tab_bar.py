@@ -18,6 +18,11 @@ class TabBar(Static):
     def on_resize(self) -> None:
         self.select(self._chosen)
 
+    def rename(self, names: Sequence[str]) -> None:
+        """Replaces the tabs."""
+        self._names = names
+        self.select(self._chosen)
+
     def select(self, chosen: str) -> None:
         """Highlights the tab whose lower-case name is `chosen`."""
         self._chosen, tabs = chosen, []

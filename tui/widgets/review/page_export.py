@@ -13,6 +13,7 @@ from banco.sessions.core.log import Log
 from banco.sessions.views.safe_text import line
 
 if TYPE_CHECKING:
+    from banco.sessions.reports.treatments import Treatment
     from banco.sessions.store.database import Store
     from banco.tui.widgets.frame.page import Pane
 
@@ -26,7 +27,7 @@ def save_sessions_page(app: App[Any], logs: Sequence[Log]) -> None:
     save_page(app, of_sessions(logs), logs[0].item.task, *(log.id for log in logs))
 
 
-def save_report_page(pane: "Pane", run: str = "") -> None:
+def save_report_page(pane: "Pane", run: str = "", treatment: "Treatment | None" = None) -> None:
     """Saves the report of one run, or of all sessions. It is built on a thread, since a large one takes seconds."""
     from banco.sessions.reports.grouping import Scope
     from banco.sessions.reports.report import build
@@ -36,7 +37,8 @@ def save_report_page(pane: "Pane", run: str = "") -> None:
     runs, banco, app = [run] if run else [], pane.banco, pane.app
 
     def render(store: "Store") -> str:
-        return of_report(Document(build(store, Scope(runs))), store)
+        scope = Scope(runs).showing(treatment)
+        return of_report(Document(build(store, scope)), store)
 
     async def save() -> None:
         with banco.showing_errors():
