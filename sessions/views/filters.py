@@ -23,6 +23,7 @@ class Flag(NamedTuple):
     choices: Sequence[str] = ()
 
 
+_FEEDBACK_WORDS = ("full", "cause", "code", "none", "base", "muto")
 FLAGS = {
     "find": Flag("TEXT", "With all these words, in a reply, reasoning, call, result, mark, label or the item."),
     "label": Flag("LABEL", "With this label."),
@@ -37,8 +38,8 @@ FLAGS = {
     "run": Flag("NAME", "Only this run."),
     "env": Flag("ENV", "Only this environment."),
     "lang": Flag("LANG", "Only this language.", ("it", "en")),
-    "feedback": Flag("AMOUNT", "Only this amount of feedback.", ("full", "cause", "code", "none")),
-    "twin": Flag("TWIN", "The same, by the name that lists show.", ("base", "cause", "code", "muto")),
+    "feedback": Flag("AMOUNT", "Only this feedback; full is base, none is muto.", _FEEDBACK_WORDS),
+    "twin": Flag("TWIN", "Only this twin, as lists name it.", ("base", "muto", "cause", "code")),
     "seed": Flag("N", "Only this seed."),
     "level": Flag("N", "Only this level."),
     "surprise": Flag("SURPRISE", "Only this surprise.", ("busy", "stale", "lost")),

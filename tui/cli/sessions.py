@@ -118,7 +118,7 @@ def _hit(hit: Hit) -> str:
 
 
 def _narrow_cells(entry: Listed) -> tuple[str, ...]:
-    cells = dict(zip(_HEADINGS, _cells(entry), strict=True)) | {"twin": entry.summary.item.twin_name}
+    cells = dict(zip(_HEADINGS, _cells(entry), strict=True)) | {"twin": wording.twin(entry.summary.item)}
     return tuple(cells[heading] for heading in _NARROW_HEADINGS)
 
 
@@ -130,7 +130,7 @@ def _cells(entry: Listed) -> tuple[str, ...]:
     return (
         *map(line, (summary.id, summary.started[:16].replace("T", " ") or "unknown")),
         wording.variant(summary.item),
-        line(summary.item.env),
+        line(" ".join([summary.item.env, *wording.edition(summary.item)])),
         wording.player(summary.player.name),
         wording.outcome(summary.ending, summary.passed),
         str(summary.turns),

@@ -2,7 +2,7 @@
 
 Scripts stand in for people and models in all of them. The one of format 3 is that of format 2, upgraded and regraded,
 with what only format 3 can hold: a removed note, a run with a deleted result, an imported log with its source, a
-person's retake, and a session that was stopped after its goal was lost.
+person's retake, a session that was stopped after its goal was lost, one in English and one with the feedback `cause`.
 """
 
 import json

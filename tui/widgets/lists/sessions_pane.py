@@ -29,7 +29,7 @@ from banco.tui.widgets.review.page_export import save_sessions_page
 from banco.tui.widgets.review.selection import Opening, ReviewList
 
 _BUTTONS = ("task", "player", "verdict", "more")
-_MORE_FILTERS = ("unreviewed", "reviewed", "label", "tag", "called", "ko", "twin", "surprise", "run")
+_MORE_FILTERS = ("unreviewed", "reviewed", "label", "tag", "called", "ko", "twin", "lang", "surprise", "run")
 _REFRESH_SECONDS = 2.0
 
 
