@@ -72,7 +72,7 @@ class Game:
         """Plays a turn of one call, and returns its result.
 
         A refused call returns a result with `esito` (in English, `status`) set to `ko`. An argument whose name is a
-        Python keyword is passed as in `game.call("search_flights", **{"from": "Rome"})`.
+        Python keyword is passed as in `**{"from": "EUR"}`.
         """
         return self.turn(Reply(calls=[call(tool, **args)]))[0]
 

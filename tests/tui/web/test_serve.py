@@ -134,3 +134,12 @@ async def test_the_demos_reach_no_player_and_no_database(tmp_path):
         await ui.press("1", "2", "escape", "ctrl+p", "enter", "p", "space")
         assert "Where the trap hides" in ui.text and "Use model" not in ui.text
     assert not list(Path(tmp_path).iterdir())
+
+
+async def test_a_page_is_in_its_participants_language_and_a_wrong_link_in_all_of_the_studys():
+    site = Site({"uno": ["study"], "two": ["study"]}, personal=True, languages={"uno": "it", "two": "en"})
+    async with TestClient(TestServer(application(site))) as client:
+        italian, english, wrong = [await (await client.get(path)).text() for path in ("/uno", "/two", "/three")]
+    assert '<html lang="it">' in italian and "Un momento" in italian and "One moment" not in italian
+    assert '<html lang="en">' in english and "Reopen the study" in english and "collegamento" not in english
+    assert "non è valido" in wrong and "not valid" in wrong
