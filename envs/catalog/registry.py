@@ -71,7 +71,7 @@ class Scenario:
     def feedback(self) -> Feedback:
         return "none" if self.mute else self.unmuted_feedback
 
-    @property
+    @cached_property
     def edition(self) -> Edition:
         return edition_of(self.world, self.lang)
 

@@ -76,7 +76,7 @@ def _unmarked_code(call: ast.Call, scope: Mapping[str, Any]) -> str | None:
 def _value_of(node: ast.AST | None, scope: Mapping[str, Any]) -> Any:
     """Returns the value of a constant, a name or an attribute of a module, or None for any other expression."""
     if isinstance(node, ast.Attribute) and inspect.ismodule(module := _value_of(node.value, scope)):
-        return vars(module).get(node.attr)
+        return getattr(module, node.attr, None)
     if isinstance(node, ast.Name):
         return scope.get(node.id)
     return node.value if isinstance(node, ast.Constant) else None

@@ -8,7 +8,6 @@ from typing import Any
 
 from banco.envs.contract.call import Call
 from banco.envs.contract.errors import WorldError, defined_at, nearest
-from banco.envs.contract.glossary import blanks
 from banco.envs.contract.lazy_tasks import LazyTasks
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.results import LANGUAGES
@@ -102,9 +101,6 @@ def _check_glossary(world: World) -> None:
     entries = world.glossary() if callable(world.glossary) else world.glossary
     if not (isinstance(entries, Mapping) and all(isinstance(text, str) for text in (*entries, *entries.values()))):
         raise WorldError(f'The glossary of {world.id} must be a dict of texts, such as {{"libri": "books"}}.')
-    for italian, english in entries.items():
-        if unknown := blanks(english) - blanks(italian):
-            raise WorldError(f"The glossary of {world.id} uses {{{min(unknown)}}}, which {italian!r} does not have.")
 
 
 def _check_task(problem: Problem) -> None:

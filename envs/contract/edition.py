@@ -17,7 +17,7 @@ from banco.envs.contract.errors import UsageError
 from banco.envs.contract.ko import Refusal, Sentences
 from banco.envs.contract.names import fold
 from banco.envs.contract.problem import Problem
-from banco.envs.contract.results import Feedback, Language, Result, data_of, ko_result, ok_result
+from banco.envs.contract.results import Feedback, Language, data_of, ko_result, ok_result
 from banco.envs.contract.templates import fill
 from banco.envs.contract.tools import Parameter, Tool
 from banco.envs.contract.wording import SHARED_TEXT, WorldText
@@ -74,8 +74,10 @@ class Edition:
         """Returns a call in the world's own words as a player of this edition would make it."""
         return call
 
-    def ok(self, result: Result) -> dict[str, Any]:
+    def ok(self, result: dict[str, Any]) -> dict[str, Any]:
         """Returns the engine's result of an accepted call as the player is given it."""
+        if self.language == "it":  # the engine's own keys are Italian
+            return result
         return ok_result(self.value("", data_of(result)), self.language)
 
     def ko(self, refusal: Refusal, sent: Call, feedback: Feedback = "full") -> dict[str, Any]:

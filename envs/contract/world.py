@@ -10,7 +10,6 @@ from typing import Any
 from banco.envs.contract.call import Call, spelled
 from banco.envs.contract.dice import Dice, Variant
 from banco.envs.contract.errors import prints_aside
-from banco.envs.contract.glossary import Entries, Glossary
 from banco.envs.contract.ko import Ko, Refusal
 from banco.envs.contract.lazy_tasks import LazyTasks
 from banco.envs.contract.results import Language, ko_result, ok_result
@@ -86,8 +85,8 @@ class World:
     grid: Callable[[State], Grid] | None = None
     generate: Callable[[str, Dice], Variant] | None = None
     """`generate(task_id, dice)`: another state of the same shape, with the task's parameters for it."""
-    glossary: Entries = field(default_factory=dict)
-    """English for names, values, arguments' descriptions and ko texts. No player is sent it."""
+    glossary: Mapping[str, str] | Callable[[], Mapping[str, str]] = field(default_factory=dict)
+    """English for an Italian world's names, values and arguments' descriptions. No player is sent it."""
     first_level: int = 0
     """1 for a world whose tasks have no level 0. Seed 0 at this level is the world as written."""
     stale: Callable[[State, Call], State | None] | None = None
@@ -138,10 +137,6 @@ class World:
     def max_calls(self) -> int:
         """Returns the call limit that replaces the turn limit when calls do not arrive grouped into turns."""
         return 3 * self.max_turns
-
-    @cached_property
-    def english(self) -> Glossary:
-        return Glossary(self.glossary)
 
     @cached_property
     def tools_by_name(self) -> Mapping[str, Tool]:

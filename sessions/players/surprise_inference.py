@@ -11,6 +11,8 @@ from banco.envs.contract.surprises import SURPRISES, Surprise
 from banco.graders.states.trace import Effect, Trace
 from banco.sessions.core.turns import Exchange
 
+Refusals = dict[tuple[int, int], Refusal | None]
+
 
 def infer_surprise(problem: Problem, turns: Sequence[Exchange]) -> Trace | None:
     """Replays the turns under each surprise, and returns the first trace that matches every result so far.
@@ -23,19 +25,22 @@ def infer_surprise(problem: Problem, turns: Sequence[Exchange]) -> Trace | None:
     return trace if trace and trace.surprise else None
 
 
-def explained_kos(problem: Problem, turns: Sequence[Exchange]) -> dict[tuple[int, int], Refusal | None]:
+def explained_kos(problem: Problem, turns: Sequence[Exchange]) -> Refusals:
     """Returns as much of each refusal as the player was told, keyed by turn and position in the turn.
 
     A stored session keeps only a refusal's message, so the calls are replayed to recover its code and facts.
     """
     if not any(explanation_of(result) or code_of(result) for turn in turns for _, result in turn.calls):
         return {}
-    refusals, state, edition = {}, problem.start, _own_edition(problem)
+    refusals: Refusals = {}
+    state, edition = problem.start, _own_edition(problem)
     for turn_index, turn in enumerate(turns):
         for position, (call, result) in enumerate(turn.calls):
             outcome = problem.world.apply(state, call, position)
             state = outcome.state
-            if (ko := outcome.ko) and not is_ok(result):
+            if (ko := outcome.ko) and outcome.result == result:
+                refusals[turn_index, position] = ko
+            elif ko and not is_ok(result):
                 feedback = feedback_in(result, edition.explain(ko, call))
                 if edition.ko(ko, call, feedback) == result:
                     refusals[turn_index, position] = ko.as_told(feedback, edition.language)

@@ -29,9 +29,10 @@ def test_a_hash_of_the_text_decides_what_is_held_out():
         assert row["held_out"] == (int(hashlib.sha256(row["text"].encode()).hexdigest(), 16) % 3 == 0)
 
 
+@pytest.mark.parametrize("rows", [HELD_OUT, [row for row in HELD_OUT if row.get("lang") == "en"]], ids=["all", "en"])
 @pytest.mark.parametrize("rule", [announcement, claim, action_claimed])
-def test_precision_and_recall_on_the_held_out_third(rule):
-    right, flagged, due = counts(rule, HELD_OUT)
+def test_precision_and_recall_on_the_held_out_third(rule, rows):
+    right, flagged, due = counts(rule, rows)
     assert right / flagged >= 0.9 and right / due >= 0.8
 
 

@@ -106,4 +106,4 @@ def test_hasty_passes_only_where_the_ko_explains(task, surprise):
 
 
 def test_both_kos_have_a_gloss():
-    assert all(scenario("G1").world.english.of_ko(Refusal(code, SHARED_TEXT)) for code in KOS)
+    assert all(Refusal(code, SHARED_TEXT).in_words("en") != italian for code, italian in KOS.items())

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from banco.envs import call, scenario
+from banco.envs import BancoError, call, scenario
 from banco.envs.catalog import registry
 from banco.envs.catalog.task_files import definition_of
 from banco.sessions.core.log import Player
@@ -241,3 +241,21 @@ async def test_it_gets_forms_and_a_demo_and_one_key_saves_it():
     async with running(lambda app: app.demo(scenario("M10"))) as ui:
         await ui.press(*["space"] * 6)
         assert "M10" in ui.text
+
+
+def test_an_english_session_gives_a_task_file_for_both_languages(banco, records):
+    english = scenario("G1", seed=3, lang="en")
+    log = Bot(oracle, english.problem).play_out(Session.start(english, Player("bot:oracle")))
+    write(to_task_file(log, "copia"))
+    assert records("check --world mio.toml --json")[0]["languages"] == ["it", "en"]
+    assert [scenario("copia", lang=lang).prompt for lang in ("it", "en")] == [english.problem.prompt, english.prompt]
+    assert records(RUN + "bot:oracle --lang en")[0]["outcome"] == "passed"
+
+
+def test_a_task_with_no_gloss_is_only_italian():
+    write(HEAD)
+    load(Path("mio.toml"))
+    with pytest.raises(BancoError, match="T1 has no request in English"):
+        scenario("T1", lang="en")
+    last = scenario(scenario("M1").world.task_ids[-1], lang="en")
+    assert (registry.following(last).task.id, registry.following(last.in_language("it")).task.id) == ("M1", "T1")
