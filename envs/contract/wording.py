@@ -55,17 +55,6 @@ class WorldText:
         """Returns a function for a world's `system` or `gloss`. `facts(state)` fills the prompt's blanks."""
         return lambda state: fill(self.tables(language)["prompts"][name], facts(state))
 
-    def glossary(self) -> dict[str, str]:
-        """Returns the English for each Italian name, value and description of an argument."""
-        english = self.tables("en")
-        descriptions = {
-            description: english["tools"][tool]["arguments"][argument]
-            for tool, entry in self.tables("it").get("tools", {}).items()
-            for argument, description in entry.get("arguments", {}).items()
-        }
-        values = {word: other for group in english.get("values", []) for word, other in group["words"].items()}
-        return {**english["names"], **values, **descriptions}
-
     def explain(self, code: str, facts: Facts, language: Language, cause_only: bool = False) -> str:
         """Returns the text of a ko. Every built-in ko is put into words here."""
         entry = self.tables(language)["kos"][code]

@@ -35,7 +35,7 @@ def variant(task, seed):
     one = scenario(task, seed=seed)
     plan, played = one.problem.plan, Bot(hasty, one.problem).play_out(begun(one, "bot:hasty"))
     traps = [(trap.label, trap.route, trap.why, trap.evidence) for trap in plan.traps]
-    told = one.problem.prompt, one.problem.gloss, plan.why, plan.reads, plan.evidence
+    told = one.problem.prompt, plan.why, plan.reads, plan.evidence
     return plain(one.problem.start), told, plan.solution, traps, [step.call for step in played.steps]
 
 

@@ -91,7 +91,6 @@ def base_world() -> World:
         title="Appointment book",
         system=TEXT.prompt("system", week_dates),
         gloss=TEXT.prompt("system", week_dates, language="en"),
-        glossary=TEXT.glossary,
         text=TEXT,
         start=build(DATA),
         tools=TOOLS,

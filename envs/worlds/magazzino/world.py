@@ -32,7 +32,6 @@ def base_world() -> World:
         title="Warehouse",
         system=TEXT.prompt("system"),
         gloss=TEXT.prompt("system", language="en"),
-        glossary=TEXT.glossary,
         text=TEXT,
         start=build(DATA),
         tools=TOOLS,

@@ -52,6 +52,5 @@ PRACTICE = World(
     [_TASK],
     people=["lettore"],
     gloss=TEXT.prompt("system", language="en"),
-    glossary=TEXT.glossary,
     text=TEXT,
 )

@@ -33,7 +33,6 @@ def _world(id: str, title: str, tools: Sequence[Tool]) -> World:
         title=title,
         system=TEXT.prompt("system"),
         gloss=TEXT.prompt("system", language="en"),
-        glossary=TEXT.glossary,
         text=TEXT,
         start=_START,
         tools=tools,
