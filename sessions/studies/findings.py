@@ -8,12 +8,12 @@ from operator import attrgetter
 from typing import Any
 
 from banco.envs.catalog.item import Item
-from banco.envs.contract.results import FEEDBACKS, LANGUAGES
+from banco.envs.contract.results import FEEDBACKS, LANGUAGES, Feedback, Language
 from banco.sessions.reports import figures
 from banco.sessions.reports.figures import Score
 from banco.sessions.reports.grouping import Scope, grouped, task_and_level_of
 from banco.sessions.reports.outcome_groups import OutcomeGroup, size
-from banco.sessions.reports.report import Report, build
+from banco.sessions.reports.report import Report, build, catalogue_order
 from banco.sessions.store import studies
 from banco.sessions.store.database import Store
 from banco.sessions.studies import registry
@@ -46,17 +46,18 @@ class Findings:
     methods: str
 
 
-def findings(store: Store, study: str) -> Findings:
-    """Reads the study with this name, and computes its results."""
+def findings(store: Store, study: str, lang: Language | None = None, feedback: Feedback | None = None) -> Findings:
+    """Reads the study with this name, and computes its results.
+
+    `lang` and `feedback` choose what the report's own tables show. The participants' scores cover every condition.
+    """
     design, status = registry.design_of(store, study), registry.status(store, study)
     items = {scenario.item for scenario in registry.items(store, study)}
-    report = build(store, Scope(study=studies.run_name(study), items=items))
+    report = build(store, Scope(study=studies.run_name(study), items=items, lang=lang, feedback=feedback))
     by_condition = _by_condition(store, report)
     groups = [group for score in by_condition for group in score.groups]
-    conditions = {(item.lang, item.feedback) for item in items}
-    is_combined = any(conditions <= {(lang, "full"), (lang, "none")} for lang in LANGUAGES) or len(conditions) == 1
-    people = figures.score(store, by_condition[0].player, None, groups) if groups and is_combined else None
-    by_task = _by_task(store, [people] if people else by_condition, report)
+    people = figures.score(store, by_condition[0].player, None, groups) if groups and _is_combined(items) else None
+    by_task = _by_task(store, [people] if people else by_condition)
     counts = Counter(row["state"] for row in status)
     states = {state: counts[state] for state in ("finished", "under way", "not started", "withdrawn")}
     methods = [
@@ -67,9 +68,15 @@ def findings(store: Store, study: str) -> Findings:
     return Findings(report, states, by_condition, people, by_task, " ".join(methods))
 
 
+def _is_combined(items: set[Item]) -> bool:
+    """Returns whether one score may stand for these items: they differ in no condition, or only by their twin."""
+    conditions = {(item.lang, item.feedback) for item in items}
+    return any(conditions <= {(one, "full"), (one, "none")} for one in LANGUAGES) or len(conditions) == 1
+
+
 def _by_condition(store: Store, report: Report) -> list[Score]:
     """Returns a score for each language and amount of feedback. Those on another version of a world are left out."""
-    people = [player for player in report.players if player.kind == "people"]
+    people = [player for player in report.all_players if player.kind == "people"]
     scores = {
         condition: figures.score(store, player, None, groups)
         for player in people
@@ -79,10 +86,10 @@ def _by_condition(store: Store, report: Report) -> list[Score]:
     return [scores[condition] for condition in product(LANGUAGES, FEEDBACKS) if condition in scores]
 
 
-def _by_task(store: Store, totals: list[Score], report: Report) -> list[Score]:
-    """Splits each score by task and level, and returns the parts in the order of the report's tasks."""
+def _by_task(store: Store, totals: list[Score]) -> list[Score]:
+    """Splits each score by task and level, and returns the parts in the catalogue's order."""
     parts = [
-        ((report.tasks.index(key[:2]), key[2]), figures.score(store, total.player, None, groups))
+        ((catalogue_order(key[:2]), key[2]), figures.score(store, total.player, None, groups))
         for total in totals
         for key, groups in grouped(figures.graded(total.groups), task_and_level_of).items()
     ]
@@ -192,5 +199,6 @@ def _analysis(report: Report, groups: list[OutcomeGroup], items: set[Item]) -> l
         "The pass rate is the mean of the tasks' rates. Its 95% interval spans Gaffke's bounds over tasks and over "
         "participants.",
         *([contrast] if {item.feedback for item in items} >= {"full", "none"} else []),
+        *([] if _is_combined(items) else ["Each language and amount of feedback has a pass rate of its own."]),
         *([f"World fingerprints: {', '.join(versions)}."] if versions else []),
     ]
