@@ -158,20 +158,24 @@ def _with_prompts(groups: Iterable[SessionGroup]) -> Iterator[SessionGroup]:
     A command that crashes or runs out of time may not have reported its prompt yet. In a row of their own, such
     failures would be missing from the prompt's pass rate.
     """
-    reporting: dict[tuple[str | None, str], dict[str, Summary]] = defaultdict(dict)
+    reporting: dict[tuple[str | None, str, Language], dict[str, Summary]] = defaultdict(dict)
     silent = []
     for group in groups:
         first = group.first
         if first.player.settings.get("provider") != "cmd" or first.provenance.run is None:
             yield group
         elif "prompt" in first.player.settings:
-            reporting[first.provenance.run, first.player.name].setdefault(first.item.task, first)
+            reporting[_run_player_and_language(first)].setdefault(first.item.task, first)
             yield group
         else:
             silent.append(group)
     for group in silent:
         first = group.first
-        yield group._replace(first=_with_prompt(first, reporting[first.provenance.run, first.player.name]))
+        yield group._replace(first=_with_prompt(first, reporting[_run_player_and_language(first)]))
+
+
+def _run_player_and_language(session: Summary) -> tuple[str | None, str, Language]:
+    return session.provenance.run, session.player.name, session.item.lang
 
 
 def _with_prompt(session: Summary, by_task: Mapping[str, Summary]) -> Summary:

@@ -223,7 +223,7 @@ def _notes_on_treatments(shown: Treatment, set_apart: list[PlayerResults]) -> It
     if shown == USUAL and not set_apart:
         return
     twins = "" if shown.feedback else ", in base and muto"
-    yield f"The leaderboard and the tables that follow from it hold only sessions in {shown.name}{twins}."
+    yield f"Unless a row says otherwise, these results are in {shown.name}{twins}."
     for treatment, players in grouped(set_apart, attrgetter("treatment")).items():
         groups = [group for player in players for group in player.groups]
         ungraded = size(groups) - size(figures.graded(groups))

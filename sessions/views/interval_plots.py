@@ -13,8 +13,8 @@ from banco.sessions.views.tables import Column, Figure, Table, name, percent, pe
 LANGUAGE, RECOVERY = "Italian minus English", "Recovery after the first ko"
 _ABOUT_LANGUAGE = "In points of pass rate, on identical problems, with the 95% interval on these very tasks."
 _ABOUT_RECOVERY = (
-    "Went on and passed, of those that met a ko, on the same problems, with the 95% interval on these very tasks. "
-    "Change is in points, from the player's first row."
+    "The share that went on and passed, on the same problems, with the 95% interval on these very tasks. "
+    "Change is in points, from the most feedback."
 )
 
 

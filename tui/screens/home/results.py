@@ -51,8 +51,8 @@ class ResultsPane(Pane):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind("compare", "versus", next="table", search="run"),
-        *bind("page", "set_apart"),
-        *bind(reveal="notes", show=False),  # the panel's border offers it when there are any
+        *bind("page"),
+        *bind("set_apart", reveal="notes", show=False),  # the panel's border offers them when there are any
     ]
 
     def __init__(self) -> None:
@@ -184,7 +184,9 @@ class ResultsPane(Pane):
         if self._report.is_qualified and view not in self._effects:
             title.append(self._report.treatment.name)
         box.border_title = styled(line(" · ".join(title)))
-        box.border_subtitle = styled(f"x {wording.count(notes, 'note')} on what counts", WARN) if notes else None
+        offers = ["m show what is set apart"] if self._report.set_apart else []
+        offers.append(f"x {wording.count(notes, 'note')} on what counts")
+        box.border_subtitle = styled(" · ".join(offers), WARN) if notes else None
         empty = _EMPTY.get(view, "") if self._report.players else "No session counts yet. Start a run under 4 Runs."
         self._about.update(styled(table.about if table.rows else empty or "Nothing is graded yet.", DIM))
         self._picture.display = view in _WITH_PLOT and bool(table.rows)
