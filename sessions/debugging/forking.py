@@ -1,8 +1,11 @@
 """Checks a player and forks a session for it. The command line and the screens share this."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
+from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.errors import UsageError
+from banco.envs.contract.results import FEEDBACKS, LANGUAGES
 from banco.sessions.core.forks import fork
 from banco.sessions.core.log import Log, Provenance
 from banco.sessions.core.session import Session, scenario_of
@@ -30,6 +33,16 @@ def require_continuable(spec: PlayerSpec) -> None:
         )
     if spec.is_agent:
         spec.require_confirmed()
+
+
+def fork_targets(log: Log) -> list[Scenario]:
+    """Returns a session's scenario, its twin, and then the other amounts of feedback and the language that it has."""
+    now = scenario_of(log)
+    targets = [now, now.twin]
+    for lang, feedback in [*((now.lang, one) for one in FEEDBACKS), *((one, now.feedback) for one in LANGUAGES)]:
+        with suppress(UsageError):  # a user's own world may have one language, or kos with no cause of their own
+            targets.append(now.in_language(lang).with_feedback(feedback))
+    return list(dict.fromkeys(targets))
 
 
 def fork_for(

@@ -12,20 +12,24 @@ from textual.content import Content
 from textual.strip import Strip
 from textual.widgets import Button, SelectionList
 
+from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.errors import BancoError
 from banco.envs.contract.tools import Tool
 from banco.sessions.core.log import Log, Provenance
 from banco.sessions.debugging.breakpoints import CONDITIONS, Breakpoints
 from banco.sessions.debugging.fork_points import fork_point
-from banco.sessions.debugging.forking import fork_for
+from banco.sessions.debugging.forking import fork_for, fork_targets
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.views import wording
 from banco.sessions.views.typed_numbers import whole_number
-from banco.tui.output.styled.basics import styled
+from banco.tui.output.styled.basics import DIM, styled
 from banco.tui.widgets import keys
 from banco.tui.widgets.dialogs.basic import ChoiceDialog, Dialog, FormDialog
 from banco.tui.widgets.dialogs.player_picker import pick_player, why_another, with_continuing_player
 from banco.tui.widgets.services import Services
+
+_LANGUAGES = {"it": "Italian", "en": "English"}
+_TELLS = {"full": "explains fully", "cause": "only says why", "code": "gives a code", "none": "says nothing"}
 
 
 class _Checklist(SelectionList[tuple[bool, str]]):
@@ -68,20 +72,21 @@ class BreakpointDialog(Dialog[Breakpoints]):
 
 
 def ask_fork(app: Services, log: Log, turns: int, spec: PlayerSpec) -> None:
-    """Asks in which twin and with which player to fork after `turns` turns, and opens the fork."""
+    """Asks in which feedback or language, and with which player, to fork after `turns` turns, and opens the fork."""
     at = fork_point(log, turns)
 
-    def start(player: PlayerSpec, twin: bool) -> None:
+    def start(player: PlayerSpec, target: Scenario) -> None:
         with app.showing_errors():
-            app.debug_session(fork_for(player, log, at, twin, Provenance("fork")), player)
+            session = fork_for(player, log, at, False, Provenance("fork"), lang=target.lang, feedback=target.feedback)
+            app.debug_session(session, player)
 
-    def chosen(choice: tuple[bool, bool] | None) -> None:
+    def chosen(choice: tuple[Scenario, bool] | None) -> None:
         if choice:
-            twin, another = choice
+            target, another = choice
             if another:
-                pick_player(app, lambda player: start(player, twin), among=lambda one: not (at and one.runs_own_loop))
+                pick_player(app, lambda player: start(player, target), among=lambda one: not (at and one.runs_own_loop))
             else:
-                start(spec.as_on_disk(), twin)
+                start(spec.as_on_disk(), target)
 
     lead = f"A new session keeps the first {wording.count(at, 'turn')} and goes on. This one stays as it is."
     needs_another = False
@@ -92,13 +97,21 @@ def ask_fork(app: Services, log: Log, turns: int, spec: PlayerSpec) -> None:
         except BancoError as refusal:
             lead, needs_another = f"{lead}\n\n{why_another(spec, refusal)}", True
 
-    here, there = ("muto", "base") if log.item.mute else ("base", "muto")
-    options = [
-        (styled(f"{where} with {'another player…' if another else wording.player(spec.name)}"), (twin, another))
-        for twin, where in ((False, f"In {here}, as now,"), (True, f"In {there}, the twin,"))
-        for another in ((True,) if needs_another else (False, True))
-    ]
+    targets, options = fork_targets(log), []
+    for target in targets:
+        where, note = _described(target, targets[0])
+        for another in (True,) if needs_another else (False, True):
+            who = f"with {'another player…' if another else wording.player(spec.name)}"
+            options.append((Content.assemble(f"{where:12}", (f"{note:22}", DIM), styled(who)), (target, another)))
+            where = note = ""
     app.push_screen(ChoiceDialog(f"Fork after turn {at}", options, lead), chosen)
+
+
+def _described(target: Scenario, now: Scenario) -> tuple[str, str]:
+    """Returns the name of a scenario to fork into, and a few words on how it differs from the session's own."""
+    if target.lang != now.lang:
+        return f"In {_LANGUAGES[target.lang]}", "the calls translated"
+    return f"In {target.item.twin_name}", "as now" if target == now else f"a ko {_TELLS[target.feedback]}"
 
 
 def ask_how_often(app: Services, log: Log, turns: int, spec: PlayerSpec) -> None:

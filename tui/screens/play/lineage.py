@@ -18,6 +18,7 @@ from banco.sessions.store.marks import reviewed_among
 from banco.sessions.views import wording
 from banco.sessions.views.safe_text import line
 from banco.tui.output.styled.basics import ACCENT, DIM, KO, OK, WARN, dotted, outcome_style, styled
+from banco.tui.output.styled.session_lines import twin
 from banco.tui.widgets.frame.footer import KeyFooter
 from banco.tui.widgets.frame.page import Page
 from banco.tui.widgets.keys import bind
@@ -142,7 +143,7 @@ def _session(node: Node, current: bool) -> Content:
     return dotted(
         "" if summary.provenance.forked_at is None else f"turn {summary.provenance.forked_at}",
         styled(wording.outcome(summary.ending, summary.passed), outcome_style(summary.passed)),
-        styled("muto", WARN) if summary.item.mute else styled("base", ACCENT),
+        twin(summary.item),
         wording.player(summary.player.name),
         styled("assisted" if summary.assisted else "", WARN),
         styled(f"{line(summary.id[:6])} ◂ this one", "bold") if current else styled(line(summary.id[:6]), DIM),
