@@ -29,12 +29,12 @@ def test_a_request_is_whole_or_says_where_the_rest_is():
     request.update = drawn.append
     for task in (task for world in worlds(search=False) for task in world.tasks):
         session = start(task.id)
-        problem = session.scenario.problem
+        chosen = session.scenario
         for height in (2, 8):
-            request.show(session.log, problem, True, 46, height)
+            request.show(session.log, chosen, True, 46, height)
             shown = drawn[-1]
             assert len(shown.wrap(46)) <= height
-            whole = f"{problem.prompt}\n{problem.gloss}".split()
+            whole = f"{chosen.prompt}\n{chosen.in_language('en').prompt}".split()
             assert shown.plain.split() == whole or shown.plain.endswith("the whole request")
 
 

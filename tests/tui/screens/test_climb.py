@@ -18,7 +18,7 @@ async def test_a_pass_offers_the_next_level_and_home_remembers(monkeypatch):
         tasks.highlighted = tasks.get_option_index("G9")
         await app.press("u", "enter", ">")
         assert app.log.item.level == 1 and "level" not in app.text.lower()
-        app.app.screen.debugger.play_by_hand(app.app.screen.problem.plan.solution, "")
+        app.app.screen.debugger.play_by_hand(app.app.screen.scenario.problem.plan.solution, "")
         await app.press("z", "enter")
         await app.tap("> Level 2")
         assert (app.log.item.level, app.log.provenance.blind) == (2, True)

@@ -12,29 +12,29 @@ async def test_a_stored_session_is_glossed_in_kos_columns_and_diffs():
         await ui.call("evadi_ordine", "ORD-106")
         session = ui.log.id
     async with running(lambda app: app.open_session(session)) as ui:
-        english = ("minimum", "giacenza (stock) 5 → 2", "articoli (articles)", "Not enough stock for ORD-106")
+        english = ("minimum", "giacenza (stock) 5 → 2", "articoli (items)", "Not enough stock for ORD-106")
         assert [text for text in english if text in ui.text] == []
         await ui.press("g")
         assert [text for text in english if text not in ui.text] == []
-        assert "The customer's name" in ui.text
+        assert "Customer name" in ui.text
         await ui.press("v")
-        assert "The article's code; if left out, all" in ui.text
+        assert "Item code; if omitted, all items" in ui.text
 
 
 async def test_a_mute_ko_is_not_explained_in_english_before_it_is_revealed():
     async with playing("M8", mute=True) as ui:
         await ui.press("g")
         await ui.call("evadi_ordine", "ORD-999")
-        assert "✗ ko" in ui.text and "No order" not in ui.text
+        assert "✗ ko" in ui.text and "does not exist" not in ui.text
         await ui.press("x")
-        assert 'No order "ORD-999"' in ui.text
+        assert 'Order "ORD-999" does not exist' in ui.text
 
 
 async def test_blind_play_has_no_gloss_even_when_it_is_on():
     async with playing("M8", blind=True) as ui:
         ui.app.gloss = True
         await ui.call("evadi_ordine", "ORD-999")
-        assert "inesistente" in ui.text and "No order" not in ui.text and "Ship the" not in ui.text
+        assert "inesistente" in ui.text and "does not exist" not in ui.text and "Ship the" not in ui.text
 
 
 async def test_a_model_gets_the_same_requests_with_the_gloss_on():

@@ -32,7 +32,7 @@ _BUTTONS = {
     "step": "Next →",
     "next": "n Next trap",
     "gloss": "g English",
-    "language": "G Language",
+    "language": "G In English",
     "take_over": "t Try it",
     "player": "p Use model",
     "app.link": "L QR code",
@@ -46,8 +46,8 @@ class DemoScreen(Stepper):
         the task's data and played on the real engine. Once you have watched the demo, your own blind try at this
         problem no longer counts."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        *bind("step", "run", "pause", "gloss", "language", next="next trap"),
-        *bind("take_over", "player", show=False),
+        *bind("step", "run", "pause", "gloss", next="next trap"),
+        *bind("language", "take_over", "player", show=False),
     ]
     SECONDS_A_STEP = 6.0
     AUTO_FOCUS = "#tour"
@@ -65,9 +65,13 @@ class DemoScreen(Stepper):
             yield Static(id="request", classes="request")
             yield Static(id="caption")
             yield Horizontal(*self._stage, id="sides")
-        offered = (action for action in _BUTTONS if self.check_action(action.removeprefix("app."), ()))
-        yield ButtonBar(*(action_button(_BUTTONS[action], action) for action in offered))
+        yield self._buttons()
         yield KeyFooter()
+
+    def _buttons(self) -> ButtonBar:
+        labels = _BUTTONS if self._scenario.lang == "it" else _BUTTONS | {"language": "G In Italian"}
+        offered = (action for action in labels if self.check_action(action.removeprefix("app."), ()))
+        return ButtonBar(*(action_button(labels[action], action) for action in offered))
 
     def on_mount(self) -> None:
         self.go_to(0)
@@ -133,10 +137,12 @@ class DemoScreen(Stepper):
         self.banco.gloss = not self.banco.gloss
         self.go_to(self._slide)
 
-    def action_language(self) -> None:
+    async def action_language(self) -> None:
         self._scenario = in_other_language(self._scenario) or self._scenario
         self._slides = demo.slides(self._scenario, self._traps[self._trap])
-        self.go_to(min(self._slide, len(self._slides) - 1))
+        await self.query_one(ButtonBar).remove()
+        await self.mount(self._buttons(), before=self.query_one(KeyFooter))
+        self.go_to(self._slide)
         self.refresh_bindings()
 
     def action_take_over(self) -> None:

@@ -43,7 +43,7 @@ from banco.tui.widgets.review.task_export import save_task_file
 
 _MAX_OTHERS = 200
 _MIN_WIDTH_FOR_COLUMNS = 72  # columns
-_BUTTONS = {"close": "Close", "back": "← Back", "step": "Next →", "gloss": "g English", "language": "G Language"}
+_BUTTONS = {"close": "Close", "back": "← Back", "step": "Next →", "gloss": "g English", "language": "G Both languages"}
 
 
 class ReplayScreen(Stepper, ReviewKeys):
@@ -56,8 +56,8 @@ class ReplayScreen(Stepper, ReviewKeys):
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind("step", "run", "pause", next="difference"),
         *bind("next_ko", "next_wrong", "other", world="states"),
-        *bind("page", "language"),
-        *bind("twin", "gloss", "raw", "brief", "save_task", show=False),
+        *bind("page"),
+        *bind("twin", "language", "gloss", "raw", "brief", "save_task", show=False),
     ]
     AUTO_FOCUS = "#rows"
     SIDE_BY_SIDE = True
