@@ -18,6 +18,8 @@ from textual.theme import ThemeProvider
 from banco.envs.catalog.item import Item
 from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.errors import BancoError
+from banco.envs.contract.results import Language
+from banco.sessions.core.languages import in_language_if_possible
 from banco.sessions.core.log import Log, Provenance
 from banco.sessions.core.session import Session
 from banco.sessions.debugging.breakpoints import Breakpoints
@@ -65,6 +67,8 @@ class Banco(BaseApp):
         self.named = dict(named or {})
         self.agents = AgentPool()
         self.breakpoints = Breakpoints()
+        self.lang: Language = "it"
+        """The language last chosen at home or in a demo. Tasks and demos are offered in it."""
         self._remembers = remembers
         self._gloss = remembers and wants_gloss()
         self._unsaved: list[Debugger] = []
@@ -196,6 +200,7 @@ class Banco(BaseApp):
         self.remember_sight(log.item)
 
     def demo(self, scenario: Scenario) -> None:
+        scenario = in_language_if_possible(scenario, "en") if self.lang == "en" else scenario
         self.push_screen(lazy_screens.DemoScreen(scenario))
         self.remember_sight(scenario.item)
 

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from banco.envs.catalog.registry import Scenario
+from banco.envs.contract.results import Language
 from banco.sessions.core.log import Log
 from banco.sessions.core.session import Session
 from banco.sessions.debugging.breakpoints import Breakpoints
@@ -37,6 +38,7 @@ class Services(Protocol):
     agents: AgentPool
     breakpoints: Breakpoints
     gloss: bool
+    lang: Language
 
     @property
     def store(self) -> "Store": ...

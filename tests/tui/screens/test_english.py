@@ -28,7 +28,7 @@ async def test_a_person_plays_in_english_and_meets_no_italian():
         assert "ORD-999" in ui.text and "ORD-105" in ui.app.screen.tools.form.completions
         assert not {"ok", "ko"} & set(ui.app.screen.tools.form.completions)
         await ui.call("ship_order", "ORD-105")
-        assert "open → shipped" in ui.text and "g English" not in ui.text
+        assert "order_status open" in ui.text and "g English" not in ui.text
         seen = [ui.text]
         for keys in (["x"], ["w"], ["escape", "v"], ["escape", "j"], ["z", "enter"]):
             await ui.press(*keys)
@@ -97,12 +97,14 @@ async def test_a_visitor_turns_a_demo_to_english_and_tries_it():
         ui = Driver(pilot)
         await ui.sees("cerca_ordini")
         await ui.press("space")
-        await ui.tap("G In English")
-        assert ui.app.screen.position()[0] == 1 and "G In Italian" in ui.text and "g English" not in ui.text
+        await ui.tap("G English")
+        assert ui.app.screen.position()[0] == 1 and "G Italian" in ui.text and "g gloss" not in ui.text
         await ui.press("t")
         await ui.call("ship_order", "ORD-999")
         await ui.press("z", "enter", "c")
         assert "English, base" in ui.text and "English, muto" in ui.text and italian_in(ui.text, M8.world) == []
+        await ui.press("escape", "escape", "escape", "enter")
+        assert "search_orders" in ui.text
 
 
 async def test_home_keeps_the_scores_of_each_language_and_feedback_apart(store):

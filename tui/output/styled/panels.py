@@ -88,7 +88,8 @@ def goal(problem: Problem, width: int, english: English = NO_ENGLISH) -> Content
     traps = {trap.label: english.text(trap.why) for trap in reversed(problem.plan.traps)}
     reasons = (Content.assemble((line(label), WARN), " ", styled(why, DIM)) for label, why in reversed(traps.items()))
     goal_changes = state.changes(diff(problem.start, problem.goal), width, "do nothing", english)
-    return _section(f"Goal of “{line(problem.task.slug)}”", lines([goal_changes, *reasons]))
+    title = "Goal" if english.edition else f"Goal of “{line(problem.task.slug)}”"  # a slug is in the world's language
+    return _section(title, lines([goal_changes, *reasons]))
 
 
 def accepted_actions(session: Session, steps: Sequence[Step], width: int, none: str = "none yet") -> Content:

@@ -32,7 +32,7 @@ _BUTTONS = {
     "step": "Next →",
     "next": "n Next trap",
     "gloss": "g English",
-    "language": "G In English",
+    "language": "G English",
     "take_over": "t Try it",
     "player": "p Use model",
     "app.link": "L QR code",
@@ -46,7 +46,7 @@ class DemoScreen(Stepper):
         the task's data and played on the real engine. Once you have watched the demo, your own blind try at this
         problem no longer counts."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        *bind("step", "run", "pause", "gloss", next="next trap"),
+        *bind("step", "run", "pause", gloss="gloss", next="next trap"),
         *bind("language", "take_over", "player", show=False),
     ]
     SECONDS_A_STEP = 6.0
@@ -69,8 +69,10 @@ class DemoScreen(Stepper):
         yield KeyFooter()
 
     def _buttons(self) -> ButtonBar:
-        labels = _BUTTONS if self._scenario.lang == "it" else _BUTTONS | {"language": "G In Italian"}
-        offered = (action for action in labels if self.check_action(action.removeprefix("app."), ()))
+        labels = _BUTTONS if self._scenario.lang == "it" else _BUTTONS | {"language": "G Italian"}
+        offered = [action for action in labels if self.check_action(action.removeprefix("app."), ())]
+        if "language" in offered and "gloss" in offered:  # 80 columns have room for only one of the two
+            offered.remove("gloss")
         return ButtonBar(*(action_button(labels[action], action) for action in offered))
 
     def on_mount(self) -> None:
@@ -139,6 +141,7 @@ class DemoScreen(Stepper):
 
     async def action_language(self) -> None:
         self._scenario = in_other_language(self._scenario) or self._scenario
+        self.banco.lang = self._scenario.lang
         self._slides = demo.slides(self._scenario, self._traps[self._trap])
         await self.query_one(ButtonBar).remove()
         await self.mount(self._buttons(), before=self.query_one(KeyFooter))

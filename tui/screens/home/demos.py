@@ -9,6 +9,7 @@ from textual.widgets import OptionList
 
 from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.surprises import SURPRISES, Surprise
+from banco.sessions.core.languages import in_language_if_possible
 from banco.sessions.demos import demo
 from banco.sessions.views import wording
 from banco.sessions.views.safe_text import line
@@ -66,7 +67,7 @@ class DemosPane(Pane):
 
     def _about(self, scenario: Scenario) -> str:
         if self._surprise:
-            return line(scenario.problem.prompt, 120)
+            return line(in_language_if_possible(scenario, self.banco.lang).prompt, 120)
         if scenario.surprise:
             return _describe_surprise(scenario.surprise)
         return line(", ".join(trap.label for trap in demo.traps_of(scenario)))

@@ -15,7 +15,7 @@ from textual.widgets.option_list import Option
 from banco.envs.catalog.item import feedback_name
 from banco.envs.catalog.registry import Scenario, scenario, tasks_of, worlds
 from banco.envs.contract.errors import BancoError
-from banco.envs.contract.results import FEEDBACKS, Feedback, Language
+from banco.envs.contract.results import FEEDBACKS, Feedback
 from banco.envs.contract.surprises import SURPRISES, Surprise
 from banco.sessions.core.languages import in_language_if_possible
 from banco.sessions.locations import me
@@ -53,7 +53,6 @@ class TasksPane(Pane):
         self._spec = PlayerSpec.parse(me())
         self._blind = self._reveal = False
         self._feedback: Feedback = "full"
-        self._lang: Language = "it"
         self._progress = LevelProgress()
         self._surprise: Surprise | None = None
         self._list = BrowsingList(classes="panel main")
@@ -88,7 +87,7 @@ class TasksPane(Pane):
     def _chosen(self) -> Scenario:
         option = self._list.highlighted_option
         task = scenario(option.id if option and option.id else self._worlds[0].tasks[0].id)
-        task = in_language_if_possible(task, self._lang).with_feedback(self._feedback)
+        task = in_language_if_possible(task, self.banco.lang).with_feedback(self._feedback)
         return task.at_level(self._progress.level(task))
 
     @property
@@ -113,12 +112,12 @@ class TasksPane(Pane):
         self._fill()
 
     def action_language(self) -> None:
-        self._lang = "en" if self._lang == "it" else "it"
+        self.banco.lang = "en" if self.banco.lang == "it" else "it"
         self._fill()
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "gloss" or self._lang == "it"
+        return action != "gloss" or self.banco.lang == "it"
 
     def action_harder(self) -> None:
         self._progress.move(self._chosen, +1)
@@ -153,7 +152,7 @@ class TasksPane(Pane):
         pick_player(self.banco, chosen)
 
     def _fill(self) -> None:
-        scope = " in English" if self._lang == "en" else ""
+        scope = " in English" if self.banco.lang == "en" else ""
         scope += f" with surprise {self._surprise}" if self._surprise else ""
         self._list.border_title = f"Tasks · results{scope}" if scope else "Tasks"
         options, cursor = [], self._list.highlighted or 1
@@ -165,8 +164,10 @@ class TasksPane(Pane):
         self._describe()
 
     def _row(self, base: Scenario, width: int) -> Content:
-        base = in_language_if_possible(base, self._lang)  # at the lowest level, since any other must be generated
-        request = line(English.of(base, self.banco.gloss or self._lang == "en").request_gloss(base) or base.prompt, 300)
+        base = in_language_if_possible(base, self.banco.lang)  # at the lowest level, since any other must be generated
+        request = line(
+            English.of(base, self.banco.gloss or self.banco.lang == "en").request_gloss(base) or base.prompt, 300
+        )
         twins = map(base.with_feedback, self._scored)
         scores = [fitted(Content("  ") + score(self._progress, twin), _SCORES_WIDTH // 2) for twin in twins]
         level = 0 if is_ladder(base) else self._progress.level(base)
@@ -198,7 +199,7 @@ class TasksPane(Pane):
             "blind": view,
             "harder": level if len(chosen.levels) > 1 else f"    level: {chosen.level}, the only one",
             "surprise": f"* surprise: {self._surprise or 'none'}",
-            "language": f"G language: {wording.LANGUAGES[chosen.lang]}{'' if chosen.lang == self._lang else ' only'}",
+            "language": f"G language: {wording.LANGUAGES[chosen.lang]}{'' if chosen.lang == self.banco.lang else ' only'}",
             "feedback": f"M feedback: {self._feedback}",
         }
 
