@@ -41,7 +41,7 @@ def assert_tells_nothing_new(session, step):
     sent = fold(f"{step.call.tool} {step.call.args}")
     # What the player typed is repeated as JSON and cut short, so it is left out of the comparison.
     refusal = replace(step.refusal, facts={**step.refusal.facts, "typed": ""})
-    told = edition.explain(refusal, step.call, cause_only=True)
+    told = refusal.in_words(edition.language, cause_only=True)
     values = {value for _, value in leaves(edition.value("", tables(session.scenario.problem)))}
     known = {value for value in values | set(edition.tools_by_name) if isinstance(value, str)}
     named = {value for value in known if re.search(rf"\b{re.escape(value)}\b", told.replace("appointment book", ""))}
