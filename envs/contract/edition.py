@@ -15,10 +15,9 @@ from typing import Any
 from banco.envs.contract.call import Call
 from banco.envs.contract.errors import UsageError
 from banco.envs.contract.ko import Refusal, Sentences
-from banco.envs.contract.names import fold
+from banco.envs.contract.names import fold, translated
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.results import Feedback, Language, data_of, ko_result, ok_result
-from banco.envs.contract.templates import fill
 from banco.envs.contract.tools import Parameter, Tool
 from banco.envs.contract.wording import SHARED_TEXT, WorldText
 from banco.envs.contract.world import World
@@ -104,7 +103,6 @@ class Translation(Edition):
         self._values: Mapping[str, Mapping[str, str]] = {
             field: group["words"] for group in groups for field in group["fields"]
         }
-        self._any_value = {word: english for group in groups for word, english in group["words"].items()}
         self._swap_tool = _swapping(self._tool_names)
         self._swap_argument = {
             tool.name: _swapping({p.name: self.name(p.name) for p in tool.parameters}) for tool in world.tools
@@ -128,7 +126,7 @@ class Translation(Edition):
         return problem.system_gloss
 
     def prompt(self, problem: Problem) -> str:
-        return fill(problem.task.gloss, {name: self._words(value) for name, value in problem.params.items()})
+        return problem.gloss
 
     def name(self, name: str) -> str:
         return self._names.get(name, name)
@@ -147,8 +145,9 @@ class Translation(Edition):
     def _replace_words(self) -> Callable[[str], str]:
         # A field's name is replaced only if it has an underscore, since "a", "data" and "fine" are English words too.
         words = {name: english for name, english in self._names.items() if "_" in name}
-        spaced = {word.replace("_", " "): english.replace("_", " ") for word, english in self._any_value.items()}
-        return _replacing(words | spaced | self._any_value | self._tool_names)
+        values = self.world.english_values
+        spaced = {word.replace("_", " "): english.replace("_", " ") for word, english in values.items()}
+        return _replacing(words | spaced | dict(values) | self._tool_names)
 
     def to_world(self, call: Call) -> Call:
         tool = self._swap_tool(call.tool)
@@ -169,28 +168,22 @@ class Translation(Edition):
         return swapped
 
     def explain(self, refusal: Refusal, sent: Call, cause_only: bool = False) -> str:
-        words = self._names if refusal.source is SHARED_TEXT else None
+        words = self._names if refusal.source is SHARED_TEXT else self.world.english_values
         facts = {
-            name: self._as_typed(refusal, sent) if name == "typed" else self._words(fact, words)
+            name: self._as_typed(refusal, sent) if name == "typed" else translated(fact, words)
             for name, fact in refusal.facts.items()
         }
         return replace(refusal, facts=facts).in_words(self.language, cause_only)
 
-    def _words(self, value: Any, words: Mapping[str, str] | None = None) -> Any:
-        """Translates a text or a list of them when no field says which kind of value it is."""
-        if type(value) in (list, tuple):
-            return [self._words(item, words) for item in value]
-        return (words or self._any_value).get(value, value) if isinstance(value, str) else value
-
     def _as_typed(self, refusal: Refusal, sent: Call) -> Any:
         """Returns the part of a player's call that a ko repeats, as it was before it was translated."""
-        received, translated = refusal.facts["typed"], self.to_world(sent)
+        received, call = refusal.facts["typed"], self.to_world(sent)
         if refusal.source is SHARED_TEXT:
             if refusal.code == "unknown-tool":
                 return sent.tool
-            swap = self._swap_argument[translated.tool]
+            swap = self._swap_argument[call.tool]
             return swap(received) if refusal.code == "unknown-argument" else sent.args[swap(refusal.facts["name"])]
-        pairs = zip(translated.args.values(), sent.args.values(), strict=True)
+        pairs = zip(call.args.values(), sent.args.values(), strict=True)
         swapped = (typed for theirs, typed in pairs if theirs == received != typed)
         return next((" ".join(typed.split()) for typed in swapped), received)  # a tool is given text with even spaces
 

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import permutations
+from typing import Any
 
 _IGNORED = re.compile(r"[\s_'’‘`´ʼ\u0300-\u036f]+")
 _MAX_WORDS = 6
@@ -27,6 +28,13 @@ def match(typed: str, names: Iterable[str]) -> str | None:
     """Returns the name that matches `typed`, or None."""
     folded = fold(typed)
     return next((name for name in names if name == typed or fold(name) == folded), None)
+
+
+def translated(value: Any, words: Mapping[str, str]) -> Any:
+    """Returns a text, or each text of a list, as `words` has it. Any other value is returned unchanged."""
+    if type(value) in (list, tuple):
+        return [translated(item, words) for item in value]
+    return words.get(value, value) if isinstance(value, str) else value
 
 
 class People:

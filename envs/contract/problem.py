@@ -11,7 +11,7 @@ from typing import Any
 from banco.envs.contract.call import Call, are_calls, spelled
 from banco.envs.contract.errors import WorldError, defined_at, prints_aside
 from banco.envs.contract.ko import Ko
-from banco.envs.contract.names import People, fold
+from banco.envs.contract.names import People, fold, translated
 from banco.envs.contract.state import Record, State
 from banco.envs.contract.tasks import Plan, Task
 from banco.envs.contract.templates import fill
@@ -45,9 +45,11 @@ class Problem:
     def prompt(self) -> str:
         return fill(self.task.prompt, self.params)
 
-    @property
+    @cached_property
     def gloss(self) -> str:
-        return fill(self.task.gloss, self.params)
+        """The request in English, or an empty string if the task has none."""
+        words = self.world.english_values
+        return fill(self.task.gloss, {name: translated(value, words) for name, value in self.params.items()})
 
     @cached_property
     def digest(self) -> str:

@@ -139,6 +139,12 @@ class World:
         return 3 * self.max_turns
 
     @cached_property
+    def english_values(self) -> Mapping[str, str]:
+        """The English for each value that a built-in world translates, such as a city, whatever field holds it."""
+        groups = self.text.tables("en").get("values", []) if self.text else []
+        return {word: english for group in groups for word, english in group["words"].items()}
+
+    @cached_property
     def tools_by_name(self) -> Mapping[str, Tool]:
         return {tool.name: tool for tool in self.tools}
 

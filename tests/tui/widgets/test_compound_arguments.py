@@ -50,13 +50,13 @@ def test_values_are_read_as_leniently_as_any_other():
     [
         ({"sala": "bar"}, 'must be one of città, ragazzi; received: "bar"'),
         ({"piano": True}, "must be one of 1, 2"),
-        ({"titoli": "Cuore"}, "a list of at most 1000 items, each text"),
+        ({"titoli": "Cuore"}, "a list of at most 1000 items, each non-empty text"),
         ({"titoli": ["a"] * 1001}, "a list of at most 1000 items"),
         ({"copie": [1, 0]}, "each a whole number from 1"),
     ],
 )
 def test_a_wrong_value_gets_a_ko_with_a_gloss(args, english):
-    assert english in WORLD.english.of_ko(WORLD.apply(WORLD.start, call("riserva", **RIGHT.args | args)).ko)
+    assert english in WORLD.apply(WORLD.start, call("riserva", **RIGHT.args | args)).ko.in_words("en")
 
 
 @pytest.mark.parametrize("hint", [list, list[list[str]], Literal["a", 1], Literal[True], list[dict]])
