@@ -1,8 +1,10 @@
 """Validates the parts of a record that grading needs: what was played and what the player saw, but no verdict."""
 
 import re
+from collections.abc import Callable, Collection
 from datetime import UTC, datetime
 from typing import Annotated, Any, Generic, TypeVar
+from unicodedata import normalize
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
@@ -10,8 +12,8 @@ from banco.envs.catalog.registry import Scenario, known_feedback, known_language
 from banco.envs.catalog.task_files import definition_of
 from banco.envs.contract.call import is_plain
 from banco.envs.contract.edition import edition_of, languages_of
-from banco.envs.contract.errors import BancoError
-from banco.envs.contract.results import Feedback, Language
+from banco.envs.contract.errors import BancoError, UsageError
+from banco.envs.contract.results import FEEDBACKS, LANGUAGES, Feedback, Language
 from banco.envs.contract.surprises import Surprise
 from banco.sessions.core.fault_rules import FaultKind
 from banco.sessions.core.log import End
@@ -25,6 +27,7 @@ from banco.sessions.records.record import FORMAT
 MAX_ATTEMPTS = 2_000
 MAX_NESTING = 100
 MAX_CALLS_IN_A_TURN = 1_000
+N = TypeVar("N")
 
 
 def _plain(value: dict[str, Any]) -> dict[str, Any]:
@@ -43,16 +46,22 @@ def in_utc(text: str) -> str:
 
 def _as_language(value: Any) -> Language | None:
     """Reads the value of `lang`, which may have a region, as in `it-IT`."""
-    return known_language(word.replace("_", "-").partition("-")[0]) if (word := _one_word(value)) else None
+    return _stated(value, LANGUAGES, lambda name: known_language(re.split("[-_]", name)[0]))
 
 
 def _as_feedback(value: Any) -> Feedback | None:
-    return known_feedback(word) if (word := _one_word(value)) else None
+    return _stated(value, FEEDBACKS, known_feedback)
 
 
-def _one_word(value: Any) -> str | None:
-    """Returns a value in lower case if it is one word. Any other, such as a comment or a score, is the author's own."""
-    return value.strip().lower() if isinstance(value, str) and re.fullmatch(r"\s*[A-Za-z_-]+\s*", value) else None
+def _stated(value: Any, names: Collection[str], known: Callable[[str], N]) -> N | None:
+    """Reads a value that is meant as one of `names`. Any other, such as a comment or a score, is the author's own."""
+    words = re.findall(r"[^\W\d][\w-]*", normalize("NFKC", value[:200]).lower()) if isinstance(value, str) else []
+    if len(words) != 1 and not (len(words) == 2 and any(word in names for word in words)):
+        return None
+    try:
+        return known(" ".join(words))
+    except UsageError as error:
+        raise ValueError(f"{error} If the key is your own, rename it") from None
 
 
 StatedLanguage = Annotated[Language | None, BeforeValidator(_as_language)]

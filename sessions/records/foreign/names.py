@@ -30,7 +30,6 @@ MCP_NAMES: Mapping[Language, McpNames] = {
     "it": McpNames("leggi_compito", "concludi", "riepilogo", "\n\nRichiesta: "),
     "en": McpNames("read_task", "finish_task", "summary", "\n\nRequest: "),
 }
-MCP_READ, MCP_FINISH, _, MCP_REQUEST = MCP_NAMES["it"]
 NOT_OFFERED = " (not offered)"
 """Added to a call that lacks the prefix under which its tool was offered, so that Banco's world refuses it too."""
 _MCP_PREFIX = re.compile(r"\Amcp__.+?__(?=.)")
