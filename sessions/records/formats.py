@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from pydantic import Field, field_validator
+from pydantic import field_validator
 
 from banco.envs.catalog import registry
 from banco.envs.catalog.item import feedback_name
@@ -27,6 +27,15 @@ from banco.sessions.records.completeness import is_incomplete
 from banco.sessions.records.foreign import envelopes, gaps, messages, names, recognition, trajectory
 from banco.sessions.records.foreign.dialogue import Dialogue
 from banco.sessions.records.foreign.transcript import Transcript
+from banco.sessions.records.item_keys import (
+    ItemKeys,
+    Presentation,
+    item_fields,
+    naming_part,
+    places,
+    possible_feedback,
+    with_feedback,
+)
 from banco.sessions.records.misnamed_keys import refuse_misnamed
 from banco.sessions.records.record import FORMAT
 from banco.sessions.records.restoring import FullRecord, restore
@@ -34,12 +43,9 @@ from banco.sessions.records.validation import (
     Gradable,
     InputModel,
     Record,
-    StatedFeedback,
-    StatedLanguage,
     check_nesting,
     parse_model,
     validate,
-    with_stated_feedback,
 )
 
 _UNKNOWN = (
@@ -74,27 +80,6 @@ class Flags:
         if self.mute and amount not in (None, "none"):
             raise UsageError(f"--muto is --feedback none, so it cannot go with --feedback {amount}: give one of them.")
         return "none" if self.mute else amount
-
-
-class _Presentation(InputModel):
-    """The keys of any file that say in which language, and with how much feedback, it was played."""
-
-    lang: StatedLanguage = None
-    feedback: StatedFeedback = None
-
-
-class _ItemKeys(_Presentation):
-    """The keys of a foreign file that identify an item.
-
-    They count only beside a task or env id: elsewhere, `seed` is the model's.
-    """
-
-    task: str | None = None
-    env: str | None = None
-    muto: bool | None = None
-    seed: int | None = Field(None, ge=0, lt=2**63)
-    level: int | None = None
-    surprise: Surprise | None = None
 
 
 class _SessionKeys(InputModel):
@@ -185,7 +170,7 @@ class RecordReader:
         fitting = [amount for amount in amounts_that_fit(log, scenario.edition) if amount in read.possible]
         if fitting and scenario.feedback not in fitting:
             self._recognised[fitting[0]] += 1
-            return replay(record | _item_fields(scenario.with_feedback(fitting[0])), tell)
+            return replay(record | item_fields(scenario.with_feedback(fitting[0])), tell)
         if read.foreign and self._amount is None and len(fitting) > 1:
             self._untold += 1
         for message in messages:
@@ -259,12 +244,12 @@ class RecordReader:
     def _with_flags(self, record: Json) -> _Converted:
         """Gives a record that Banco did not write the environment, language and feedback that it leaves out."""
         flags, env, task = self.flags, record.get("env"), record.get("task")
-        stated = parse_model(_Presentation, record)
+        stated = parse_model(Presentation, record)
         if isinstance(task, str) and env is None and (flags.task or self._amount or self._lang):
             mute = (stated.feedback or self._amount) == "none"
             record, possible = record | {"env": registry.scenario(task, mute=mute).env}, FEEDBACKS
         else:
-            possible = _possible_feedback(recognition.is_mute_environment(env))
+            possible = possible_feedback(recognition.is_mute_environment(env))
         if self._lang and not stated.lang:
             record = record | {"lang": self._lang}
         if stated.feedback:
@@ -286,12 +271,14 @@ class RecordReader:
 
     def _converted(self, transcript: Transcript, value: Json, tell: Callable[[str], None]) -> _Converted:
         """Converts another harness's transcript to a record."""
-        named = parse_model(_ItemKeys, place := _item_keys(value))
+        named = parse_model(ItemKeys, place := naming_part(value))
         lang = recognition.language_of(transcript)
         if named.lang and lang not in (None, named.lang):
             raise BancoError(f'"lang" is "{named.lang}", but its tools or its request are in {lang}: correct "lang".')
         dialogue = Dialogue(transcript, named.lang or lang or self._lang or "it")
-        scenario, possible = self._with_feedback(self._scenario(dialogue, named, bool(lang or named.lang)), named)
+        scenario, possible = with_feedback(
+            self._scenario(dialogue, named, bool(lang or named.lang)), named, self._amount
+        )
         if name := names.unknown_prefix(transcript, dialogue.known, dialogue.lang):
             raise BancoError(f"Nothing tells whether its harness knew {name[:60]}: list its tools.")
         if any(recognition.is_another_request(event["text"], dialogue.asked) for event in dialogue.events):
@@ -307,7 +294,7 @@ class RecordReader:
         # The prefix keeps a model's name from passing for a person, a bot or a model that Banco itself ran.
         player = session_keys.player or self.flags.player or f"import:{(transcript.model or 'unknown')[:100]}"
         item = {"task": scenario.task.id, "seed": scenario.seed, "level": scenario.level}
-        item |= without_none(**_item_fields(scenario))
+        item |= without_none(**item_fields(scenario))
         ending = without_none(end=session_keys.end, max_turns=own_limit)
         record |= item | ending | {"surprise": scenario.surprise, "player": player, "format": FORMAT}
         if suffix := _try_suffix(value):
@@ -315,7 +302,7 @@ class RecordReader:
         item_keys = {key: value for key, value in place.items() if key != "muto" or named.env}
         return _Converted(self._completed(record), True, gap, possible, item_keys)
 
-    def _scenario(self, dialogue: Dialogue, named: _ItemKeys, language_is_known: bool) -> Scenario:
+    def _scenario(self, dialogue: Dialogue, named: ItemKeys, language_is_known: bool) -> Scenario:
         """Returns the scenario that the file names, else the one whose request it holds, else the one in the flags."""
         flags, request, tools = self.flags, dialogue.asked, dialogue.tool_names
         seeds = [seed for seed in dict.fromkeys([named.seed, flags.seed or 0]) if seed is not None]
@@ -339,29 +326,6 @@ class RecordReader:
             scenario = recognition.in_language_if_any(scenario, dialogue.lang)
         return scenario.with_surprise(named.surprise or flags.surprise)
 
-    def _with_feedback(self, scenario: Scenario, named: _ItemKeys) -> tuple[Scenario, tuple[Feedback, ...]]:
-        """Returns the scenario with the feedback that the file or a flag gives, and the amounts left open."""
-        mute = registry.locate(named.env, scenario.task.id).mute if named.env else named.muto
-        if named.feedback:
-            chosen_by = f'"env": "{named.env}"' if named.env else '"muto": true'
-            return with_stated_feedback(replace(scenario, mute=bool(mute)), named.feedback, chosen_by), ()
-        possible = FEEDBACKS if mute is None else _possible_feedback(mute)
-        return scenario.with_feedback(self._amount if self._amount in possible else possible[0]), possible
-
-
-def _possible_feedback(mute: bool) -> tuple[Feedback, ...]:
-    """Returns the amounts of feedback that are played in the mute twin's environment, or in the base one."""
-    return tuple(amount for amount in FEEDBACKS if (amount == "none") == mute)
-
-
-def _item_fields(scenario: Scenario) -> Json:
-    """Returns a record's `env`, `lang` and `feedback`. Those that go without saying are null, so ids stay the same."""
-    return {
-        "env": scenario.env,
-        "lang": None if scenario.lang == scenario.world.language else scenario.lang,
-        "feedback": None if scenario.feedback in ("full", "none") else scenario.feedback,
-    }
-
 
 def takes_flags(value: Any) -> bool:
     """Returns whether flags apply to this value. They do not apply to a record that Banco wrote."""
@@ -369,23 +333,10 @@ def takes_flags(value: Any) -> bool:
     return not (trajectory.is_own(fields) or ("format" in fields and "turns" in fields))
 
 
-def _item_keys(value: Json) -> Json:
-    """Returns the part of a file that names a Banco task or env, if any. A `task` with any other value is ignored."""
-    for place in _places(value):
-        task = next(filter(recognition.is_task, (place.get("task"), place.get("task_id"))), None)
-        if task or recognition.is_environment(place.get("env")) or "muto" in place:
-            return place | {"task": task}
-    return {}
-
-
 def _try_suffix(value: Json) -> str:
     """Returns a suffix such as `epoch2`, for a harness that gives every try at a sample the same id."""
-    numbers = (f"{key}{place[key]}" for place in _places(value) for key in _TRIES if type(place.get(key)) is int)
+    numbers = (f"{key}{place[key]}" for place in places(value) for key in _TRIES if type(place.get(key)) is int)
     return next(numbers, "")[:40]
-
-
-def _places(value: Json) -> tuple[Json, ...]:
-    return value, as_object(value.get("metadata")), as_object(value.get("extra"))
 
 
 def _differ(stated: Any, flag: Any) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from banco.envs.catalog.registry import BUILT_IN
+from banco.envs.contract.results import Feedback, Language
 from banco.graders.verdict import LABELS_VERSION
 from banco.sessions.core.log import GRADED
 from banco.sessions.store.database import Store
@@ -111,7 +112,7 @@ def durations(store: Store, numbers: Iterable[int]) -> Iterator[float]:
     return (seconds for (seconds,) in store.rows(sql, [json.dumps(list(numbers))]))
 
 
-def deleted_results(store: Store) -> list[tuple[str, str, int, int, str, str]]:
+def deleted_results(store: Store) -> list[tuple[str, str, int, int, Language, Feedback]]:
     """Returns the player, run, seed, level, language and feedback of each result that was deleted from a run.
 
     A player's deleted results count only while the run holds others of theirs.
