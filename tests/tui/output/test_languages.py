@@ -23,7 +23,7 @@ def by_hasty(chosen):
 
 
 @outputs
-@pytest.mark.parametrize(("task", "surprise"), [("M8", None), ("G8", None), ("G1", "stale"), ("M5", "lost")])
+@pytest.mark.parametrize(("task", "surprise"), [("M8", None), ("G8", None), ("G1", "stale"), ("X4", "lost")])
 def test_an_english_session_is_shown_with_no_italian(shown, task, surprise):
     chosen = scenario(task, surprise=surprise, mute=True)
     assert italian_in(shown(by_hasty(chosen)), chosen.world)

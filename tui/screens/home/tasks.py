@@ -80,6 +80,7 @@ class TasksPane(Pane):
         from banco.sessions.store.listing import tally
 
         self._worlds = worlds()
+        self.refresh_bindings()  # a demo may have changed the language
         self._progress.update(tally(self.banco.store, self._spec.name, self._surprise))
         self._fill()
 
@@ -193,13 +194,14 @@ class TasksPane(Pane):
             twin, view = twin.partition(",")[0], view.partition(",")[0]
         chosen = self._chosen
         level = f"< > level: {chosen.level} of {chosen.levels[-1]}" if chosen.level else "< > level: 0, as published"
+        language = wording.LANGUAGES[chosen.lang] + ("" if chosen.lang == self.banco.lang else ", the only one")
         return {
             "twin": twin,
             "player": Content.assemble("p player: ", wording.player(self._spec.name), no_key),
             "blind": view,
             "harder": level if len(chosen.levels) > 1 else f"    level: {chosen.level}, the only one",
             "surprise": f"* surprise: {self._surprise or 'none'}",
-            "language": f"G language: {wording.LANGUAGES[chosen.lang]}{'' if chosen.lang == self.banco.lang else ' only'}",
+            "language": f"G language: {language}",
             "feedback": f"M feedback: {self._feedback}",
         }
 

@@ -19,6 +19,7 @@ from banco.sessions.debugging.loss_search import LossSearch
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.views import loss_search, wording
 from banco.sessions.views.safe_text import line
+from banco.sessions.views.session import scenario_if_current
 from banco.tui.output.styled import calls
 from banco.tui.output.styled.basics import ACCENT, DIM, KO, WARN, dotted, fitted, lines, styled
 from banco.tui.screens.play.dialogs import ask_fork
@@ -221,7 +222,7 @@ def _in_full(log: Log, turn: int, width: int) -> Content:
         return styled(log.brief.prompt)
     if turn > len(log.turns):
         return styled(log.error[1] if log.error else "", KO)
-    view, attempt = calls.View(width=width, judged=True), log.turns[turn - 1]
+    view, attempt = calls.View(width=width, judged=True, scenario=scenario_if_current(log)), log.turns[turn - 1]
     first = 1 + sum(len(earlier.steps) for earlier in log.turns[: turn - 1])
     steps = (calls.step(number, step, view) for number, step in enumerate(attempt.steps, first))
     return lines([calls.turn(attempt, view), *steps])

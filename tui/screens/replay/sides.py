@@ -55,7 +55,7 @@ def row(pair: SideBySide, index: int, width: int) -> Content:
 def stacked_row(pair: SideBySide, index: int, width: int) -> Content:
     """Draws one row for a narrow window. The second side goes under the first, unless they are the same."""
     (first, second), kind = _halves(pair, index), pair.rows[index].kind
-    if kind == "same":
+    if kind == "same" and pair.logs[0].item.lang == pair.logs[1].item.lang:
         shown = [Content.assemble(("= ", DIM), max(first, second, key=len))]  # the one with a mark sign, if any
     else:
         sign, style = _SIGNS[kind]
