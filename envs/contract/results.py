@@ -58,7 +58,8 @@ def status_of(result: Result) -> str:
 
 def is_ok(result: Result) -> bool:
     """Returns whether the call was accepted."""
-    return status_of(result) == "ok"
+    # This runs for every step of every turn, so it does not go through `status_of`.
+    return bool(result[STATUS if STATUS in result else KEYS["en"].status] == "ok")
 
 
 def explanation_of(result: Result) -> str | None:

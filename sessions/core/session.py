@@ -317,10 +317,18 @@ class Session:
     def _step(self, call: Call, effect: Effect) -> Step:
         """Returns the step of a player's call, with the engine's answer put into the player's words."""
         edition, feedback, refusal = self.scenario.edition, self.scenario.feedback, effect.refusal
+        withheld = None
+        if refusal is None:
+            result = edition.ok(effect.result)
+        else:
+            # The engine's own result already holds the whole explanation in Italian.
+            whole = effect.result if edition.language == "it" else edition.ko(refusal, call)
+            result = whole if feedback == "full" else edition.ko(refusal, call, feedback)
+            withheld = None if feedback == "full" else explanation_of(whole)
         return Step(
             call,
-            edition.ko(refusal, call, feedback) if refusal else edition.ok(effect.result),
-            withheld=edition.explain(refusal, call) if refusal and feedback != "full" else None,
+            result,
+            withheld=withheld,
             code=effect.code,
             changes=effect.changes,
             standing=effect.standing,
