@@ -70,17 +70,14 @@ class Comparison:
     """The items that A attempted, and that lack a grade on either side."""
     outdated_items: Sequence[Item]
     """The items that A played only on a withdrawn draw, or in another version of the problem."""
+    set_apart_items: Sequence[Item]
+    """The items that A attempted in another language or with other feedback, unless the names ask about those."""
     bounds: tuple[Difference, Difference] | None
     """If grades are missing: the difference had they all gone against B, and had they all gone against A."""
 
     @property
     def sides(self) -> dict[str, Side]:
         return {"A": self.a, "B": self.b}
-
-    @cached_property
-    def set_apart_items(self) -> list[Item]:
-        """The items that A attempted in another language or with other feedback, which no ending excluded."""
-        return list(dict.fromkeys(group.item for group in _attempted(self.a.set_apart)))
 
     @property
     def not_compared(self) -> list[Item]:
@@ -199,6 +196,7 @@ def compare(store: Store, a: str, b: str, margin: float = MARGIN) -> Comparison:
     if both is None:
         raise BancoError(f"{a!r} and {b!r} have no graded item in common. {_why_nothing_in_common(side_a, side_b)}")
     attempted = _attempted(side_a.groups)
+    set_apart = [] if across_languages or across_feedback else _attempted(side_a.set_apart)
     return Comparison(
         side_a,
         side_b,
@@ -207,6 +205,7 @@ def compare(store: Store, a: str, b: str, margin: float = MARGIN) -> Comparison:
         flips=_flips(store, both),
         ungraded_items=_items_not_in(attempted, [of_a[0] for of_a, _ in both.items], problem_of),
         outdated_items=_items_not_in(_attempted(side_a.outdated), attempted, item_of),
+        set_apart_items=list(dict.fromkeys(group.item for group in set_apart)),
         bounds=_bounds(store, side_a, side_b, problem_of),
     )
 

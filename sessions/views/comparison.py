@@ -22,9 +22,10 @@ _VERDICTS = {
 _MAX_LABELS = 8
 SETUP = "Set-up, from A to B"
 METHOD = (
-    "Banco gives a player tasks to do with tools, in Italian, and grades the final state by rule. An item is one "
-    "variant of a task in one twin: base explains a refused call, and muto does not. Only items graded on both sides "
-    "are compared, and every task weighs the same. A point is a percentage point. A session that was cut short is a "
+    "Banco gives a player tasks to do with tools, in Italian or English, and grades the final state by rule. "
+    "An item is one variant of a task in one twin: base explains a refused call, and muto does not. "
+    "Only items graded on both sides are compared, and every task weighs the same. A point is a percentage point. "
+    "A session that was cut short is a "
     "failure if the model was at fault or the goal was already lost. Any other has no grade, and a verdict must hold "
     "however it might have ended. Assisted sessions and forks are left out."
 )

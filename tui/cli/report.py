@@ -77,18 +77,19 @@ def report(
         same_flags += [
             f"--{name}={span[0]}-{span[-1]}" for name, span in (("seeds", seeds), ("levels", levels)) if span
         ]
-        same_flags += [f"--{name}={value}" for name, value in (("lang", lang), ("feedback", feedback)) if value]
+        same_flags += _treatment_flags(lang, feedback)
         suggest_a_page("report", "report", *same_flags)
 
 
 @click.command("report")
 @click.argument("name")
+@options.played_in
 @_formats
 @options.common
-def of_study(name: str, **output: Any) -> None:
+def of_study(name: str, lang: Language | None, feedback: Feedback | None, **output: Any) -> None:
     """Report the people's results, drop-outs and methods, beside any model that played the same items."""
     with Store(options.db(), create=False) as store:
-        study_findings = findings(store, name)
+        study_findings = findings(store, name, lang, feedback)
         write(store, Document(study_findings.report, study_findings), **output)
     if not _is_table_for_a_person(output):
         return
@@ -97,7 +98,11 @@ def of_study(name: str, **output: Any) -> None:
     elif all(player.kind in ("person", "people") for player in study_findings.report.players):
         suggest("set a script or a model beside them", "run", "--study", name, "--player", "bot:hasty")
     else:
-        suggest_a_page("report", "study", "report", name)
+        suggest_a_page("report", "study", "report", name, *_treatment_flags(lang, feedback))
+
+
+def _treatment_flags(lang: Language | None, feedback: Feedback | None) -> list[str]:
+    return [f"--{name}={value}" for name, value in (("lang", lang), ("feedback", feedback)) if value]
 
 
 def _is_table_for_a_person(output: dict[str, Any]) -> bool:

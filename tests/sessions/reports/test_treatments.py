@@ -5,8 +5,10 @@ import json
 
 import pytest
 
+from banco.envs import scenario
 from banco.sessions.reports.sides import names_run
 from banco.sessions.store import listing
+from tests.playing import begun
 
 TWO_BOTS = "M1 M2 M3 -p bot:hasty -p bot:oracle"
 ABOUT_OTHERS = ("notes", "set_apart", "language", "recovery")
@@ -89,7 +91,7 @@ def test_a_changed_english_problem_is_not_paired_and_outdates_no_italian(banco, 
 )
 def test_endings_pair_the_identical_problems(data, everything, names, items, langs, feedbacks):
     made = data(f"compare {names}")
-    assert (made["items"], made["sessions"]) == (items, {"a": items, "b": items})
+    assert (made["items"], made["sessions"]) == (items, {"a": items, "b": items}) and not made["not_compared"]
     assert (" ".join(made["lang"].values()), tuple(made["feedback"].values())) == (langs, feedbacks)
 
 
@@ -129,3 +131,11 @@ def test_mistakes_are_grouped_within_a_treatment(banco, records):
     assert found == {("it", None): (2, 1), ("en", None): (2, 1), ("it", "cause"): (1, 0), ("en", "cause"): (1, 0)}
     text = banco("mistakes --lang en --feedback cause").stdout
     assert text.startswith("M2 en cause: ") and "twins    cause 1" in text and text.count("players") == 1
+
+
+def test_a_person_who_met_a_problem_in_english_has_met_it_in_italian(data, store):
+    for chosen in (scenario("M1", lang="en", feedback="code"), scenario("M1")):
+        begun(chosen, "human:ada", store.save, blind=True).play(text="Done.")
+    report = data("report")
+    assert [(row["lang"], row["feedback"]) for row in report["overall"]] == [("en", "code")]
+    assert report["left_out"] == {"not a person's first attempt": 1}

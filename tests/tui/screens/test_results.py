@@ -1,8 +1,10 @@
 import threading
 
+from banco.envs import scenario
+from banco.sessions.players.bots import STRATEGIES, Bot
 from banco.tui.app.banco import Banco
 from tests.mock_provider import MockProvider, Say
-from tests.playing import played_by
+from tests.playing import begun, played_by
 from tests.sessions.helpers import LOOK, wire
 from tests.tui.driving import SMALL, running
 
@@ -41,3 +43,25 @@ async def test_a_run_is_started_watched_paused_and_resumed_from_the_app(store):
             await ui.press("r")
             await ui.sees("2 of 2 done · 2 passed")
     assert [len(log.turns) for log in store.logs()] == [2, 2] and len(server.requests) == 3
+
+
+async def test_language_and_recovery_get_tabs_and_what_is_set_apart_can_be_shown(store):
+    for chosen in ({}, {"lang": "en"}, {"feedback": "code"}):
+        session = begun(scenario("M2", **chosen), "bot:hasty", store.save)
+        Bot(STRATEGIES["hasty"], session.scenario.problem).play_out(session)
+    async with running(lambda app: app.home("results"), SMALL) as ui:
+        await ui.sees("Leaderboard · Italian")
+        await ui.press("n", "n")
+        assert "Italian minus English" in ui.text and ui.text.count("●") == 1
+        await ui.press("c")
+        assert [log.item.lang for log in ui.app.screen.pair.logs] == ["it", "en"]
+        await ui.press("escape", "n")
+        assert "Recovery after the first ko" in ui.text and ui.text.count("●") == 2
+        await ui.press("down", "c")
+        assert [log.item.feedback for log in ui.app.screen.pair.logs] == ["full", "code"]
+        await ui.press("escape", "C", "enter")
+        await ui.sees("bot:hasty:code against bot:hasty:base")
+        await ui.press("escape", "n", "m")
+        await ui.sees("Heat map · English")
+        await ui.press("m")
+        await ui.sees("Heat map · Italian with feedback code")
