@@ -34,8 +34,11 @@ async def test_a_finger_or_a_clicker_is_enough(size):
             await ui.tap(label)
         assert "Not the call that was needed" in ui.text and "stops short of the goal" in ui.text
         await ui.tap("English")
-        problem = scenario("G4").problem
-        assert " ".join(f"{problem.prompt} {problem.gloss}".split()) in " ".join(ui.text.split())
+        italian, english = (scenario("G4", lang=lang).prompt for lang in ("it", "en"))
+        assert english in " ".join(ui.text.split()) and "Sposta" not in ui.text
+        await ui.tap("Italian")
+        await ui.press("g")
+        assert f"{italian} {english}" in " ".join(ui.text.split())
         await ui.tap("← Back")
         assert "Where the trap hides" in ui.text
         await ui.tap("What a player can read")  # a panel that has the focus would keep these keys for scrolling

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from banco.envs import call, scenario
-from banco.envs.catalog.registry import select
+from banco.envs.catalog.registry import Scenario, select
 from banco.sessions.core.turns import Reply
 from banco.sessions.demos import demo
 from banco.sessions.players.spec import PlayerSpec
@@ -142,3 +142,11 @@ async def test_replay_shows_the_same_calls_in_the_other_language(store):
         assert "they are equal" in ui.text
         await ui.press("escape", "escape")
         assert "muto" in ui.text and "ship_order" not in ui.text
+
+
+async def test_a_world_written_in_english_offers_neither_a_gloss_nor_another_language():
+    english_only = Scenario(replace(M8.world, language="en", text=None), M8.task)
+    async with running(lambda app: app.play(english_only)) as ui:
+        first = ui.log
+        await ui.press("G", "g")
+        assert ui.log is first and not ui.app.gloss and not ui.notices
