@@ -83,7 +83,7 @@ async def test_a_command_waits_at_a_breakpoint_and_gets_the_result_of_the_edited
         await ui.press("enter")
         await ui.go("r")
         stored = store.load(ui.log.id)
-        assert stored.max_turns == ui.app.screen.problem.world.max_calls
+        assert stored.max_turns == ui.app.screen.scenario.world.max_calls
     assert stored.verdict.passed and stored.assisted and stored.turns[-1].reply.text == "Fatto."
     assert json.loads(written("result")) == stored.steps[0].result
 
@@ -286,7 +286,7 @@ async def test_the_picker_explains_a_command_that_cannot_start_and_plays_one_tha
         await ui.press("enter")
         await ui.go("r")
         assert (ui.log.player.name, ui.log.turns[0].reply.text, ui.log.assisted) == (COMMAND, "Niente.", False)
-        assert ui.log.max_turns == ui.app.screen.problem.world.max_calls
+        assert ui.log.max_turns == ui.app.screen.scenario.world.max_calls
 
 
 async def test_a_run_of_commands_is_started_in_the_form_and_watched_live():
