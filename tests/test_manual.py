@@ -63,6 +63,7 @@ def model(request):
 
 
 SHOWN = {
+    "docs/reports.md": ["Italian minus English", "Recovery after the first ko"],
     "README.md": ["Caffetteria Duomo", "Hotel Miramare", "bot:hasty (script)"],
     "docs/baseline.md": ["Accetto", "P04  http://127.0.0.1:", "anthropic:claude-haiku-5-5"],
     "docs/debugging.md": ['"forked_at": 1', "B is better: +100"],
