@@ -67,6 +67,7 @@ SHOWN = {
     "README.md": ["Caffetteria Duomo", "Hotel Miramare", "bot:hasty (script)"],
     "docs/baseline.md": ["Accetto", "P04  http://127.0.0.1:", "anthropic:claude-haiku-5-5"],
     "docs/debugging.md": ['"forked_at": 1', "B is better: +100"],
+    "docs/playing.md": ["Ship the orders", "Evadi gli ordini"],
     "docs/demos.md": ["wrong-order", "M8  http://127.0.0.1:"],
     "docs/benchmark.md": ["distinct mistakes", "Ships before it reads the priorities"],
     "docs/importing.md": ["1 added", '"passed": true'],
