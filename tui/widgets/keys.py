@@ -52,6 +52,8 @@ ACTIONS = {
     "next_wrong": ("exclamation_mark", "wrong", "Go to the next wrong call"),
     "gloss": ("g", "English", "Show or hide the English beside the Italian"),
     "raw": ("j", "JSON", "Show results as JSON or as tables"),
+    "changes": ("equals_sign", "changes", "Show the exact list of changed fields, or the world's picture"),
+    "pin": ("P", "pin", "Keep the result under the cursor in view, or unpin it"),
     "world": ("w", "state", "Show the whole state"),
     "reveal": ("x", "reveal", "Show or hide the trap, the goal, withheld explanations, or notes"),
     "brief": ("v", "prompt", "Read the system prompt, the request and the tools"),
@@ -84,8 +86,8 @@ CLICKER: list[BindingType] = [
 SCROLLING: list[BindingType] = [
     Binding("pageup", "read(-1)", show=False, priority=True, tooltip="Scroll the feedback up, even from a form"),
     Binding("pagedown", "read(1)", show=False, priority=True, tooltip="Scroll the feedback down, even from a form"),
-    Binding("shift+up", "read_request(-1)", show=False, priority=True, tooltip="Scroll a long request up"),
-    Binding("shift+down", "read_request(1)", show=False, priority=True, tooltip="Scroll a long request down"),
+    Binding("shift+up", "read_request(-1)", show=False, priority=True, tooltip="Scroll a long request or rules up"),
+    Binding("shift+down", "read_request(1)", show=False, priority=True, tooltip="Scroll a long request or rules down"),
 ]
 NEXT_STEP = Binding(
     "space", "step", show=False, tooltip="Take the suggested next step, shown above the keys", id="step"
@@ -104,6 +106,7 @@ DESK: list[BindingType] = [
     Binding("f2", "rules"),
     Binding("f3", "pause"),
     Binding("f4", "next_panel"),
+    Binding("f5", "pin"),
 ]
 CARD: list[BindingType] = [
     Binding("left", "app.focus_previous"),
