@@ -37,6 +37,8 @@ class Mark:
     at: float
     label: str = ""
     status: Status = "plain"
+    record: Place | None = None
+    """The record that it stands for, such as a booking, as (table, key)."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,13 +73,18 @@ class Scene:
     """What a world's `picture` function is given."""
 
     state: State
-    """The state to draw."""
+    """The state to draw. With `only_read`, it lacks every record and field that the player has not been told."""
     start: State
+    """The starting state. With `only_read`, it holds what the player had been told before its first write."""
     params: Mapping[str, Any]
-    """The values that the request names."""
+    """The task's parameters. Use only those that the request names."""
     calls: Sequence[tuple[Call, bool]] = ()
     """The calls so far, in the world's own words, each with whether the player was told that it was accepted."""
-    has_read: Callable[[str, str], bool] = lambda table, key: True
-    """`has_read(table, key)`: whether a result has shown the player this record."""
+    has_read: Callable[..., bool] = lambda table, key, *fields: True
+    """`has_read(table, key, *fields)`: whether a result has shown the player this record, with these fields."""
     word: Callable[[str, Any], Any] = lambda field, value: value
     """`word(field, value)`: a value of the world, such as a city, in the reader's language."""
+    only_read: bool = False
+    """Whether the picture is for the player, who may see only what they have been told."""
+    pending: bool = False
+    """Whether the last of `calls` has not run yet. `state` is then the one that it would lead to."""

@@ -55,6 +55,16 @@ class State(Mapping[str, Table]):
         dict.update(rows, _table(table, {key: record}))
         return self._with(table, key, rows, self._used[table] + (key not in self[table]))
 
+    def merge(self, table: str, records: Table) -> "State":
+        """Returns a state in which each of these records is added, or has these fields set."""
+        merged = {key: {**self[table].get(key, {}), **record} for key, record in records.items()}
+        rows = _FrozenDict(self[table])
+        dict.update(rows, _table(table, {key: row for key, row in merged.items() if row != rows.get(key)}))
+        changed = State()
+        changed._tables, changed._used = {**self._tables, table: rows}, {**self._used}
+        changed._used[table] += len(rows) - len(self[table])
+        return changed
+
     def update(self, table: str, key: str, /, **fields: Any) -> "State":
         return self.put(table, key, {**self[table][key], **fields})
 

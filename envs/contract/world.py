@@ -12,7 +12,8 @@ from banco.envs.contract.dice import Dice, Variant
 from banco.envs.contract.errors import prints_aside
 from banco.envs.contract.ko import Ko, Refusal
 from banco.envs.contract.lazy_tasks import LazyTasks
-from banco.envs.contract.results import Language, ko_result, ok_result
+from banco.envs.contract.picture import Chart, Scene
+from banco.envs.contract.results import Language, Result, ko_result, ok_result
 from banco.envs.contract.state import Record, State, plain
 from banco.envs.contract.tasks import Task
 from banco.envs.contract.templates import fill
@@ -97,9 +98,18 @@ class World:
     """The language in which the world is written."""
     text: WorldText | None = None
     """A built-in world's text files, from which its English edition is made."""
+    picture: Callable[[Scene], Sequence[Chart]] | None = None
+    """`picture(scene)`: the charts that show a state to a person. No model is ever sent them."""
+    given: Sequence[str] = ()
+    """The tables that the system prompt tells the player, so that a picture may show them from the start."""
+    learn: Callable[[State, Call, Result | Refusal], State] | None = None
+    """`learn(known, call, answer)`: what the player knows after a result, or after as much of a ko as it was told.
+
+    The call's arguments are as the tool takes them. Without it, a picture looks for each record in the results.
+    """
 
     def __post_init__(self) -> None:
-        for name in ("system", "gloss", "describe", "repair", "grid", "generate", "stale"):
+        for name in ("system", "gloss", "describe", "repair", "grid", "generate", "stale", "picture"):
             if callable(hook := getattr(self, name)):
                 object.__setattr__(self, name, _printing_aside(hook))
         if self.language == "en" and isinstance(self.tools, list | tuple):  # `vet` reports tools of any other shape

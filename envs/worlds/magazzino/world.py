@@ -7,6 +7,8 @@ from banco.envs.contract.lazy_tasks import LazyTasks
 from banco.envs.contract.state import State
 from banco.envs.contract.world import World, irreparable
 from banco.envs.worlds.magazzino import tasks
+from banco.envs.worlds.magazzino.knowledge import learn
+from banco.envs.worlds.magazzino.picture import picture
 from banco.envs.worlds.magazzino.state import DATA, build, describe
 from banco.envs.worlds.magazzino.tools import TEXT, TOOLS, evadi_ordine, ordina_da_fornitore
 
@@ -40,6 +42,8 @@ def base_world() -> World:
         describe=describe,
         stale=stale,
         repair=irreparable,
+        picture=picture,
+        learn=learn,
     )
 
 
