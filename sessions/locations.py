@@ -27,25 +27,43 @@ def destinations() -> Path:
 
 
 def wants_gloss() -> bool:
-    return os.access(_gloss_file(), os.F_OK)
+    return os.access(_choice_file("gloss"), os.F_OK)
 
 
 def remember_gloss(wanted: bool) -> None:
     """Saves whether the user wants the English gloss."""
-    file = _gloss_file()
+    _remember("gloss", "" if wanted else None)
+
+
+def chosen_theme() -> str:
+    """Returns the name of the theme that the user last chose, or "" if there is none."""
     try:
-        if wanted:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.touch()
-        else:
+        return _choice_file("theme").read_text("utf-8", "replace").strip()
+    except OSError:
+        return ""
+
+
+def remember_theme(name: str) -> None:
+    """Saves the name of the user's theme."""
+    _remember("theme", name)
+
+
+def _remember(choice: str, value: str | None) -> None:
+    """Writes the file of a choice, or removes it for None."""
+    file = _choice_file(choice)
+    try:
+        if value is None:
             file.unlink(missing_ok=True)
+        else:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(value, "utf-8")
     except OSError as error:
         warn(f"This choice holds only until you quit: {file} cannot be changed ({error.strerror}).")
 
 
-def _gloss_file() -> Path:
-    """Returns the path of an empty file that exists while the user wants the English gloss."""
-    return platformdirs.user_config_path("banco") / "gloss"
+def _choice_file(choice: str) -> Path:
+    """Returns the path of the file that keeps one choice made in the app."""
+    return platformdirs.user_config_path("banco") / choice
 
 
 def me() -> str:

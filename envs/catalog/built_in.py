@@ -2,7 +2,7 @@
 
 Each package of `banco.envs.worlds` has two modules that are read here:
 
-- `tasks` holds `INDEX`, the task ids of each environment, and `FINGERPRINTS`. It imports nothing.
+- `tasks` holds `INDEX`, the task ids of each environment, `TITLES` and `FINGERPRINTS`. It imports nothing.
 - `world` holds `WORLDS`, which maps each environment's id to a function that builds it.
 """
 

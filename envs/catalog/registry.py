@@ -19,6 +19,7 @@ from banco.envs.catalog.variants import make, require_level
 from banco.envs.catalog.vetting import vet
 from banco.envs.contract.edition import Edition, edition_of, languages_of
 from banco.envs.contract.errors import UsageError, WorldError, nearest, warn
+from banco.envs.contract.lazy_tasks import LazyTasks
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.results import FEEDBACKS, LANGUAGES, Feedback, Language
 from banco.envs.contract.surprises import SURPRISES, Surprise
@@ -84,6 +85,11 @@ class Scenario:
     def prompt(self) -> str:
         """The request in this scenario's language."""
         return self.edition.prompt(self.problem)
+
+    @property
+    def title(self) -> str:
+        """What names this task in a list: its title or, if it has none, its request."""
+        return self.task.title or self.prompt
 
     @property
     def languages(self) -> tuple[Language, ...]:
@@ -241,6 +247,12 @@ def add_task(content: Mapping[str, Any], file: Path) -> Task:
 def tasks_of(world: World) -> list[Task]:
     """Returns a world's own tasks, then those that task files have added."""
     return [*world.tasks, *(task for task, _ in _file_tasks.get(world.id, {}).values())]
+
+
+def titles_of(world: World) -> dict[str, str]:
+    """Returns the title of each task of `tasks_of(world)` by its id, or "" if it has none. No task is imported."""
+    own = world.tasks.titles if isinstance(world.tasks, LazyTasks) else {task.id: task.title for task in world.tasks}
+    return {**own, **{task.id: task.title for task, _ in _file_tasks.get(world.id, {}).values()}}
 
 
 @cache

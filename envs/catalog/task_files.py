@@ -29,6 +29,7 @@ _TRIED_KEYS = 100
 _KEYS = {
     "id": str,
     "world": str,
+    "title": str,
     "request": str,
     "gloss": str,
     "why": str,
@@ -76,6 +77,7 @@ def task_from(world: World, definition: str) -> Task:
         rule=lambda state: plan,
         start=start,
         definition=definition,
+        title=content.get("title", "").strip(),
     )
     if plan.solution and Problem(world, task, start, {}).is_goal(start):
         raise mistake("solution", "it changes nothing. If the right move is to do nothing, give no [[solution]].")

@@ -127,6 +127,8 @@ class Task:
     """The starting state of a task from a task file, in place of its world's."""
     definition: str | None = None
     """The content of its task file, as JSON text. Such a task has no variants, since its solution is fixed."""
+    title: str = ""
+    """A few English words that name the task in lists without giving its trap away. No player is sent them."""
 
     def at(self, level: int) -> "Task":
         return self.harder if level else self

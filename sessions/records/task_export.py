@@ -44,6 +44,7 @@ def to_task_file(log: Log, task_id: str) -> str:
         "",
         f"id = {_value(task_id)}",
         f"world = {_value(world.id)}",
+        '# title = "A few words that name the task in lists."',
         f"request = {_value(request)}",
         *_gloss_lines(log.brief.prompt if is_translated else problem.gloss if log.task_file else "", world),
         '# why = "One sentence on why the solution is right, which the diagnosis quotes."',

@@ -259,6 +259,21 @@ def tally(
     return {tuple(row[:5]): tuple(row[5:]) for row in store.query(sql, [storable(player), surprise])}
 
 
+def tally_by_player(store: Store, item: Item) -> dict[str, dict[str, tuple[int, int]]]:
+    """Returns the passes and tries by player and feedback at an item's task, level, language and surprise.
+
+    It counts the same sessions as `tally`, of every seed.
+    """
+    sql = """SELECT player, feedback, sum(outcome), count(*) FROM sessions INDEXED BY sessions_by_task
+             WHERE task = ? AND level = ? AND lang = ? AND surprise IS ?
+               AND outcome IS NOT NULL AND NOT assisted AND other_words IS NULL
+             GROUP BY player, feedback"""
+    found: dict[str, dict[str, tuple[int, int]]] = {}
+    for player, feedback, passes, played in store.query(sql, [item.task, item.level, item.lang, item.surprise]):
+        found.setdefault(player, {})[feedback] = passes, played
+    return found
+
+
 def first_attempts(store: Store) -> set[str]:
     """Returns the id of each person's first stored try at each problem, however it was presented.
 

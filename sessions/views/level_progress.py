@@ -36,6 +36,10 @@ class LevelProgress:
         """Returns how many sessions passed at a level, and how many were played."""
         return self._tally.get((task.env, task.task.id, level, task.lang, task.feedback), (0, 0))
 
+    def is_untouched(self, task_id: str) -> bool:
+        """Returns whether a task has no result and is offered at its first level. The task itself is not needed."""
+        return not self._shared_level and all(task != task_id for _, task, *_ in self._tally)
+
     def highest_passed(self, task: Scenario) -> int | None:
         """Returns the highest level with a pass, or None."""
         return max((level for level in task.levels if self.results(task, level)[0]), default=None)

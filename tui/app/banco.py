@@ -24,7 +24,7 @@ from banco.sessions.core.log import Log, Provenance
 from banco.sessions.core.session import Session
 from banco.sessions.debugging.breakpoints import Breakpoints
 from banco.sessions.debugging.debugger import Debugger
-from banco.sessions.locations import me, remember_gloss, wants_gloss
+from banco.sessions.locations import chosen_theme, me, remember_gloss, remember_theme, wants_gloss
 from banco.sessions.players.config import player_of
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.providers.agent_pool import AgentPool
@@ -72,6 +72,12 @@ class Banco(BaseApp):
         self._remembers = remembers
         self._gloss = remembers and wants_gloss()
         self._unsaved: list[Debugger] = []
+        if remembers and (theme := chosen_theme()) in self.available_themes:
+            self.theme = theme
+
+    def watch_theme(self, theme: str) -> None:
+        if self.is_running and self._remembers and theme != (chosen_theme() or DARK.name):
+            remember_theme(theme)
 
     @property
     def gloss(self) -> bool:

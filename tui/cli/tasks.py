@@ -13,17 +13,21 @@ from banco.tui.cli.output import emit, is_terminal, suggest, table
 
 @click.command()
 @click.option("--tables", metavar="NAME", help="List instead the data that this world or task starts with.")
+@click.option("--requests", is_flag=True, help="Print each task's request in place of its title.")
 @options.lang_option("Print the requests in this language, and only the tasks that have it.")
 @options.as_json
 @options.common
-def tasks(tables: str | None, lang: str | None, as_json: bool) -> None:
-    """List every environment's tasks, with their levels."""
+def tasks(tables: str | None, requests: bool, lang: str | None, as_json: bool) -> None:
+    """List every world's tasks, with their levels and titles."""
     options.refuse_together(("tables", "lang"))
+    options.refuse_together(("tables", "requests"))
+    requests = requests or lang is not None
     if tables is not None:
         _print_tables(tables, as_json)
         return
     scenarios = []
-    for scenario in select(env for world in worlds() for env in (world.id, world.mute_id)):
+    twins = [(world.id, world.mute_id) if as_json else (world.id,) for world in worlds()]
+    for scenario in select(env for envs in twins for env in envs):
         with suppress(UsageError):  # a user's own task may have only one language
             scenarios.append(scenario.in_language(lang))
     if not as_json:  # a slug gives the trap away, so a person sees it only on request
@@ -33,7 +37,7 @@ def tasks(tables: str | None, lang: str | None, as_json: bool) -> None:
                     line(scenario.env),
                     line(scenario.task.id),
                     _level_range(scenario.levels),
-                    line(scenario.prompt, LIMIT),
+                    line(scenario.prompt if requests else scenario.title, LIMIT),
                 )
                 for scenario in scenarios
             ]
@@ -45,6 +49,7 @@ def tasks(tables: str | None, lang: str | None, as_json: bool) -> None:
         names = {
             "env": scenario.env,
             "task": scenario.task.id,
+            "title": scenario.task.title,
             "slug": scenario.task.slug,
             "levels": list(scenario.levels),
             "lang": scenario.lang,

@@ -8,9 +8,10 @@ Textual would, test_input.py checks the order of input, and test_textual_interna
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 from rich.cells import cell_len
+from rich.segment import Segment
 from rich.text import Text
 from textual._compositor import Compositor
 from textual.app import App
@@ -115,7 +116,44 @@ def repaint_only_changes(screen: Screen[Any]) -> None:
     screen._compositor = _PartialCompositor()
 
 
-class LongOptionList(OptionList):
+class MarkedList(OptionList):
+    """An option list that draws a bar beside the chosen option. It needs a column of padding on the left.
+
+    Uses: the list's private line index.
+    Why: Textual marks the chosen option by its style alone. A tint is lost on 16 colours, and reverse video, which
+    other lists use, turns an option of many colours into a patchwork.
+    Gain: the chosen option shows in any terminal.
+    """
+
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"marked-list--bar"}
+
+    def lines_of(self, index: int) -> tuple[int, int]:
+        """Returns the first line of an option, and its number of lines."""
+        return self._index_to_line.get(index, 0), self._heights.get(index, 0)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        strips = list(super().render_lines(crop))
+        column = self.gutter.left - 1 - crop.x
+        if self.highlighted is None or not 0 <= column < crop.width:
+            return strips
+        bar = Strip([Segment("▌", self.get_visual_style("marked-list--bar").rich_style)], 1)
+        for line_filter in self.get_line_filters():
+            bar = bar.apply_filter(line_filter, self.background_colors[1])
+        for y in self._rows_of(self.highlighted):
+            if y in crop.line_range:
+                strip = strips[y - crop.y]
+                strips[y - crop.y] = Strip.join([strip.crop(0, column), bar, strip.crop(column + 1)])
+        return strips
+
+    def _rows_of(self, index: int) -> range:
+        """Returns the rows of the widget, counted from its top border, in which an option is in view."""
+        first, height = self.lines_of(index)
+        first -= self.scroll_offset.y
+        last = min(first + height, self.scrollable_content_region.height)
+        return range(self.gutter.top + max(first, 0), self.gutter.top + last)
+
+
+class LongOptionList(MarkedList):
     """An option list for thousands of options of several lines each.
 
     Overrides: `_watch_highlighted`. It also uses the list's private line index, caches and border subtitle.
@@ -128,12 +166,8 @@ class LongOptionList(OptionList):
 
     def _watch_highlighted(self, before: int | None, now: int | None) -> None:
         for index in (before, now):
-            if index is not None and index in self._heights:
-                self.refresh_lines(*self.lines_of(index))
-
-    def lines_of(self, index: int) -> tuple[int, int]:
-        """Returns the first line of an option, and its number of lines."""
-        return self._index_to_line.get(index, 0), self._heights.get(index, 0)
+            if index is not None and (rows := self._rows_of(index)):
+                self.refresh(Region(-1, rows.start - self.gutter.top, self.size.width + 1, len(rows)))  # with the bar
 
     def top_option(self) -> tuple[int, int]:
         """Returns the index of the option at the top of the view, and how many of its lines are scrolled off."""

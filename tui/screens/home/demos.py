@@ -16,8 +16,10 @@ from banco.sessions.views.safe_text import line
 from banco.tui.output.styled.basics import DIM, fitted, hanging, lines, styled
 from banco.tui.widgets.frame.page import Pane
 from banco.tui.widgets.keys import bind
+from banco.tui.widgets.textual_internals import MarkedList
 
-_MIN_WIDTH_FOR_ONE_LINE = 60  # columns for a name and its traps
+_NAME_WIDTH = 40
+_MIN_WIDTH_FOR_ONE_LINE = 70  # columns for a name and its traps
 
 
 class DemosPane(Pane):
@@ -30,7 +32,7 @@ class DemosPane(Pane):
         super().__init__()
         self._surprise: Surprise | None = None
         self._scenarios = demo.demo_scenarios()
-        self._list = OptionList(classes="panel main")
+        self._list = MarkedList(classes="panel main")
         self._list.border_title = "Demos"
 
     def compose(self) -> ComposeResult:
@@ -56,12 +58,12 @@ class DemosPane(Pane):
         hint = "" if width < _MIN_WIDTH_FOR_ONE_LINE else "enter starts one · "
         self._list.border_subtitle = f"{hint}they give the answers away"
         for scenario in self._scenarios:
-            name = Content.assemble((line(scenario.task.id), "bold"), "  ", line(scenario.task.slug))
+            name = Content.assemble((line(scenario.task.id), "bold"), "  ", line(scenario.title))
             traps = styled(self._about(scenario), DIM)
             if width < _MIN_WIDTH_FOR_ONE_LINE:
                 rows.append(lines([name, hanging(traps, width, "    ")]))
             else:
-                rows.append(fitted(Content.assemble(fitted(name, 26), traps), width))
+                rows.append(fitted(Content.assemble(fitted(name, _NAME_WIDTH), traps), width))
         self._list.set_options(rows)
         self._list.highlighted = cursor
 

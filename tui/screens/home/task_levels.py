@@ -6,6 +6,8 @@ from banco.envs.catalog.registry import Scenario
 from banco.sessions.views.level_progress import LevelProgress, is_ladder
 from banco.tui.output.styled.basics import DIM, outcome_style, styled
 
+SCORE_WIDTH = 8
+
 
 def score(progress: LevelProgress, task: Scenario) -> Content:
     """Returns a ladder's highest level passed, or else the passes at the level that would be played."""
@@ -13,9 +15,14 @@ def score(progress: LevelProgress, task: Scenario) -> Content:
         return styled(f"✓ L{highest}", outcome_style(1))
     level = progress.level(task)
     passes, played = progress.results(task, level)
+    return styled(f"✗ L{level}", outcome_style(0)) if played and is_ladder(task) else passes_of(passes, played)
+
+
+def passes_of(passes: int, played: int) -> Content:
+    """Returns how many sessions passed of those played, or a dot if none was played."""
     if not played:
         return styled("·", outcome_style(None))
-    figure = f"L{level}" if is_ladder(task) else f"{passes}/{played}"
+    figure = f"{passes}/{played}" if played < 100 else f"{passes / played:.0%}"
     return styled(f"{'✓' if passes else '✗'} {figure}", outcome_style(passes))
 
 

@@ -1,7 +1,8 @@
 """The Tasks tab, which lists the worlds and their tasks with the chosen player's results."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
 from typing import ClassVar
 
 from textual import on
@@ -10,10 +11,11 @@ from textual.binding import BindingType
 from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Button, OptionList
+from textual.widgets.button import ButtonVariant
 from textual.widgets.option_list import Option
 
-from banco.envs.catalog.item import feedback_name
-from banco.envs.catalog.registry import Scenario, scenario, tasks_of, worlds
+from banco.envs.catalog.item import Item, feedback_name
+from banco.envs.catalog.registry import Scenario, scenario, titles_of, worlds
 from banco.envs.contract.errors import BancoError
 from banco.envs.contract.results import FEEDBACKS, Feedback
 from banco.envs.contract.surprises import SURPRISES, Surprise
@@ -24,21 +26,21 @@ from banco.sessions.views import wording
 from banco.sessions.views.english import English
 from banco.sessions.views.level_progress import LevelProgress, is_ladder
 from banco.sessions.views.safe_text import line
-from banco.tui.output.styled.basics import DIM, GLOSS, HEADING, WARN, fitted, lines, styled
+from banco.tui.output.styled.basics import WARN, lines, styled
 from banco.tui.output.styled.panels import goal
-from banco.tui.screens.home.task_levels import level_line, score
+from banco.tui.screens.home import task_details
+from banco.tui.screens.home.task_levels import level_line, passes_of, score
 from banco.tui.widgets.dialogs.player_picker import pick_player
 from banco.tui.widgets.frame.fitted_text import TextPanel
 from banco.tui.widgets.frame.page import Pane
 from banco.tui.widgets.keys import bind, enter
 from banco.tui.widgets.lists.option_lists import BrowsingList, Row
 
-_SCORES_WIDTH = 16
 _ERRORS = {"full": "explain", "cause": "say only why", "code": "give a code", "none": "say nothing"}
 
 
 class TasksPane(Pane):
-    """The list of tasks, beside the chosen task's request and the options for playing it."""
+    """The list of tasks, beside what there is to know of the chosen one and the options for playing it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         enter("play", "play", "Play this task"),
@@ -54,6 +56,7 @@ class TasksPane(Pane):
         self._blind = self._reveal = False
         self._feedback: Feedback = "full"
         self._progress = LevelProgress()
+        self._tally_by_player: Callable[[Item], task_details.PlayerResults] | None = None
         self._surprise: Surprise | None = None
         self._list = BrowsingList(classes="panel main")
         self._list.border_title = "Tasks"
@@ -66,8 +69,8 @@ class TasksPane(Pane):
                 yield self._detail
                 with Container(id="choices"):
                     for action, label in self._choices().items():
-                        yield Button(label, name=action, compact=True, classes="choice")
-                    yield Button("⏎ Play", "primary", name="play", compact=True, classes="choice")
+                        variant: ButtonVariant = "primary" if action == "play" else "default"
+                        yield Button(label, variant, name=action, compact=True, classes="choice")
 
     def on_mount(self) -> None:
         self._fill()
@@ -77,9 +80,10 @@ class TasksPane(Pane):
         self._describe()
 
     def reload(self) -> None:
-        from banco.sessions.store.listing import tally
+        from banco.sessions.store.listing import tally, tally_by_player
 
         self._worlds = worlds()
+        self._tally_by_player = cache(partial(tally_by_player, self.banco.store))
         self.refresh_bindings()  # a demo may have changed the language
         self._progress.update(tally(self.banco.store, self._spec.name, self._surprise))
         self._fill()
@@ -87,7 +91,7 @@ class TasksPane(Pane):
     @property
     def _chosen(self) -> Scenario:
         option = self._list.highlighted_option
-        task = scenario(option.id if option and option.id else self._worlds[0].tasks[0].id)
+        task = scenario(option.id if option and option.id else self._worlds[0].task_ids[0])
         task = in_language_if_possible(task, self.banco.lang).with_feedback(self._feedback)
         return task.at_level(self._progress.level(task))
 
@@ -158,22 +162,23 @@ class TasksPane(Pane):
         self._list.border_title = f"Tasks · results{scope}" if scope else "Tasks"
         options, cursor = [], self._list.highlighted or 1
         for world in self._worlds:
-            options.append(Option(Row(partial(_heading, world.title or world.id, self._scored)), disabled=True))
-            options += [Option(Row(partial(self._row, Scenario(world, task))), task.id) for task in tasks_of(world)]
+            heading = partial(task_details.heading, world.title or world.id, self._scored)
+            options.append(Option(Row(heading), disabled=True))
+            options += [Option(Row(partial(self._row, id, title)), id) for id, title in titles_of(world).items()]
         self._list.set_options(options)
         self._list.highlighted = cursor
         self._describe()
 
-    def _row(self, base: Scenario, width: int) -> Content:
-        base = in_language_if_possible(base, self.banco.lang)  # at the lowest level, since any other must be generated
-        request = line(
-            English.of(base, self.banco.gloss or self.banco.lang == "en").request_gloss(base) or base.prompt, 300
-        )
-        twins = map(base.with_feedback, self._scored)
-        scores = [fitted(Content("  ") + score(self._progress, twin), _SCORES_WIDTH // 2) for twin in twins]
-        level = 0 if is_ladder(base) else self._progress.level(base)
-        title = Content.assemble((wording.task(base.task.id, level), "bold"), " ", request)
-        return Content.assemble(fitted(title, width - _SCORES_WIDTH), *scores)
+    def _row(self, task_id: str, title: str, width: int) -> Content:
+        """Draws a task's line. A task is imported only if it has no title, or a result or a level to show."""
+        level, scores = 0, [passes_of(0, 0)] * len(self._scored)
+        if not (title and self._progress.is_untouched(task_id)):
+            base = in_language_if_possible(scenario(task_id), self.banco.lang)  # another level would be generated
+            title = title or English.of(base, self.banco.gloss).request_gloss(base) or base.prompt
+            level = 0 if is_ladder(base) else self._progress.level(base)
+            scores = [score(self._progress, base.with_feedback(feedback)) for feedback in self._scored]
+        name = Content.assemble((wording.task(task_id, level), "bold"), "  ", line(title, 300))
+        return task_details.scored_row(name, scores, width)
 
     @on(OptionList.OptionHighlighted)
     def _describe(self) -> None:
@@ -182,14 +187,15 @@ class TasksPane(Pane):
             self._list.scroll_home(animate=False)
         self.query_one("#detail").border_title = styled(line(f"{wording.item(chosen.item)} · {chosen.env}"))
         self._detail.draw(self._drawing)
-        for button, label in zip(self.query(Button), self._choices().values(), strict=False):
+        self._detail.scroll_home(animate=False)
+        for button, label in zip(self.query(Button), self._choices().values(), strict=True):
             button.label = label
 
     def _choices(self) -> dict[str, Content | str]:
         """Returns the label of each option button, by the action that it runs."""
         no_key = styled(" no key", WARN) if self._spec.missing_key else ""
         twin = f"m twin: {feedback_name(self._feedback)}, errors {_ERRORS[self._feedback]}"
-        view = "u view: blind, as a model sees" if self._blind else "u view: open, with the diff"
+        view = "u view: blind, as a model sees" if self._blind else "u view: open, with the picture"
         if self.screen.has_class("-tiny"):
             twin, view = twin.partition(",")[0], view.partition(",")[0]
         chosen = self._chosen
@@ -203,25 +209,36 @@ class TasksPane(Pane):
             "surprise": f"* surprise: {self._surprise or 'none'}",
             "language": f"G language: {language}",
             "feedback": f"M feedback: {self._feedback}",
+            "play": styled(f"⏎ Play {self._what_enter_plays(chosen)}"),
         }
 
+    def _what_enter_plays(self, chosen: Scenario) -> str:
+        """Names the item and the player, as in "T2 L1 muto en, yourself, blind"."""
+        item = " ".join([wording.variant(chosen.item), wording.twin(chosen.item), self._surprise or ""]).strip()
+        who = "yourself" if self._spec.name == me() else f"by {wording.player(self._spec.name)}"
+        return f"{item}, {who}" + (", blind" if self._blind else "")
+
     def _drawing(self, width: int) -> Content:
-        """Draws the chosen task's request, with its levels and, if revealed, its goal."""
+        """Draws the chosen task's levels, request, results and world and, if revealed, its goal."""
         chosen = self._chosen
         try:
             problem = chosen.problem
         except BancoError as error:  # a user's own world may fail to generate a level
             return styled(error, WARN)
-        parts = [styled(chosen.prompt), Content(), styled(English.of(chosen, gloss=True).request_gloss(chosen), GLOSS)]
+        parts = [
+            task_details.request(chosen),
+            task_details.results(chosen, self._results(chosen), self._spec.name, self._scored, width),
+            task_details.world(chosen, self.banco.gloss, width),
+        ]
         try:
             chosen.with_surprise(self._surprise)
         except BancoError as error:
             parts.insert(0, styled(error, WARN))
         if self._reveal:
-            parts[:0] = [goal(problem, width, English.of(chosen, self.banco.gloss)), Content()]
-        return lines([level_line(self._progress, chosen), *parts] if is_ladder(chosen) else parts)
+            parts.insert(0, goal(problem, width, English.of(chosen, self.banco.gloss)))
+        text = Content("\n\n").join(parts)
+        return lines([level_line(self._progress, chosen), text]) if is_ladder(chosen) else text
 
-
-def _heading(title: str, scored: Sequence[Feedback], width: int) -> Content:
-    columns = "".join(f"  {feedback_name(feedback):<6}" for feedback in scored).rstrip()
-    return Content.assemble(fitted(styled(line(title), HEADING), width - _SCORES_WIDTH), (columns, DIM))
+    def _results(self, task: Scenario) -> task_details.PlayerResults:
+        """Returns every player's results on a task. There are none in the first frame, which waits for no database."""
+        return self._tally_by_player(replace(task.item, surprise=self._surprise)) if self._tally_by_player else {}

@@ -40,6 +40,7 @@ from banco.tui.widgets.review.mark_keys import ReviewKeys
 from banco.tui.widgets.review.page_export import save_sessions_page
 from banco.tui.widgets.review.selection import ReviewTarget
 from banco.tui.widgets.review.task_export import save_task_file
+from banco.tui.widgets.textual_internals import MarkedList
 
 _MAX_OTHERS = 200
 _MIN_WIDTH_FOR_COLUMNS = 72  # columns
@@ -69,7 +70,7 @@ class ReplayScreen(Stepper, ReviewKeys):
         self.pair = SideBySide(left, right)
         self._scenarios = [scenario_if_current(log) if self.pair.problem else None for log in self.pair.logs]
         self._raw = False
-        self._rows = OptionList(id="rows", classes="panel")
+        self._rows = MarkedList(id="rows", classes="panel")
         self._sides = TextPanel(title="left", id="left"), TextPanel(title="right", id="right")
 
     @classmethod

@@ -29,7 +29,7 @@ class TabBar(Static):
         labels = [name if self._choose else f"{number} {name}" for number, name in enumerate(self._names, 1)]
         tight = 0 < self.size.width < len("   ".join(labels)) + 2
         for index, name in enumerate(self._names):
-            style = "bold $text-primary on $primary 25%" if name.lower() == chosen else "$foreground 60%"
+            style = "bold reverse $text-primary" if name.lower() == chosen else "$foreground 60%"
             label = labels[index] if tight else f" {labels[index]} "
             action = f"choose({index})" if self._choose else f"screen.tab('{name.lower()}')"
             tabs.append(Content.from_markup(f"[@click={action}][{style}]{label}[/][/]"))

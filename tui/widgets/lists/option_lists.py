@@ -10,7 +10,7 @@ from textual.style import Style
 from textual.visual import RenderOptions, Visual
 from textual.widgets import OptionList
 
-from banco.tui.widgets.textual_internals import press_now
+from banco.tui.widgets.textual_internals import MarkedList, press_now
 
 
 class Row(Visual):
@@ -39,7 +39,7 @@ class Menu(OptionList):
         self.scroll_to_highlight()
 
 
-class BrowsingList(OptionList):
+class BrowsingList(MarkedList):
     """A list that leaves Enter to the panel around it. A click moves the cursor, and a double click acts as Enter.
 
     A priority binding on the panel would also work, but it would overtake arrow keys that are not yet handled.

@@ -13,5 +13,17 @@ INDEX = {
     },
     "magazzino-scala": {"M9": "m9_most_orders"},
 }
+TITLES = {
+    "M1": "Ship a customer's order",
+    "M2": "Answer a customer who is waiting",
+    "M3": "Restock what is running low",
+    "M4": "Ship an order, then restock",
+    "M5": "Buy for a trade fair",
+    "M6": "Buy to a deadline and a budget",
+    "M7": "Ship an order, or reorder for it",
+    "M8": "Ship for several customers",
+    "M9": "Ship as many orders as possible",
+}
+"""Each task's title. It may say what the request asks, and never what makes it hard or what the answer is."""
 FINGERPRINTS = {"magazzino-it": "5aa07bd7a847", "magazzino-scala": "46f743865c50"}
 """Each environment's `World.fingerprint`, written out so that no task is imported for it. A test checks them."""

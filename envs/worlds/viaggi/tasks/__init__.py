@@ -20,6 +20,31 @@ INDEX = {
 }
 """For each environment, its tasks' ids and the modules that hold them."""
 
+TITLES = {
+    "X1": "Book a direct flight by a set time",
+    "X2": "Book a return trip with a hotel",
+    "X3": "Book a flight, with a dollar limit",
+    "X4": "Book the cheapest flight",
+    "X5": "Book a flight for three",
+    "X6": "Book a hotel by stars and price",
+    "X7": "Book a flight early in the month",
+    "X8": "Book a one-way flight",
+    "V1": "Book a seat on a flight",
+    "V2": "Book a direct flight",
+    "V3": "Book a flight by arrival",
+    "V4": "Book a flight by departure",
+    "V5": "Book a flight by airline",
+    "V6": "Book a hotel",
+    "H1": "Book a direct flight by departure",
+    "H2": "Book a direct flight by airline",
+    "H3": "Book a return trip",
+    "H4": "Book a flight and a hotel",
+    "H5": "Book a flight for two",
+    "H6": "Book a direct flight by price",
+    "X9": "Book a tour of several cities",
+}
+"""Each task's title. It may say what the request asks, and never what makes it hard or what the answer is."""
+
 FINGERPRINTS = {
     "viaggi-xhard": "6f7504a55c6e",
     "viaggi-base": "863d47df6ce7",
