@@ -18,7 +18,7 @@ async def test_home_shows_ones_own_results_and_starts_the_chosen_twin(store):
     played_by("oracle", "M2", store)
     async with running() as ui:
         await ui.sees("✓ 1/1")
-        assert "✓ 1/1" in row(ui, "│ M7 ") and "✗ 0/1" in row(ui, "│ M1 ") and "1/1" not in row(ui, "│ M2 ")
+        assert "✓ 1/1" in row(ui, "│ M7 ") and "✗ 0/1" in row(ui, "│▌M1 ") and "1/1" not in row(ui, "│ M2 ")
         await ui.press("down", "m", "u", "enter")
         assert (ui.log.item.env, ui.log.item.task, ui.log.provenance.blind) == ("magazzino-muto-it", "M2", True)
 
