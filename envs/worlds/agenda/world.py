@@ -7,10 +7,11 @@ from banco.envs.contract.call import Call, call
 from banco.envs.contract.lazy_tasks import LazyTasks
 from banco.envs.contract.names import People
 from banco.envs.contract.state import Record, State
-from banco.envs.contract.templates import spell
-from banco.envs.contract.world import Grid, World
+from banco.envs.contract.world import World
 from banco.envs.worlds.agenda import tasks
-from banco.envs.worlds.agenda.state import DATA, QUARTER, bands, build, clashes, clock, describe, duration, span
+from banco.envs.worlds.agenda.knowledge import learn
+from banco.envs.worlds.agenda.picture import picture
+from banco.envs.worlds.agenda.state import DATA, build, clashes, describe, duration, span
 from banco.envs.worlds.agenda.tools import TEXT, TOOLS, prenota, sposta
 
 _STALE_ID = "A00"
@@ -68,23 +69,6 @@ def repair_by_moving(state: State, goal: State) -> list[Call]:
     return [*moves, *repair(state, goal)]
 
 
-def week_grid(state: State) -> Grid:
-    """Returns the week as a grid, with a column for each day and a row for each quarter hour."""
-    days = list(state["giorni"])
-
-    def cell(day: str, start: int) -> str:
-        for appointment in clashes(state, day, (start, start + QUARTER)):
-            return f"▌{appointment['id']} {appointment['cliente']}" if appointment["ora"] == clock(start) else "▌"
-        return ""
-
-    rows = [
-        [clock(start), *(cell(day, start) for day in days)]
-        for opening, closing in bands(state)
-        for start in range(opening, closing, QUARTER)
-    ]
-    return Grid(["", *(spell(date.fromisoformat(day), "giorno n") for day in days)], rows)
-
-
 def base_world() -> World:
     return World(
         id="agenda-it",
@@ -100,7 +84,9 @@ def base_world() -> World:
         describe=describe,
         stale=stale,
         repair=repair,
-        grid=week_grid,
+        picture=picture,
+        given=("giorni", "fasce"),
+        learn=learn,
     )
 
 

@@ -10,6 +10,8 @@ from banco.envs.contract.state import State
 from banco.envs.contract.tools import Tool
 from banco.envs.contract.world import World, irreparable
 from banco.envs.worlds.viaggi import tasks
+from banco.envs.worlds.viaggi.knowledge import learn
+from banco.envs.worlds.viaggi.picture import picture
 from banco.envs.worlds.viaggi.state import DATA, build, describe
 from banco.envs.worlds.viaggi.tools import SEARCH_AND_BOOK, TEXT, TOOLS, prenota_hotel, prenota_volo
 
@@ -42,6 +44,8 @@ def _world(id: str, title: str, tools: Sequence[Tool]) -> World:
         describe=describe,
         stale=_taken_by_someone_else,
         repair=irreparable,
+        picture=picture,
+        learn=learn,
     )
 
 

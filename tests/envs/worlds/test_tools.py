@@ -109,12 +109,6 @@ def test_a_day_is_listed_by_time():
     assert list(day) == ["esito", "data", "appuntamenti"]
 
 
-def test_the_week_grid_draws_each_appointment_over_its_quarters():
-    grid = AGENDA.grid(AGENDA.start)
-    assert (grid.columns[1], len(grid.rows)) == ("lunedì 6", 32)
-    assert [row[1] for row in grid.rows[:5]] == ["▌A01 Anna Ferri", "▌", "▌", "▌", ""]
-
-
 def test_a_move_may_overlap_its_own_old_time():
     assert result(AGENDA, move("A04", MON, "15:15"))["fine"] == "16:15"
 
