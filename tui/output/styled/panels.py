@@ -28,6 +28,10 @@ from banco.tui.output.styled.basics import (
     styled,
 )
 
+RULES = "$foreground 75%"
+_ROWS_FOR_PLAYING = 13
+"""The header, the footer, and a tools panel that shows a form of four fields."""
+
 
 def identity(debugger: Debugger, blind: bool) -> Content:
     """Draws the header's left side: the item and the player. A blind view names no item."""
@@ -66,6 +70,21 @@ def request(scenario: Scenario, gloss: bool, width: int, english_first: bool = F
     return lines(at_commas(row, width) if row.plain.startswith("- ") else row for row in rows)
 
 
+def rows_for_rules(screen_height: int, request_rows: int) -> int:
+    """Returns how many rows the rules may take, so that a tool's form still fits under them."""
+    return max(screen_height - request_rows - _ROWS_FOR_PLAYING, 2)
+
+
+def rules(log: Log, scenario: Scenario, gloss: bool, width: int, height: int, title: str = "Rules") -> list[Content]:
+    """Draws the system prompt as wrapped rows. With a gloss, the English stands alone unless both fit in `height`."""
+    heading, own = styled(f"{title}: ", HEADING), styled(log.brief.system, RULES, MAX_SHOWN)
+    rows = (heading + own).wrap(width)
+    if log.brief.system != scenario.system or not (english := English.of(scenario, gloss).system_gloss(scenario)):
+        return rows
+    both = rows + styled(english, GLOSS).wrap(width)
+    return both if len(both) <= height else (heading + styled(english, f"italic {RULES}")).wrap(width)
+
+
 def state_diff(
     problem: Problem, steps: Sequence[Step], would: Step | None, reveal: bool, view: calls.View, width: int
 ) -> Content:
@@ -97,6 +116,12 @@ def accepted_actions(session: Session, steps: Sequence[Step], width: int, none: 
     tools = session.scenario.edition.tools_by_name
     writes = [hanging(calls.call(step.call), width, "✓ ") for step in steps if step.ok and tools[step.call.tool].writes]
     return lines(writes) if writes else styled(none, DIM)
+
+
+def concealed(session: Session, steps: Sequence[Step], width: int) -> Content:
+    """Draws what stands in for the state diff while it would tell a person what a surprise really did."""
+    note = styled("With a surprise, the changes are hidden until the verdict, or x.", DIM)
+    return Content("\n\n").join([note, _section("Your actions", accepted_actions(session, steps, width))])
 
 
 def brief(

@@ -1,27 +1,32 @@
 """The layout of the play screen, and the keys that change only what is shown."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Container, Horizontal, Vertical
 from textual.content import Content
+from textual.widget import Widget
 from textual.widgets import Button, Static
 
 from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.edition import gloss_of
+from banco.envs.contract.problem import Problem
 from banco.sessions.core.languages import in_other_language
-from banco.sessions.core.log import Log
+from banco.sessions.core.log import Log, Step
 from banco.sessions.core.marks import is_reviewed
 from banco.sessions.debugging.debugger import Debugger
+from banco.sessions.views.picture import picture_of
 from banco.sessions.views.safe_text import line
 from banco.tui.output.styled import panels, state
 from banco.tui.output.styled.basics import ACCENT, DIM, WARN, dotted, styled
 from banco.tui.output.styled.calls import View, mark
 from banco.tui.output.styled.marks import KEYS
 from banco.tui.screens.play.live import LiveReply
-from banco.tui.screens.play.request import Request
+from banco.tui.screens.play.request import Request, Rules
+from banco.tui.screens.play.state_panel import StatePanel
 from banco.tui.widgets.dialogs.basic import TextDialog
 from banco.tui.widgets.forms.tool_panel import ToolPanel
 from banco.tui.widgets.frame.fitted_text import TextPanel
@@ -29,19 +34,34 @@ from banco.tui.widgets.frame.footer import KeyFooter
 from banco.tui.widgets.frame.page import Page
 from banco.tui.widgets.frame.tab_bar import TabBar
 from banco.tui.widgets.keys import SCROLLING, bind, tabs
+from banco.tui.widgets.lists.pinned import Pinned
 from banco.tui.widgets.lists.transcript import Transcript
 
 if TYPE_CHECKING:
     from banco.sessions.store.search.hits import Hit
 
 PANELS = ("Tools", "Feedback", "State")
+_SMALLEST_PICTURE = 5
+_ROWS_FOR_RESULTS = 9
+"""What the feedback panel, and each pinned result, keeps for itself while a person plays."""
+
+
+class _Stage(Container):
+    """Holds the state and feedback panels, and says when the room that they share has changed."""
+
+    def __init__(self, *children: Widget, resized: Callable[[], None]) -> None:
+        super().__init__(*children, id="stage")
+        self._resized = resized
+
+    def on_resize(self) -> None:
+        self._resized()
 
 
 class Board(Page):
     """Shows a debugger's session in three panels: tools, feedback and state. Subclasses add the keys that act on it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        *bind("back", "forward", "raw", "world", "reveal", show=False),
+        *bind("back", "forward", "raw", "world", "reveal", "changes", "pin", show=False),
         *tabs(*PANELS),
         *SCROLLING,
     ]
@@ -51,15 +71,40 @@ class Board(Page):
     def __init__(self, debugger: Debugger) -> None:
         super().__init__()
         self.debugger = debugger
-        self.running = self._raw = self._reveal = False
+        self.running = self._raw = self._reveal = self._list_changes = False
         self._gloss = gloss_of(self.scenario.world, self.scenario.lang)
         self.tools = ToolPanel(self.scenario.edition.tools, mark_writes=not self.blind, gloss=self._gloss)
         self.transcript = Transcript("Start. v shows the system prompt, ? every key.", id="feedback")
         self.transcript.border_title = "Feedback"
-        self.live, self._request = LiveReply(), Request()
-        self._state, self._diagnosis = TextPanel(title="State diff", id="state"), TextPanel(id="diagnosis")
+        self.pinned = Pinned(self.transcript, "Pinned · P unpins")
+        self.live, self._request, self._rules = LiveReply(), Request(), Rules()
+        self._state, self._diagnosis = StatePanel(), TextPanel(id="diagnosis")
+        middle = Vertical(self.transcript, self.live, id="middle")
+        self._stage = _Stage(middle, self._state, resized=self._draw_state)
         self._tabs = TabBar(PANELS)
-        self.update_classes({"-by-hand": self._playable, f"-on-{self._main_panel}": True}, update=False)
+        self.update_classes({**self._layout_classes, f"-on-{self._main_panel}": True}, update=False)
+
+    @property
+    def _layout_classes(self) -> dict[str, bool]:
+        return {"-by-hand": self._playable, "-picture": self._shows_picture}
+
+    @property
+    def _has_picture(self) -> bool:
+        return self.scenario.world.picture is not None and not self.blind
+
+    @property
+    def _shows_picture(self) -> bool:
+        return self._has_picture and not self._list_changes
+
+    @property
+    def _conceals(self) -> bool:
+        """Whether a person is playing who has not asked to be told more than they have read."""
+        return self._playable and self.debugger.spec.is_person and not self._reveal
+
+    @property
+    def _hides_surprise(self) -> bool:
+        """Whether every change is hidden. Hiding only those after the surprise would show which ko it was."""
+        return self._conceals and self.debugger.log.item.surprise is not None
 
     @property
     def _playable(self) -> bool:
@@ -84,13 +129,12 @@ class Board(Page):
 
         A person who is playing is not told of wrong calls unasked, as that would reveal the trap.
         """
-        hide_judgement = self._playable and self.debugger.spec.is_person and not self._reveal
         return View(
             raw=self._raw,
             withheld=self._reveal and not self.blind,
-            judged=not self.blind and not hide_judgement,
-            marks=not self.blind and not hide_judgement,
-            changes=not self.blind and not self.has_class("-wide"),  # where the state panel is behind a tab
+            judged=not self.blind and not self._conceals,
+            marks=not self.blind and not self._conceals,
+            changes=not (self.blind or self._hides_surprise or self.has_class("-wide")),  # the diff is behind a tab
             gloss=self.banco.gloss and not self.blind,
             scenario=self.scenario,
         )
@@ -98,11 +142,11 @@ class Board(Page):
     def compose(self) -> ComposeResult:
         yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
         yield self._request
+        yield self._rules
         yield self._tabs
         with Horizontal(id="panels"):
             yield self.tools
-            yield Vertical(self.transcript, self.live, id="middle")
-            yield self._state
+            yield self._stage
         with Vertical(id="verdict", classes="panel"):
             yield self._diagnosis
             yield Horizontal(classes="buttons")
@@ -136,14 +180,18 @@ class Board(Page):
         """Brings every panel up to date with the session."""
         debugger, log, blind = self.debugger, self.debugger.log, self.blind
         view, playable, (width, height) = self._view, self._playable, self.app.size
-        self.set_class(playable, "-by-hand")
+        self.update_classes(self._layout_classes)
         self.query_one("#identity", Static).update(panels.identity(debugger, blind))
         self.query_one("#status", Static).update(panels.status(debugger, self.running, self.has_class("-tiny")))
         request_height = max(height // (6 if log.verdict else 3), 2)
         self._request.show(debugger.log, self.scenario, view.gloss, max(width - 2, 8), request_height)
+        if playable:
+            rules_height = panels.rows_for_rules(height, self._request.rows)
+            self._rules.show(log, self.scenario, view.gloss, max(width - 2, 8), rules_height)
         self.tools.show(playable, view.gloss, log.steps)
         self.transcript.show(debugger.session, view)
-        self._state.border_title = "Your actions" if blind else "State diff"
+        self.pinned.show(debugger.session, view)
+        self.transcript.border_title = self._feedback_title()
         self._draw_state()
         verdict = self.query_one("#verdict")
         verdict.display = log.end is not None and (log.end != "interrupted" or not debugger.by_hand)
@@ -157,6 +205,13 @@ class Board(Page):
         verdict.border_subtitle = dotted(reviewed, self._what_next())
         self._diagnosis.draw(partial(state.diagnosis, log))
         self.refresh_bindings()
+
+    def _feedback_title(self) -> Content:
+        """Returns the feedback panel's title. For a person it names two keys, as there may be no tab bar to do so."""
+        if not self._playable or self.has_class("-tiny"):
+            return Content("Feedback")
+        third = "your actions" if self.blind else "picture" if self._shows_picture else "state"
+        return dotted("Feedback", styled("P pin", DIM), "" if self.has_class("-wide") else styled(f"3 {third}", DIM))
 
     def _what_next(self) -> str:
         """Says how a session that has stopped can go on or, if it cannot, gives its id."""
@@ -173,14 +228,49 @@ class Board(Page):
 
     def _draw_state(self) -> None:
         """Draws the state panel and the feedback panel's subtitle for the entry under the cursor."""
-        session, place = self.debugger.session, self.transcript.place
-        steps, at_end = session.log.steps[: place.calls], self.transcript.at_end
+        session = self.debugger.session
+        steps = session.log.steps[: self.transcript.place.calls]
         if self.blind:
-            self._state.draw(partial(panels.accepted_actions, session, steps))
+            self._state.show_text("Your actions", "", partial(panels.accepted_actions, session, steps))
         else:
-            preview = session.preview() if at_end and session.pending else None
+            preview = session.preview() if self.transcript.at_end and session.pending else None
             problem = session.trace.effects[len(steps) - 1].problem if steps else self.scenario.problem
-            self._state.draw(partial(panels.state_diff, problem, steps, preview, self._reveal, self._view))
+            if self._shows_picture:
+                self._draw_picture(problem, steps, preview)
+            else:
+                diff = partial(panels.state_diff, problem, steps, preview, self._reveal, self._view)
+                drawing = partial(panels.concealed, session, steps) if self._hides_surprise else diff
+                self._state.show_text("State diff", "= picture" if self._has_picture else "", drawing)
+        self._draw_subtitle(steps)
+
+    def _draw_picture(self, problem: Problem, steps: Sequence[Step], preview: Step | None) -> None:
+        """Draws the picture above the feedback if there is room for both, or alone if the State tab is chosen."""
+        room, alone, view = self._stage.size.height, self.has_class("-on-state"), self._view
+        height = room if alone else self._picture_height(room)
+        self.set_class(height < _SMALLEST_PICTURE, "-no-room")
+        if height < _SMALLEST_PICTURE and not alone:
+            return
+        picture = picture_of(
+            self.scenario,
+            steps,
+            pending=preview.call if preview else None,
+            goal=self._reveal,
+            only_read=self._conceals,
+        )
+        if picture:
+            title = dotted("State", "what you have read" if self._conceals else state.standing(steps))
+            goal = partial(panels.goal, problem, english=view.english) if self._reveal else None
+            hint = f"{'2 feedback' if alone else '3 enlarge'} · = changed fields"
+            self._state.show_picture(title, hint, picture, goal, height, fill=alone)
+
+    def _picture_height(self, room: int) -> int:
+        """Returns the picture's share of `room` rows. A person's results come first, since they work from them."""
+        if self._playable and not self._reveal:
+            return min(room // 2, room - _ROWS_FOR_RESULTS * (1 + len(self.pinned.numbers)))
+        return room * 2 // 3 if self._reveal and self.has_class("-tall") else (room + 1) // 2
+
+    def _draw_subtitle(self, steps: Sequence[Step]) -> None:
+        session, place, at_end = self.debugger.session, self.transcript.place, self.transcript.at_end
         if not at_end:
             note = styled(f"rewound to turn {place.turns}", WARN)
         elif self.debugger.stopped_at:
@@ -196,6 +286,12 @@ class Board(Page):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.blind and action in ("gloss", "world", "reveal", "language"):
             return False
+        if action == "changes":
+            return self._has_picture
+        if action == "pin":
+            return bool(self.debugger.log.steps)
+        if action in ("compare", "page", "save_task") and self._hides_surprise:  # each shows what really happened
+            return False
         if action == "language":
             return in_other_language(self.scenario) is not None
         return action != "gloss" or self._gloss is not None
@@ -204,6 +300,8 @@ class Board(Page):
         self.update_classes({f"-on-{panel.lower()}": panel.lower() == name for panel in PANELS})
         self._tabs.select(name)
         self.set_focus({"tools": self.tools.list, "feedback": self.transcript, "state": self._state}[name])
+        if self._shows_picture:
+            self._draw_state()
 
     def action_back(self) -> None:
         self.transcript.scrub(-1)
@@ -212,7 +310,10 @@ class Board(Page):
         self.transcript.scrub(+1)
 
     def action_read_request(self, by: int) -> None:
-        self._request.move(by)
+        """Scrolls the request and, once that has reached its end, the rules."""
+        first, second = (self._request, self._rules)[::by]
+        if not first.move(by):
+            second.move(by)
 
     def action_read(self, pages: int) -> None:
         """Scrolls by whole pages: the state or the diagnosis if it has the focus, and otherwise the feedback."""
@@ -230,6 +331,18 @@ class Board(Page):
         self._raw = not self._raw
         self.redraw()
 
+    def action_changes(self) -> None:
+        self._list_changes = not self._list_changes
+        self.redraw()
+        if self._list_changes and not self.has_class("-wide"):
+            self.action_tab("state")
+        elif self.has_class("-on-state"):
+            self.focus_main()
+
+    def action_pin(self) -> None:
+        self.pinned.toggle()
+        self.redraw()
+
     def action_reveal(self) -> None:
         self._reveal = not self._reveal
         self.redraw()
@@ -237,6 +350,9 @@ class Board(Page):
             self.action_tab("state")
 
     def action_world(self) -> None:
+        if self._conceals:
+            self.notify("While you play you see only what you have read. Press x first, to reveal the rest.")
+            return
         call_count = self.transcript.place.calls
         world_state = self.debugger.session.trace.state_after(call_count)
         title = f"The state after call {call_count}" if call_count else "The state at the start"

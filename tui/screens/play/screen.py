@@ -104,7 +104,7 @@ class PlayScreen(PlayerKeys, AnalysisKeys):
             **dict.fromkeys(_ANALYSIS, bool(session.log.attempts)),
             "where_lost": session.log.outcome is False,
         }
-        return allowed.get(action, super().check_action(action, parameters))
+        return allowed.get(action, True) and super().check_action(action, parameters)
 
     def action_close(self) -> None:
         self.tools.before_leaving(self._leave)

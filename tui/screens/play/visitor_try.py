@@ -39,7 +39,7 @@ class TryScreen(Board):
             "compare": bool(session.log.attempts),
             "twin": session.over or not session.log.attempts,
         }
-        return self.banco.offers(action) and allowed.get(action, super().check_action(action, parameters))
+        return self.banco.offers(action) and allowed.get(action, True) and super().check_action(action, parameters)
 
     def on_tool_panel_sent(self, turn: ToolPanel.Sent) -> None:
         if self.debugger.can_act:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal, VerticalScroll
+from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Static
 
@@ -24,6 +24,7 @@ from banco.tui.widgets.dialogs.modal import AnswerScreen
 from banco.tui.widgets.forms.labels import FormLabels
 from banco.tui.widgets.forms.tool_panel import ToolPanel
 from banco.tui.widgets.frame.fitted_text import TextPanel
+from banco.tui.widgets.lists.pinned import Pinned
 from banco.tui.widgets.lists.transcript import Transcript
 
 _PANELS = {"request": "request", "tools": "tools", "feedback": "responses"}
@@ -73,8 +74,9 @@ class Desk(AnswerScreen[None]):
             labels=FormLabels(**self._texts.form),
             gloss=gloss_of(session.scenario.world, session.scenario.lang),
         )
-        self._transcript = Transcript(f"{words['rules']}: {session.log.brief.system}", id="feedback")
+        self._transcript = Transcript(words["no_responses"], id="feedback")
         self._transcript.border_title = words["responses"]
+        self._pinned = Pinned(self._transcript, words["pinned"])
         self._actions = TextPanel(title=words["actions"], id="actions")
 
     @property
@@ -91,18 +93,36 @@ class Desk(AnswerScreen[None]):
                 yield Button(words[label], id=f"to-{panel}", compact=True, action=f"screen.panel({panel!r})")
             yield Static(f"F4 {words['switch']}")
         yield Static(id="hint")
-        request = panels.request(self.session.scenario, self._gloss, self.app.size.width - 4)
-        yield VerticalScroll(Static(request), id="request")
-        yield Horizontal(self.tools, self._transcript, self._actions, id="desk")
+        yield VerticalScroll(Static(), id="request")
+        yield VerticalScroll(Static(), id="rule-text", can_focus=False)
+        yield Horizontal(self.tools, Vertical(self._transcript, id="middle"), self._actions, id="desk")
         with Horizontal(classes="buttons", id="offer"):
-            for key, action in (("F1", "instructions"), ("F2", "rules"), ("F3", "pause")):
+            for key, action in (("F1", "instructions"), ("F2", "rules"), ("F3", "pause"), ("F5", "pin")):
                 yield Button(f"{key} {words[action]}", id=action, compact=True, action=f"screen.{action}")
 
     def on_mount(self) -> None:
+        self._show_request()
         self._show()
         if self._draft:
             self.tools.restore(self._draft)
         self.action_panel("request" if self._one_panel else "tools")
+
+    def on_resize(self) -> None:
+        self._show_request()
+
+    def _show_request(self) -> None:
+        """Shows the request and the rules under it. Each scrolls if it is too long for its share of the screen."""
+        scenario, (width, height) = self.session.scenario, self.app.size
+        width, height = max(width - 3, 8), height - bool(self._hints)
+        request = panels.request(scenario, self._gloss, width).wrap(width)
+        request_rows = min(len(request), height // 3)
+        rules_rows = height if self._one_panel else panels.rows_for_rules(height, request_rows)
+        rules = panels.rules(self.session.log, scenario, self._gloss, width, rules_rows, self._texts.desk["rules"])
+        if self._one_panel:  # they have a panel to themselves, and scroll together
+            request, request_rows = [*request, Content(), *rules], height
+        for name, rows, most in (("request", request, request_rows), ("rule-text", rules, rules_rows)):
+            self.query_one(f"#{name}").styles.max_height = most
+            self.query_one(f"#{name} Static", Static).update(lines(rows))
 
     def on_screen_resume(self) -> None:
         if self.session.over:
@@ -150,6 +170,10 @@ class Desk(AnswerScreen[None]):
         title, text = self._texts.titles["instructions"], self._texts.messages["instructions"]
         self.app.push_screen(Card(self._texts, title, text, {"back": "back"}))
 
+    def action_pin(self) -> None:
+        self._pinned.toggle()
+        self._show()
+
     def action_pause(self) -> None:
         self._keep(self.tools.draft)
         self._pause()
@@ -159,6 +183,7 @@ class Desk(AnswerScreen[None]):
         self.query_one("#status", Static).update(words["turn_of"].format(turn=len(log.turns) + 1, limit=log.max_turns))
         self.tools.show(playable=True, gloss=self._gloss, seen=log.steps)
         self._transcript.show(self.session, _view(log))
+        self._pinned.show(self.session, _view(log))
         self._actions.draw(partial(panels.accepted_actions, self.session, log.steps, none=words["no_actions"]))
         hint = self.query_one("#hint", Static)
         hint.display = bool(self._hints)
