@@ -256,6 +256,7 @@ class Board(Page):
             pending=preview.call if preview else None,
             goal=self._reveal,
             only_read=self._conceals,
+            english=view.gloss,
         )
         if picture:
             title = dotted("State", "what you have read" if self._conceals else state.standing(steps))

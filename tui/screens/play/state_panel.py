@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from banco.sessions.views.picture import Picture
-from banco.tui.output.styled.basics import lines
+from banco.tui.output.styled.basics import DIM, lines, styled
 from banco.tui.output.styled.picture import draw
 from banco.tui.widgets.frame.fitted_text import Drawing, TextPanel
 
@@ -34,6 +34,8 @@ class StatePanel(TextPanel):
             texts = [below(width)] if below else []
             text_rows = sum(len(text.wrap(width)) for text in texts)
             drawn = draw(picture, width, max(rows - text_rows, min(rows, _FEWEST_PICTURE_ROWS)))
+            if not picture.charts:
+                drawn = styled("Nothing to draw yet.", DIM)
             if not fill:
                 self._tallest = max(self._tallest, drawn.plain.count("\n") + 1 + text_rows)
                 self._set_height(min(self._tallest, rows) + BORDER_ROWS)
