@@ -129,12 +129,13 @@ class Board(Page):
 
         A person who is playing is not told of wrong calls unasked, as that would reveal the trap.
         """
+        state_in_sight = self._shows_picture or self.has_class("-wide")
         return View(
             raw=self._raw,
             withheld=self._reveal and not self.blind,
             judged=not self.blind and not self._conceals,
             marks=not self.blind and not self._conceals,
-            changes=not (self.blind or self._hides_surprise or self.has_class("-wide")),  # the diff is behind a tab
+            changes=not (self.blind or self._hides_surprise or state_in_sight),
             gloss=self.banco.gloss and not self.blind,
             scenario=self.scenario,
         )
@@ -268,7 +269,9 @@ class Board(Page):
         """Returns the picture's share of `room` rows. A person's results come first, since they work from them."""
         if self._playable and not self._reveal:
             return min(room // 2, room - _ROWS_FOR_RESULTS * (1 + len(self.pinned.numbers)))
-        return room * 2 // 3 if self._reveal and self.has_class("-tall") else (room + 1) // 2
+        if self.has_class("-tall"):
+            return room * 2 // 3 if self._reveal else room * 3 // 5
+        return room * 2 // 3 if self.debugger.log.end else (room + 1) // 2
 
     def _draw_subtitle(self, steps: Sequence[Step]) -> None:
         session, place, at_end = self.debugger.session, self.transcript.place, self.transcript.at_end
