@@ -40,6 +40,6 @@ def _import(file):
 
 def _open(file):
     with Terminal(BANCO, "open", file.stem, "--db", file.with_suffix(".db")) as terminal:
-        seconds = terminal.shows("failed", "Since the start", "? help")
+        seconds = terminal.shows("failed", "changed fields", "? help")
         status = Path(f"/proc/{terminal.process.pid}/status").read_text()
     return Cost(seconds, int(status.partition("VmHWM:")[2].split()[0]) / 1024)

@@ -16,6 +16,7 @@ TINY = (48, 24)
 async def test_a_person_is_not_told_of_a_wrong_call_before_asking_or_finishing():
     async with playing("M8") as ui:
         assert "on track" not in ui.text
+        await ui.press("=")
         await ui.call("evadi_ordine", "ORD-105")
         assert "giacenza 5 → 2" in ui.text and "wrong" not in ui.text and "lost" not in ui.text
         await ui.press("x")
@@ -89,6 +90,6 @@ async def test_a_long_session_is_drawn_only_where_it_is_looked_at(store):
         await ui.settle()
         assert "RIO-251" in ui.text and "│ … " not in ui.text
         transcript.highlighted = 60
-        await ui.settle()
+        await ui.press("=")
         assert "60 ✓ ok" in ui.text
         assert ui.app.screen.query_one("#state").children[0].render().plain.endswith("… 10 more")

@@ -20,6 +20,7 @@ async def test_stop_before_a_wrong_write_see_its_effect_edit_it_and_go_on(store)
             await ui.press("b", "down", "down", "space", "enter")
             await ui.go("r")
             assert "stopped before a call that would be wrong" in ui.text
+            await ui.press("=")
             assert "giacenza 5 → 2" in ui.text and not store.load(ui.log.id).steps
             await ui.press("e")
             assert ui.app.focused.value == "ORD-105"
@@ -72,6 +73,7 @@ async def test_an_edit_given_up_changes_nothing_and_another_player_can_finish():
 async def test_rewind_fork_into_muto_and_see_the_tree(store):
     parent = played_by("hasty", "M2", store)
     async with running(lambda app: app.open_session(parent.id)) as ui:
+        await ui.press("=")
         assert "RIO-001" in ui.text.split("Since the start")[1]
         await ui.press("left", "left", "left")
         assert "rewound to turn 2" in ui.text and "no change" in ui.text.split("Since the start")[1]

@@ -12,7 +12,9 @@ from tests.tui.driving import SMALL, WIDE, playing, running
 async def test_a_person_falls_into_m8_and_sees_the_stock_change(size, store):
     async with playing("M8", size=size) as ui:
         await ui.call("evadi_ordine", "ord-105")
+        await ui.press("=")
         assert "MAC-06 giacenza 5 → 2" in ui.text
+        await ui.press("1")
         assert len(store.load(ui.log.id).turns) == 1
         await ui.call("evadi_ordine", "ORD-106")
         assert "✗ ko" in ui.text and "disponibili 2" in ui.text
@@ -92,7 +94,8 @@ async def test_gloss_json_brief_state_and_help_are_a_key_away():
         await ui.call("elenco_servizi")
         await ui.press("g", "j")
         assert "Book a consultation" in ui.text and '{"esito": "ok"' in ui.text
-        for key, shown in (("v", "dalle 09:00 alle 13:00"), ("w", "A01 Anna Ferri"), ("?", "End the session")):
+        await ui.press("x")
+        for key, shown in (("v", "dalle 09:00 alle 13:00"), ("w", "Anna Ferri"), ("?", "End the session")):
             await ui.press(key)
             assert shown in ui.text
             await ui.press("escape")

@@ -129,7 +129,7 @@ class Board(Page):
 
         A person who is playing is not told of wrong calls unasked, as that would reveal the trap.
         """
-        state_in_sight = self._shows_picture or self.has_class("-wide")
+        state_in_sight = self.has_class("-wide") or (self._shows_picture and not self.has_class("-tiny"))
         return View(
             raw=self._raw,
             withheld=self._reveal and not self.blind,
@@ -267,6 +267,8 @@ class Board(Page):
 
     def _picture_height(self, room: int) -> int:
         """Returns the picture's share of `room` rows. A person's results come first, since they work from them."""
+        if self.has_class("-tiny"):
+            return 0
         if self._playable and not self._reveal:
             return min(room // 2, room - _ROWS_FOR_RESULTS * (1 + len(self.pinned.numbers)))
         if self.has_class("-tall"):
