@@ -15,7 +15,7 @@ from banco.sessions.core.log import Log, Player
 from banco.sessions.core.setup import MAX_SHOWN
 from banco.sessions.reports.outcome_groups import OutcomeGroup
 from banco.sessions.store.database import Store
-from banco.sessions.views import comparison, cost_plot, glossary, levels, mistakes, session, transcript
+from banco.sessions.views import comparison, cost_plot, glossary, levels, mistakes, session, session_pictures, transcript
 from banco.sessions.views import tables as report_tables
 from banco.sessions.views import wording as words
 from banco.sessions.views.aligned_sessions import AlignedSessions
@@ -23,7 +23,9 @@ from banco.sessions.views.english import English
 from banco.sessions.views.report import Document
 from banco.sessions.views.report_details import ReportDetails, meanings
 from banco.sessions.views.safe_text import cell, line, safe
+from banco.tui.output.chart_parts import legend_keys
 from banco.tui.output.html import plot_labels, redaction
+from banco.tui.output.html.picture import ChartLayout
 
 _LONG_CELL = 24
 """A cell with more characters than this is prose, which is left-aligned and may wrap anywhere."""
@@ -93,6 +95,7 @@ def of_sessions(logs: Sequence[Log]) -> str:
         title=aligned.title,
         played=_dates(log.started for log in logs),
         aligned=aligned,
+        pictures=[session_pictures.at_calls(*side) for side in zip(aligned.scenarios, logs, strict=True)],
         terms=glossary.TERMS,
     )
 
@@ -146,6 +149,9 @@ _TEMPLATES.globals.update(
     mistakes=mistakes,
     session=session,
     transcript=transcript,
+    chart_layout=ChartLayout,
+    legend_keys=legend_keys,
+    session_pictures=session_pictures,
     label_shifts=plot_labels.shifts,
     NOTHING=report_tables.NOTHING,
 )

@@ -1,0 +1,32 @@
+"""Chooses the moments of a session that its page shows as pictures."""
+
+from banco.envs.catalog.registry import Scenario
+from banco.sessions.core.log import Log
+from banco.sessions.views.picture import Picture, picture_of
+
+_MOST_CALLS, _ROWS_AT_A_CALL, _ROWS_AT_THE_END = 6, 12, 40
+
+
+def at_calls(scenario: Scenario | None, log: Log) -> dict[int, Picture]:
+    """Returns the picture after each call that matters, by the call's number.
+
+    Only a few are drawn, so that a page stays small: the first wrong call, then surprises, changes and refused writes.
+    """
+    if scenario is None:
+        return {}
+    steps, ranks = log.steps, {}
+    first_wrong = next((step for step in steps if step.wrong), None)
+    for number, step in enumerate(steps, 1):
+        tool = scenario.edition.tools_by_name.get(step.call.tool)
+        reasons = step is first_wrong, bool(step.surprise), bool(step.changes), bool(tool and tool.writes)
+        if any(reasons):
+            ranks[number] = reasons.index(True)
+    chosen = sorted(sorted(ranks, key=ranks.__getitem__)[:_MOST_CALLS])
+    pictures = {number: picture_of(scenario, steps[:number]) for number in chosen}
+    return {number: one.fitted(_ROWS_AT_A_CALL) for number, one in pictures.items() if one and one.charts}
+
+
+def at_the_end(scenario: Scenario | None, log: Log, goal: bool) -> Picture | None:
+    """Returns the picture of the final state, or None if there is nothing to draw."""
+    picture = picture_of(scenario, log.steps, goal=goal) if scenario else None
+    return picture.fitted(_ROWS_AT_THE_END) if picture and picture.charts else None

@@ -1,0 +1,54 @@
+"""Works out what the terminal's and the pages' drawings of a chart share: its scale, its looks and its legend."""
+
+from collections.abc import Iterator, Mapping
+
+from banco.envs.contract.picture import Chart, Row, Span, Status
+from banco.sessions.views.picture import Picture
+
+POINTERS: Mapping[Status, str] = {
+    "plain": "┃",
+    "unread": "?",
+    "changed": "▲",
+    "removed": "╳",
+    "pending": "△",
+    "refused": "✗",
+    "goal": "◇",
+}
+"""The glyph of a mark, by its status."""
+
+
+def extent(chart: Chart) -> tuple[float, float]:
+    """Returns the two ends of a scale that holds every tick, span and mark. A scale of bars includes zero."""
+    points = list(chart.ticks) or [0]
+    for row in chart.rows:
+        points += [end for span in row.spans for end in (span.start, span.end)]
+        points += [mark.at for mark in row.marks]
+    low, high = min(points), max(points)
+    return low, high if high > low else low + 1
+
+
+def look(span: Span, row: Row) -> str:
+    """Returns the status or the shade that decides how a span is drawn.
+
+    A light or closed span keeps its shade when it only shares its row's status, which the rest of the row shows.
+    """
+    status = "unread" if span.status == "plain" and row.status == "unread" else span.status
+    if status == "plain" or (span.shade == "closed" and status == row.status):
+        return span.shade
+    if span.shade == "light" and status == row.status and any(other.shade == "solid" for other in row.spans):
+        return span.shade
+    return status
+
+
+def painted(row: Row) -> list[Span]:
+    """Returns a row's spans in the order in which to draw them, so that the one that matters more is on top."""
+    spans = (span for span in row.spans if span.end > span.start)
+    return sorted(spans, key=lambda span: (span.shade == "solid", span.status in ("changed", "pending"), span.start))
+
+
+def legend_keys(picture: Picture) -> Iterator[tuple[str, str, str]]:
+    """Yields the look, the glyph and the words of each status that is drawn. The glyph is empty if a span has it."""
+    rows = [row for chart in picture.charts for row in chart.rows]
+    looks = {look(span, row) for row in rows for span in row.spans if span.end > span.start}
+    for status, words in picture.legend:
+        yield status, "" if status in looks or status == "unread" else POINTERS[status], words

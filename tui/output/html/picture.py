@@ -1,0 +1,102 @@
+"""Lays out a chart for a page, in percentages of a width that only the browser knows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from banco.envs.contract.picture import Chart, Row, Span
+from banco.sessions.views.picture import LEGEND
+from banco.sessions.views.safe_text import cell
+from banco.tui.output.chart_parts import POINTERS, extent, look, painted
+
+_TRACK_WIDTHS = (180, 300, 450)
+"""The widths in pixels at which a track shows more of its ticks. picture.css has a rule for each but the narrowest."""
+_LETTER = 7
+"""The width of a letter in pixels, at most."""
+_SHORT_LABEL = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Track:
+    """The drawing of a row, and the words that go with it."""
+
+    boxes: Sequence[tuple[str, str, str]]
+    """The look, the left edge and the width of each span."""
+    rules: Sequence[str]
+    """Where a plain mark crosses the track."""
+    pointers: Sequence[tuple[str, str, int, str]]
+    """The status, position, line and text of each other mark, which stands under the track."""
+    labels: Sequence[tuple[str, str, str]]
+    """The look, the glyph (none for a span) and the text of each label that goes beside the track."""
+    description: str
+    """The drawing in words, for a screen reader."""
+
+
+class ChartLayout:
+    """The positions of a chart's ticks, spans and marks."""
+
+    def __init__(self, chart: Chart) -> None:
+        self._ticks = sorted(chart.ticks.items())
+        self._low, self._high = extent(chart)
+
+    @property
+    def grid(self) -> str:
+        """An SVG path with a line at each tick, in a box that is 100 wide and 1 high."""
+        return "".join(f"M{self._share(at) * 100:.3g} 0v1" for at, _ in self._ticks)
+
+    @property
+    def ticks(self) -> Iterator[tuple[str, str, int]]:
+        """Yields each tick's position and label, and the narrowest track on which the label touches no other."""
+        shown: dict[float, int] = {}
+        for width in _TRACK_WIDTHS:
+            boxes = {at: (self._share(at) * width, _LETTER * len(label) + 3) for at, label in self._ticks}
+            for at, (left, size) in boxes.items():
+                taken = (boxes[other] for other in shown if other != at)
+                if left + size <= width + 20 and all(left + size <= x or x + length <= left for x, length in taken):
+                    shown.setdefault(at, width)
+        return ((_percent(self._share(at)), label, shown[at]) for at, label in self._ticks if at in shown)
+
+    def track(self, row: Row) -> Track:
+        boxes, rules, pointers, labels = [], [], [], []
+        for span in painted(row):
+            left, right = self._share(span.start), self._share(span.end)
+            boxes.append((look(span, row), _percent(left), _percent(right - left)))
+            if span.label and span.status not in ("plain", "unread"):
+                labels.append((span.status, "", span.label))
+        line_ends: list[float] = []
+        for mark in sorted(row.marks, key=lambda mark: mark.at):
+            share, glyph, short = self._share(mark.at), POINTERS[mark.status], len(mark.label) <= _SHORT_LABEL
+            if mark.label and (mark.status == "plain" or not short):
+                labels.append((mark.status, glyph, mark.label))
+            if mark.status == "plain":
+                rules.append(_percent(share))
+                continue
+            text, left = glyph + mark.label * short, share * _TRACK_WIDTHS[0]
+            line = next((index for index, end in enumerate(line_ends) if end <= left), len(line_ends))
+            line_ends[line : line + 1] = [left + _LETTER * (len(text) + 0.5)]
+            pointers.append((mark.status, _percent(share), line, text))
+        return Track(boxes, rules, pointers, labels, self._description(row))
+
+    def _share(self, value: float) -> float:
+        return (value - self._low) / (self._high - self._low)
+
+    def _description(self, row: Row) -> str:
+        spans = (span for span in row.spans if span.label or span.shade != "closed")
+        parts = [(span.start, span.label or self._stretch(span), span.status) for span in spans]
+        parts += [(mark.at, f"mark {mark.label} {self._place(mark.at)}", mark.status) for mark in row.marks]
+        told = [words + (f" ({LEGEND[status]})" if status in LEGEND else "") for _, words, status in sorted(parts)]
+        return (f"{LEGEND[row.status]}: " if row.status in LEGEND else "") + ("; ".join(told) or "empty")
+
+    def _stretch(self, span: Span) -> str:
+        if self._ticks:
+            return f"starts {self._place(span.start)}, ends {self._place(span.end)}"
+        return f"bar of {cell(round(span.end - span.start, 2))}"
+
+    def _place(self, value: float) -> str:
+        if not self._ticks:
+            return f"at {cell(round(value, 2))}"
+        at, label = max((tick for tick in self._ticks if tick[0] <= value), default=self._ticks[0])
+        return f"{'at' if at == value else 'after' if at < value else 'before'} {label}"
+
+
+def _percent(share: float) -> str:
+    return f"{round(share * 100, 2):g}%"
