@@ -15,7 +15,16 @@ from banco.sessions.core.log import Log, Player
 from banco.sessions.core.setup import MAX_SHOWN
 from banco.sessions.reports.outcome_groups import OutcomeGroup
 from banco.sessions.store.database import Store
-from banco.sessions.views import comparison, cost_plot, glossary, levels, mistakes, session, session_pictures, transcript
+from banco.sessions.views import (
+    comparison,
+    cost_plot,
+    glossary,
+    levels,
+    mistakes,
+    session,
+    session_pictures,
+    transcript,
+)
 from banco.sessions.views import tables as report_tables
 from banco.sessions.views import wording as words
 from banco.sessions.views.aligned_sessions import AlignedSessions
