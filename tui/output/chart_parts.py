@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from banco.envs.contract.picture import Chart, Row, Span, Status
+from banco.envs.contract.picture import Chart, Mark, Row, Span, Status
 from banco.sessions.views.picture import Picture
 
 POINTERS: Mapping[Status, str] = {
-    "plain": "┃",
-    "unread": "?",
+    "plain": "●",
+    "unread": "○",
     "changed": "▲",
     "removed": "╳",
     "pending": "△",
@@ -15,6 +15,13 @@ POINTERS: Mapping[Status, str] = {
     "goal": "◇",
 }
 """The glyph of a mark, by its status."""
+LIMIT = "┃"
+"""The glyph of a mark that is a limit."""
+
+
+def is_limit(mark: Mark) -> bool:
+    """Returns whether a mark crosses its row, as a minimum or a budget does. Any other mark points at its row."""
+    return mark.status == "plain" and mark.record is None
 
 
 def extent(chart: Chart) -> tuple[float, float]:
@@ -50,5 +57,16 @@ def legend_keys(picture: Picture) -> Iterator[tuple[str, str, str]]:
     """Yields the look, the glyph and the words of each status that is drawn. The glyph is empty if a span has it."""
     rows = [row for chart in picture.charts for row in chart.rows]
     looks = {look(span, row) for row in rows for span in row.spans if span.end > span.start}
+    pointed = {mark.status for row in rows for mark in row.marks}
+    unread_day = any(row.status == "unread" for chart in picture.charts if chart.ticks for row in chart.rows)
     for status, words in picture.legend:
-        yield status, "" if status in looks or status == "unread" else POINTERS[status], words
+        if status in looks or (status == "unread" and unread_day):
+            yield status, "", words
+        elif status in pointed or any(row.status == status for row in rows):
+            yield status, POINTERS[status], words
+
+
+def row_sign(row: Row) -> str:
+    """Returns the glyph of a row's status if none of its spans shows that status, and otherwise nothing."""
+    shown = any(look(span, row) == row.status for span in painted(row))
+    return "" if shown or row.status in ("plain", "unread") else POINTERS[row.status]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from banco.envs.contract.picture import Chart, Row, Span
 from banco.sessions.views.picture import LEGEND
 from banco.sessions.views.safe_text import cell
-from banco.tui.output.chart_parts import POINTERS, extent, look, painted
+from banco.tui.output.chart_parts import LIMIT, POINTERS, extent, is_limit, look, painted, row_sign
 
 _TRACK_WIDTHS = (180, 300, 450)
 """The widths in pixels at which a track shows more of its ticks. picture.css has a rule for each but the narrowest."""
@@ -22,7 +22,7 @@ class Track:
     boxes: Sequence[tuple[str, str, str]]
     """The look, the left edge and the width of each span."""
     rules: Sequence[str]
-    """Where a plain mark crosses the track."""
+    """Where a limit crosses the track."""
     pointers: Sequence[tuple[str, str, int, str]]
     """The status, position, line and text of each other mark, which stands under the track."""
     labels: Sequence[tuple[str, str, str]]
@@ -65,15 +65,17 @@ class ChartLayout:
         line_ends: list[float] = []
         for mark in sorted(row.marks, key=lambda mark: mark.at):
             share, glyph, short = self._share(mark.at), POINTERS[mark.status], len(mark.label) <= _SHORT_LABEL
-            if mark.label and (mark.status == "plain" or not short):
-                labels.append((mark.status, glyph, mark.label))
-            if mark.status == "plain":
+            if mark.label and (is_limit(mark) or not short):
+                labels.append((mark.status, LIMIT if is_limit(mark) else glyph, mark.label))
+            if is_limit(mark):
                 rules.append(_percent(share))
                 continue
             text, left = glyph + mark.label * short, share * _TRACK_WIDTHS[0]
             line = next((index for index, end in enumerate(line_ends) if end <= left), len(line_ends))
             line_ends[line : line + 1] = [left + _LETTER * (len(text) + 0.5)]
             pointers.append((mark.status, _percent(share), line, text))
+        if sign := row_sign(row):
+            labels.append((row.status, sign, ""))
         return Track(boxes, rules, pointers, labels, self._description(row))
 
     def _share(self, value: float) -> float:

@@ -10,7 +10,7 @@ from banco.envs.contract.picture import Chart, Row
 from banco.sessions.views import wording
 from banco.sessions.views.picture import Picture
 from banco.sessions.views.safe_text import line
-from banco.tui.output.chart_parts import POINTERS, legend_keys
+from banco.tui.output.chart_parts import LIMIT, is_limit, legend_keys, row_sign
 from banco.tui.output.styled.basics import DIM, HEADING, flowed, lines
 from banco.tui.output.styled.picture_track import COLOURS, FILLS, LABEL_LIMIT, Scale, Track
 
@@ -40,13 +40,16 @@ def draw(picture: Picture, width: int, height: int | None = None, large: bool = 
 
 
 def _picture(picture: Picture, width: int, row_height: int, large: bool) -> list[Content]:
-    drawn = []
+    limits = {mark.label for chart in picture.charts for row in chart.rows for mark in row.marks if is_limit(mark)}
+    in_legend = limits - {""} if len(limits) == 1 and not large else set()
+    drawn: list[Content] = []
     for timed, charts in _runs(picture.charts):
-        drawn += _charts(charts, timed, width, row_height, large)
+        drawn += _charts(charts, timed, width, row_height, large, in_legend)
     keys = [
         Content.assemble((glyph or FILLS[look], COLOURS[look]), (f" {words}", "" if large else DIM))
         for look, glyph, words in legend_keys(picture)
     ]
+    keys += [Content.assemble(LIMIT, (f" {line(label, LABEL_LIMIT)}", DIM)) for label in in_legend]
     if picture.left_out:
         keys.append(Content.styled(f"+{wording.count(picture.left_out, 'row')}", DIM))
     if keys:
@@ -60,7 +63,9 @@ def _runs(charts: Sequence[Chart]) -> Iterator[tuple[bool, list[Chart]]]:
         yield bool(ticks), list(run)
 
 
-def _charts(charts: Sequence[Chart], timed: bool, width: int, row_height: int, large: bool) -> Iterator[Content]:
+def _charts(
+    charts: Sequence[Chart], timed: bool, width: int, row_height: int, large: bool, in_legend: set[str]
+) -> Iterator[Content]:
     notes = [[_notes(row) for row in chart.rows] for chart in charts]
     label_width = max((cell_len(line(row.label, LABEL_LIMIT)) for chart in charts for row in chart.rows), default=0)
     indent = min(label_width, width * 2 // 5) + 1
@@ -68,13 +73,15 @@ def _charts(charts: Sequence[Chart], timed: bool, width: int, row_height: int, l
     # The track leaves room for the longest notes that can stand beside it. Longer ones go under their row.
     wanted = (width - indent - sum(note.cell_length + 2 for note in row) for chart in notes for row in chart)
     room = max(min(wanted, default=least), least)
-    if not large:
-        room = min(room, _MOST_TIME_LINE if timed else _MOST_BAR)
+    # A large track has one of a few widths, so that the scale seldom changes from one slide to the next.
+    steady = [cells for share in (0.7, 0.45) if least <= (cells := int((width - indent) * share)) <= room]
+    room = max(steady, default=room) if large else min(room, _MOST_TIME_LINE if timed else _MOST_BAR)
     for chart, chart_notes in zip(charts, notes, strict=True):
-        scale = Scale.of(chart, room)
+        scale, named = Scale.of(chart, room), set(in_legend)
         yield from _heading(chart, scale, indent, width, large)
         for row, row_notes in zip(chart.rows, chart_notes, strict=True):
-            track = Track(row, scale, timed)
+            track = Track(row, scale, timed, named)
+            named.update(mark.label for mark in row.marks if is_limit(mark))
             style = ("bold " if large else "") + ("" if row.status == "plain" else COLOURS[row.status])
             label = Content.styled(line(row.label, LABEL_LIMIT), style.strip())
             if row_height > 2:
@@ -102,9 +109,7 @@ def _heading(chart: Chart, scale: Scale, indent: int, width: int, large: bool) -
 
 def _notes(row: Row) -> list[Content]:
     style = "" if row.status == "plain" else COLOURS[row.status]
-    notes = [Content.styled(line(note), style) for note in row.notes if note]
-    marks = (mark for mark in sorted(row.marks, key=lambda mark: mark.at) if mark.label and mark.status == "plain")
-    return notes + [Content(f"{POINTERS['plain']} {line(mark.label, LABEL_LIMIT)}") for mark in marks]
+    return [Content.styled(line(note), style) for note in (*row.notes, row_sign(row)) if note]
 
 
 def _under(notes: Sequence[Content], indent: int, width: int) -> list[Content]:

@@ -1,6 +1,6 @@
 """Turns one row of a chart into terminal cells. Every look has a glyph of its own, so that colour is never needed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from math import gcd
@@ -10,8 +10,8 @@ from textual.content import Content
 
 from banco.envs.contract.picture import Chart, Row, Status
 from banco.sessions.views.safe_text import line
-from banco.tui.output.chart_parts import POINTERS, extent, look, painted
-from banco.tui.output.styled.basics import ACCENT, DIM, KO, OK, WARN
+from banco.tui.output.chart_parts import LIMIT, POINTERS, extent, is_limit, look, painted
+from banco.tui.output.styled.basics import ACCENT, DIM, KO, WARN
 
 FILLS = {
     "solid": "▇",
@@ -26,12 +26,12 @@ FILLS = {
 }
 """The glyph that fills a span, by its shade or status."""
 COLOURS = {
-    "plain": "bold",
+    "plain": "$foreground",
     "solid": ACCENT,
     "light": ACCENT,
     "closed": DIM,
     "unread": DIM,
-    "changed": OK,
+    "changed": "bold $foreground",  # green would call a wrong change right
     "removed": KO,
     "pending": WARN,
     "refused": KO,
@@ -83,10 +83,11 @@ class Scale:
 class Track:
     """The cells of a row's spans and marks, and the labels that point at them from below."""
 
-    def __init__(self, row: Row, scale: Scale, timed: bool) -> None:
+    def __init__(self, row: Row, scale: Scale, timed: bool, named: Collection[str] = ()) -> None:
+        """`named` holds the labels of the limits that the picture names elsewhere."""
         cells = [_BLANK if not timed else _UNKNOWN if row.status == "unread" else _FREE] * scale.cells
         spans, edges = painted(row), _edges(row, scale)
-        self._pointers: list[tuple[int, Status, str]] = []
+        self._pointers: list[tuple[int, str, Status, str]] = []
         for span in spans:
             start, end, kind = edges[span.start], edges[span.end], look(span, row)
             fill = FILLS[kind], COLOURS[kind]
@@ -98,13 +99,13 @@ class Track:
                 start = min(edges[span.start], scale.cells - 1)
                 covered = span.status in ("goal", "removed") and cells[start][0] != FILLS[span.status]
                 if span.label or covered:
-                    self._pointers.append((start, span.status, span.label))
+                    self._pointers.append((start, POINTERS[span.status], span.status, span.label))
         for mark in row.marks:
             at = min(_between(mark.at, edges, scale), scale.cells - 1)
-            if mark.status == "plain":
-                cells[at] = POINTERS["plain"], COLOURS["plain"]
-            else:
-                self._pointers.append((at, mark.status, mark.label))
+            if is_limit(mark):
+                cells[at] = LIMIT, COLOURS["plain"]
+            if not is_limit(mark) or (mark.label and mark.label not in named):
+                self._pointers.append((at, LIMIT if is_limit(mark) else POINTERS[mark.status], mark.status, mark.label))
         self._cells = cells
 
     def drawn(self, full_height: bool = False) -> Content:
@@ -119,8 +120,8 @@ class Track:
     def pointers(self, indent: int, width: int) -> list[Content]:
         """Returns the lines under the track. Each label is beside its pointer, on the first line with room for both."""
         drawn: list[Content] = []
-        for cell, status, label in sorted(self._pointers):
-            at, glyph, words, gap = indent + cell, POINTERS[status], line(label, LABEL_LIMIT), 1
+        for cell, glyph, status, label in sorted(self._pointers):
+            at, words, gap = indent + cell, line(label, LABEL_LIMIT), 1
             text = Content.styled(f"{glyph} {words}" if len(words) > 2 else glyph + words, COLOURS[status])
             if at + text.cell_length > width and at > width - at:
                 # The label goes before its pointer, and alone on its line, or it could be read as another pointer's.
