@@ -1,7 +1,6 @@
 """Draws a world's picture in the terminal: each chart's title, labels and notes around its tracks, and a legend."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from rich.cells import cell_len
 from textual.content import Content
@@ -20,79 +19,100 @@ _LEAST_BAR, _LEAST_TIME_LINE = 10, 36
 _MOST_BAR, _MOST_TIME_LINE = 48, 108
 
 
-def draw(picture: Picture, width: int, height: int | None = None, large: bool = False) -> Content:
+def draw(
+    picture: Picture, width: int, height: int | None = None, large: bool = False, beside: Picture | None = None
+) -> Content:
     """Draws a picture and its legend within `width` columns and, if given, `height` lines.
 
     With `large`, the rows are as wide and as tall as the space allows, for people who watch from a distance.
+    Two pictures that are each drawn `beside` the other share their scales.
     """
-    width, rows = max(width, _LEAST_WIDTH), sum(len(chart.rows) for chart in picture.charts)
+    drawing = _Drawing(picture, beside, max(width, _LEAST_WIDTH), large)
+    rows = sum(len(chart.rows) for chart in picture.charts)
     for row_height in (3, 2) if large else ():
         if height is None or rows * row_height <= height:
-            drawn = _picture(picture, width, row_height, large)
+            drawn = drawing.lines(picture, row_height)
             if height is None or len(drawn) <= height:
                 return lines(drawn)
     if height is None:
-        return lines(_picture(picture, width, 1, large))
-    rows = min(rows, height)
-    while len(drawn := _picture(picture.fitted(rows), width, 1, large)) > height and rows > 1:
+        return lines(drawing.lines(picture))
+    rows = min(rows, max(height, 1))
+    while len(drawn := drawing.lines(picture.fitted(rows))) > height and rows > 1:
         rows -= max((len(drawn) - height) * rows // len(drawn) - 1, 1)
     return lines(drawn[:height])
 
 
-def _picture(picture: Picture, width: int, row_height: int, large: bool) -> list[Content]:
-    limits = {mark.label for chart in picture.charts for row in chart.rows for mark in row.marks if is_limit(mark)}
-    in_legend = limits - {""} if len(limits) == 1 and not large else set()
-    drawn: list[Content] = []
-    for timed, charts in _runs(picture.charts):
-        drawn += _charts(charts, timed, width, row_height, large, in_legend)
-    keys = [
-        Content.assemble((glyph or FILLS[look], COLOURS[look]), (f" {words}", "" if large else DIM))
-        for look, glyph, words in legend_keys(picture)
-    ]
-    keys += [Content.assemble(LIMIT, (f" {line(label, LABEL_LIMIT)}", DIM)) for label in in_legend]
-    if picture.left_out:
-        keys.append(Content.styled(f"+{wording.count(picture.left_out, 'row')}", DIM))
-    if keys:
-        drawn += flowed(keys, width).split()
-    return [one.truncate(width, ellipsis=True) for one in drawn]
+class _Drawing:
+    """The columns and scales of a picture, which stay the same however many of its rows are drawn."""
 
+    def __init__(self, picture: Picture, beside: Picture | None, width: int, large: bool) -> None:
+        self._width, self._large = width, large
+        others = beside.charts if beside else ()
+        by_title = {chart.title: chart for chart in others}
+        titles = {chart.title for chart in picture.charts}
+        rows: dict[bool, list[Row]] = {False: [], True: []}
+        for chart in (*picture.charts, *others):
+            rows[bool(chart.ticks)] += chart.rows
+        columns = {timed: self._columns(some, timed) for timed, some in rows.items() if some}
+        self._places: dict[str, tuple[int, Scale]] = {}
+        for number, chart in enumerate(picture.charts):
+            unmatched = others[number] if number < len(others) and others[number].title not in titles else None
+            other, both = by_title.get(chart.title, unmatched), chart
+            if other and bool(other.ticks) == bool(chart.ticks):
+                both = Chart("", [*chart.rows, *other.rows], {**other.ticks, **chart.ticks})
+            indent, room = columns.get(bool(chart.ticks), (1, width - 1))
+            self._places[chart.title] = indent, Scale.of(both, room)
 
-def _runs(charts: Sequence[Chart]) -> Iterator[tuple[bool, list[Chart]]]:
-    """Groups the charts whose columns line up: bars that follow each other, and time lines with the same ticks."""
-    for ticks, run in groupby(charts, lambda chart: chart.ticks):
-        yield bool(ticks), list(run)
+    def _columns(self, rows: Sequence[Row], timed: bool) -> tuple[int, int]:
+        """Returns the column at which the tracks of these rows start, and the most cells that they may take."""
+        label = max(cell_len(line(row.label, LABEL_LIMIT)) for row in rows)
+        indent = min(label, self._width * 2 // 5) + 1
+        rest = self._width - indent
+        least = min(_LEAST_TIME_LINE if timed else _LEAST_BAR, rest)
+        # The tracks leave room for the longest notes that can stand beside them. Longer ones go under their row.
+        rooms = (rest - sum(cell_len(note) + 2 for note in _notes(row)) for row in rows)
+        room = min((room for room in rooms if room >= least), default=least) if timed else max(min(rooms), least)
+        if not self._large:
+            return indent, min(room, _MOST_TIME_LINE if timed else _MOST_BAR)
+        # A large track has one of a few widths, so that its scale seldom changes from one slide to the next.
+        steady = (int(rest * share) for share in (0.7, 0.45))
+        return indent, next((cells for cells in steady if least <= cells <= room), room)
 
+    def lines(self, picture: Picture, row_height: int = 1) -> list[Content]:
+        limits = {mark.label for chart in picture.charts for row in chart.rows for mark in row.marks if is_limit(mark)}
+        in_legend = limits - {""} if len(limits) == 1 and not self._large else set()
+        drawn = [one for chart in picture.charts for one in self._chart(chart, row_height, set(in_legend))]
+        keys = [(glyph or FILLS[look], COLOURS[look], words) for look, glyph, words in legend_keys(picture)]
+        keys += [(LIMIT, "", line(label, LABEL_LIMIT)) for label in in_legend]
+        legend = [
+            Content.assemble((glyph, colour), (f" {words}", "" if self._large else DIM))
+            for glyph, colour, words in keys
+        ]
+        if picture.left_out:
+            legend.append(Content.styled(f"+{wording.count(picture.left_out, 'row')}", DIM))
+        if legend:
+            drawn += flowed(legend, self._width).split()
+        return [one.truncate(self._width, ellipsis=True) for one in drawn]
 
-def _charts(
-    charts: Sequence[Chart], timed: bool, width: int, row_height: int, large: bool, in_legend: set[str]
-) -> Iterator[Content]:
-    notes = [[_notes(row) for row in chart.rows] for chart in charts]
-    label_width = max((cell_len(line(row.label, LABEL_LIMIT)) for chart in charts for row in chart.rows), default=0)
-    indent = min(label_width, width * 2 // 5) + 1
-    least = min(_LEAST_TIME_LINE if timed else _LEAST_BAR, width - indent)
-    # The track leaves room for the longest notes that can stand beside it. Longer ones go under their row.
-    wanted = (width - indent - sum(note.cell_length + 2 for note in row) for chart in notes for row in chart)
-    room = max(min(wanted, default=least), least)
-    # A large track has one of a few widths, so that the scale seldom changes from one slide to the next.
-    steady = [cells for share in (0.7, 0.45) if least <= (cells := int((width - indent) * share)) <= room]
-    room = max(steady, default=room) if large else min(room, _MOST_TIME_LINE if timed else _MOST_BAR)
-    for chart, chart_notes in zip(charts, notes, strict=True):
-        scale, named = Scale.of(chart, room), set(in_legend)
-        yield from _heading(chart, scale, indent, width, large)
-        for row, row_notes in zip(chart.rows, chart_notes, strict=True):
-            track = Track(row, scale, timed, named)
+    def _chart(self, chart: Chart, row_height: int, named: set[str]) -> Iterator[Content]:
+        """Yields a chart's lines. A limit that several rows have is named under the first of them only."""
+        width, (indent, scale) = self._width, self._places[chart.title]
+        yield from _heading(chart, scale, indent, width, self._large)
+        for row in chart.rows:
+            track = Track(row, scale, bool(chart.ticks), named)
             named.update(mark.label for mark in row.marks if is_limit(mark))
-            style = ("bold " if large else "") + ("" if row.status == "plain" else COLOURS[row.status])
-            label = Content.styled(line(row.label, LABEL_LIMIT), style.strip())
+            style = "" if row.status == "plain" else COLOURS[row.status]
+            label = Content.styled(line(row.label, LABEL_LIMIT), f"bold {style}" if self._large else style)
+            notes = [Content.styled(note, style) for note in _notes(row)]
             if row_height > 2:
                 yield Content.assemble(" " * indent, track.drawn())
             text = Content.assemble(
                 label.truncate(indent - 1, ellipsis=True, pad=True), " ", track.drawn(row_height > 2)
             )
-            while row_notes and text.cell_length + 2 + row_notes[0].cell_length <= width:
-                text = Content.assemble(text, "  ", row_notes.pop(0))
+            while notes and text.cell_length + 2 + notes[0].cell_length <= width:
+                text = Content.assemble(text, "  ", notes.pop(0))
             yield text
-            below = [*track.pointers(indent, width), *_under(row_notes, indent, width)]
+            below = [*track.pointers(indent, width), *_under(notes, indent, width)]
             yield from below or [Content()] * (row_height > 1)
 
 
@@ -107,9 +127,8 @@ def _heading(chart: Chart, scale: Scale, indent: int, width: int, large: bool) -
     return [title, Content.assemble(" " * indent, axis)]
 
 
-def _notes(row: Row) -> list[Content]:
-    style = "" if row.status == "plain" else COLOURS[row.status]
-    return [Content.styled(line(note), style) for note in (*row.notes, row_sign(row)) if note]
+def _notes(row: Row) -> list[str]:
+    return [line(note) for note in (*row.notes, row_sign(row)) if note]
 
 
 def _under(notes: Sequence[Content], indent: int, width: int) -> list[Content]:
