@@ -7,7 +7,7 @@ from banco.sessions.views.picture import Picture
 
 POINTERS: Mapping[Status, str] = {
     "plain": "●",
-    "unread": "○",
+    "unread": "?",
     "changed": "▲",
     "removed": "╳",
     "pending": "△",
@@ -22,6 +22,22 @@ LIMIT = "┃"
 def is_limit(mark: Mark) -> bool:
     """Returns whether a mark crosses its row, as a minimum or a budget does. Any other mark points at its row."""
     return mark.status == "plain" and mark.record is None
+
+
+def is_tag(mark: Mark, row: Row) -> bool:
+    """Returns whether a mark belongs to its row as a whole, as a booking does to a flight, and so is a note."""
+    return mark.record is not None and len(row.spans) <= 1 and all(span.start == mark.at for span in row.spans)
+
+
+def is_unknown(row: Row) -> bool:
+    """Returns whether the empty stretches of a row on a time line may hold something that is not drawn."""
+    return row.status == "unread" and not any(look(span, row) == "unread" for span in row.spans)
+
+
+def sole_limit(picture: Picture) -> str:
+    """Returns the label that every limit of a picture shares, which the legend can then give once, or nothing."""
+    labels = {mark.label for chart in picture.charts for row in chart.rows for mark in row.marks if is_limit(mark)}
+    return labels.pop() if len(labels) == 1 else ""
 
 
 def extent(chart: Chart) -> tuple[float, float]:
@@ -39,7 +55,8 @@ def look(span: Span, row: Row) -> str:
 
     A light or closed span keeps its shade when it only shares its row's status, which the rest of the row shows.
     """
-    status = "unread" if span.status == "plain" and row.status == "unread" else span.status
+    inherits = span.status == "plain" and span.record is None and row.status == "unread"
+    status = "unread" if inherits else span.status
     if status == "plain" or (span.shade == "closed" and status == row.status):
         return span.shade
     if span.shade == "light" and status == row.status and any(other.shade == "solid" for other in row.spans):
@@ -58,15 +75,14 @@ def legend_keys(picture: Picture) -> Iterator[tuple[str, str, str]]:
     rows = [row for chart in picture.charts for row in chart.rows]
     looks = {look(span, row) for row in rows for span in row.spans if span.end > span.start}
     pointed = {mark.status for row in rows for mark in row.marks}
-    unread_day = any(row.status == "unread" for chart in picture.charts if chart.ticks for row in chart.rows)
     for status, words in picture.legend:
-        if status in looks or (status == "unread" and unread_day):
+        if status in looks:
             yield status, "", words
         elif status in pointed or any(row.status == status for row in rows):
             yield status, POINTERS[status], words
 
 
-def row_sign(row: Row) -> str:
-    """Returns the glyph of a row's status if none of its spans shows that status, and otherwise nothing."""
-    shown = any(look(span, row) == row.status for span in painted(row))
-    return "" if shown or row.status in ("plain", "unread") else POINTERS[row.status]
+def row_sign(row: Row, timed: bool) -> str:
+    """Returns the glyph of a row's status if its track does not show that status, and otherwise nothing."""
+    shown = any(look(span, row) == row.status for span in painted(row)) or (timed and row.status == "unread")
+    return "" if shown or row.status == "plain" else POINTERS[row.status]

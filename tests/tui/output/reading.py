@@ -32,4 +32,4 @@ class Page(HTMLParser):
         ids = [f"#{attrs['id']}" for _, attrs in self.tags if "id" in attrs]
         assert len(ids) == len(set(ids))
         assert {attrs["href"] for _, attrs in self.tags if "href" in attrs} <= {*ids, "#closed"}
-        assert "url(" not in self.html and "@import" not in self.html
+        assert "url(" not in self.html.replace("url(#", "") and "@import" not in self.html

@@ -32,7 +32,7 @@ from banco.sessions.views.english import English
 from banco.sessions.views.report import Document
 from banco.sessions.views.report_details import ReportDetails, meanings
 from banco.sessions.views.safe_text import cell, line, safe
-from banco.tui.output.chart_parts import legend_keys
+from banco.tui.output.chart_parts import legend_keys, sole_limit
 from banco.tui.output.html import plot_labels, redaction
 from banco.tui.output.html.picture import ChartLayout
 
@@ -160,6 +160,7 @@ _TEMPLATES.globals.update(
     transcript=transcript,
     chart_layout=ChartLayout,
     legend_keys=legend_keys,
+    sole_limit=sole_limit,
     session_pictures=session_pictures,
     label_shifts=plot_labels.shifts,
     NOTHING=report_tables.NOTHING,

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from banco.envs.contract.picture import Chart, Row, Span
 from banco.sessions.views.picture import LEGEND
 from banco.sessions.views.safe_text import cell
-from banco.tui.output.chart_parts import LIMIT, POINTERS, extent, is_limit, look, painted, row_sign
+from banco.tui.output.chart_parts import LIMIT, POINTERS, extent, is_limit, is_tag, is_unknown, look, painted, row_sign
 
 _TRACK_WIDTHS = (180, 300, 450)
 """The widths in pixels at which a track shows more of its ticks. picture.css has a rule for each but the narrowest."""
@@ -19,6 +20,8 @@ _SHORT_LABEL = 6
 class Track:
     """The drawing of a row, and the words that go with it."""
 
+    unknown: bool
+    """Whether its empty stretches may hold something that is not drawn."""
     boxes: Sequence[tuple[str, str, str]]
     """The look, the left edge and the width of each span."""
     rules: Sequence[str]
@@ -34,11 +37,13 @@ class Track:
 class ChartLayout:
     """The positions of a chart's ticks, spans and marks."""
 
-    def __init__(self, chart: Chart) -> None:
+    def __init__(self, chart: Chart, in_legend: str) -> None:
+        """`in_legend` is the label of the limits that the legend names."""
+        self._in_legend = in_legend
         self._ticks = sorted(chart.ticks.items())
         self._low, self._high = extent(chart)
 
-    @property
+    @cached_property
     def grid(self) -> str:
         """An SVG path with a line at each tick, in a box that is 100 wide and 1 high."""
         return "".join(f"M{self._share(at) * 100:.3g} 0v1" for at, _ in self._ticks)
@@ -56,7 +61,8 @@ class ChartLayout:
         return ((_percent(self._share(at)), label, shown[at]) for at, label in self._ticks if at in shown)
 
     def track(self, row: Row) -> Track:
-        boxes, rules, pointers, labels = [], [], [], []
+        boxes, rules, pointers = [], [], []
+        labels: list[tuple[str, str, str]] = []
         for span in painted(row):
             left, right = self._share(span.start), self._share(span.end)
             boxes.append((look(span, row), _percent(left), _percent(right - left)))
@@ -65,18 +71,22 @@ class ChartLayout:
         line_ends: list[float] = []
         for mark in sorted(row.marks, key=lambda mark: mark.at):
             share, glyph, short = self._share(mark.at), POINTERS[mark.status], len(mark.label) <= _SHORT_LABEL
-            if mark.label and (is_limit(mark) or not short):
-                labels.append((mark.status, LIMIT if is_limit(mark) else glyph, mark.label))
             if is_limit(mark):
                 rules.append(_percent(share))
+                if mark.label not in ("", self._in_legend):
+                    labels.append(("plain", LIMIT, mark.label))
+                continue
+            if is_tag(mark, row) or not short:
+                labels.append((mark.status, glyph, mark.label))
+            if is_tag(mark, row):
                 continue
             text, left = glyph + mark.label * short, share * _TRACK_WIDTHS[0]
             line = next((index for index, end in enumerate(line_ends) if end <= left), len(line_ends))
             line_ends[line : line + 1] = [left + _LETTER * (len(text) + 0.5)]
             pointers.append((mark.status, _percent(share), line, text))
-        if sign := row_sign(row):
+        if sign := row_sign(row, bool(self._ticks)):
             labels.append((row.status, sign, ""))
-        return Track(boxes, rules, pointers, labels, self._description(row))
+        return Track(is_unknown(row), boxes, rules, pointers, labels, self._description(row))
 
     def _share(self, value: float) -> float:
         return (value - self._low) / (self._high - self._low)
@@ -84,8 +94,15 @@ class ChartLayout:
     def _description(self, row: Row) -> str:
         spans = (span for span in row.spans if span.label or span.shade != "closed")
         parts = [(span.start, span.label or self._stretch(span), span.status) for span in spans]
-        parts += [(mark.at, f"mark {mark.label} {self._place(mark.at)}", mark.status) for mark in row.marks]
+        parts += [
+            (mark.at, f"mark {mark.label} {self._place(mark.at)}", mark.status)
+            for mark in row.marks
+            if not is_tag(mark, row)
+        ]
         told = [words + (f" ({LEGEND[status]})" if status in LEGEND else "") for _, words, status in sorted(parts)]
+        told += [
+            f"{mark.label} ({LEGEND[mark.status]})" for mark in row.marks if is_tag(mark, row) and mark.status in LEGEND
+        ]
         return (f"{LEGEND[row.status]}: " if row.status in LEGEND else "") + ("; ".join(told) or "empty")
 
     def _stretch(self, span: Span) -> str:

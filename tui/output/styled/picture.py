@@ -5,17 +5,18 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 from textual.content import Content
 
-from banco.envs.contract.picture import Chart, Row
+from banco.envs.contract.picture import Chart, Row, Status
 from banco.sessions.views import wording
 from banco.sessions.views.picture import Picture
 from banco.sessions.views.safe_text import line
-from banco.tui.output.chart_parts import LIMIT, is_limit, legend_keys, row_sign
+from banco.tui.output.chart_parts import LIMIT, POINTERS, is_limit, is_tag, legend_keys, row_sign, sole_limit
 from banco.tui.output.styled.basics import DIM, HEADING, flowed, lines
-from banco.tui.output.styled.picture_track import COLOURS, FILLS, LABEL_LIMIT, Scale, Track
+from banco.tui.output.styled.picture_track import COLOURS, FILLS, LABEL_LIMIT, LOWER_HALF, UPPER_HALF, Scale, Track
 
 _LEAST_WIDTH = 20
-_LEAST_BAR, _LEAST_TIME_LINE = 10, 36
-"""The cells that a track keeps, even if notes must then go under it. A working day has 36 quarters of an hour."""
+_LEAST_BAR, _LEAST_TIME_LINE, _LEAST_CALENDAR = 8, 18, 36
+"""The cells that a track keeps, even if notes must then go under it. A calendar has rows with several spans, and
+needs a cell for each quarter of an hour of a working day."""
 _MOST_BAR, _MOST_TIME_LINE = 48, 108
 
 
@@ -66,12 +67,14 @@ class _Drawing:
     def _columns(self, rows: Sequence[Row], timed: bool) -> tuple[int, int]:
         """Returns the column at which the tracks of these rows start, and the most cells that they may take."""
         label = max(cell_len(line(row.label, LABEL_LIMIT)) for row in rows)
-        indent = min(label, self._width * 2 // 5) + 1
+        notes = [sum(cell_len(note) + 2 for note, _ in _notes(row, timed)) for row in rows]
+        calendar = timed and any(len(row.spans) > 1 for row in rows)
+        least = _LEAST_CALENDAR if calendar else _LEAST_TIME_LINE if timed else _LEAST_BAR
+        indent = min(label + 1, max(self._width - least - max(notes), self._width // 3))
         rest = self._width - indent
-        least = min(_LEAST_TIME_LINE if timed else _LEAST_BAR, rest)
-        # The tracks leave room for the longest notes that can stand beside them. Longer ones go under their row.
-        rooms = (rest - sum(cell_len(note) + 2 for note in _notes(row)) for row in rows)
-        room = min((room for room in rooms if room >= least), default=least) if timed else max(min(rooms), least)
+        least = min(least, rest)
+        # The tracks leave room for the longest notes. What still does not fit goes under its row.
+        room = max(rest - max(notes), least)
         if not self._large:
             return indent, min(room, _MOST_TIME_LINE if timed else _MOST_BAR)
         # A large track has one of a few widths, so that its scale seldom changes from one slide to the next.
@@ -79,8 +82,7 @@ class _Drawing:
         return indent, next((cells for cells in steady if least <= cells <= room), room)
 
     def lines(self, picture: Picture, row_height: int = 1) -> list[Content]:
-        limits = {mark.label for chart in picture.charts for row in chart.rows for mark in row.marks if is_limit(mark)}
-        in_legend = limits - {""} if len(limits) == 1 and not self._large else set()
+        in_legend = set() if self._large else {sole_limit(picture)} - {""}
         drawn = [one for chart in picture.charts for one in self._chart(chart, row_height, set(in_legend))]
         keys = [(glyph or FILLS[look], COLOURS[look], words) for look, glyph, words in legend_keys(picture)]
         keys += [(LIMIT, "", line(label, LABEL_LIMIT)) for label in in_legend]
@@ -101,13 +103,15 @@ class _Drawing:
         for row in chart.rows:
             track = Track(row, scale, bool(chart.ticks), named)
             named.update(mark.label for mark in row.marks if is_limit(mark))
-            style = "" if row.status == "plain" else COLOURS[row.status]
+            style = _colour(row.status)
             label = Content.styled(line(row.label, LABEL_LIMIT), f"bold {style}" if self._large else style)
-            notes = [Content.styled(note, style) for note in _notes(row)]
+            notes = [Content.styled(note, _colour(status)) for note, status in _notes(row, bool(chart.ticks))]
             if row_height > 2:
-                yield Content.assemble(" " * indent, track.drawn())
+                yield Content.assemble(" " * indent, track.drawn(UPPER_HALF))
             text = Content.assemble(
-                label.truncate(indent - 1, ellipsis=True, pad=True), " ", track.drawn(row_height > 2)
+                label.truncate(indent - 1, ellipsis=True, pad=True),
+                " ",
+                track.drawn(LOWER_HALF if row_height > 2 else None),
             )
             while notes and text.cell_length + 2 + notes[0].cell_length <= width:
                 text = Content.assemble(text, "  ", notes.pop(0))
@@ -127,8 +131,14 @@ def _heading(chart: Chart, scale: Scale, indent: int, width: int, large: bool) -
     return [title, Content.assemble(" " * indent, axis)]
 
 
-def _notes(row: Row) -> list[str]:
-    return [line(note) for note in (*row.notes, row_sign(row)) if note]
+def _notes(row: Row, timed: bool) -> list[tuple[str, Status]]:
+    notes = [(line(note), row.status) for note in (*row.notes, row_sign(row, timed)) if note]
+    tags = (mark for mark in row.marks if is_tag(mark, row))
+    return notes + [(f"{POINTERS[tag.status]} {line(tag.label, LABEL_LIMIT)}".rstrip(), tag.status) for tag in tags]
+
+
+def _colour(status: Status) -> str:
+    return "" if status == "plain" else COLOURS[status]
 
 
 def _under(notes: Sequence[Content], indent: int, width: int) -> list[Content]:

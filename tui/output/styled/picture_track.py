@@ -10,7 +10,7 @@ from textual.content import Content
 
 from banco.envs.contract.picture import Chart, Row, Status
 from banco.sessions.views.safe_text import line
-from banco.tui.output.chart_parts import LIMIT, POINTERS, extent, is_limit, look, painted
+from banco.tui.output.chart_parts import LIMIT, POINTERS, extent, is_limit, is_tag, is_unknown, look, painted
 from banco.tui.output.styled.basics import ACCENT, DIM, KO, WARN
 
 FILLS = {
@@ -40,7 +40,9 @@ COLOURS = {
 LABEL_LIMIT = 60
 _NEIGHBOUR = "▅"
 """Fills a solid span that touches the one before it."""
-_BLANK, _FREE, _UNKNOWN = (" ", ""), ("·", "$foreground 40%"), ("?", "$foreground 40%")
+_BLANK, _FREE, _UNKNOWN = (" ", ""), ("·", "$foreground 40%"), ("?", DIM)
+UPPER_HALF, LOWER_HALF = {"·": " ", "?": " "}, {FILLS["solid"]: "█", _NEIGHBOUR: "█"}
+"""The glyphs that change when a track is two lines high."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,14 +55,15 @@ class Scale:
 
     @classmethod
     def of(cls, chart: Chart, room: int) -> "Scale":
-        """Returns the widest scale that fits, narrowed a little if every edge then falls exactly between two cells."""
+        """Returns the widest scale that fits, narrowed a little if every edge, or else every tick, is then exact."""
         low, high = extent(chart)
         ends = {end for row in chart.rows for span in row.spans for end in (span.start, span.end)}
         # A 1440th makes a whole number of any time to the minute, whether the scale counts minutes, hours or days.
         units = [round((edge - low) * 1440) for edge in (high, *chart.ticks, *ends)]
         steps = units[0] // (gcd(*units) or 1) or 1
-        exact = room // steps * steps
-        return cls(low, high, exact if exact >= room * 0.6 else room)
+        tick_steps = units[0] // (gcd(*units[: len(chart.ticks) + 1]) or 1) or 1
+        widths = (room // count * count for count in (steps, tick_steps))
+        return cls(low, high, next((cells for cells in widths if cells >= room * 0.66), room))
 
     def cell(self, value: float) -> int:
         return int((value - self.low) / (self.high - self.low) * self.cells + 0.5)
@@ -85,7 +88,7 @@ class Track:
 
     def __init__(self, row: Row, scale: Scale, timed: bool, named: Collection[str] = ()) -> None:
         """`named` holds the labels of the limits that the picture names elsewhere."""
-        cells = [_BLANK if not timed else _UNKNOWN if row.status == "unread" else _FREE] * scale.cells
+        cells = [_BLANK if not timed else _UNKNOWN if is_unknown(row) else _FREE] * scale.cells
         spans, edges = painted(row), _edges(row, scale)
         self._pointers: list[tuple[int, str, Status, str]] = []
         for span in spans:
@@ -101,6 +104,8 @@ class Track:
                 if span.label or covered:
                     self._pointers.append((start, POINTERS[span.status], span.status, span.label))
         for mark in row.marks:
+            if is_tag(mark, row):
+                continue
             at = min(_between(mark.at, edges, scale), scale.cells - 1)
             if is_limit(mark):
                 cells[at] = LIMIT, COLOURS["plain"]
@@ -108,14 +113,10 @@ class Track:
                 self._pointers.append((at, LIMIT if is_limit(mark) else POINTERS[mark.status], mark.status, mark.label))
         self._cells = cells
 
-    def drawn(self, full_height: bool = False) -> Content:
-        """Returns the cells. With `full_height`, solid spans reach the line above, to join the same cells there."""
-        runs = [(glyph * len(list(run)), style) for (glyph, style), run in groupby(self._cells)]
-        if full_height:
-            runs = [
-                ("█" * len(text) if text[0] in (FILLS["solid"], _NEIGHBOUR) else text, style) for text, style in runs
-            ]
-        return Content.assemble(*runs)
+    def drawn(self, glyphs: Mapping[str, str] | None = None) -> Content:
+        """Returns the cells, with some of their glyphs replaced if `glyphs` is given."""
+        runs = ((glyph, len(list(run)), style) for (glyph, style), run in groupby(self._cells))
+        return Content.assemble(*(((glyphs or {}).get(glyph, glyph) * count, style) for glyph, count, style in runs))
 
     def pointers(self, indent: int, width: int) -> list[Content]:
         """Returns the lines under the track. Each label is beside its pointer, on the first line with room for both."""
