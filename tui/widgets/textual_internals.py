@@ -25,6 +25,7 @@ from textual.message_pump import MessagePump
 from textual.reactive import reactive
 from textual.screen import Screen
 from textual.strip import Strip
+from textual.style import Style
 from textual.widget import Widget
 from textual.widgets import Input, OptionList
 
@@ -114,6 +115,21 @@ class _PartialCompositor(Compositor):
 def repaint_only_changes(screen: Screen[Any]) -> None:
     """Replaces a new screen's private `_compositor` with the one above."""
     screen._compositor = _PartialCompositor()
+
+
+def _style_with_reverse(widget: OptionList, *components: str, partial: bool = False) -> Style:
+    """Returns the style of a part of an option list, in reverse video if the CSS says so.
+
+    Replaces: `get_visual_style`, on Textual's own class, so that the command palette has it too.
+    Why: Textual passes on every text style but `reverse`.
+    Gain: the chosen option shows without colour.
+    """
+    style = Widget.get_visual_style(widget, *components, partial=partial)
+    is_reversed = components and widget.get_component_styles(components[-1]).text_style.reverse
+    return style + Style(reverse=True) if is_reversed else style
+
+
+OptionList.get_visual_style = _style_with_reverse  # type: ignore[method-assign, assignment]
 
 
 class MarkedList(OptionList):

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Button, OptionList
@@ -33,7 +33,7 @@ from banco.tui.screens.home.task_levels import level_line, passes_of, score
 from banco.tui.widgets.dialogs.player_picker import pick_player
 from banco.tui.widgets.frame.fitted_text import TextPanel
 from banco.tui.widgets.frame.page import Pane
-from banco.tui.widgets.keys import bind, enter
+from banco.tui.widgets.keys import SCROLLING, bind, enter
 from banco.tui.widgets.lists.option_lists import BrowsingList, Row
 
 _ERRORS = {"full": "explain", "cause": "say only why", "code": "give a code", "none": "say nothing"}
@@ -47,6 +47,7 @@ class TasksPane(Pane):
         *bind("gloss", "reveal"),
         *bind("twin", "player", "blind", "harder", "easier", "surprise", show=False),  # each has its button
         *bind("language", "feedback", show=False),
+        *(key for key in SCROLLING if isinstance(key, Binding) and key.action.startswith("read_request")),
     ]
 
     def __init__(self) -> None:
@@ -74,6 +75,10 @@ class TasksPane(Pane):
 
     def on_mount(self) -> None:
         self._fill()
+        self.watch(self._detail, "show_vertical_scrollbar", self._offer_more, init=False)
+
+    def _offer_more(self, overflows: bool) -> None:
+        self.query_one("#detail").border_subtitle = "shift+↓ more" if overflows else None
 
     def on_resize(self) -> None:
         self._list.scroll_to_highlight()
@@ -107,6 +112,9 @@ class TasksPane(Pane):
 
     def action_play(self) -> None:
         self.banco.play(self._chosen.with_surprise(self._surprise), self._spec, self._blind)
+
+    def action_read_request(self, direction: int) -> None:
+        self._detail.scroll_relative(y=direction * max(self._detail.size.height - 1, 1), animate=False)
 
     def action_twin(self) -> None:
         self._feedback = "none" if self._feedback == "full" else "full"
