@@ -16,8 +16,7 @@ def marked(ui, widget):
     for y, strip in enumerate(ui.app.screen._compositor.render_strips()):
         cells = [(letter, segment.style) for segment in strip for letter in segment.text]
         places |= {(x, y) for x, (letter, style) in enumerate(cells) if letter == "▌" or (style and style.reverse)}
-    scrollbar = widget.vertical_scrollbar.region if widget.show_vertical_scrollbar else ()
-    return {place for place in places if place in widget.region and place not in scrollbar}
+    return {place for place in places if ui.app.screen.get_widget_at(*place)[0] is widget}  # not its scrollbars
 
 
 @pytest.fixture

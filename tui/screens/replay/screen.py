@@ -1,4 +1,4 @@
-"""The replay screen: the aligned calls above, and each side's feedback and state below."""
+"""The replay screen: the aligned calls above, and each side's picture and feedback below."""
 
 from functools import partial
 from typing import ClassVar, Literal
@@ -14,13 +14,14 @@ from banco.sessions.core.languages import in_other_language
 from banco.sessions.core.log import Log
 from banco.sessions.debugging.forking import fork_for
 from banco.sessions.debugging.pairing import counterpart, turn_at, turns_shared_with_twin
-from banco.sessions.debugging.side_by_side import SideBySide
+from banco.sessions.debugging.side_by_side import Row, SideBySide
 from banco.sessions.players.config import player_of
 from banco.sessions.store import listing
 from banco.sessions.store.database import Store
 from banco.sessions.store.search.hits import Hit
 from banco.sessions.views import wording
 from banco.sessions.views.english import English
+from banco.sessions.views.picture import Picture, picture_of
 from banco.sessions.views.safe_text import line
 from banco.sessions.views.session import scenario_if_current
 from banco.tui.output.styled import panels
@@ -44,6 +45,7 @@ from banco.tui.widgets.textual_internals import MarkedList
 
 _MAX_OTHERS = 200
 _MIN_WIDTH_FOR_COLUMNS = 72  # columns
+_STACKED_HEIGHT = 16  # lines
 _BUTTONS = {"close": "Close", "back": "← Back", "step": "Next →", "gloss": "g English", "language": "G Both languages"}
 
 
@@ -53,10 +55,10 @@ class ReplayScreen(Stepper, ReviewKeys):
     HELP = """Two sessions of one task, with their calls lined up. Between them, = marks the same call with the same
         result, ≈ the same call with another result, and ≠ a different call. A call and its translation count as
         the same. An explanation that a player was not given is dimmed. Nobody played a side that is marked as replayed:
-        it shows the same calls run in the other twin, or in the other language."""
+        it shows the same calls run in the other twin, or in the other language. The two pictures are on one scale."""
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind("step", "run", "pause", next="difference"),
-        *bind("next_ko", "next_wrong", "other", world="states"),
+        *bind("changes", "next_ko", "next_wrong", "other", world="states"),
         *bind("page"),
         *bind("twin", "language", "gloss", "raw", "brief", "save_task", show=False),
     ]
@@ -69,7 +71,8 @@ class ReplayScreen(Stepper, ReviewKeys):
         self._right_first = right_first
         self.pair = SideBySide(left, right)
         self._scenarios = [scenario_if_current(log) if self.pair.problem else None for log in self.pair.logs]
-        self._raw = False
+        self._raw = self._fields = False
+        self._side_height = _STACKED_HEIGHT
         self._rows = MarkedList(id="rows", classes="panel")
         self._sides = TextPanel(title="left", id="left"), TextPanel(title="right", id="right")
 
@@ -107,6 +110,7 @@ class ReplayScreen(Stepper, ReviewKeys):
         for panel, log in zip(self._sides, self.pair.logs, strict=True):
             panel.border_title, panel.border_subtitle = sides.title(self.pair, log), sides.totals(log)
         self._show_request()
+        self.screen_layout_refresh_signal.subscribe(self, lambda _: self._fit_sides())
 
     def review_targets(self) -> list[ReviewTarget]:
         row, ids = self.pair.rows[self.position()[0]], [log.id for log in self.pair.logs]
@@ -142,11 +146,32 @@ class ReplayScreen(Stepper, ReviewKeys):
         with self._rows.prevent(OptionList.OptionHighlighted):
             self._rows.highlighted = step
         row = self.pair.rows[step]
-        for panel, log, side, scenario in zip(self._sides, self.pair.logs, row.sides, self._scenarios, strict=True):
-            view = View(raw=self._raw, withheld=True, judged=True, gloss=self._glosses, scenario=scenario)
-            panel.draw(partial(sides.detail, log, row, side, view))
+        pictures = None if self._fields else self._pictures(row)
+        for index, (panel, log, side) in enumerate(zip(self._sides, self.pair.logs, row.sides, strict=True)):
+            view = View(raw=self._raw, withheld=True, judged=True, gloss=self._glosses, scenario=self._scenarios[index])
+            if pictures:
+                both = pictures[index], pictures[1 - index]
+                panel.draw(partial(sides.pictured, log, row, side, view, both, self._side_height))
+            else:
+                panel.draw(partial(sides.detail, log, row, side, view))
         status = self.query_one("#status", Static)
         status.update(styled(self.pace), layout=len(self.pace) != status.size.width)
+
+    def _pictures(self, row: Row) -> list[Picture] | None:
+        """Returns the picture of each side at a row, or None unless both have one."""
+        found = [
+            scenario and picture_of(scenario, log.steps[: side.done], english=self._glosses)
+            for scenario, log, side in zip(self._scenarios, self.pair.logs, row.sides, strict=True)
+        ]
+        pictures = [picture for picture in found if picture]
+        return pictures if len(pictures) == len(found) and any(picture.charts for picture in pictures) else None
+
+    def _fit_sides(self) -> None:
+        """Draws the sides again if their panels have another height. Stacked sides grow with their text instead."""
+        height = _STACKED_HEIGHT if self.has_class("-tiny") else self._sides[0].content_size.height
+        if height != self._side_height:
+            self._side_height = height
+            self.go_to(self.position()[0])
 
     def go_to_hit(self, log: Log, hit: Hit) -> None:
         """Moves to the row of a search hit. A hit in a turn with no call goes to the next call, or to the last row."""
@@ -163,6 +188,8 @@ class ReplayScreen(Stepper, ReviewKeys):
         match action:
             case "world":
                 return self.pair.problem is not None
+            case "changes":
+                return all(each and each.world.picture for each in self._scenarios)
             case "gloss":
                 return scenario is not None and English.of(scenario, gloss=True).gloss is not None
             case "language":
@@ -182,6 +209,10 @@ class ReplayScreen(Stepper, ReviewKeys):
 
     def action_raw(self) -> None:
         self._raw = not self._raw
+        self.go_to(self.position()[0])
+
+    def action_changes(self) -> None:
+        self._fields = not self._fields
         self.go_to(self.position()[0])
 
     def action_gloss(self) -> None:

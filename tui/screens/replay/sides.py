@@ -12,12 +12,15 @@ from banco.sessions.debugging.pairing import marked_turns_without_calls, traces_
 from banco.sessions.debugging.side_by_side import Row, Side, SideBySide
 from banco.sessions.views import wording
 from banco.sessions.views.english import English
+from banco.sessions.views.picture import Picture
 from banco.sessions.views.safe_text import line
 from banco.tui.output.styled import calls, panels, state
 from banco.tui.output.styled.basics import ACCENT, DIM, HEADING, OK, WARN, dotted, fitted, hanging, lines, styled
 from banco.tui.output.styled.calls import View
 from banco.tui.output.styled.marks import draw_marks
+from banco.tui.output.styled.picture import draw
 
+_ROOMY = 16  # lines of a side's panel
 _MARK_SIGN = ("✎ ", WARN)
 _SIGNS = {"same": (" = ", DIM), "result": (" ≈ ", f"bold {WARN}"), "call": (" ≠ ", f"bold {WARN}"), "end": ("   ", DIM)}
 
@@ -97,7 +100,28 @@ def prefix(pair: SideBySide) -> str:
 
 
 def detail(log: Log, aligned: Row, side: Side, view: View, width: int) -> Content:
-    """Draws one side's feedback and marks at a row, followed by its state."""
+    """Draws one side's feedback and marks at a row, followed by the fields that have changed since the start."""
+    steps = log.steps[: side.done]
+    heading = dotted(styled("State", HEADING), state.standing(steps))
+    changed = state.since_start(steps, width, view.english)
+    return lines([_feedback(log, aligned, side, view, width), Content(), heading, changed])
+
+
+def pictured(
+    log: Log, aligned: Row, side: Side, view: View, pictures: tuple[Picture, Picture], height: int, width: int
+) -> Content:
+    """Draws the first picture, on the scale that it shares with the second, above one side's feedback at a row.
+
+    The picture is given the same number of lines at every row, so that it stays in place while the user steps.
+    """
+    steps, roomy = log.steps[: side.done], height >= _ROOMY
+    drawn = draw(pictures[0], width, max(height - (7 if roomy else 4), 5), beside=pictures[1])
+    parts = [state.standing(steps), drawn, *[Content()] * roomy]
+    return lines([*parts, _feedback(log, aligned, side, view, width, result_first=not roomy)])
+
+
+def _feedback(log: Log, aligned: Row, side: Side, view: View, width: int, result_first: bool = False) -> Content:
+    """Draws one side's turn, call, result and marks at a row. `result_first` is for a panel with few lines."""
     steps = log.steps[: side.done]
     view = replace(view, width=width)
     if aligned.kind == "end":
@@ -112,8 +136,10 @@ def detail(log: Log, aligned: Row, side: Side, view: View, width: int) -> Conten
         turn = next(turn for turn in log.turns if any(step is steps[-1] for step in turn.steps))
         position = next(i for i, step in enumerate(turn.steps) if step is steps[-1])
         parts = [calls.turn(turn, view), calls.step(side.number, steps[-1], view, turn.proposed(position))]
+        if result_first:  # the list above the panel shows the call
+            parts = [calls.feedback(steps[-1], view), calls.turn(turn, view)]
         if on_turn := marks.marks_on_turn(log, turn.turn):  # above the result, which may fill the panel
-            parts.insert(1, draw_marks(on_turn, width))
+            parts.insert(0 if result_first else 1, draw_marks(on_turn, width))
     else:
         parts = [styled("No call here.", DIM)]
     if session_marks := marks.marks_on_turn(log, None):
@@ -124,8 +150,7 @@ def detail(log: Log, aligned: Row, side: Side, view: View, width: int) -> Conten
             parts.insert(
                 0, draw_marks([mark for mark in session_marks if mark not in earlier], width, "session", width)
             )
-    heading = dotted(styled("State", HEADING), state.standing(steps))
-    return lines([*parts, Content(), heading, state.since_start(steps, width, view.english)])
+    return lines(parts)
 
 
 def states(pair: SideBySide, aligned: Row, width: int) -> Content:
