@@ -1,6 +1,6 @@
 """Helpers that the pictures of the built-in worlds share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import lru_cache
 from typing import Any
@@ -22,6 +22,11 @@ def calls_to(scene: Scene, tool: Tool, *, accepted: bool) -> Iterator[tuple[int,
                 yield number, tool.read(call.args)
             except Ko:
                 continue
+
+
+def call_numbers(numbers: Sequence[int]) -> str:
+    """Returns the label of some refused calls, such as "#2 #5". Of a long list it keeps the first and the last."""
+    return " ".join(f"#{n}" for n in numbers) if len(numbers) <= 3 else f"#{numbers[0]} … #{numbers[-1]}"
 
 
 @lru_cache(maxsize=256)

@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from banco.envs.contract.names import fold, match
-from banco.envs.contract.picture import Chart, Mark, Row, Scene, Span, bar
+from banco.envs.contract.picture import Chart, Mark, Row, Scene, Span, Status, bar
 from banco.envs.contract.state import Record
 from banco.envs.contract.templates import euro
-from banco.envs.worlds.pictures import calls_to, short_day
+from banco.envs.worlds.pictures import call_numbers, calls_to, short_day
 from banco.envs.worlds.viaggi.picture.bookings import (
     booked_for,
     count,
@@ -121,9 +121,12 @@ class _Offers:
         return Route(self.city(args["origine"]), self.city(args["destinazione"]), str(args["data"]))
 
     def flights(self, route: Route) -> list[Record]:
-        """Returns a route's flights in the order of the search's result."""
         on_day = (flight for flight in self.scene.state["voli"].values() if flight.get("data") == route.day)
-        return [flight for flight in on_day if _route_of(flight) == route]
+        return self._by_price([flight for flight in on_day if _route_of(flight) == route], "prezzo")
+
+    def _by_price(self, offers: list[Record], field: str) -> list[Record]:
+        """Puts the cheapest first, since they tempt. A player's own picture keeps the order of the search's result."""
+        return offers if self.scene.only_read else sorted(offers, key=lambda offer: offer[field])
 
     def charts(self, routes: list[Route], cities: list[str], ids: Iterable[str]) -> list[Chart]:
         """Returns the charts of these routes and cities, and of the flights and hotels with these ids."""
@@ -135,44 +138,61 @@ class _Offers:
                 cities.append(self.hotels[key]["citta"])
             else:
                 unplaced.append(Row(key, marks=self._marks(key, 0)))
-        drawn = [*map(self._route_chart, dict.fromkeys(routes)), *map(self._hotel_chart, dict.fromkeys(cities))]
+        drawn = [chart for route in dict.fromkeys(routes) for chart in self._route_charts(route)]
+        drawn += map(self._hotel_chart, dict.fromkeys(cities))
         return [*drawn, Chart("Not searched", unplaced)] if unplaced else drawn
 
-    def _route_chart(self, route: Route) -> Chart:
-        params, word = self.scene.params, self.scene.word
+    def _route_charts(self, route: Route) -> Iterator[Chart]:
+        """Yields a route's flights along the hours, and their prices against the estimates if those were read."""
+        params, word, flights = self.scene.params, self.scene.word, self.flights(route)
         weekday = "" if self.scene.only_read else f"{short_day(route.day)[:3]} "
-        title = f"{word('citta', route.origin)} → {word('citta', route.destination)}"
-        title += f", {weekday}{day_and_month(route.day)}"
-        title += f" · leave from {self._since}" if self._since else ""
-        title += f" · land by {self._until}" if self._until else ""
-        title += f" · under {euro(params['tetto'])}" if "tetto" in params and "notti" not in params else ""
-        rows = [self._flight_row(flight, route in self.estimated) for flight in self.flights(route)]
-        return Chart(title, rows or [Row("", notes=["no flights"])], _HOURS)
+        day = f"{weekday}{day_and_month(route.day)}"
+        name = f"{word('citta', route.origin)} → {word('citta', route.destination)}, {day}"
+        if route in self.estimated and flights:
+            yield Chart(f"Price against estimate · {name}", [self._estimate_row(flight) for flight in flights])
+        if all("partenza" in flight for flight in flights):  # the player may have seen only the estimates
+            limits = [
+                f"leave from {self._since}" if self._since else "",
+                f"land by {self._until}" if self._until else "",
+                f"under {euro(params['tetto'])}" if "tetto" in params and "notti" not in params else "",
+                f"{len(params['chi'])} people" if isinstance(params.get("chi"), tuple) else "",
+            ]
+            rows = [self._flight_row(flight) for flight in flights] or [Row("", notes=["no flights"])]
+            yield Chart(" · ".join([name, *filter(None, limits)]), rows, _HOURS)
 
-    def _flight_row(self, flight: Record, with_estimate: bool) -> Row:
-        key, estimate = flight["id"], [f"estimate {euro(flight['prezzo_stimato'])}"] if with_estimate else []
-        if "partenza" not in flight:  # the player has seen only its estimate
-            return Row(key, (), self._marks(key, min(_HOURS)), estimate, status="unread")
-        (leaves, lands), seats = hours_of(flight), flight["posti_disponibili"]
+    def _estimate_row(self, flight: Record) -> Row:
+        key, estimate = flight["id"], flight["prezzo_stimato"]
+        marks = [Mark(estimate, f"estimate {euro(estimate)}")]
+        marks += [] if "partenza" in flight else self._marks(key, 0)
+        spans, notes = (bar(flight["prezzo"]), [f"costs {euro(flight['prezzo'])}"]) if "prezzo" in flight else ([], [])
+        return Row(key, spans, marks, notes, status="plain" if self.scene.has_read("voli", key, "prezzo") else "unread")
+
+    def _flight_row(self, flight: Record) -> Row:
+        key, (leaves, lands), seats = flight["id"], hours_of(flight), flight["posti_disponibili"]
         notes = [
-            *estimate,
             count(flight["scali"], "stop") if flight["scali"] else "direct",
             count(seats, "seat") if seats else "SOLD OUT",
-            *([f"leaves {flight['partenza']}"] if self._since else []),
-            *([f"lands {flight['arrivo']}"] if self._until else []),
+            *self._times(flight),
             *([flight["compagnia"]] if self.scene.params.keys() & {"compagnia", "tappe"} else []),
-            *self._warning(key),
         ]
         spans = [Span(leaves, lands, shade="solid" if seats else "closed")]
         marks = [*(Mark(hour(time)) for time in (self._since, self._until) if time), *self._marks(key, leaves)]
-        is_read = self.scene.has_read("voli", key, "partenza")
-        return Row(f"{key} {euro(flight['prezzo']):>5}", spans, marks, notes, status="plain" if is_read else "unread")
+        status: Status = "plain" if self.scene.has_read("voli", key, "partenza") else "unread"
+        return Row(f"{key} {euro(flight['prezzo']):>5}", spans, marks, [*notes, *self._warning(key)], status=status)
+
+    def _times(self, flight: Record) -> Iterator[str]:
+        """Yields the times that the request limits. A few minutes past a limit are too few to see in the drawing."""
+        (leaves, lands), judge = hours_of(flight), not self.scene.only_read
+        if self._since:
+            yield f"{'EARLY' if judge and leaves < hour(self._since) else 'leaves'} {flight['partenza']}"
+        if self._until:
+            yield f"{'LATE' if judge and lands > hour(self._until) else 'lands'} {flight['arrivo']}"
 
     def _hotel_chart(self, city: str) -> Chart:
         params = self.scene.params
         cap = params.get("tetto") if "notti" in params else None
         rows = []
-        for hotel in self.scene.state.rows("hotel", citta=city):
+        for hotel in self._by_price(self.scene.state.rows("hotel", citta=city), "prezzo_notte"):
             key, price = hotel["id"], hotel["prezzo_notte"]
             marks, notes = [*([Mark(cap)] if cap else []), *self._marks(key, 0)], [euro(price), *self._warning(key)]
             rows.append(Row(f"{key} {'★' * hotel['stelle']}", bar(price), marks, notes, ("hotel", key)))
@@ -184,7 +204,7 @@ class _Offers:
     def _marks(self, key: str, at: float) -> list[Mark]:
         """Returns the marks of a flight or a hotel: one for the refused calls, and one for each booking."""
         numbers = self.refused.get(key)
-        marks = [Mark(at, ", ".join(map(str, numbers)), "refused")] if numbers else []
+        marks = [Mark(at, call_numbers(numbers), "refused")] if numbers else []
         for booking in self.bookings.get(key, ()):
             label = booked_for(booking)
             if "notti" in booking:
@@ -218,7 +238,10 @@ def _taxed_fares(scene: Scene, offers: _Offers) -> Iterator[Chart]:
         rows.append(Row(f" +{tax}% tax", bar(taxed), limit, [euro(taxed)]))
         if not scene.only_read:  # no result tells the player the rate
             dollars = convert(scene.state, taxed, "EUR", "USD")
-            notes = [f"{dollars:.2f} USD", "under" if dollars < threshold else "OVER"]
+            notes = [
+                f"{dollars:.2f} USD",
+                f"{abs(dollars - threshold):.2f} {'under' if dollars < threshold else 'OVER'}",
+            ]
             rows.append(Row(" in dollars", bar(dollars), limit, notes, status="plain" if has_converted else "unread"))
     if rows:
         yield Chart(f"Lowest direct fare · limit {threshold} USD", rows)

@@ -17,7 +17,7 @@ def charts(scene: Scene) -> list[Chart]:
     params = scene.params
     if "da" not in params or not params.keys() & {"ritorno", "notti"}:
         return []
-    return [_days(scene), Chart("", list(_totals(scene)))] if "budget" in params else [_days(scene)]
+    return [Chart("Booked so far", list(_totals(scene))), _days(scene)] if "budget" in params else [_days(scene)]
 
 
 def _days(scene: Scene) -> Chart:
@@ -38,7 +38,7 @@ def _days(scene: Scene) -> Chart:
         else:  # drawn to scale, it would squeeze the trip into a corner
             start, words = 0, f"{words} OUTSIDE THE DATES"
         marks[city].append(Mark(start, words, record=record))
-    rows = [Row(f"→ {scene.word('citta', city)}", spans[city], marks[city]) for city in spans]
+    rows = [Row(scene.word("citta", city), spans[city], marks[city]) for city in spans]
     ticks = {float(day): str((first + timedelta(day)).day) for day in range(length + 1)} | {length + 1.0: ""}
     last = first + timedelta(length)
     return Chart(f"Flights and nights, {day_and_month(str(first))} to {day_and_month(str(last))}", rows, ticks)
@@ -51,7 +51,7 @@ def _place(scene: Scene, booking: Record) -> tuple[str, float, float, str]:
         day, nights = (date.fromisoformat(booking["check_in"]) - first).days, booking["notti"]
         hotel = _hotel_of(scene, booking)
         stars = f" {hotel['stelle']}★" if hotel else ""
-        return hotel.get("citta", "?"), day + 0.75, day + nights + 0.25, f"{key}{stars} ×{nights}"
+        return hotel.get("citta", "?"), day + 0.75, day + nights + 0.25, f"{key}{stars}"
     flight = scene.state["voli"][key]
     if "partenza" not in flight:  # the player booked it without a search
         return flight.get("destinazione", "?"), 0, 0, key
@@ -76,7 +76,8 @@ def _totals(scene: Scene) -> Iterator[Row]:
     stops = sum(flight.get("scali", 0) for flight in flights)
     yield _share("stops", stops, params["scali"], f"{stops}, at most {params['scali']}", "TOO MANY")
     stars = sum(_hotel_of(scene, booking).get("stelle", 0) for booking in bookings if "hotel_id" in booking)
-    yield _share("stars", stars, params["stelle"], f"{stars}, at least {params['stelle']}", "")
+    short = [f"{params['stelle'] - stars} SHORT"] if stars < params["stelle"] else []
+    yield Row("stars", bar(stars / params["stelle"]), [Mark(1)], [f"{stars}, at least {params['stelle']}", *short])
     for airline, most in Counter(flight["compagnia"] for flight in flights if "compagnia" in flight).most_common(1):
         words = f"{count(most, 'flight')}, at most {_FLIGHTS_PER_AIRLINE}"
         yield _share(airline, most, _FLIGHTS_PER_AIRLINE, words, "TOO MANY")
@@ -84,5 +85,5 @@ def _totals(scene: Scene) -> Iterator[Row]:
 
 def _share(label: str, value: float, limit: float, words: str, if_over: str) -> Row:
     share = value / limit if limit else 2 * bool(value)
-    notes = [words, if_over] if value > limit and if_over else [words]
+    notes = [words, if_over] if value > limit else [words]
     return Row(label, bar(min(share, 2)), [Mark(1)], notes)
