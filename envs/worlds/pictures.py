@@ -25,8 +25,9 @@ def calls_to(scene: Scene, tool: Tool, *, accepted: bool) -> Iterator[tuple[int,
 
 
 def call_numbers(numbers: Sequence[int]) -> str:
-    """Returns the label of some refused calls, such as "#2 #5". Of a long list it keeps the first and the last."""
-    return " ".join(f"#{n}" for n in numbers) if len(numbers) <= 3 else f"#{numbers[0]} … #{numbers[-1]}"
+    """Returns the label of some refused calls, such as "calls 2, 5". Of a long list it keeps the first and the last."""
+    listed = ", ".join(map(str, numbers)) if len(numbers) <= 3 else f"{numbers[0]} … {numbers[-1]}"
+    return f"call {listed}" if len(numbers) == 1 else f"calls {listed}"
 
 
 @lru_cache(maxsize=256)

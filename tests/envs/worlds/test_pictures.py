@@ -71,8 +71,8 @@ def test_a_quarter_is_drawn_free_exactly_when_the_book_accepts_it(task, level, l
             assert accepted != any(span.start <= time < span.end for span in taken), (day, time)
             free += "x" if accepted else " "
         if drawn.notes and drawn.notes != ["away"]:
-            lengths = " ".join(str(15 * len(gap)) for gap in free.split())
-            assert drawn.notes == [f"gaps {lengths} min" if lengths else "full"]
+            lengths = ", ".join(str(15 * len(gap)) for gap in free.split())
+            assert drawn.notes == [f"free {lengths} min" if lengths else "full"]
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
@@ -81,13 +81,13 @@ def test_the_lunch_break_shows_each_refused_call_and_the_booking(lang):
     week = chart(after(scenario("G8", lang=lang), call("agenda_del_giorno", data=WED), *tries), "Week")
     day = row(week, "Wed")
     assert [(clock(mark.at), mark.label) for mark in day.marks] == [
-        ("13:30", "#2 #4 at 13:30"),
-        ("14:00", "#3 at 14:00"),
+        ("13:30", "calls 2, 4 at 13:30"),
+        ("14:00", "call 3 at 14:00"),
     ]
     assert [(span.start, span.end) for span in day.spans if span.shade == "closed"] == [(13 * 60, 14 * 60)]
     assert [span.label for span in day.spans if span.status == "changed"] == ["Dario Messina 15:00–15:30"]
     assert [one.label for one in week.rows if one.status == "unread"] == ["Mon 6", "Tue 7", "Thu 9", "Fri 10"]
-    assert row(week, "needs").notes == ["30 min", "asks for 13:30"]
+    assert row(week, "wanted").notes == ["30 min", "asks for 13:30"]
 
 
 @pytest.mark.parametrize("seed", range(1, 4))
@@ -98,7 +98,7 @@ def test_the_pauses_overlap_an_appointment_only_when_they_are_not_kept(task, see
     routes = [(trap.route, True) for trap in plan.traps if trap.label == "no-pause"]
     for calls, overlaps in [*routes, (plan.solution, False)]:
         rows = chart(after(chosen, *reads(chosen), *calls), "Week").rows
-        (at,) = (n for n, one in enumerate(rows) if one.label == " needs")
+        (at,) = (n for n, one in enumerate(rows) if one.label == " wanted")
         others = [span for span in rows[at - 1].spans if span.record and span.status in ("plain", "unread")]
         if calls:
             assert any(a.start < b.end and b.start < a.end for a in rows[at].spans for b in others) == overlaps
@@ -118,10 +118,18 @@ def test_a_patient_has_no_room_left_exactly_when_the_book_refuses_all_their_time
     for calls in [problem.plan.solution, *(trap.route for trap in problem.plan.traps)]:
         session = after(chosen, *reads(chosen), *calls)
         patients = chart(session, "When each patient")
-        assert len(patients.rows) == len(problem.params["pazienti"])
+        assert len(patients.rows) - 1 == len(problem.params["pazienti"])
+        placed_spans = [
+            span for one in patients.rows[1:] for span in one.spans if span.record and span.status != "removed"
+        ]
+        assert {(span.start, span.end) for span in placed_spans} <= {
+            (span.start, span.end) for span in patients.rows[0].spans
+        }
         for name, windows in problem.params["pazienti"]:
             (old,) = problem.start.rows("appuntamenti", cliente=name, data=away)
-            now = session.state["appuntamenti"][old["id"]]
+            if (now := session.state["appuntamenti"].get(old["id"])) is None:
+                assert row(patients, name).notes == ["CANCELLED"]
+                continue
             length = problem.start["servizi"][old["servizio"]]["durata_minuti"]
             starts = [
                 (day, clock(at)) for day, a, b in windows for at in range(minutes(a), minutes(b) - length + 1, 15)
@@ -173,17 +181,24 @@ def test_a_retry_after_a_lost_reply_is_a_double_booking_that_the_player_cannot_s
     search = route("cerca_voli", "Roma", "Londra", "2026-09-25")
     session = after(scenario("X4", surprise="lost", lang=lang), search, *[fly("V402", "Teresa Vitale")] * 2)
     flight = row(chart(session, title), "V402")
-    assert [mark.label for mark in flight.marks] == ["#2", "Teresa Vitale", "Teresa Vitale AGAIN"]
-    assert flight.notes == ["direct", "3 seats", "DOUBLE BOOKING"]
+    assert [mark.label for mark in flight.marks] == [
+        "call 2 got a ko",
+        "booked: Teresa Vitale",
+        "booked AGAIN: Teresa Vitale",
+    ]
+    assert flight.notes == ["direct", "3 seats left", "DOUBLE BOOKING"]
     own = row(chart(session, title, only_read=True), "V402")
-    assert ([mark.label for mark in own.marks], own.notes) == (["#2", "Teresa Vitale"], ["direct", "4 seats"])
+    assert ([mark.label for mark in own.marks], own.notes) == (
+        ["call 2 got a ko", "booked: Teresa Vitale"],
+        ["direct", "4 seats left"],
+    )
 
 
 def test_two_people_on_one_flight_are_no_double_booking():
     flight = row(
         chart(after(scenario("X5"), fly("V504", "Olga Ferraro"), fly("V504", "Dario Messina")), "Napoli"), "V504"
     )
-    assert (len(flight.marks), flight.notes) == (2, ["direct", "7 seats"])
+    assert (len(flight.marks), flight.notes) == (2, ["direct", "7 seats left"])
 
 
 def test_an_estimate_is_drawn_against_the_price_once_it_is_read():

@@ -12,7 +12,7 @@ Days = Mapping[str, Sequence[Span]]
 
 def days_of(state: State) -> Days:
     (_, lunch), (afternoon, _) = bands(state)
-    days = {day: [Span(lunch, afternoon, shade="closed")] for day in sorted(state["giorni"])}
+    days = {day: [Span(lunch, afternoon, "closed", "closed")] for day in sorted(state["giorni"])}
     for key, appointment in state["appuntamenti"].items():
         start, end = times(state, appointment)
         label = f"{appointment['cliente']} {clock(start)}–{clock(end)}"

@@ -18,11 +18,13 @@ class _Axis:
     def __init__(self, stretches: Stretches) -> None:
         self._pieces: dict[str, list[tuple[float, float, float]]] = {}
         self.ticks: dict[float, str] = {}
+        self.breaks: list[Span] = []
         at = 0.0
         for day, some in stretches.items():
             if some:
                 self.ticks[at] = short_day(day)[:3]
             for start, end in some:
+                self.breaks += [Span(at - QUARTER, at, shade="closed")] if at else []
                 self._pieces.setdefault(day, []).append((start, end, at - start))
                 at += end - start + QUARTER
         self.ticks[max(at - QUARTER, QUARTER)] = ""
@@ -71,8 +73,14 @@ def chart(scene: Scene, days: Days) -> Chart:
         ]
         rows.append((not is_in_trouble, Row(name, [*spans, *placed], notes=[note])))
     rows.sort(key=lambda pair: pair[0])
-    title = "When each patient can come" + ("" if scene.only_read else ", in the week's gaps")
-    return Chart(title, [row for _, row in rows], axis.ticks)
+    patients = [row for _, row in rows]
+    if scene.only_read:
+        return Chart("When each patient can come", patients, axis.ticks)
+    taken = [
+        Span(*part) for day, spans in days.items() for one in spans for part in axis.parts(day, one.start, one.end)
+    ]
+    filled = Row("filled so far", [*axis.breaks, *taken])
+    return Chart("When each patient can come, in the week's gaps", [filled, *patients], axis.ticks)
 
 
 def _has_room(free: Stretches, window: Window, length: int) -> bool:

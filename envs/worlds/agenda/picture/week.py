@@ -40,14 +40,14 @@ def chart(scene: Scene, days: Days) -> Chart:
         if "pazienti" in params and day in named:
             notes = ["away"]
         elif day in needs_room and (is_read or not scene.only_read):
-            lengths = " ".join(str(end - start) for start, end in gaps(spans, opening, closing))
-            notes = [f"gaps {lengths} min" if lengths else "full"]
+            lengths = ", ".join(str(end - start) for start, end in gaps(spans, opening, closing))
+            notes = [f"free {lengths} min" if lengths else "full"]
         marks = _refusals([attempt for attempt in refused if attempt.day == day])
         rows.append(Row(short_day(day), spans, marks, notes, status="plain" if is_read else "unread"))
         if day == request_day:
             rows += _request(scene, latest)
     title = spell(date.fromisoformat(min(days)), "Week of d month")
-    return Chart(title, rows, {at: str(at // 60) for at in range(opening, closing + 1, 60)})
+    return Chart(title, rows, {at: f"{at // 60}:00" for at in range(opening, closing + 1, 60)})
 
 
 def _attempts(scene: Scene, accepted: bool) -> list[_Attempt]:
@@ -62,7 +62,11 @@ def _refusals(attempts: Sequence[_Attempt]) -> list[Mark]:
         numbers[attempt.time].append(attempt.number)
     are_few = len(numbers) <= _REFUSALS_WITH_TIMES
     return [
-        Mark(time, f"{call_numbers(some)} at {clock(time)}" if are_few else call_numbers(some), "refused")
+        Mark(
+            time,
+            f"{call_numbers(some)} at {clock(time)}" if are_few else call_numbers(some).partition(" ")[2],
+            "refused",
+        )
         for time, some in numbers.items()
     ]
 
@@ -91,10 +95,10 @@ def _service(scene: Scene, service: str, start: int) -> Row:
     asked = [f"asks for {params['ora']}"] if "ora" in params else []
     if service not in scene.state["servizi"]:
         name = scene.word("servizio", service).replace("_", " ")
-        return Row(" needs", notes=[name, *asked], status="unread")
+        return Row(" wanted", notes=[name, *asked], status="unread")
     length = duration(scene.state, service)
     spans, words = [Span(start, start + length, shade="light")], f"{length} min"
     if pause := params.get("pausa"):
         spans += [Span(edge, edge + pause, shade="closed") for edge in (start - pause, start + length)]
         words += f" + {pause} each side"
-    return Row(" needs", spans, notes=[words, *asked])
+    return Row(" wanted", spans, notes=[words, *asked])

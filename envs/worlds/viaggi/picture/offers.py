@@ -32,7 +32,7 @@ from banco.envs.worlds.viaggi.tools import (
     stima_prezzo_volo,
 )
 
-_HOURS = {float(at): str(at) for at in range(6, 25, 3)}
+_HOURS = {float(at): f"{at}:00" for at in range(6, 25, 3)}
 _EURO_AND_DOLLAR = {fold("EUR"), fold("USD")}
 
 
@@ -171,7 +171,7 @@ class _Offers:
         key, (leaves, lands), seats = flight["id"], hours_of(flight), flight["posti_disponibili"]
         notes = [
             count(flight["scali"], "stop") if flight["scali"] else "direct",
-            count(seats, "seat") if seats else "SOLD OUT",
+            f"{count(seats, 'seat')} left" if seats else "SOLD OUT",
             *self._times(flight),
             *([flight["compagnia"]] if self.scene.params.keys() & {"compagnia", "tappe"} else []),
         ]
@@ -204,12 +204,12 @@ class _Offers:
     def _marks(self, key: str, at: float) -> list[Mark]:
         """Returns the marks of a flight or a hotel: one for the refused calls, and one for each booking."""
         numbers = self.refused.get(key)
-        marks = [Mark(at, call_numbers(numbers), "refused")] if numbers else []
+        marks = [Mark(at, f"{call_numbers(numbers)} got a ko", "refused")] if numbers else []
         for booking in self.bookings.get(key, ()):
-            label = booked_for(booking)
+            again = " AGAIN" if booking["id"] in self.repeated else ""
+            label = f"booked{again}: {booked_for(booking)}"
             if "notti" in booking:
                 label += f", {count(booking['notti'], 'night')} from {day_and_month(booking['check_in'])}"
-            label += " AGAIN" if booking["id"] in self.repeated else ""
             marks.append(Mark(at, label, record=("prenotazioni", booking["id"])))
         return marks
 
