@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from banco.sessions.store.search.hits import Hit
 
 PANELS = ("Tools", "Feedback", "State")
-_SMALLEST_PICTURE = 5
+_SMALLEST_PICTURE, _SMALLEST_PICTURE_BY_HAND = 5, 8
 _ROWS_FOR_RESULTS = 9
 """What the feedback panel, and each pinned result, keeps for itself while a person plays."""
 
@@ -169,6 +169,10 @@ class Board(Page):
     def on_resize(self) -> None:
         self.redraw()
 
+    def on_tool_panel_sent(self, turn: ToolPanel.Sent) -> None:
+        if self._shows_picture and self.has_class("-on-state"):  # the enlarged picture would cover the result
+            self.focus_main()
+
     def go_to_hit(self, log: Log, hit: "Hit") -> None:
         """Moves the cursor to a search hit."""
         self.action_tab("feedback")
@@ -248,8 +252,8 @@ class Board(Page):
         """Draws the picture above the feedback if there is room for both, or alone if the State tab is chosen."""
         room, alone, view = self._stage.size.height, self.has_class("-on-state"), self._view
         height = room if alone else self._picture_height(room)
-        self.set_class(height < _SMALLEST_PICTURE, "-no-room")
-        if height < _SMALLEST_PICTURE and not alone:
+        self.set_class(not height, "-no-room")
+        if not height:
             return
         picture = picture_of(
             self.scenario,
@@ -259,21 +263,28 @@ class Board(Page):
             only_read=self._conceals,
             english=view.gloss,
         )
-        if picture:
-            title = dotted("State", "what you have read" if self._conceals else state.standing(steps))
-            goal = partial(panels.goal, problem, english=view.english) if self._reveal else None
-            hint = f"{'2 feedback' if alone else '3 enlarge'} · = changed fields"
-            self._state.show_picture(title, hint, picture, goal, height, fill=alone)
+        if picture is None:  # a user's own world may fail to draw this state
+            self._list_changes = True
+            self.redraw()
+            return
+        title = dotted("State", "what you have read" if self._conceals else state.standing(steps))
+        goal = partial(panels.goal, problem, english=view.english) if self._reveal else None
+        hint = f"{'2 feedback' if alone else '3 enlarge'} · = changed fields"
+        self._state.show_picture(title, hint, picture, goal, height, fill=alone)
 
     def _picture_height(self, room: int) -> int:
-        """Returns the picture's share of `room` rows. A person's results come first, since they work from them."""
+        """Returns the picture's share of `room` rows, or 0 if that would be too little to be of use."""
         if self.has_class("-tiny"):
             return 0
-        if self._playable and not self._reveal:
-            return min(room // 2, room - _ROWS_FOR_RESULTS * (1 + len(self.pinned.numbers)))
-        if self.has_class("-tall"):
-            return room * 2 // 3 if self._reveal else room * 3 // 5
-        return room * 2 // 3 if self.debugger.log.end else (room + 1) // 2
+        if self._playable:  # a person works from the results, so they come first
+            spare = room - _ROWS_FOR_RESULTS * (1 + len(self.pinned.numbers))
+            height = spare if self._reveal else min(spare, room // 2)
+            return height if height >= _SMALLEST_PICTURE_BY_HAND else 0
+        if self._reveal or self.debugger.log.end:
+            height = room * 2 // 3
+        else:
+            height = room * 3 // 5 if self.has_class("-tall") else (room + 1) // 2
+        return height if height >= _SMALLEST_PICTURE else 0
 
     def _draw_subtitle(self, steps: Sequence[Step]) -> None:
         session, place, at_end = self.debugger.session, self.transcript.place, self.transcript.at_end

@@ -24,6 +24,7 @@ from banco.tui.widgets.frame.page import Page
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.review.selection import Opening, ReviewList, cycle_after
 from banco.tui.widgets.services import Continuations
+from banco.tui.widgets.textual_internals import MarkedList
 
 _BAR_WIDTH = 10
 _MAX_DEPTH = 40
@@ -44,7 +45,7 @@ class LineageScreen(Page, ReviewList):
         self._lines: list[Line] = []
         self._unfolded: set[str] = set()
         self._ended = 0
-        self._tree = OptionList(classes="panel")
+        self._tree = MarkedList(classes="panel")
         self._tree.border_title = "Forks"
 
     def compose(self) -> ComposeResult:

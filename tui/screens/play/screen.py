@@ -25,7 +25,7 @@ class PlayScreen(PlayerKeys, AnalysisKeys):
 
     HELP = """Play a task through its tools, or watch a model or a bot play it. A turn is one call, or several queued
         calls. The session ends when you finish or reach the turn limit, and only the final state is graded. Move the
-        cursor in the feedback panel to rewind: the state panel, forks and the inspector follow it. Any intervention
+        cursor in the feedback panel to rewind: the picture, forks and the inspector follow it. Any intervention
         marks the session as assisted; a note or a tag does not."""
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind("harder", "step", "run", "pause", "finish", "edit", "breakpoints", "take_over", "hand_back"),

@@ -7,8 +7,8 @@ from banco.tui.output.styled.basics import DIM, lines, styled
 from banco.tui.output.styled.picture import draw
 from banco.tui.widgets.frame.fitted_text import Drawing, TextPanel
 
-BORDER_ROWS = 2
-_FEWEST_PICTURE_ROWS = 8
+_BORDER_ROWS = 2
+_FEWEST_PICTURE_ROWS = 10
 """A text under the picture does not squeeze it below this. The panel scrolls instead."""
 
 
@@ -28,7 +28,7 @@ class StatePanel(TextPanel):
         self, title: Content, hint: str, picture: Picture, below: Drawing | None, max_height: int, fill: bool
     ) -> None:
         """Shows the picture with a text `below` it, in at most `max_height` rows or, with `fill`, in just as many."""
-        rows = max(max_height - BORDER_ROWS, 1)
+        rows = max(max_height - _BORDER_ROWS, 1)
 
         def drawing(width: int) -> Content:
             texts = [below(width)] if below else []
@@ -38,7 +38,7 @@ class StatePanel(TextPanel):
                 drawn = styled("Nothing to draw yet.", DIM)
             if not fill:
                 self._tallest = max(self._tallest, drawn.plain.count("\n") + 1 + text_rows)
-                self._set_height(min(self._tallest, rows) + BORDER_ROWS)
+                self._set_height(min(self._tallest, rows) + _BORDER_ROWS)
             return lines([drawn, *texts])
 
         self._label(title, hint)

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.widgets import OptionList, Static
+from textual.widgets import Static
 from textual.worker import Worker
 
 from banco.envs.contract.errors import BancoError
@@ -32,6 +32,7 @@ from banco.tui.widgets.frame.footer import KeyFooter
 from banco.tui.widgets.frame.page import Page
 from banco.tui.widgets.keys import bind, enter
 from banco.tui.widgets.services import Services
+from banco.tui.widgets.textual_internals import MarkedList
 from banco.tui.widgets.workers import cancel
 
 _RATE_WIDTH = 23
@@ -50,7 +51,7 @@ def where_lost(app: Services, log: Log, spec: PlayerSpec, rewind: Callable[[int]
     with_continuing_player(app, spec, open_with, _PICK)
 
 
-class _Turns(OptionList):
+class _Turns(MarkedList):
     """The list of turns. A click only moves its cursor, since leaving the screen would stop the search."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

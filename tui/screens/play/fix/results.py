@@ -1,16 +1,16 @@
 """Lists the pass rate without the edit and with each edit, and the progress of the suite."""
 
 from textual.content import Content
-from textual.widgets import OptionList
 
 from banco.sessions.core.setup import Setup
 from banco.sessions.debugging.experiment import Arm, Experiment
 from banco.sessions.runs.plan import Run
 from banco.tui.output.styled.basics import DIM
 from banco.tui.screens.play.fix import drawing
+from banco.tui.widgets.textual_internals import MarkedList
 
 
-class ResultList(OptionList):
+class ResultList(MarkedList):
     """One row for each arm of the experiment, and one for the suite. `subjects` holds what each row stands for."""
 
     def __init__(self) -> None:
