@@ -1,6 +1,8 @@
 """Works out what the terminal's and the pages' drawings of a chart share: its scale, its looks and its legend."""
 
 from collections.abc import Iterator, Mapping
+from itertools import groupby, islice
+from operator import itemgetter
 
 from banco.envs.contract.picture import Chart, Mark, Row, Span, Status
 from banco.sessions.views.picture import Picture
@@ -17,6 +19,7 @@ POINTERS: Mapping[Status, str] = {
 """The glyph of a mark, by its status."""
 LIMIT = "┃"
 """The glyph of a mark that is a limit."""
+_MOST_MEANINGS = 3
 
 
 def is_limit(mark: Mark) -> bool:
@@ -71,7 +74,10 @@ def painted(row: Row) -> list[Span]:
 
 
 def legend_keys(picture: Picture) -> Iterator[tuple[str, str, str]]:
-    """Yields the look, the glyph and the words of each status that is drawn. The glyph is empty if a span has it."""
+    """Yields the look, the glyph and the words of each status that is drawn, and of each shade that has a label.
+
+    The glyph is empty if a span has that look.
+    """
     rows = [row for chart in picture.charts for row in chart.rows]
     looks = {look(span, row) for row in rows for span in row.spans if span.end > span.start}
     pointed = {mark.status for row in rows for mark in row.marks}
@@ -80,6 +86,9 @@ def legend_keys(picture: Picture) -> Iterator[tuple[str, str, str]]:
             yield status, "", words
         elif status in pointed or any(row.status == status for row in rows):
             yield status, POINTERS[status], words
+    shaded = (span for row in rows for span in row.spans if span.label and look(span, row) in ("light", "closed"))
+    for shade, labels in groupby(sorted({(span.shade, span.label) for span in shaded}), itemgetter(0)):
+        yield shade, "", ", ".join(label for _, label in islice(labels, _MOST_MEANINGS))
 
 
 def row_sign(row: Row, timed: bool) -> str:

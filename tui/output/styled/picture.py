@@ -85,9 +85,11 @@ class _Drawing:
         in_legend = set() if self._large else {sole_limit(picture)} - {""}
         drawn = [one for chart in picture.charts for one in self._chart(chart, row_height, set(in_legend))]
         keys = [(glyph or FILLS[look], COLOURS[look], words) for look, glyph, words in legend_keys(picture)]
-        keys += [(LIMIT, "", line(label, LABEL_LIMIT)) for label in in_legend]
+        keys += [(LIMIT, "", label) for label in in_legend]
+        if self._large and any(_is_diary(chart) for chart in picture.charts):
+            keys += [(FILLS["solid"], COLOURS["solid"], "taken"), ("·", DIM, "free")]
         legend = [
-            Content.assemble((glyph, colour), (f" {words}", "" if self._large else DIM))
+            Content.assemble((glyph, colour), (f" {line(words, LABEL_LIMIT)}", "" if self._large else DIM))
             for glyph, colour, words in keys
         ]
         if picture.left_out:
@@ -135,6 +137,11 @@ def _notes(row: Row, timed: bool) -> list[tuple[str, Status]]:
     notes = [(line(note), row.status) for note in (*row.notes, row_sign(row, timed)) if note]
     tags = (mark for mark in row.marks if is_tag(mark, row))
     return notes + [(f"{POINTERS[tag.status]} {line(tag.label, LABEL_LIMIT)}".rstrip(), tag.status) for tag in tags]
+
+
+def _is_diary(chart: Chart) -> bool:
+    """Returns whether a chart shows days with opening hours, on which a solid span is time that is taken."""
+    return bool(chart.ticks) and any({"solid", "closed"} <= {span.shade for span in row.spans} for row in chart.rows)
 
 
 def _colour(status: Status) -> str:
