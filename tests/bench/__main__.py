@@ -5,12 +5,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.bench import agents, finding, lengthy, scale, screens, throughput
+from tests.bench import agents, finding, lengthy, pictures, scale, screens, throughput
 
 PARTS = {
     part.__name__: part
     for part in (
-        *(screens.start, screens.keys, throughput.sessions, throughput.concurrency, lengthy.long_session),
+        *(screens.start, screens.keys, pictures.pictures),
+        *(throughput.sessions, throughput.concurrency, lengthy.long_session),
         *(throughput.problems, scale.memory, scale.bulk, scale.reports, finding.search, finding.browsing),
         *(scale.migration, throughput.size, agents.agents),
     )

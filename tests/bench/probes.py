@@ -110,6 +110,11 @@ class Terminal:
         os.write(self._fd, keys.encode())
         return self.shows(*then)
 
+    def cpu_seconds(self):
+        """The CPU time that the program's threads have used so far."""
+        threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
+        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
     def _read(self, timeout):
         if select.select([self._fd], [], [], timeout)[0]:
             self._output += os.read(self._fd, 1 << 16)

@@ -13,7 +13,7 @@ from tests.mock_provider import MockProvider, Say
 
 LEFT, RIGHT, UP, DOWN = "\x1b[D", "\x1b[C", "\x1b[A", "\x1b[B"
 KEYS, ENTRIES = 200, 20
-REWINDING = (LEFT, "rewound to turn 1", "no change"), (RIGHT, "rewound to turn 2", "evaso")
+REWINDING = (LEFT, "rewound to turn 1", "in stock"), (RIGHT, "rewound to turn 2", "just changed")
 
 
 def first_frame(text, *command):
