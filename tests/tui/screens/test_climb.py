@@ -53,7 +53,7 @@ async def test_the_english_of_a_long_request_keeps_each_day_with_its_hours():
         assert re.search(r"Wed \d", app.text) and not re.search(r"(Mon|Tue|Wed|Thu|Fri) +\n", app.text)
 
 
-@pytest.mark.parametrize(("size", "at_once"), [(WIDE, 24), (SMALL, 12)])
+@pytest.mark.parametrize(("size", "at_once"), [(WIDE, 24), (SMALL, 9)])
 async def test_the_orders_of_the_top_level_are_a_matrix_of_every_amount(size, at_once):
     top = scenario("M9", level=10, seed=1)
     wanted = {

@@ -12,6 +12,7 @@ async def test_a_stored_session_is_glossed_in_kos_columns_and_diffs():
         await ui.call("evadi_ordine", "ORD-106")
         session = ui.log.id
     async with running(lambda app: app.open_session(session)) as ui:
+        await ui.press("=")
         english = ("minimum", "giacenza (stock) 5 → 2", "articoli (items)", "Not enough stock for ORD-106")
         assert [text for text in english if text in ui.text] == []
         await ui.press("g")

@@ -75,7 +75,7 @@ async def test_a_command_waits_at_a_breakpoint_and_gets_the_result_of_the_edited
     async with playing("M8", script(f"{SHIP_105} > result", "echo Fatto."), size=SMALL) as ui:
         stop(ui, "wrong")
         await ui.go("r")
-        assert "giacenza 5 → 2" in ui.text and "no time is counted" in ui.text
+        assert "pending call" in ui.text and "would be wrong" in ui.text and "no time is counted" in ui.text
         assert is_alive("pid") and not written("result") and not store.load(ui.log.id).steps
         await ui.press("e")
         assert "ask again" not in ui.text and ui.app.screen.can_view_entire(ui.app.focused)

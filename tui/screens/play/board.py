@@ -42,8 +42,12 @@ if TYPE_CHECKING:
 
 PANELS = ("Tools", "Feedback", "State")
 _SMALLEST_PICTURE, _SMALLEST_PICTURE_BY_HAND = 5, 8
-_ROWS_FOR_RESULTS = 9
-"""What the feedback panel, and each pinned result, keeps for itself while a person plays."""
+_FEWEST_FEEDBACK_ROWS = 9
+
+
+def _rows_for(step: Step) -> int:
+    """Estimates the rows of a panel that shows a call's whole result: one for each record, and five around them."""
+    return 5 + sum(len(value) for value in step.result.values() if isinstance(value, list))
 
 
 class _Stage(Container):
@@ -277,8 +281,9 @@ class Board(Page):
         if self.has_class("-tiny"):
             return 0
         if self._playable:  # a person works from the results, so they come first
-            spare = room - _ROWS_FOR_RESULTS * (1 + len(self.pinned.numbers))
-            height = spare if self._reveal else min(spare, room // 2)
+            rows = [_rows_for(step) for step in self.debugger.log.steps]
+            spare = room - max([_FEWEST_FEEDBACK_ROWS, *rows]) - sum(rows[n - 1] for n in self.pinned.numbers)
+            height = room - _FEWEST_FEEDBACK_ROWS if self._reveal else min(spare, room // 2)
             return height if height >= _SMALLEST_PICTURE_BY_HAND else 0
         if self._reveal or self.debugger.log.end:
             height = room * 2 // 3
