@@ -64,7 +64,7 @@ async def test_the_orders_of_the_top_level_are_a_matrix_of_every_amount(size, at
         await app.call("cerca_ordini")
         assert app.text.count("stato aperto") == 1
         seen = set()
-        for _ in range(4):
+        for _ in range(8):
             await app.press("pagedown")
             seen |= (shown := {" ".join(row.split()) for row in re.findall(r"ORD-\d+(?: +\d+){8}", app.text)})
         assert len(wanted) == 24 and seen == wanted and len(shown) >= at_once

@@ -28,7 +28,7 @@ from banco.tui.output.styled.basics import (
     styled,
 )
 
-RULES = "$foreground 75%"
+_RULES = "$foreground 75%"
 _ROWS_FOR_PLAYING = 13
 """The header, the footer, and a tools panel that shows a form of four fields."""
 
@@ -75,14 +75,11 @@ def rows_for_rules(screen_height: int, request_rows: int) -> int:
     return max(screen_height - request_rows - _ROWS_FOR_PLAYING, 2)
 
 
-def rules(log: Log, scenario: Scenario, gloss: bool, width: int, height: int, title: str = "Rules") -> list[Content]:
-    """Draws the system prompt as wrapped rows. With a gloss, the English stands alone unless both fit in `height`."""
-    heading, own = styled(f"{title}: ", HEADING), styled(log.brief.system, RULES, MAX_SHOWN)
-    rows = (heading + own).wrap(width)
-    if log.brief.system != scenario.system or not (english := English.of(scenario, gloss).system_gloss(scenario)):
-        return rows
-    both = rows + styled(english, GLOSS).wrap(width)
-    return both if len(both) <= height else (heading + styled(english, f"italic {RULES}")).wrap(width)
+def rules(log: Log, scenario: Scenario, gloss: bool, title: str = "Rules") -> Content:
+    """Draws the system prompt. To save room, its gloss takes its place. The prompt page has both."""
+    english = English.of(scenario, gloss).system_gloss(scenario) if log.brief.system == scenario.system else ""
+    text = styled(english, f"italic {_RULES}") if english else styled(log.brief.system, _RULES, MAX_SHOWN)
+    return styled(f"{title}: ", HEADING) + text
 
 
 def state_diff(

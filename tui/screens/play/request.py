@@ -66,4 +66,4 @@ class Rules(ScrollingText):
         super().__init__("rules", "all the rules")
 
     def show(self, log: Log, scenario: Scenario, gloss: bool, width: int, height: int) -> None:
-        self.show_rows(panels.rules(log, scenario, gloss, width, height), width, height)
+        self.show_rows(panels.rules(log, scenario, gloss).wrap(width), width, height)

@@ -117,7 +117,7 @@ class Desk(AnswerScreen[None]):
         request = panels.request(scenario, self._gloss, width).wrap(width)
         request_rows = min(len(request), height // 3)
         rules_rows = height if self._one_panel else panels.rows_for_rules(height, request_rows)
-        rules = panels.rules(self.session.log, scenario, self._gloss, width, rules_rows, self._texts.desk["rules"])
+        rules = panels.rules(self.session.log, scenario, self._gloss, self._texts.desk["rules"]).wrap(width)
         if self._one_panel:  # they have a panel to themselves, and scroll together
             request, request_rows = [*request, Content(), *rules], height
         for name, rows, most in (("request", request, request_rows), ("rule-text", rules, rules_rows)):
