@@ -1,5 +1,6 @@
 """Works out what the terminal's and the pages' drawings of a chart share: its scale, its looks and its legend."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import groupby, islice
 from operator import itemgetter
@@ -20,6 +21,7 @@ POINTERS: Mapping[Status, str] = {
 LIMIT = "┃"
 """The glyph of a mark that is a limit."""
 _MOST_MEANINGS = 3
+_CAPITALS = re.compile(r"[A-Z]{2,}( |$)")
 
 
 def is_limit(mark: Mark) -> bool:
@@ -28,8 +30,17 @@ def is_limit(mark: Mark) -> bool:
 
 
 def is_tag(mark: Mark, row: Row) -> bool:
-    """Returns whether a mark belongs to its row as a whole, as a booking does to a flight, and so is a note."""
-    return mark.record is not None and len(row.spans) <= 1 and all(span.start == mark.at for span in row.spans)
+    """Returns whether a mark is drawn as a note, since its place says nothing: a booking on a flight, say."""
+    if mark.record is None:
+        return False
+    if mark.status == "plain" and any(span.record == mark.record for span in row.spans):
+        return True
+    return len(row.spans) <= 1 and all(span.start == mark.at for span in row.spans)
+
+
+def is_warning(note: str) -> bool:
+    """Returns whether a note starts with a word in capitals, such as LATE, which is how a world warns."""
+    return _CAPITALS.match(note) is not None
 
 
 def is_unknown(row: Row) -> bool:

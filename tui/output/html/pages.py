@@ -32,7 +32,7 @@ from banco.sessions.views.english import English
 from banco.sessions.views.report import Document
 from banco.sessions.views.report_details import ReportDetails, meanings
 from banco.sessions.views.safe_text import cell, line, safe
-from banco.tui.output.chart_parts import legend_keys, sole_limit
+from banco.tui.output.chart_parts import is_warning, legend_keys, sole_limit
 from banco.tui.output.html import plot_labels, redaction
 from banco.tui.output.html.picture import ChartLayout
 
@@ -176,4 +176,4 @@ _TEMPLATES.filters.update(
     points=comparison.points,
     prose_columns=_prose_columns,
 )
-_TEMPLATES.tests.update(long=_is_long)
+_TEMPLATES.tests.update(long=_is_long, warning=is_warning)

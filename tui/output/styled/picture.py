@@ -1,6 +1,8 @@
 """Draws a world's picture in the terminal: each chart's title, labels and notes around its tracks, and a legend."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from textual.content import Content
@@ -9,8 +11,17 @@ from banco.envs.contract.picture import Chart, Row, Status
 from banco.sessions.views import wording
 from banco.sessions.views.picture import Picture
 from banco.sessions.views.safe_text import line
-from banco.tui.output.chart_parts import LIMIT, POINTERS, is_limit, is_tag, legend_keys, row_sign, sole_limit
-from banco.tui.output.styled.basics import DIM, HEADING, flowed, lines
+from banco.tui.output.chart_parts import (
+    LIMIT,
+    POINTERS,
+    is_limit,
+    is_tag,
+    is_warning,
+    legend_keys,
+    row_sign,
+    sole_limit,
+)
+from banco.tui.output.styled.basics import DIM, HEADING, KO, flowed, lines
 from banco.tui.output.styled.picture_track import COLOURS, FILLS, LABEL_LIMIT, LOWER_HALF, UPPER_HALF, Scale, Track
 
 _LEAST_WIDTH = 20
@@ -28,26 +39,29 @@ def draw(
     With `large`, the rows are as wide and as tall as the space allows, for people who watch from a distance.
     Two pictures that are each drawn `beside` the other share their scales.
     """
-    drawing = _Drawing(picture, beside, max(width, _LEAST_WIDTH), large)
-    rows = sum(len(chart.rows) for chart in picture.charts)
-    for row_height in (3, 2) if large else ():
-        if height is None or rows * row_height <= height:
-            drawn = drawing.lines(picture, row_height)
-            if height is None or len(drawn) <= height:
-                return lines(drawn)
-    if height is None:
-        return lines(drawing.lines(picture))
-    rows = min(rows, max(height, 1))
-    while len(drawn := drawing.lines(picture.fitted(rows))) > height and rows > 1:
-        rows -= max((len(drawn) - height) * rows // len(drawn) - 1, 1)
-    return lines(drawn[:height])
+    width = max(width, _LEAST_WIDTH)
+    if height is not None and beside is None:
+        picture = picture.fitted(max(height, 1))  # so that rows which cannot be shown cost nothing and set no scale
+    drawn = _Drawing(picture, beside, width, large).within(height)
+    return lines(one.truncate(width, ellipsis=True) for one in drawn)
+
+
+class _Layout(NamedTuple):
+    """Everything but a row itself that decides how it is drawn."""
+
+    width: int
+    indent: int
+    scale: Scale
+    timed: bool
+    large: bool
+    row_height: int
 
 
 class _Drawing:
     """The columns and scales of a picture, which stay the same however many of its rows are drawn."""
 
     def __init__(self, picture: Picture, beside: Picture | None, width: int, large: bool) -> None:
-        self._width, self._large = width, large
+        self._picture, self._width, self._large = picture, width, large
         others = beside.charts if beside else ()
         by_title = {chart.title: chart for chart in others}
         titles = {chart.title for chart in picture.charts}
@@ -81,62 +95,93 @@ class _Drawing:
         steady = (int(rest * share) for share in (0.7, 0.45))
         return indent, next((cells for cells in steady if least <= cells <= room), room)
 
-    def lines(self, picture: Picture, row_height: int = 1) -> list[Content]:
+    def within(self, height: int | None) -> list[Content]:
+        """Returns the lines with the tallest rows that fit, or else with as many of the rows that matter as fit."""
+        picture = self._picture
+        rows = sum(len(chart.rows) for chart in picture.charts)
+        for row_height in (3, 2) if self._large else ():
+            if height is None or rows * row_height <= height:
+                drawn = self._lines(picture, row_height)
+                if height is None or len(drawn) <= height:
+                    return drawn
+        if height is None:
+            return self._lines(picture, 1)
+        rows = max(min(rows, height), 1)
+        while len(drawn := self._lines(picture.fitted(rows), 1)) > height and rows > 1:
+            rows -= max((len(drawn) - height) * rows // len(drawn), 1)
+        return drawn[:height]
+
+    def _lines(self, picture: Picture, row_height: int) -> list[Content]:
         in_legend = set() if self._large else {sole_limit(picture)} - {""}
         drawn = [one for chart in picture.charts for one in self._chart(chart, row_height, set(in_legend))]
         keys = [(glyph or FILLS[look], COLOURS[look], words) for look, glyph, words in legend_keys(picture)]
         keys += [(LIMIT, "", label) for label in in_legend]
         if self._large and any(_is_diary(chart) for chart in picture.charts):
             keys += [(FILLS["solid"], COLOURS["solid"], "taken"), ("·", DIM, "free")]
-        legend = [
-            Content.assemble((glyph, colour), (f" {line(words, LABEL_LIMIT)}", "" if self._large else DIM))
-            for glyph, colour, words in keys
-        ]
-        if picture.left_out:
-            legend.append(Content.styled(f"+{wording.count(picture.left_out, 'row')}", DIM))
-        if legend:
-            drawn += flowed(legend, self._width).split()
-        return [one.truncate(self._width, ellipsis=True) for one in drawn]
+        return [*drawn, *_legend(tuple(keys), picture.left_out, self._width, "" if self._large else DIM)]
 
     def _chart(self, chart: Chart, row_height: int, named: set[str]) -> Iterator[Content]:
         """Yields a chart's lines. A limit that several rows have is named under the first of them only."""
-        width, (indent, scale) = self._width, self._places[chart.title]
-        yield from _heading(chart, scale, indent, width, self._large)
+        indent, scale = self._places[chart.title]
+        layout = _Layout(self._width, indent, scale, bool(chart.ticks), self._large, row_height)
+        yield from _heading(chart.title, tuple(chart.ticks.items()), layout)
         for row in chart.rows:
-            track = Track(row, scale, bool(chart.ticks), named)
+            hashable = Row(row.label, tuple(row.spans), tuple(row.marks), tuple(row.notes), status=row.status)
+            yield from _row(hashable, layout, frozenset(named))
             named.update(mark.label for mark in row.marks if is_limit(mark))
-            style = _colour(row.status)
-            label = Content.styled(line(row.label, LABEL_LIMIT), f"bold {style}" if self._large else style)
-            notes = [Content.styled(note, _colour(status)) for note, status in _notes(row, bool(chart.ticks))]
-            if row_height > 2:
-                yield Content.assemble(" " * indent, track.drawn(UPPER_HALF))
-            text = Content.assemble(
-                label.truncate(indent - 1, ellipsis=True, pad=True),
-                " ",
-                track.drawn(LOWER_HALF if row_height > 2 else None),
-            )
-            while notes and text.cell_length + 2 + notes[0].cell_length <= width:
-                text = Content.assemble(text, "  ", notes.pop(0))
-            yield text
-            below = [*track.pointers(indent, width), *_under(notes, indent, width)]
-            yield from below or [Content()] * (row_height > 1)
 
 
-def _heading(chart: Chart, scale: Scale, indent: int, width: int, large: bool) -> list[Content]:
+@lru_cache(maxsize=512)
+def _row(row: Row, layout: _Layout, named: frozenset[str]) -> Sequence[Content]:
+    """Returns a row's lines. They are cached, since a call changes few rows and fitting a height draws each again."""
+    width, indent, scale, timed, large, row_height = layout
+    track, style, tall = Track(row, scale, timed, named), _colour(row.status), row_height > 2
+    label = Content.styled(line(row.label, LABEL_LIMIT), f"bold {style}" if large else style)
+    label = label.truncate(indent - 1, ellipsis=True, pad=True)
+    notes = [Content.styled(note, colour) for note, colour in _notes(row, timed)]
+    text = Content.assemble(label, " ", track.drawn(LOWER_HALF if tall else None))
+    while notes and text.cell_length + 2 + notes[0].cell_length <= width:
+        text = Content.assemble(text, "  ", notes.pop(0))
+    above = [Content.assemble(" " * indent, track.drawn(UPPER_HALF))] if tall else []
+    below = [*track.pointers(indent, width), *_under(notes, indent, width)]
+    return [*above, text, *(below or [Content()] * (row_height > 1))]
+
+
+@lru_cache(maxsize=64)
+def _heading(title: str, ticks: tuple[tuple[float, str], ...], layout: _Layout) -> Sequence[Content]:
     """Returns a chart's title and the labels of its ticks, on one line if there is room."""
-    title = Content.styled(line(chart.title), HEADING)
-    if not chart.ticks:
-        return [title] if chart.title else []
-    axis = Content.styled(scale.axis(chart.ticks, width - indent), "bold" if large else DIM)
-    if title.cell_length < indent:
-        return [title.truncate(indent, pad=True) + axis]
-    return [title, Content.assemble(" " * indent, axis)]
+    heading, indent = Content.styled(line(title), HEADING), layout.indent
+    if not ticks:
+        return [heading] if title else []
+    axis = Content.styled(layout.scale.axis(dict(ticks), layout.width - indent), "bold" if layout.large else DIM)
+    if heading.cell_length < indent:
+        return [heading.truncate(indent, pad=True) + axis]
+    return [heading, Content.assemble(" " * indent, axis)]
 
 
-def _notes(row: Row, timed: bool) -> list[tuple[str, Status]]:
-    notes = [(line(note), row.status) for note in (*row.notes, row_sign(row, timed)) if note]
+@lru_cache(maxsize=64)
+def _legend(keys: tuple[tuple[str, str, str], ...], left_out: int, width: int, style: str) -> Sequence[Content]:
+    """Returns the lines of a legend whose keys are each a glyph, its colour and its words."""
+    parts = [
+        Content.assemble((glyph, colour), (f" {line(words, LABEL_LIMIT)}", style)) for glyph, colour, words in keys
+    ]
+    if left_out:
+        parts.append(Content.styled(f"+{wording.count(left_out, 'row')}", DIM))
+    return flowed(parts, width).split() if parts else []
+
+
+def _notes(row: Row, timed: bool) -> list[tuple[str, str]]:
+    """Returns the text and the colour of each note that follows a row's track."""
+    colour = _colour(row.status)
+    notes = [
+        (line(note), f"bold {KO}" if is_warning(note) else colour)
+        for note in (*row.notes, row_sign(row, timed))
+        if note
+    ]
     tags = (mark for mark in row.marks if is_tag(mark, row))
-    return notes + [(f"{POINTERS[tag.status]} {line(tag.label, LABEL_LIMIT)}".rstrip(), tag.status) for tag in tags]
+    return notes + [
+        (f"{POINTERS[tag.status]} {line(tag.label, LABEL_LIMIT)}".rstrip(), _colour(tag.status)) for tag in tags
+    ]
 
 
 def _is_diary(chart: Chart) -> bool:

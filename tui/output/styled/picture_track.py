@@ -108,6 +108,9 @@ class Track:
                 continue
             at = min(_between(mark.at, edges, scale), scale.cells - 1)
             if is_limit(mark):
+                # What passes a limit keeps a cell beyond it, however little it passes by.
+                ends = [edges[span.end] - 2 for span in spans if span.start < mark.at < span.end]
+                at = max(min([at, *ends]), 0)
                 cells[at] = LIMIT, COLOURS["plain"]
             if not is_limit(mark) or (mark.label and mark.label not in named):
                 self._pointers.append((at, LIMIT if is_limit(mark) else POINTERS[mark.status], mark.status, mark.label))
