@@ -7,7 +7,7 @@ from banco.envs.catalog.item import Item
 from banco.sessions.records.formats import RecordReader
 from tests.playing import played, played_by
 from tests.sessions.records.test_other_harnesses import REWORDED
-from tests.tui.driving import SMALL, running
+from tests.tui.driving import SMALL, WIDE, running
 
 
 def replaying(*logs, **options):
@@ -77,3 +77,33 @@ async def test_an_imported_session_shows_the_words_that_its_player_saw():
         assert "no difference" in ui.text
         await ui.press("v")
         assert "Sei Gino." in ui.text and "Spedisce." in ui.text
+
+
+def sides_of(ui):
+    """Returns the lines of the left panel and of the right one."""
+    rows, panels = ui.text.split("\n"), (ui.app.screen.query_one(name).region for name in ("#left", "#right"))
+    return [[rows[y][panel.x : panel.right] for y in panel.line_range] for panel in panels]
+
+
+@pytest.mark.parametrize("size", [SMALL, WIDE])
+async def test_each_side_has_its_picture_and_one_key_lists_the_changed_fields(size):
+    logs = [played_by("hasty", "M2", mute=mute) for mute in (False, True)]
+    async with replaying(*logs, size=size) as ui:
+        await ui.press("n")
+        base, muto = map("\n".join, sides_of(ui))
+        assert "in stock" in base and "in stock" in muto and "Giacenza insufficiente" in base
+        assert "not read" in muto and "not read" not in base, "only the explained ko tells the stock"
+        assert "? help" in ui.text
+        await ui.press("exclamation_mark", "equals_sign")
+        assert "in stock" not in ui.text and "riordini" in ui.text
+        await ui.press("equals_sign")
+        assert "just changed" in ui.text
+
+
+async def test_the_two_pictures_are_on_one_scale():
+    def reordering(quantity):
+        return played("M2", call("ordina_da_fornitore", sku="CAF-01", fornitore="CaffeItalia", quantita=quantity))
+
+    async with replaying(reordering(10), reordering(40)) as ui:
+        small, large = (max(row.count("▓") for row in side) for side in sides_of(ui))
+        assert 0 < small < large

@@ -59,8 +59,7 @@ class ReplayScreen(Stepper, ReviewKeys):
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind("step", "run", "pause", next="difference"),
         *bind("changes", "next_ko", "next_wrong", "other", world="states"),
-        *bind("page"),
-        *bind("twin", "language", "gloss", "raw", "brief", "save_task", show=False),
+        *bind("page", "twin", "language", "gloss", "raw", "brief", "save_task", show=False),
     ]
     AUTO_FOCUS = "#rows"
     SIDE_BY_SIDE = True

@@ -112,7 +112,7 @@ def pictured(
 ) -> Content:
     """Draws the first picture, on the scale that it shares with the second, above one side's feedback at a row.
 
-    The picture is given the same number of lines at every row, so that it stays in place while the user steps.
+    The picture comes first, so that it stays in place while the user steps. It leaves a few of the `height` lines free.
     """
     steps, roomy = log.steps[: side.done], height >= _ROOMY
     drawn = draw(pictures[0], width, max(height - (7 if roomy else 4), 5), beside=pictures[1])
@@ -136,8 +136,9 @@ def _feedback(log: Log, aligned: Row, side: Side, view: View, width: int, result
         turn = next(turn for turn in log.turns if any(step is steps[-1] for step in turn.steps))
         position = next(i for i, step in enumerate(turn.steps) if step is steps[-1])
         parts = [calls.turn(turn, view), calls.step(side.number, steps[-1], view, turn.proposed(position))]
-        if result_first:  # the list above the panel shows the call
-            parts = [calls.feedback(steps[-1], view), calls.turn(turn, view)]
+        if result_first:  # the list above the panel shows the start of the call
+            whole_call = hanging(calls.headline(side.number, steps[-1], True), width, "", "  ")
+            parts = [calls.feedback(steps[-1], view), calls.turn(turn, view), whole_call]
         if on_turn := marks.marks_on_turn(log, turn.turn):  # above the result, which may fill the panel
             parts.insert(0 if result_first else 1, draw_marks(on_turn, width))
     else:
