@@ -97,13 +97,14 @@ async def test_each_side_has_its_picture_and_one_key_lists_the_changed_fields(si
         await ui.press("exclamation_mark", "equals_sign")
         assert "in stock" not in ui.text and "riordini" in ui.text
         await ui.press("equals_sign")
-        assert "just changed" in ui.text
+        assert "in stock" in ui.text
 
 
 async def test_the_two_pictures_are_on_one_scale():
-    def reordering(quantity):
-        return played("M2", call("ordina_da_fornitore", sku="CAF-01", fornitore="CaffeItalia", quantita=quantity))
-
-    async with replaying(reordering(10), reordering(40)) as ui:
-        small, large = (max(row.count("▓") for row in side) for side in sides_of(ui))
-        assert 0 < small < large
+    logs = [played_by("hasty", "M2", mute=mute) for mute in (False, True)]
+    async with replaying(*logs, size=(121, 36)) as ui:
+        for _ in ui.app.screen.pair.rows:
+            left, right = ([row for row in side if "in stock" in row or "ORD-102 Bar" in row] for side in sides_of(ui))
+            lengths = [[[letter in "▇░" for letter in row[:58]] for row in side] for side in (left, right)]
+            assert any(map(any, lengths[0])) and lengths[0] == lengths[1]
+            await ui.press("right")

@@ -1,11 +1,13 @@
 """The replay screen: the aligned calls above, and each side's picture and feedback below."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar, Literal
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
 from textual.widgets import OptionList, Static
 
 from banco.envs.contract.errors import BancoError
@@ -21,7 +23,6 @@ from banco.sessions.store.database import Store
 from banco.sessions.store.search.hits import Hit
 from banco.sessions.views import wording
 from banco.sessions.views.english import English
-from banco.sessions.views.picture import Picture, picture_of
 from banco.sessions.views.safe_text import line
 from banco.sessions.views.session import scenario_if_current
 from banco.tui.output.styled import panels
@@ -30,6 +31,7 @@ from banco.tui.output.styled.calls import View
 from banco.tui.output.styled.marks import KEYS
 from banco.tui.output.styled.session_lines import session_line
 from banco.tui.screens.replay import sides
+from banco.tui.screens.replay.pictures import PicturePair
 from banco.tui.widgets.dialogs.basic import ChoiceDialog, TextDialog
 from banco.tui.widgets.frame.button_bar import ButtonBar
 from banco.tui.widgets.frame.fitted_text import TextPanel
@@ -41,11 +43,12 @@ from banco.tui.widgets.review.mark_keys import ReviewKeys
 from banco.tui.widgets.review.page_export import save_sessions_page
 from banco.tui.widgets.review.selection import ReviewTarget
 from banco.tui.widgets.review.task_export import save_task_file
-from banco.tui.widgets.textual_internals import MarkedList
+from banco.tui.widgets.textual_internals import LongOptionList
 
 _MAX_OTHERS = 200
 _MIN_WIDTH_FOR_COLUMNS = 72  # columns
 _STACKED_HEIGHT = 16  # lines
+_SECONDS_TO_PAINT = 0.03
 _BUTTONS = {"close": "Close", "back": "← Back", "step": "Next →", "gloss": "g English", "language": "G Both languages"}
 
 
@@ -70,9 +73,10 @@ class ReplayScreen(Stepper, ReviewKeys):
         self._right_first = right_first
         self.pair = SideBySide(left, right)
         self._scenarios = [scenario_if_current(log) if self.pair.problem else None for log in self.pair.logs]
+        self._pictures = PicturePair(self._scenarios, self.pair.logs)
         self._raw = self._fields = False
         self._side_height = _STACKED_HEIGHT
-        self._rows = MarkedList(id="rows", classes="panel")
+        self._rows = LongOptionList(id="rows", classes="panel")
         self._sides = TextPanel(title="left", id="left"), TextPanel(title="right", id="right")
 
     @classmethod
@@ -145,25 +149,30 @@ class ReplayScreen(Stepper, ReviewKeys):
         with self._rows.prevent(OptionList.OptionHighlighted):
             self._rows.highlighted = step
         row = self.pair.rows[step]
-        pictures = None if self._fields else self._pictures(row)
-        for index, (panel, log, side) in enumerate(zip(self._sides, self.pair.logs, row.sides, strict=True)):
-            view = View(raw=self._raw, withheld=True, judged=True, gloss=self._glosses, scenario=self._scenarios[index])
-            if pictures:
-                both = pictures[index], pictures[1 - index]
-                panel.draw(partial(sides.pictured, log, row, side, view, both, self._side_height))
-            else:
-                panel.draw(partial(sides.detail, log, row, side, view))
+        for index, panel in enumerate(self._sides):
+            panel.draw(partial(self._side, row, index))
         status = self.query_one("#status", Static)
         status.update(styled(self.pace), layout=len(self.pace) != status.size.width)
+        if self._pictures.exists:
+            self.set_timer(_SECONDS_TO_PAINT, self._draw_ahead)
 
-    def _pictures(self, row: Row) -> list[Picture] | None:
-        """Returns the picture of each side at a row, or None unless both have one."""
-        found = [
-            scenario and picture_of(scenario, log.steps[: side.done], english=self._glosses)
-            for scenario, log, side in zip(self._scenarios, self.pair.logs, row.sides, strict=True)
-        ]
-        pictures = [picture for picture in found if picture]
-        return pictures if len(pictures) == len(found) and any(picture.charts for picture in pictures) else None
+    def _side(self, row: Row, index: int, width: int) -> Content:
+        """Draws the left or the right panel at a row: with the picture if there is one, or else the changed fields."""
+        log, side = self.pair.logs[index], row.sides[index]
+        view = View(raw=self._raw, withheld=True, judged=True, gloss=self._glosses, scenario=self._scenarios[index])
+        if pictures := self._pictures_at(row):
+            return sides.pictured(log, row, side, view, pictures[index], self._side_height, width)
+        return sides.detail(log, row, side, view, width)
+
+    def _pictures_at(self, row: Row) -> Sequence[Content]:
+        """Returns both pictures at the width of the left panel, which is the narrower if the window's is odd."""
+        width, height = self._sides[0].content_size.width - 1, sides.picture_height(self._side_height)
+        return () if self._fields else self._pictures.at(row, width, height, self._glosses)
+
+    def _draw_ahead(self) -> None:
+        """Draws the next row's pictures while the user reads this one's, so that a step does not wait for them."""
+        for row in self.pair.rows[self.position()[0] + 1 :][:1]:
+            self._pictures_at(row)
 
     def _fit_sides(self) -> None:
         """Draws the sides again if their panels have another height. Stacked sides grow with their text instead."""
@@ -188,7 +197,7 @@ class ReplayScreen(Stepper, ReviewKeys):
             case "world":
                 return self.pair.problem is not None
             case "changes":
-                return all(each and each.world.picture for each in self._scenarios)
+                return self._pictures.exists
             case "gloss":
                 return scenario is not None and English.of(scenario, gloss=True).gloss is not None
             case "language":

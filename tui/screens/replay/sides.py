@@ -12,13 +12,11 @@ from banco.sessions.debugging.pairing import marked_turns_without_calls, traces_
 from banco.sessions.debugging.side_by_side import Row, Side, SideBySide
 from banco.sessions.views import wording
 from banco.sessions.views.english import English
-from banco.sessions.views.picture import Picture
 from banco.sessions.views.safe_text import line
 from banco.tui.output.styled import calls, panels, state
 from banco.tui.output.styled.basics import ACCENT, DIM, HEADING, OK, WARN, dotted, fitted, hanging, lines, styled
 from banco.tui.output.styled.calls import View
 from banco.tui.output.styled.marks import draw_marks
-from banco.tui.output.styled.picture import draw
 
 _ROOMY = 16  # lines of a side's panel
 _MARK_SIGN = ("✎ ", WARN)
@@ -107,16 +105,15 @@ def detail(log: Log, aligned: Row, side: Side, view: View, width: int) -> Conten
     return lines([_feedback(log, aligned, side, view, width), Content(), heading, changed])
 
 
-def pictured(
-    log: Log, aligned: Row, side: Side, view: View, pictures: tuple[Picture, Picture], height: int, width: int
-) -> Content:
-    """Draws the first picture, on the scale that it shares with the second, above one side's feedback at a row.
+def picture_height(panel_height: int) -> int:
+    """Returns how many lines of a side's panel its picture may take, so that a ko still shows under it."""
+    return max(panel_height - (7 if panel_height >= _ROOMY else 4), 5)
 
-    The picture comes first, so that it stays in place while the user steps. It leaves a few of the `height` lines free.
-    """
-    steps, roomy = log.steps[: side.done], height >= _ROOMY
-    drawn = draw(pictures[0], width, max(height - (7 if roomy else 4), 5), beside=pictures[1])
-    parts = [state.standing(steps), drawn, *[Content()] * roomy]
+
+def pictured(log: Log, aligned: Row, side: Side, view: View, picture: Content, height: int, width: int) -> Content:
+    """Draws one side's picture at a row, and its feedback. The picture comes first, so that it stays in place."""
+    roomy = height >= _ROOMY
+    parts = [state.standing(log.steps[: side.done]), picture, *[Content()] * roomy]
     return lines([*parts, _feedback(log, aligned, side, view, width, result_first=not roomy)])
 
 
