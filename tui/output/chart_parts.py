@@ -21,7 +21,7 @@ POINTERS: Mapping[Status, str] = {
 LIMIT = "┃"
 """The glyph of a mark that is a limit."""
 _MOST_MEANINGS = 3
-_CAPITALS = re.compile(r"[A-Z]{2,}( |$)")
+_CAPITALS = re.compile(r"(^| )[A-Z]{4,}( |$)")
 
 
 def is_limit(mark: Mark) -> bool:
@@ -39,8 +39,8 @@ def is_tag(mark: Mark, row: Row) -> bool:
 
 
 def is_warning(note: str) -> bool:
-    """Returns whether a note starts with a word in capitals, such as LATE, which is how a world warns."""
-    return _CAPITALS.match(note) is not None
+    """Returns whether a note has a word of four or more capitals, such as LATE, which is how a world warns."""
+    return _CAPITALS.search(note) is not None
 
 
 def is_unknown(row: Row) -> bool:

@@ -1,5 +1,6 @@
 """Draws a world's picture in the terminal: each chart's title, labels and notes around its tracks, and a legend."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -62,33 +63,28 @@ class _Drawing:
 
     def __init__(self, picture: Picture, beside: Picture | None, width: int, large: bool) -> None:
         self._picture, self._width, self._large = picture, width, large
-        others = beside.charts if beside else ()
-        by_title = {chart.title: chart for chart in others}
-        titles = {chart.title for chart in picture.charts}
-        rows: dict[bool, list[Row]] = {False: [], True: []}
-        for chart in (*picture.charts, *others):
-            rows[bool(chart.ticks)] += chart.rows
-        columns = {timed: self._columns(some, timed) for timed, some in rows.items() if some}
+        charts = _merged(picture.charts, beside.charts if beside else ())
+        # Charts with the same ticks, or with none, share their columns.
+        groups: dict[frozenset[float], list[Row]] = defaultdict(list)
+        for chart in charts:
+            groups[frozenset(chart.ticks)] += chart.rows
+        columns = {ticks: self._columns(rows, bool(ticks)) for ticks, rows in groups.items()}
         self._places: dict[str, tuple[int, Scale]] = {}
-        for number, chart in enumerate(picture.charts):
-            unmatched = others[number] if number < len(others) and others[number].title not in titles else None
-            other, both = by_title.get(chart.title, unmatched), chart
-            if other and bool(other.ticks) == bool(chart.ticks):
-                both = Chart("", [*chart.rows, *other.rows], {**other.ticks, **chart.ticks})
-            indent, room = columns.get(bool(chart.ticks), (1, width - 1))
-            self._places[chart.title] = indent, Scale.of(both, room)
+        for chart in charts[: len(picture.charts)]:
+            indent, room = columns[frozenset(chart.ticks)]
+            self._places[chart.title] = indent, Scale.of(chart, room)
 
     def _columns(self, rows: Sequence[Row], timed: bool) -> tuple[int, int]:
         """Returns the column at which the tracks of these rows start, and the most cells that they may take."""
-        label = max(cell_len(line(row.label, LABEL_LIMIT)) for row in rows)
-        notes = [sum(cell_len(note) + 2 for note, _ in _notes(row, timed)) for row in rows]
+        label = max((cell_len(line(row.label, LABEL_LIMIT)) for row in rows), default=0)
+        notes = max((sum(cell_len(note) + 2 for note, _ in _notes(row, timed)) for row in rows), default=0)
         calendar = timed and any(len(row.spans) > 1 for row in rows)
         least = _LEAST_CALENDAR if calendar else _LEAST_TIME_LINE if timed else _LEAST_BAR
-        indent = min(label + 1, max(self._width - least - max(notes), self._width // 3))
+        indent = min(label + 1, max(self._width - least - notes, self._width // 3))
         rest = self._width - indent
         least = min(least, rest)
         # The tracks leave room for the longest notes. What still does not fit goes under its row.
-        room = max(rest - max(notes), least)
+        room = max(rest - notes, least)
         if not self._large:
             return indent, min(room, _MOST_TIME_LINE if timed else _MOST_BAR)
         # A large track has one of a few widths, so that its scale seldom changes from one slide to the next.
@@ -129,6 +125,23 @@ class _Drawing:
             hashable = Row(row.label, tuple(row.spans), tuple(row.marks), tuple(row.notes), status=row.status)
             yield from _row(hashable, layout, frozenset(named))
             named.update(mark.label for mark in row.marks if is_limit(mark))
+
+
+def _merged(charts: Sequence[Chart], others: Sequence[Chart]) -> list[Chart]:
+    """Returns each chart with the rows and ticks of its counterpart added, and then the others that have none.
+
+    A counterpart has the same title, or else the same place.
+    """
+    unmatched, titles, merged = {other.title: other for other in others}, {chart.title for chart in charts}, []
+    for number, chart in enumerate(charts):
+        by_place = others[number] if number < len(others) and others[number].title not in titles else None
+        other = unmatched.get(chart.title, by_place)
+        if other and bool(other.ticks) == bool(chart.ticks):
+            unmatched.pop(other.title, None)
+            merged.append(Chart(chart.title, [*chart.rows, *other.rows], {**other.ticks, **chart.ticks}))
+        else:
+            merged.append(chart)
+    return [*merged, *unmatched.values()]
 
 
 @lru_cache(maxsize=512)

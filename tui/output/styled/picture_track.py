@@ -62,8 +62,10 @@ class Scale:
         units = [round((edge - low) * 1440) for edge in (high, *chart.ticks, *ends)]
         steps = units[0] // (gcd(*units) or 1) or 1
         tick_steps = units[0] // (gcd(*units[: len(chart.ticks) + 1]) or 1) or 1
-        widths = (room // count * count for count in (steps, tick_steps))
-        return cls(low, high, next((cells for cells in widths if cells >= room * 0.66), room))
+        for count, least_share in ((steps, 0.66), (tick_steps, 0.85)):
+            if (cells := room // count * count) >= room * least_share:
+                return cls(low, high, cells)
+        return cls(low, high, room)
 
     def cell(self, value: float) -> int:
         return int((value - self.low) / (self.high - self.low) * self.cells + 0.5)
@@ -74,7 +76,7 @@ class Scale:
         for stride in range(1, len(placed) + 1):
             text = ""
             for at, label in placed[::stride]:
-                if text and at <= cell_len(text):
+                if text and at <= cell_len(text) + (len(label) > 2):
                     break
                 if at + cell_len(label) <= width:
                     text += " " * (at - cell_len(text)) + label
