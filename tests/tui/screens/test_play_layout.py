@@ -80,7 +80,7 @@ async def test_a_person_on_a_small_screen_has_the_picture_a_key_away():
 
 
 async def test_the_blind_view_never_makes_a_picture(monkeypatch):
-    monkeypatch.setattr(board, "picture_of", lambda *_, **__: pytest.fail("a picture was made"))
+    monkeypatch.setattr("banco.sessions.views.picture.picture_of", lambda *_, **__: pytest.fail("a picture was made"))
     async with playing("M8", blind=True) as ui:
         await send(ui, call("cerca_ordini"))
         await ui.press("=", "x", "3", "=")

@@ -18,7 +18,6 @@ from banco.sessions.core.languages import in_other_language
 from banco.sessions.core.log import Log, Step
 from banco.sessions.core.marks import is_reviewed
 from banco.sessions.debugging.debugger import Debugger
-from banco.sessions.views.picture import picture_of
 from banco.sessions.views.safe_text import line
 from banco.tui.output.styled import panels, state
 from banco.tui.output.styled.basics import ACCENT, DIM, WARN, dotted, styled
@@ -75,7 +74,7 @@ class Board(Page):
     def __init__(self, debugger: Debugger) -> None:
         super().__init__()
         self.debugger = debugger
-        self.running = self._raw = self._reveal = self._list_changes = False
+        self.running = self._raw = self._reveal = self._list_changes = self._painted = False
         self._gloss = gloss_of(self.scenario.world, self.scenario.lang)
         self.tools = ToolPanel(self.scenario.edition.tools, mark_writes=not self.blind, gloss=self._gloss)
         self.transcript = Transcript("Start. v shows the system prompt, ? every key.", id="feedback")
@@ -86,7 +85,7 @@ class Board(Page):
         middle = Vertical(self.transcript, self.live, id="middle")
         self._stage = _Stage(middle, self._state, resized=self._draw_state)
         self._tabs = TabBar(PANELS)
-        self.update_classes({**self._layout_classes, f"-on-{self._main_panel}": True}, update=False)
+        self.update_classes({**self._layout_classes, f"-on-{self._main_panel}": True, "-no-room": True}, update=False)
 
     @property
     def _layout_classes(self) -> dict[str, bool]:
@@ -167,8 +166,14 @@ class Board(Page):
     def on_mount(self) -> None:
         self.redraw()
         self.focus_main()
+        self.call_after_refresh(self._after_first_frame)
         self.watch(self.transcript, "highlighted", self._draw_state, init=False)  # a message would come a frame late
         self.watch(self.transcript, "show_vertical_scrollbar", self._draw_state, init=False)
+
+    def _after_first_frame(self) -> None:
+        self._painted = True
+        if self._shows_picture:
+            self._draw_state()
 
     def on_resize(self) -> None:
         self.redraw()
@@ -259,6 +264,8 @@ class Board(Page):
         self.set_class(not height, "-no-room")
         if not height:
             return
+        from banco.sessions.views.picture import picture_of  # imported late, to keep it out of the first frame
+
         picture = picture_of(
             self.scenario,
             steps,
@@ -278,7 +285,7 @@ class Board(Page):
 
     def _picture_height(self, room: int) -> int:
         """Returns the picture's share of `room` rows, or 0 if that would be too little to be of use."""
-        if self.has_class("-tiny"):
+        if self.has_class("-tiny") or not self._painted:
             return 0
         if self._playable:  # a person works from the results, so they come first
             rows = [_rows_for(step) for step in self.debugger.log.steps]

@@ -1,11 +1,14 @@
 """The play screen's state panel, which shows either the world's picture or a text such as the state diff."""
 
+from typing import TYPE_CHECKING
+
 from textual.content import Content
 
-from banco.sessions.views.picture import Picture
 from banco.tui.output.styled.basics import DIM, lines, styled
-from banco.tui.output.styled.picture import draw
 from banco.tui.widgets.frame.fitted_text import Drawing, TextPanel
+
+if TYPE_CHECKING:
+    from banco.sessions.views.picture import Picture
 
 _BORDER_ROWS = 2
 _FEWEST_PICTURE_ROWS = 10
@@ -25,9 +28,11 @@ class StatePanel(TextPanel):
         self.draw(drawing)
 
     def show_picture(
-        self, title: Content, hint: str, picture: Picture, below: Drawing | None, max_height: int, fill: bool
+        self, title: Content, hint: str, picture: "Picture", below: Drawing | None, max_height: int, fill: bool
     ) -> None:
         """Shows the picture with a text `below` it, in at most `max_height` rows or, with `fill`, in just as many."""
+        from banco.tui.output.styled.picture import draw  # imported late, to keep it out of the first frame
+
         rows = max(max_height - _BORDER_ROWS, 1)
 
         def drawing(width: int) -> Content:
