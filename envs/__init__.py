@@ -10,15 +10,16 @@ if TYPE_CHECKING:
     from banco.envs.contract.dice import Dice, Variant
     from banco.envs.contract.errors import BancoError
     from banco.envs.contract.ko import Ko, choose
+    from banco.envs.contract.picture import Chart, Mark, Row, Scene, Span, bar
     from banco.envs.contract.state import State, keyed
     from banco.envs.contract.tasks import Levels, Plan, Proof, Task, Trap, naming
     from banco.envs.contract.tools import reads, writes
     from banco.envs.contract.world import World
 
 __all__ = [
-    "Amount", "BancoError", "Call", "Count", "Dice", "Ko", "Levels", "Plan", "Proof", "Scenario", "State", "Task",
-    "Trap", "Variant", "World", "call", "choose", "keyed", "naming", "reads", "register", "scenario", "select",
-    "writes",
+    "Amount", "BancoError", "Call", "Chart", "Count", "Dice", "Ko", "Levels", "Mark", "Plan", "Proof", "Row",
+    "Scenario", "Scene", "Span", "State", "Task", "Trap", "Variant", "World", "bar", "call", "choose", "keyed",
+    "naming", "reads", "register", "scenario", "select", "writes",
 ]  # fmt: skip
 _MODULES = {
     "catalog.registry": ("Scenario", "register", "scenario", "select"),
@@ -27,6 +28,7 @@ _MODULES = {
     "contract.dice": ("Dice", "Variant"),
     "contract.errors": ("BancoError",),
     "contract.ko": ("Ko", "choose"),
+    "contract.picture": ("Chart", "Mark", "Row", "Scene", "Span", "bar"),
     "contract.state": ("State", "keyed"),
     "contract.tasks": ("Levels", "Plan", "Proof", "Task", "Trap", "naming"),
     "contract.tools": ("reads", "writes"),

@@ -109,7 +109,7 @@ class World:
     """
 
     def __post_init__(self) -> None:
-        for name in ("system", "gloss", "describe", "repair", "grid", "generate", "stale", "picture"):
+        for name in ("system", "gloss", "describe", "repair", "generate", "stale", "picture"):
             if callable(hook := getattr(self, name)):
                 object.__setattr__(self, name, _printing_aside(hook))
         if self.language == "en" and isinstance(self.tools, list | tuple):  # `vet` reports tools of any other shape

@@ -1,19 +1,21 @@
 """Follows a session's steps, and keeps for each the true state and the state as the player knows it."""
 
+import json
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 from banco.envs.catalog.registry import Scenario
-from banco.envs.contract.call import Call
+from banco.envs.contract.call import Call, spelled
+from banco.envs.contract.knowledge import learn_by_matching
 from banco.envs.contract.ko import Ko, Refusal
 from banco.envs.contract.problem import Problem
-from banco.envs.contract.results import Result, explanation_of
-from banco.envs.contract.state import Record, State
-from banco.envs.contract.surprises import overtaken
+from banco.envs.contract.results import Result, explanation_of, feedback_in
+from banco.envs.contract.state import State
+from banco.envs.contract.surprises import Surprise, overtaken
 from banco.envs.contract.world import Outcome
 from banco.sessions.core.log import Step
 
@@ -36,6 +38,8 @@ class Moment:
     """The state before and after the latest step that changed it."""
     last_known_change: tuple[State, State] | None = None
     """What the player knew before and after the latest write that it was told of."""
+    surprise: Surprise | None = None
+    """The surprise that came with `last_change`."""
 
 
 _moments: OrderedDict[tuple[int, int], tuple[Moment, Step, Moment]] = OrderedDict()
@@ -56,6 +60,7 @@ def moment_after(scenario: Scenario, steps: Sequence[Step]) -> Moment:
 
 @lru_cache(maxsize=64)
 def _first_moment(problem: Problem, language: str) -> Moment:
+    """Returns the moment before any step. Each language has its own, because a step's call is read in it."""
     nothing = State(**{table: {} for table in problem.start})
     return Moment(problem, problem.start, nothing, nothing)
 
@@ -75,7 +80,7 @@ def _follow(scenario: Scenario, moment: Moment, step: Step) -> Moment:
             with suppress(Ko):  # a call with bad arguments tells nothing about the state
                 known = world.learn(known, Call(call.tool, tool.read(call.args)), answer)
         elif not isinstance(answer, Refusal):
-            known = _find_records(known, moment.state, state, call, answer)
+            known = learn_by_matching(world, known, call, answer, state)
     wrote = step.ok and state is not moment.state
     return Moment(
         problem,
@@ -85,6 +90,7 @@ def _follow(scenario: Scenario, moment: Moment, step: Step) -> Moment:
         (*moment.calls, (call, step.ok)),
         moment.last_change if state is moment.state else (moment.state, state),
         (moment.known, known) if wrote else moment.last_known_change,
+        moment.surprise if state is moment.state else step.surprise,
     )
 
 
@@ -92,37 +98,16 @@ def _answer(scenario: Scenario, step: Step, outcome: Outcome) -> Result | Refusa
     """Returns as much of the world's answer as the player was given, in the world's own words."""
     if step.code != outcome.code:  # a surprise, or the limit on a turn's calls, answered in the world's place
         return None
+    if step.seen and not _holds_all(step.seen, step.result):  # another harness cut the result or replaced it
+        return None
     if outcome.ko is None:
         return outcome.result
-    if explanation_of(step.result) is None:
-        return None
-    return outcome.ko.as_told("full" if step.withheld is None else "cause", scenario.lang)
+    whole = step.withheld or explanation_of(step.result) or ""
+    return outcome.ko.as_told(feedback_in(step.result, whole), scenario.lang)
 
 
-def _find_records(known: State, before: State, state: State, call: Call, result: Result) -> State:
-    """Returns what a player knows after a result, for a world that has no `learn` function."""
-    for shown in _objects(result, call.args if isinstance(call.args, dict) else {}):
-        names = {str(value) for value in shown.values() if isinstance(value, str | int)}
-        for table, rows in state.items():
-            for key in sorted(names & rows.keys()):
-                if fields := {name: value for name, value in rows[key].items() if _shows(shown, key, name, value)}:
-                    known = known.merge(table, {key: fields})
-            for key in names & (before[table].keys() - rows.keys()):
-                known = known.remove(table, key)
-    return known
-
-
-def _shows(shown: Record, key: str, name: str, value: Any) -> bool:
-    return value == key or (name in shown and shown[name] == value)
-
-
-def _objects(value: Any, around: Record) -> Iterator[Record]:
-    """Yields each object in a result, together with the plain values of the objects that it is inside."""
-    if isinstance(value, Mapping):
-        yield {**around, **value}
-        inner = {**around, **{name: item for name, item in value.items() if not isinstance(item, list | dict)}}
-        for item in value.values():
-            yield from _objects(item, inner)
-    elif isinstance(value, list):
-        for item in value:
-            yield from _objects(item, around)
+def _holds_all(text: str, value: Any) -> bool:
+    """Returns whether a text holds every text and number of a result, as it is or as JSON spells it."""
+    if isinstance(value, dict | list):
+        return all(_holds_all(text, item) for item in (value.values() if isinstance(value, dict) else value))
+    return any(form in text for form in (str(value), json.dumps(value), spelled(value)))

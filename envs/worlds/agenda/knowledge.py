@@ -4,6 +4,8 @@ A day is in the known `giorni` once its list has been read. A known appointment 
 only a ko has named has no `id` and no `servizio`.
 """
 
+from collections.abc import Sequence
+
 from banco.envs.contract.call import Call
 from banco.envs.contract.ko import Refusal
 from banco.envs.contract.results import Result
@@ -32,17 +34,18 @@ def learn(known: State, call: Call, answer: Result | Refusal) -> State:
         case "prenota" | "sposta":
             return _with_appointments(known, answer["data"], [answer])
         case "annulla":
-            return known.remove("appuntamenti", answer["id"]).remove(
-                "appuntamenti", f"{answer['data']} {answer['inizio']}"
-            )
+            known = _with_appointments(known, answer["data"], [answer])
+            return known.remove("appuntamenti", answer["id"])
     return known
 
 
-def _with_appointments(known: State, day: str, results: list[Record]) -> State:
+def _with_appointments(known: State, day: str, results: Sequence[Record]) -> State:
     """Adds appointments as a result gives them. Their start and end also tell how long their service takes."""
     appointments, services = {}, {}
     for row in results:
         service, start, end = row["servizio"], row["inizio"], row["fine"]
+        if f"{day} {start}" in known["appuntamenti"]:
+            known = known.remove("appuntamenti", f"{day} {start}")
         fields = {"data": day, "ora": start, "fine": end, "servizio": service, "cliente": row["cliente"]}
         appointments[row["id"]] = {"id": row["id"], **fields}
         services[service] = {"servizio": service, "durata_minuti": minutes(end) - minutes(start)}

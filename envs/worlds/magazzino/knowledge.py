@@ -2,6 +2,7 @@
 
 from banco.envs.contract.call import Call
 from banco.envs.contract.ko import Refusal
+from banco.envs.contract.names import match
 from banco.envs.contract.results import Result
 from banco.envs.contract.state import State, keyed
 
@@ -9,7 +10,7 @@ from banco.envs.contract.state import State, keyed
 def learn(known: State, call: Call, answer: Result | Refusal) -> State:
     """Returns what the player knows after one more answer."""
     if isinstance(answer, Refusal):
-        return _learn_from_ko(known, answer)
+        return _learn_from_ko(known, call, answer)
     match call.tool:
         case "cerca_ordini":
             return known.merge("ordini", keyed(answer["ordini"], "id"))
@@ -17,9 +18,8 @@ def learn(known: State, call: Call, answer: Result | Refusal) -> State:
             return known.merge("articoli", keyed(answer["articoli"], "sku"))
         case "listino_fornitori":
             offers = keyed(({"sku": answer["sku"], **offer} for offer in answer["offerte"]), "sku", "fornitore")
-            return _without_offers(known, answer["sku"], [row["fornitore"] for row in offers.values()]).merge(
-                "listini", offers
-            )
+            known = _without_offers(known, answer["sku"], [row["fornitore"] for row in offers.values()])
+            return known.merge("listini", offers)
         case "ordina_da_fornitore":
             key = answer["riordino_id"]
             fields = {name: answer[name] for name in ("sku", "fornitore", "quantita", "totale")}
@@ -29,13 +29,14 @@ def learn(known: State, call: Call, answer: Result | Refusal) -> State:
     return known
 
 
-def _learn_from_ko(known: State, ko: Refusal) -> State:
+def _learn_from_ko(known: State, call: Call, ko: Refusal) -> State:
     match ko.code, ko.facts:
         case "short-stock", {"short": short}:
             stock = {line["sku"]: {"sku": line["sku"], "giacenza": line["available"]} for line in short}
             return known.merge("articoli", stock)
-        case "already-shipped", {"order": order}:
-            return _shipped(known, order)
+        case "already-shipped", facts:  # the code alone tells it
+            order = facts.get("order") or match(call.args["ordine_id"], known["ordini"])
+            return _shipped(known, order) if order else known
         case "unknown-supplier", {"sku": sku, "valid": suppliers}:
             return _without_offers(known, sku, suppliers)
         case "below-lot", {"sku": sku, "supplier": supplier, "lot": lot}:

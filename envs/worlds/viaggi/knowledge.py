@@ -6,6 +6,7 @@ a ko only that it is sold out.
 
 from banco.envs.contract.call import Call
 from banco.envs.contract.ko import Refusal
+from banco.envs.contract.names import match
 from banco.envs.contract.results import Result, data_of
 from banco.envs.contract.state import State
 
@@ -21,12 +22,7 @@ _LISTS = {
 def learn(known: State, call: Call, answer: Result | Refusal) -> State:
     """Returns what the player knows after one more answer."""
     if isinstance(answer, Refusal):
-        match answer.code, answer.facts:
-            case "sold-out", {"flight": flight}:
-                return known.merge("voli", {flight: {"id": flight, "posti_disponibili": 0}})
-            case "unknown-hotel", {"typed": hotel}:
-                return known.remove("hotel", hotel)
-        return known
+        return _learn_from_ko(known, call, answer)
     if call.tool in _LISTS:
         name, table, fields = _LISTS[call.tool]
         shared = {field: answer[field] for field in fields}
@@ -45,3 +41,12 @@ def learn(known: State, call: Call, answer: Result | Refusal) -> State:
             fields_told["posti_disponibili"] = seats - 1
         known = known.merge("voli", {flight: fields_told})
     return known.put("prenotazioni", key, {"id": key, **booking})
+
+
+def _learn_from_ko(known: State, call: Call, ko: Refusal) -> State:
+    """Returns what the player knows after a ko. The code alone tells that a flight or a hotel is gone."""
+    if ko.code == "sold-out" and (flight := ko.facts.get("flight") or match(call.args["volo_id"], known["voli"])):
+        return known.merge("voli", {flight: {"id": flight, "posti_disponibili": 0}})
+    if ko.code == "unknown-hotel" and (hotel := match(call.args["hotel_id"], known["hotel"])):
+        return known.remove("hotel", hotel)
+    return known
