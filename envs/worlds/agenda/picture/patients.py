@@ -67,7 +67,7 @@ def chart(scene: Scene, days: Days) -> Chart:
                 note = "NO ROOM LEFT" if is_in_trouble else "to move"
             note = f"{end - start} min {note}"
         spans = [
-            Span(*part, shade="light" if window in usable else "closed")
+            Span(*part, "can come", "light") if window in usable else Span(*part, "no room", "closed")
             for window in windows
             for part in axis.parts(*window)
         ]
@@ -79,7 +79,7 @@ def chart(scene: Scene, days: Days) -> Chart:
     taken = [
         Span(*part) for day, spans in days.items() for one in spans for part in axis.parts(day, one.start, one.end)
     ]
-    filled = Row("filled so far", [*axis.breaks, *taken])
+    filled = Row("filled", [*axis.breaks, *taken])
     return Chart("When each patient can come, in the week's gaps", [filled, *patients], axis.ticks)
 
 

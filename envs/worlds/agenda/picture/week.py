@@ -85,7 +85,7 @@ def _request(scene: Scene, latest: _Attempt | None) -> Iterator[Row]:
             if "servizio" in old:
                 yield _service(scene, old["servizio"], start if "nuovo" in params else minutes(old["ora"]))
     for name, since, until in params.get("attesa", ()):
-        free = Span(minutes(since), minutes(until), shade="light")
+        free = Span(minutes(since), minutes(until), "can come", "light")
         yield Row(f" {name.split()[0]}", [free], notes=[f"free {since}–{until}"])
 
 
@@ -99,6 +99,6 @@ def _service(scene: Scene, service: str, start: int) -> Row:
     length = duration(scene.state, service)
     spans, words = [Span(start, start + length, shade="light")], f"{length} min"
     if pause := params.get("pausa"):
-        spans += [Span(edge, edge + pause, shade="closed") for edge in (start - pause, start + length)]
+        spans += [Span(edge, edge + pause, "pause", "closed") for edge in (start - pause, start + length)]
         words += f" + {pause} each side"
     return Row(" wanted", spans, notes=[words, *asked])

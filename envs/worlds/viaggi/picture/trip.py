@@ -34,7 +34,7 @@ def _days(scene: Scene) -> Chart:
         words += f" {euro(cost(booking))}{' AGAIN' if key in again else ''}"
         drawn, record = spans.setdefault(city, []), ("prenotazioni", key)
         if start >= -1 and end <= length + 3:
-            drawn += [Span(start, end, shade="light" if "notti" in booking else "solid", record=record)] * (start < end)
+            drawn += [Span(start, end, shade="light" if "notti" in booking else "solid", record=record)] if start < end else []
         else:  # drawn to scale, it would squeeze the trip into a corner
             start, words = 0, f"{words} OUTSIDE THE DATES"
         marks[city].append(Mark(start, words, record=record))
