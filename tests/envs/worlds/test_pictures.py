@@ -186,7 +186,7 @@ def test_a_retry_after_a_lost_reply_is_a_double_booking_that_the_player_cannot_s
         "booked: Teresa Vitale",
         "booked AGAIN: Teresa Vitale",
     ]
-    assert flight.notes == ["direct", "3 seats left", "DOUBLE BOOKING"]
+    assert flight.notes == ["DOUBLE BOOKING", "direct", "3 seats left"]
     own = row(chart(session, title, only_read=True), "V402")
     assert ([mark.label for mark in own.marks], own.notes) == (
         ["call 2 got a ko", "booked: Teresa Vitale"],
@@ -260,6 +260,8 @@ def test_a_trip_adds_up_what_its_bookings_answered_and_names_the_broken_limit(ta
         if task == "X9":
             expected = [broken.get(label, totals.rows[-1].label)] if label else []
             assert [one.label for one in totals.rows if len(one.notes) > 1] == expected
+            short = picture_of(chosen, session.log.steps).fitted(6).charts
+            assert short[0].rows == totals.rows
 
 
 def test_a_stay_far_from_the_trip_does_not_stretch_the_days():

@@ -36,7 +36,7 @@ class _Axis:
 
 
 def chart(scene: Scene, days: Days) -> Chart:
-    """Returns a row for each patient. Those in trouble come first, so that a short picture keeps them.
+    """Returns a row for each patient.
 
     A whole week would leave less than a cell for a quarter of an hour, so the axis holds only the gaps that the week
     began with. A player's own picture has the opening hours instead, since finding the gaps is part of the task.
@@ -71,16 +71,14 @@ def chart(scene: Scene, days: Days) -> Chart:
             for window in windows
             for part in axis.parts(*window)
         ]
-        rows.append((not is_in_trouble, Row(name, [*spans, *placed], notes=[note])))
-    rows.sort(key=lambda pair: pair[0])
-    patients = [row for _, row in rows]
+        rows.append(Row(name, [*spans, *placed], notes=[note], importance=2 * is_in_trouble))
     if scene.only_read:
-        return Chart("When each patient can come", patients, axis.ticks)
+        return Chart("When each patient can come", rows, axis.ticks)
     taken = [
         Span(*part) for day, spans in days.items() for one in spans for part in axis.parts(day, one.start, one.end)
     ]
-    filled = Row("filled", [*axis.breaks, *taken])
-    return Chart("When each patient can come, in the week's gaps", [filled, *patients], axis.ticks)
+    filled = Row("filled", [*axis.breaks, *taken], importance=1)
+    return Chart("When each patient can come, in the week's gaps", [filled, *rows], axis.ticks)
 
 
 def _has_room(free: Stretches, window: Window, length: int) -> bool:

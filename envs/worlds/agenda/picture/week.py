@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from banco.envs.contract.picture import Chart, Mark, Row, Scene, Span
+from banco.envs.contract.picture import Chart, Mark, Row, Scene, Span, Status
 from banco.envs.contract.templates import spell
 from banco.envs.worlds.agenda.picture.days import Days, gaps
 from banco.envs.worlds.agenda.state import bands, clock, duration, minutes
@@ -43,7 +43,8 @@ def chart(scene: Scene, days: Days) -> Chart:
             lengths = ", ".join(str(end - start) for start, end in gaps(spans, opening, closing))
             notes = [f"free {lengths} min" if lengths else "full"]
         marks = _refusals([attempt for attempt in refused if attempt.day == day])
-        rows.append(Row(short_day(day), spans, marks, notes, status="plain" if is_read else "unread"))
+        status: Status = "plain" if is_read else "unread"
+        rows.append(Row(short_day(day), spans, marks, notes, status=status, importance=2 * bool(notes)))
         if day == request_day:
             rows += _request(scene, latest)
     title = spell(date.fromisoformat(min(days)), "Week of d month")
@@ -86,7 +87,7 @@ def _request(scene: Scene, latest: _Attempt | None) -> Iterator[Row]:
                 yield _service(scene, old["servizio"], start if "nuovo" in params else minutes(old["ora"]))
     for name, since, until in params.get("attesa", ()):
         free = Span(minutes(since), minutes(until), "can come", "light")
-        yield Row(f" {name.split()[0]}", [free], notes=[f"free {since}–{until}"])
+        yield Row(f" {name.split()[0]}", [free], notes=[f"free {since}–{until}"], importance=1)
 
 
 def _service(scene: Scene, service: str, start: int) -> Row:
@@ -101,4 +102,4 @@ def _service(scene: Scene, service: str, start: int) -> Row:
     if pause := params.get("pausa"):
         spans += [Span(edge, edge + pause, "pause", "closed") for edge in (start - pause, start + length)]
         words += f" + {pause} each side"
-    return Row(" wanted", spans, notes=[words, *asked])
+    return Row(" wanted", spans, notes=[words, *asked], importance=2)

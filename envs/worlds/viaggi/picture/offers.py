@@ -178,7 +178,8 @@ class _Offers:
         spans = [Span(leaves, lands, shade="solid" if seats else "closed")]
         marks = [*(Mark(hour(time)) for time in (self._since, self._until) if time), *self._marks(key, leaves)]
         status: Status = "plain" if self.scene.has_read("voli", key, "partenza") else "unread"
-        return Row(f"{key} {euro(flight['prezzo']):>5}", spans, marks, [*notes, *self._warning(key)], status=status)
+        label, notes = f"{key} {euro(flight['prezzo']):>5}", [*self._warning(key), *notes]
+        return Row(label, spans, marks, notes, status=status, importance=int(key in self.bookings))
 
     def _times(self, flight: Record) -> Iterator[str]:
         """Yields the times that the request limits. A few minutes past a limit are too few to see in the drawing."""
@@ -195,7 +196,16 @@ class _Offers:
         for hotel in self._by_price(self.scene.state.rows("hotel", citta=city), "prezzo_notte"):
             key, price = hotel["id"], hotel["prezzo_notte"]
             marks, notes = [*([Mark(cap)] if cap else []), *self._marks(key, 0)], [euro(price), *self._warning(key)]
-            rows.append(Row(f"{key} {'★' * hotel['stelle']}", bar(price), marks, notes, ("hotel", key)))
+            rows.append(
+                Row(
+                    f"{key} {'★' * hotel['stelle']}",
+                    bar(price),
+                    marks,
+                    notes,
+                    ("hotel", key),
+                    importance=int(key in self.bookings),
+                )
+            )
         title = f"Hotels in {self.scene.word('citta', city)}, per night"
         title += f" · wanted {params['stelle']}★" if "stelle" in params and "tappe" not in params else ""
         title += f" · cap {euro(cap)}" if cap else ""
@@ -244,4 +254,4 @@ def _taxed_fares(scene: Scene, offers: _Offers) -> Iterator[Chart]:
             ]
             rows.append(Row(" in dollars", bar(dollars), limit, notes, status="plain" if has_converted else "unread"))
     if rows:
-        yield Chart(f"Lowest direct fare · limit {threshold} USD", rows)
+        yield Chart(f"Lowest direct fare · limit {threshold} USD", [replace(row, importance=2) for row in rows])

@@ -34,11 +34,15 @@ def _days(scene: Scene) -> Chart:
         words += f" {euro(cost(booking))}{' AGAIN' if key in again else ''}"
         drawn, record = spans.setdefault(city, []), ("prenotazioni", key)
         if start >= -1 and end <= length + 3:
-            drawn += [Span(start, end, shade="light" if "notti" in booking else "solid", record=record)] if start < end else []
+            drawn += (
+                [Span(start, end, shade="light" if "notti" in booking else "solid", record=record)]
+                if start < end
+                else []
+            )
         else:  # drawn to scale, it would squeeze the trip into a corner
             start, words = 0, f"{words} OUTSIDE THE DATES"
         marks[city].append(Mark(start, words, record=record))
-    rows = [Row(scene.word("citta", city), spans[city], marks[city]) for city in spans]
+    rows = [Row(scene.word("citta", city), spans[city], marks[city], importance=1) for city in spans]
     ticks = {float(day): str((first + timedelta(day)).day) for day in range(length + 1)} | {length + 1.0: ""}
     last = first + timedelta(length)
     return Chart(f"Flights and nights, {day_and_month(str(first))} to {day_and_month(str(last))}", rows, ticks)
@@ -77,7 +81,13 @@ def _totals(scene: Scene) -> Iterator[Row]:
     yield _share("stops", stops, params["scali"], f"{stops}, at most {params['scali']}", "TOO MANY")
     stars = sum(_hotel_of(scene, booking).get("stelle", 0) for booking in bookings if "hotel_id" in booking)
     short = [f"{params['stelle'] - stars} SHORT"] if stars < params["stelle"] else []
-    yield Row("stars", bar(stars / params["stelle"]), [Mark(1)], [f"{stars}, at least {params['stelle']}", *short])
+    yield Row(
+        "stars",
+        bar(stars / params["stelle"]),
+        [Mark(1)],
+        [f"{stars}, at least {params['stelle']}", *short],
+        importance=2,
+    )
     for airline, most in Counter(flight["compagnia"] for flight in flights if "compagnia" in flight).most_common(1):
         words = f"{count(most, 'flight')}, at most {_FLIGHTS_PER_AIRLINE}"
         yield _share(airline, most, _FLIGHTS_PER_AIRLINE, words, "TOO MANY")
@@ -86,4 +96,4 @@ def _totals(scene: Scene) -> Iterator[Row]:
 def _share(label: str, value: float, limit: float, words: str, if_over: str) -> Row:
     share = value / limit if limit else 2 * bool(value)
     notes = [words, if_over] if value > limit else [words]
-    return Row(label, bar(min(share, 2)), [Mark(1)], notes)
+    return Row(label, bar(min(share, 2)), [Mark(1)], notes, importance=2)
