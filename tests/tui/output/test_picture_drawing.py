@@ -73,7 +73,7 @@ def test_each_label_stays_whole_beside_its_own_pointer(width):
     for name, at in times.items():
         (line,) = (line for line in under if name in line)
         column = line.index(f"◇ {name}") if f"◇ {name}" in line else line.index(f"{name} ◇") + len(name) + 1
-        assert column == 2 + (at - 540) * (len(track) - 2) // 540
+        assert column - 2 == pytest.approx((at - 540) * (len(track) - 2) / 540, abs=0.5)
 
 
 def test_two_bookings_on_one_flight_both_show():

@@ -19,7 +19,8 @@ def booking(name, time="15:00"):
 def test_a_page_draws_each_write_and_the_end_with_the_fields_one_click_away():
     html = of_sessions([played_by("hasty", "G8")])
     first, second, booked, end = figures(html)
-    assert "✗1" in first and "✗2" not in first and "✗2" in second and "Dario Messina 15:00" not in second
+    assert "✗ call 1" in first and "✗ call 2" not in first and "✗ call 2" in second
+    assert "Dario Messina 15:00" not in second
     for figure in (booked, end):
         assert "Dario Messina 15:00–15:30 (just changed)" in Page("<body>" + figure).text
         assert re.match(r"\s*<details><summary>The changed fields", html.rpartition(figure)[2])

@@ -13,7 +13,8 @@ _TRACK_WIDTHS = (180, 300, 450)
 """The widths in pixels at which a track shows more of its ticks. picture.css has a rule for each but the narrowest."""
 _LETTER = 7
 """The width of a letter in pixels, at most."""
-_SHORT_LABEL = 6
+_SHORT_LABEL = 2
+"""A mark's label of up to this many letters stands under the track. A longer one could overflow it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +64,7 @@ class ChartLayout:
     def track(self, row: Row) -> Track:
         boxes, rules, pointers = [], [], []
         labels: list[tuple[str, str, str]] = []
-        for span in painted(row):
+        for span in sorted(painted(row), key=lambda span: span.status == "goal"):  # an outline hides nothing
             left, right = self._share(span.start), self._share(span.end)
             boxes.append((look(span, row), _percent(left), _percent(right - left)))
             if span.label and span.status not in ("plain", "unread"):
@@ -82,7 +83,7 @@ class ChartLayout:
                 continue
             text, left = glyph + mark.label * short, share * _TRACK_WIDTHS[0]
             line = next((index for index, end in enumerate(line_ends) if end <= left), len(line_ends))
-            line_ends[line : line + 1] = [left + _LETTER * (len(text) + 0.5)]
+            line_ends[line : line + 1] = [left + _LETTER * len(text) + 2]
             pointers.append((mark.status, _percent(share), line, text))
         if sign := row_sign(row, bool(self._ticks)):
             labels.append((row.status, sign, ""))
