@@ -101,10 +101,26 @@ async def test_each_side_has_its_picture_and_one_key_lists_the_changed_fields(si
 
 
 async def test_the_two_pictures_are_on_one_scale():
-    logs = [played_by("hasty", "M2", mute=mute) for mute in (False, True)]
-    async with replaying(*logs, size=(121, 36)) as ui:
-        for _ in ui.app.screen.pair.rows:
-            left, right = ([row for row in side if "in stock" in row or "ORD-102 Bar" in row] for side in sides_of(ui))
-            lengths = [[[letter in "▇░" for letter in row[:58]] for row in side] for side in (left, right)]
-            assert any(map(any, lengths[0])) and lengths[0] == lengths[1]
-            await ui.press("right")
+    def ordering(quantity):
+        reorder = call("ordina_da_fornitore", sku="CAF-01", fornitore="CaffeItalia", quantita=quantity)
+        return played("M2", call("listino_fornitori", sku="CAF-01"), reorder)
+
+    def stock_bars(ui):
+        return [sum(map(next(row for row in side if "in stock" in row).count, "▇░")) for side in sides_of(ui)]
+
+    small, large = ordering(10), ordering(60)
+    async with replaying(small, small) as ui:
+        await ui.press("right")
+        alone = stock_bars(ui)[0]
+    async with replaying(small, large, size=(121, 36)) as ui:
+        await ui.press("right")
+        left, right = stock_bars(ui)
+        assert 0 < left == right < alone
+
+
+async def test_a_long_result_is_cut_until_its_panel_has_the_focus():
+    async with replaying(played_by("oracle", "X2"), size=SMALL) as ui:
+        panel = ui.app.screen.query_one("#left")
+        assert "more lines" in "".join(sides_of(ui)[0]) and not panel.max_scroll_y
+        await ui.press("tab")
+        assert "more lines" not in "".join(sides_of(ui)[0]) and panel.max_scroll_y

@@ -32,9 +32,9 @@ from banco.tui.output.styled.marks import KEYS
 from banco.tui.output.styled.session_lines import session_line
 from banco.tui.screens.replay import sides
 from banco.tui.screens.replay.pictures import PicturePair
+from banco.tui.screens.replay.side_panel import SidePanel
 from banco.tui.widgets.dialogs.basic import ChoiceDialog, TextDialog
 from banco.tui.widgets.frame.button_bar import ButtonBar
-from banco.tui.widgets.frame.fitted_text import TextPanel
 from banco.tui.widgets.frame.footer import KeyFooter
 from banco.tui.widgets.frame.page import action_button
 from banco.tui.widgets.frame.stepper import Stepper
@@ -77,7 +77,7 @@ class ReplayScreen(Stepper, ReviewKeys):
         self._raw = self._fields = False
         self._side_height = _STACKED_HEIGHT
         self._rows = LongOptionList(id="rows", classes="panel")
-        self._sides = TextPanel(title="left", id="left"), TextPanel(title="right", id="right")
+        self._sides = SidePanel(title="left", id="left"), SidePanel(title="right", id="right")
 
     @classmethod
     def of(cls, store: Store, log: Log, other: Log | None = None) -> "ReplayScreen":
@@ -150,7 +150,7 @@ class ReplayScreen(Stepper, ReviewKeys):
             self._rows.highlighted = step
         row = self.pair.rows[step]
         for index, panel in enumerate(self._sides):
-            panel.draw(partial(self._side, row, index))
+            panel.show(partial(self._side, row, index))
         status = self.query_one("#status", Static)
         status.update(styled(self.pace), layout=len(self.pace) != status.size.width)
         if self._pictures.exists:
