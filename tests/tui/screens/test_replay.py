@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -92,12 +93,14 @@ async def test_each_side_has_its_picture_and_one_key_lists_the_changed_fields(si
         await ui.press("n")
         base, muto = map("\n".join, sides_of(ui))
         assert "in stock" in base and "in stock" in muto and "Giacenza insufficiente" in base
-        assert "not read" in muto and "not read" not in base, "only the explained ko tells the stock"
+        assert re.search("in stock +░", muto) and re.search("in stock +▇", base), "only the explained ko tells the stock"
         assert "? help" in ui.text
-        await ui.press("exclamation_mark", "equals_sign")
-        assert "in stock" not in ui.text and "riordini" in ui.text
+        await ui.press("exclamation_mark")
+        assert "▓" in ui.text
         await ui.press("equals_sign")
-        assert "in stock" in ui.text
+        assert "▓" not in ui.text and "riordini" in ui.text
+        await ui.press("equals_sign")
+        assert "▓" in ui.text
 
 
 async def test_the_two_pictures_are_on_one_scale():
@@ -105,16 +108,16 @@ async def test_the_two_pictures_are_on_one_scale():
         reorder = call("ordina_da_fornitore", sku="CAF-01", fornitore="CaffeItalia", quantita=quantity)
         return played("M2", call("listino_fornitori", sku="CAF-01"), reorder)
 
-    def stock_bars(ui):
-        return [sum(map(next(row for row in side if "in stock" in row).count, "▇░")) for side in sides_of(ui)]
+    def unused_offer(ui):
+        return [sum(map(next(row for row in side if "ImportSud" in row).count, "▇▒░")) for side in sides_of(ui)]
 
-    small, large = ordering(10), ordering(60)
+    small, large = ordering(10), ordering(200)
     async with replaying(small, small) as ui:
         await ui.press("right")
-        alone = stock_bars(ui)[0]
+        alone = unused_offer(ui)[0]
     async with replaying(small, large, size=(121, 36)) as ui:
         await ui.press("right")
-        left, right = stock_bars(ui)
+        left, right = unused_offer(ui)
         assert 0 < left == right < alone
 
 

@@ -112,6 +112,8 @@ def picture_height(panel_height: int) -> int:
 
 def pictured(log: Log, aligned: Row, side: Side, view: View, picture: Content, height: int, width: int) -> Content:
     """Draws one side's picture at a row, and its feedback. The picture comes first, so that it stays in place."""
+    if aligned.kind == "end":  # the verdict matters more, and the picture is that of the row before
+        return lines([_feedback(log, aligned, side, view, width), Content(), picture])
     roomy = height >= _ROOMY
     parts = [state.standing(log.steps[: side.done]), picture, *[Content()] * roomy]
     return lines([*parts, _feedback(log, aligned, side, view, width, result_first=not roomy)])
