@@ -70,9 +70,9 @@ def test_a_quarter_is_drawn_free_exactly_when_the_book_accepts_it(task, level, l
             accepted = not answer(session, book("Ada Re", "controllo", day, clock(time))).code
             assert accepted != any(span.start <= time < span.end for span in taken), (day, time)
             free += "x" if accepted else " "
-        if drawn.notes and drawn.notes != ["away"]:
+        if drawn.notes and drawn.notes[0].startswith(("free", "full")):
             lengths = ", ".join(str(15 * len(gap)) for gap in free.split())
-            assert drawn.notes == [f"free {lengths} min" if lengths else "full"]
+            assert drawn.notes[0] == (f"free {lengths} min" if lengths else "full")
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
@@ -192,6 +192,18 @@ def test_a_retry_after_a_lost_reply_is_a_double_booking_that_the_player_cannot_s
         ["call 2 got a ko", "booked: Teresa Vitale"],
         ["direct", "4 seats left"],
     )
+
+
+def test_a_flight_whose_last_seat_the_player_took_is_not_called_sold_out():
+    flights = chart(after(scenario("X8"), fly("V803", "Dario Messina")), "Torino")
+    assert [row(flights, key).notes[1] for key in ("V801", "V803")] == ["SOLD OUT", "0 seats left"]
+
+
+def test_earlier_changes_to_the_book_are_still_named():
+    writes = cancel("A03"), move("A01", WED, "10:00"), book("Ada Re", "controllo", MON, "09:00")
+    week = chart(after(scenario("G5"), *writes), "Week")
+    assert row(week, "Mon").notes == ["cancelled: Giulia Conti 12:15", "booked: Ada Re 09:00"]
+    assert row(week, "Wed").notes == ["moved: Anna Ferri 10:00"]
 
 
 def test_two_people_on_one_flight_are_no_double_booking():

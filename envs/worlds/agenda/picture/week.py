@@ -1,7 +1,7 @@
 """Draws the week: each day with its gaps, the refused calls, and what the request needs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ def chart(scene: Scene, days: Days) -> Chart:
     tried = [*refused, *_attempts(scene, accepted=True)] if needs_room else []
     latest = max((attempt for attempt in tried if attempt.day in needs_room), default=None)
     request_day = latest.day if latest else named[0] if named else max(days)
-    rows = []
+    rows, changes = [], _changes(scene)
     for day, spans in days.items():
         is_read, notes = scene.has_read("giorni", day), []
         if "pazienti" in params and day in named:
@@ -42,6 +42,7 @@ def chart(scene: Scene, days: Days) -> Chart:
         elif day in needs_room and (is_read or not scene.only_read):
             lengths = ", ".join(str(end - start) for start, end in gaps(spans, opening, closing))
             notes = [f"free {lengths} min" if lengths else "full"]
+        notes += changes.get(day, ())
         marks = _refusals([attempt for attempt in refused if attempt.day == day])
         status: Status = "plain" if is_read else "unread"
         rows.append(Row(short_day(day), spans, marks, notes, status=status, importance=2 * bool(notes)))
@@ -49,6 +50,23 @@ def chart(scene: Scene, days: Days) -> Chart:
             rows += _request(scene, latest)
     title = spell(date.fromisoformat(min(days)), "Week of d month")
     return Chart(title, rows, {at: f"{at // 60}:00" for at in range(opening, closing + 1, 60)})
+
+
+def _changes(scene: Scene) -> Mapping[str, list[str]]:
+    """Returns each day's notes on who was cancelled, moved or booked, if the session has changed several appointments.
+
+    The latest change is always pointed out, so a single one needs no note. Patients to move have a chart of their own.
+    """
+    if scene.only_read or "pazienti" in scene.params:
+        return {}
+    before, now = scene.start["appuntamenti"], scene.state["appuntamenti"]
+    changed = [key for key in {**before, **now} if before.get(key) != now.get(key)]
+    notes = defaultdict(list)
+    for key in changed if len(changed) > 1 else ():
+        verb = "cancelled" if key not in now else "moved" if key in before else "booked"
+        appointment = now.get(key) or before[key]
+        notes[appointment["data"]].append(f"{verb}: {appointment['cliente']} {appointment['ora']}")
+    return notes
 
 
 def _attempts(scene: Scene, accepted: bool) -> list[_Attempt]:

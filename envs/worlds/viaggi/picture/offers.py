@@ -169,13 +169,14 @@ class _Offers:
 
     def _flight_row(self, flight: Record) -> Row:
         key, (leaves, lands), seats = flight["id"], hours_of(flight), flight["posti_disponibili"]
+        is_sold_out = not seats and key not in self.bookings  # taking the last seat is no mistake
         notes = [
             count(flight["scali"], "stop") if flight["scali"] else "direct",
-            f"{count(seats, 'seat')} left" if seats else "SOLD OUT",
+            "SOLD OUT" if is_sold_out else f"{count(seats, 'seat')} left",
             *self._times(flight),
             *([flight["compagnia"]] if self.scene.params.keys() & {"compagnia", "tappe"} else []),
         ]
-        spans = [Span(leaves, lands, shade="solid" if seats else "closed")]
+        spans = [Span(leaves, lands, shade="closed" if is_sold_out else "solid")]
         marks = [*(Mark(hour(time)) for time in (self._since, self._until) if time), *self._marks(key, leaves)]
         status: Status = "plain" if self.scene.has_read("voli", key, "partenza") else "unread"
         label, notes = f"{key} {euro(flight['prezzo']):>5}", [*self._warning(key), *notes]
