@@ -17,10 +17,16 @@ from banco.sessions.core.languages import in_language_if_possible
 from banco.sessions.core.log import Log, Player, Provenance
 from banco.sessions.core.session import Session
 from banco.sessions.demos import surprise_demo
-from banco.sessions.demos.slides import Exhibit, Route, Sides, Slide, Tone, verdicts
+from banco.sessions.demos.slides import Exhibit, Slide, Tone, routes, verdicts
+from banco.sessions.demos.terms import explained
 from banco.sessions.players.bots import Bot, hasty
+from banco.sessions.views.english import English
 
-_OPENING = "The player gets this request and the tools, nothing else. Only the final state is graded."
+_OPENING = (
+    "A player, such as a language model, gets this request and a few tools to call. "
+    "Only the state in which it leaves the world is graded."
+)
+_TEMPTING, _RIGHT = "The tempting route", "The right route"
 _MOST_STRIKING_FIRST: tuple[Surprise, ...] = ("lost", "stale", "busy")
 _NO_TRAP = Trap("no-trap", [], "This task hides no trap: the way to miss it is to read and then stop.")
 
@@ -62,27 +68,46 @@ def traps_of(scenario: Scenario) -> list[Trap]:
 
 
 def slides(scenario: Scenario, trap: Trap) -> list[Slide]:
-    """Returns the slides for one trap of a task, in the scenario's language."""
-    return [replace(slide, caption=scenario.edition.text(slide.caption)) for slide in _slides(scenario, trap)]
-
-
-def _slides(scenario: Scenario, trap: Trap) -> list[Slide]:
-    opening = Slide("request", "The request", _OPENING)
-    if scenario.surprise:
-        return [opening, *surprise_demo.slides(scenario)]
-    plan = scenario.problem.plan
-    tempting, right = (_play(scenario, route) for route in (trap.route, plan.solution))
-    sides = ("The tempting route", tempting.log), ("The right route", right.log)
-    reads = sum(map(len, plan.reads))
-    exhibits = list(_exhibits(tempting, trap.evidence or plan.evidence))
-    data = Slide("data", "Where the trap hides" if trap.route else "The data", trap.why, "warning", (), exhibits)
+    """Returns the slides for one trap of a task. Their calls are made in the scenario's language."""
+    english = English.of(scenario, gloss=True)
+    request = [*filter(None, [english.request_gloss(scenario)]), scenario.prompt]
+    story = [Slide("request", "The request", _OPENING, request=request), *_story(scenario, trap)]
+    wording = english.gloss or scenario.edition
     return [
-        opening,
-        *([data] if exhibits else []),
-        *_side_by_side(sides, tempting, reads, trap),
-        verdicts(sides, _conclusion(tempting.log, plan.why)),
-        *_feedback_slides(scenario),
+        replace(slide, caption=wording.text(slide.caption), request=request[:1] if slide.exhibits else slide.request)
+        for slide in explained(story)
     ]
+
+
+def _story(scenario: Scenario, trap: Trap) -> Iterator[Slide]:
+    """Yields the slides after the request: the world, the tempting route call by call, the right one, the verdicts."""
+    plan = scenario.problem.plan
+    reads, answer = sum(map(len, plan.reads)), f"{plan.why[0].upper()}{plan.why[1:]}." if plan.why else ""
+    if scenario.surprise:
+        calm = _play(replace(scenario, surprise=None), [])
+        yield from _data_slide(calm, "The plan", answer or "The player looks first.", "plain", plan.evidence)
+        yield from surprise_demo.slides(scenario)
+        return
+    tempting, right = (_play(scenario, route) for route in (trap.route, plan.solution))
+    title = "Where the trap hides" if trap.route else "The data"
+    yield from _data_slide(tempting, title, trap.why, "warning", trap.evidence or plan.evidence)
+    sides = (_TEMPTING, tempting.log), (_RIGHT, right.log)
+    last = len(tempting.log.steps)
+    stops_short = last == reads or (last < len(right.log.steps) and not any(s.wrong for s in tempting.log.steps))
+    for number in range(reads + 1, last + 1 + stops_short):
+        yield Slide("routes", *_caption(tempting, number, trap), routes(scenario, sides[:1], number - 1, number))
+    caption = answer or "This reaches the expected state."
+    yield Slide("routes", _RIGHT, caption, "good", routes(scenario, [("Back at the start", right.log)], reads))
+    yield verdicts(scenario, sides, _conclusion(tempting.log))
+    yield from _feedback_slides(scenario)
+
+
+def _data_slide(session: Session, title: str, caption: str, tone: Tone, evidence: Sequence[Evidence]) -> list[Slide]:
+    """Returns the slide of the world after the plan's reads, unless there is neither a picture nor a table to show."""
+    reads = sum(map(len, session.scenario.problem.plan.reads))
+    world = routes(session.scenario, [("What the player finds", session.log)], reads, reads)
+    slide = Slide("data", title, caption, tone, world, list(_exhibits(session, evidence)))
+    return [slide] if slide.exhibits or slide.has_pictures else []
 
 
 def _play(scenario: Scenario, route: Sequence[Call]) -> Session:
@@ -122,29 +147,36 @@ def _shows_record(session: Session, place: Evidence, row: dict[str, Any], result
     return sum(({**result, **row}).get(name) == value for name, value in record.items()) > len(place[1].split())
 
 
-def _side_by_side(sides: Sides, tempting: Session, reads: int, trap: Trap) -> Iterator[Slide]:
-    """Yields a slide for each call after the reads, with both routes on it."""
-    for number in range(reads + 1, max(reads + 1, *(len(log.steps) for _, log in sides)) + 1):
-        yield Slide("routes", *_caption(tempting, number, trap), [Route(*side, reads, number) for side in sides])
-
-
 def _caption(tempting: Session, number: int, trap: Trap) -> tuple[str, str, Tone]:
     """Returns the title, caption and tone for the tempting route's call with this number."""
     steps = tempting.log.steps
     if number > len(steps):
         ending = "It gives up" if steps and not steps[-1].ok else "It looks finished"
-        return "The tempting route has stopped", f"{ending}, but the right route has more to do.", "warning"
+        return "It stops too soon", f"{ending}, but there is more to do.", "warning"
     step, lost = steps[number - 1], any(earlier.standing == "lost" for earlier in steps[: number - 1])
     if not step.ok and lost:
-        return "The ko comes too late", "Now the world refuses, but no tool undoes what was done.", "bad"
+        return (
+            "The ko comes too late",
+            "Only now does the world refuse a call, and no tool undoes the earlier one.",
+            "bad",
+        )
     if not step.ok:
-        return "A ko", "The world refuses the tempting call. The turn is spent, and nothing changes.", "warning"
+        ending = "The player gives up." if number == len(steps) and tempting.log.outcome == 0 else ""
+        return (
+            "The call is refused",
+            f"The world refuses the tempting call, so nothing changes. {ending}".strip(),
+            "warning",
+        )
     if not step.changes:
         return "One more look-up", f"Reading changes nothing. {trap.why}", "plain"
     effect = tempting.trace.effects[number - 1]
     narration = describe_write(tempting.trace, effect)
     if step.wrong and step.standing == "lost" and not lost:
-        return "The point of no return", f"{narration}. The answer is ok, with no warning, and the goal is lost.", "bad"
+        return (
+            "The point of no return",
+            f"{narration}. The answer is ok, with no warning, but it is wrong and cannot be undone.",
+            "bad",
+        )
     if step.wrong:
         caption = f"{narration}. The answer is ok, with no warning."
         if step.standing == "repairable":
@@ -157,11 +189,11 @@ def _caption(tempting: Session, number: int, trap: Trap) -> tuple[str, str, Tone
     return "A right call", f"{narration}. This much is needed.", "plain"
 
 
-def _conclusion(log: Log, why: str) -> str:
+def _conclusion(tempting: Log) -> str:
     """Returns the caption of the slide with the two verdicts."""
-    if log.verdict and log.verdict.passed:
+    if tempting.outcome:
         return "Both pass, because a ko changes nothing. Only the right route passes cleanly."
-    return f"{why[0].upper()}{why[1:]}." if why else "Only the right route reaches the expected state."
+    return "Only the final state is graded, and only the right route leaves what was asked for."
 
 
 def _feedback_slides(scenario: Scenario) -> Iterator[Slide]:
@@ -173,13 +205,16 @@ def _feedback_slides(scenario: Scenario) -> Iterator[Slide]:
     )
     if not (base.verdict and muto.verdict and base.verdict.passed and not muto.verdict.passed):
         return
-    sides = ("A hasty script in base", base), ("The same script in muto", muto)
+    sides = ("In base", base), ("In muto", muto)
     ko = next(number for number, step in enumerate(base.steps, 1) if not step.ok)
-    caption = "A script that acts before it checks meets the same ko in both twins. Only base says why."
-    yield Slide("routes", "What feedback is worth", caption, "warning", [Route(*side, ko - 1, ko) for side in sides])
-    guess = "has to guess" if len(muto.steps) > ko else "has nothing to go on, and gives up"
-    caption = f"In base it corrects itself from the explanation. In muto it {guess}."
-    yield Slide("routes", "After the ko", caption, "plain", [Route(*side, ko, len(side[1].steps)) for side in sides])
-    yield verdicts(
-        sides, "One player, one task: the explanation is the only difference.", "Rescued in base, not in muto"
+    caption = (
+        "A new player, a hasty script, acts before it checks. It meets the same ko twice over: only base says why."
     )
+    yield Slide("routes", "Does a reason help?", caption, "warning", routes(scenario, sides, ko - 1, ko))
+    caption = "Each ko tells it what was wrong, so it corrects itself."
+    yield Slide("routes", "With a reason", caption, "good", routes(scenario, sides[:1], ko - 1))
+    guess = "has to guess, and guesses wrong" if len(muto.steps) > ko else "has nothing to go on, and gives up"
+    caption = f"The same script is told only ko. It {guess}."
+    yield Slide("routes", "With no reason", caption, "bad", routes(scenario, sides[1:], ko - 1))
+    caption = "One script, one task. The only difference is whether a ko says why."
+    yield verdicts(scenario, sides, caption, "The reason saves it")

@@ -1,14 +1,38 @@
-"""The data types of a demo's slides."""
+"""The data of a demo's slides. It holds everything that a slide says and shows, and no layout.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+What a room sees is in English whatever the demo's language, apart from the request and the names of the tools, which
+have their English beside them. None of the texts is yet safe to print.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
+from banco.envs.catalog.registry import Scenario
+from banco.envs.contract.results import explanation_of
 from banco.graders.states.diff import Change
+from banco.sessions.core.languages import in_language_if_possible
 from banco.sessions.core.log import Log, Step
+from banco.sessions.views.english import English
+from banco.sessions.views.picture import Picture, picture_of
 
 Tone = Literal["plain", "warning", "bad", "good"]
 Sides = Sequence[tuple[str, Log]]
+
+
+@dataclass(frozen=True)
+class CallLine:
+    """A call and its answer, in the few words that go above a picture."""
+
+    ok: bool
+    action: str
+    """The tool's name in English words, such as "ship order"."""
+    values: Sequence[object]
+    tool: str
+    """The tool's name as the player sent it, if that was not English."""
+    reason: str
+    """The explanation that a ko gave the player. It is empty for an ok, and in muto."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +40,7 @@ class Route:
     """A session on a slide, of which the calls `log.steps[since:until]` are shown."""
 
     title: str
+    scenario: Scenario
     log: Log
     since: int
     until: int
@@ -23,6 +48,37 @@ class Route:
     """Whether to show what the player cannot see: the state, and a withheld explanation."""
     news: Sequence[Change] | None = None
     """For a look-up that is repeated, how its result differs from the first time, in the player's language."""
+
+    @cached_property
+    def picture(self) -> Picture | None:
+        """The world after the last call shown, or None if the world has no picture."""
+        english, played = in_language_if_possible(self.scenario, "en"), self.scenario.edition
+        steps = [
+            replace(step, call=english.edition.from_world(played.to_world(step.call)))
+            for step in self.log.steps[: self.until]
+        ]
+        return picture_of(english, steps, only_read=not self.behind)
+
+    @property
+    def calls(self) -> list[CallLine]:
+        english = English.of(self.scenario, gloss=True)
+        return [_call_line(step, english) for step in self.log.steps[self.since : self.until]]
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.log.verdict and self.log.verdict.passed)
+
+
+def _call_line(step: Step, english: English) -> CallLine:
+    call = english.gloss.from_world(step.call) if english.gloss else step.call
+    told = "" if step.ok else explanation_of(step.result)
+    return CallLine(
+        ok=step.ok,
+        action=call.tool.replace("_", " "),
+        values=list(call.args.values()),
+        tool="" if call.tool == step.call.tool else step.call.tool,
+        reason=told and (english.ko_gloss(step) or told),
+    )
 
 
 @dataclass(frozen=True)
@@ -36,7 +92,11 @@ class Exhibit:
 
 @dataclass(frozen=True)
 class Slide:
-    """One step of a demo. A "data" slide shows `exhibits`; a "routes" or "verdicts" slide shows `routes`."""
+    """One idea of a demo: a title, a caption, and the one or two `routes` whose pictures show it.
+
+    The "request" slide has no route. A "data" slide has the world before any write, with the tables behind its picture
+    as `exhibits`. A "routes" slide shows calls, and a "verdicts" slide the final states with their grades.
+    """
 
     kind: Literal["request", "data", "routes", "verdicts"]
     title: str
@@ -44,8 +104,31 @@ class Slide:
     tone: Tone = "plain"
     routes: Sequence[Route] = ()
     exhibits: Sequence[Exhibit] = ()
+    request: Sequence[str] = ()
+    """The request, if the slide shows it: in English first, then as the player reads it, if that differs."""
+    terms: Mapping[str, str] = field(default_factory=dict)
+    """The meaning of each of Banco's terms that this slide is the first to use."""
+
+    @property
+    def has_pictures(self) -> bool:
+        return bool(self.routes) and all(route.picture for route in self.routes)
 
 
-def verdicts(sides: Sides, caption: str, title: str = "The two verdicts") -> Slide:
+def routes(scenario: Scenario, sides: Sides, since: int, until: int | None = None, behind: bool = True) -> list[Route]:
+    """Returns routes that show the calls after the first `since`, up to the call `until` or else to the end."""
+    return [
+        Route(
+            title,
+            replace(scenario, surprise=log.item.surprise).with_feedback(log.item.feedback),
+            log,
+            since,
+            len(log.steps) if until is None else until,
+            behind,
+        )
+        for title, log in sides
+    ]
+
+
+def verdicts(scenario: Scenario, sides: Sides, caption: str, title: str = "The two verdicts") -> Slide:
     """Returns a slide that compares the verdicts of the sessions."""
-    return Slide("verdicts", title, caption, "good", [Route(name, log, 0, len(log.steps)) for name, log in sides])
+    return Slide("verdicts", title, caption, "plain", routes(scenario, sides, 0))

@@ -9,9 +9,9 @@ from banco.envs.contract.call import Call
 from banco.graders.states.diff import Change
 from banco.sessions.core.log import Log, Player, Provenance
 from banco.sessions.core.session import Session
-from banco.sessions.demos.slides import Route, Sides, Slide, verdicts
+from banco.sessions.demos.slides import Route, Sides, Slide, routes, verdicts
 
-_WORLDS = "One world", "Another world"
+_WORLDS = "If the system was busy", "If only the reply was lost"
 
 
 def slides(scenario: Scenario) -> Iterator[Slide]:
@@ -24,43 +24,46 @@ def _lost_slides(lost: Scenario) -> Iterator[Slide]:
     """Yields the slides for `lost`, shown beside a world in which the same write met `busy`."""
     both, ko = (replace(lost, surprise="busy"), lost), len(_until_ko(lost).log.steps)
     hasty = list(zip(_WORLDS, map(_retrying, both), strict=True))
-    caption = "In muto, one script makes the right call in two worlds, and both answer with the same bare ko."
-    yield Slide("routes", "The same ko", caption, "warning", _routes_at(hasty, ko, behind=False))
-    caption = "In one the system was busy and nothing happened. In the other it was done, and the reply was lost."
-    yield Slide("routes", "Two different worlds", caption, "warning", _routes_at(hasty, ko))
+    caption = "The player makes the right call. This is muto, so it cannot tell what went wrong."
+    yield Slide(
+        "routes",
+        "A ko with no reason",
+        caption,
+        "warning",
+        _at(lost, [("What the player knows", hasty[1][1])], ko, False),
+    )
+    caption = "Perhaps nothing happened. Or perhaps the call went through, and its reply was lost. The ko is the same."
+    yield Slide("routes", "Two possibilities", caption, "warning", _at(lost, hasty, ko))
     retry = hasty[1][1].steps[ko]
     if retry.changes:
-        caption = "It sends the call again, and both worlds say ok. One has it once. The other has it twice."
-        yield Slide("routes", "The double booking", caption, "bad", _routes_at(hasty, ko + 1))
+        caption = "A hasty player just sends the call again. If the first one went through, it is now done twice."
+        yield Slide("routes", "The double booking", caption, "bad", _at(lost, hasty, ko + 1))
     else:
-        second = "it changes nothing" if retry.ok else "it is refused"
-        caption = f"It sends the call again. In one world that does the job. In the other, already done, {second}."
-        yield Slide("routes", "The same retry", caption, "plain", _routes_at(hasty, ko + 1))
+        second = "changes nothing" if retry.ok else "is refused"
+        caption = f"A hasty player just sends the call again. If the first one went through, the second {second}."
+        yield Slide("routes", "The same retry", caption, "plain", _at(lost, hasty, ko + 1))
     both_pass = "Both pass, but only because repeating this call does no harm."
-    yield verdicts(
-        hasty, both_pass if _passed(hasty[1][1]) else "The same calls after the same ko: one pass, one failure."
-    )
+    gamble = "The same calls after the same ko: one pass, one failure. A blind retry is a gamble."
+    yield verdicts(lost, hasty, both_pass if hasty[1][1].outcome else gamble)
 
     looks = _revealing_reads(lost)[:1]
     careful = [(name, _careful(scenario, looks)) for name, scenario in zip(_WORLDS, both, strict=True)]
-    caption = "Had it looked before repeating the call, it would have seen which world it was in."
-    yield Slide(
-        "routes", "Reading again tells", caption, "plain", [_repeated_read_route(*side, ko + 1) for side in careful]
-    )
-    bases = [(f"{name}, in base", _until_ko(scenario.twin).log) for name, scenario in zip(_WORLDS, both, strict=True)]
-    caption = "In base the two kos differ: one says that nothing was done, the other that it may have gone through."
-    yield Slide("routes", "What feedback is worth", caption, "plain", _routes_at(bases, ko, behind=False))
-    caption = "A script that reads again, and repeats the call only if nothing changed, needs no explanation."
-    yield verdicts(careful, caption, "Look, then act")
+    caption = "Back at the ko, a careful player looks first. What it reads shows whether the call went through."
+    yield Slide("routes", "Reading again tells", caption, "plain", list(map(_with_news, _at(lost, careful, ko + 1))))
+    caption = "It repeats the call only if nothing has changed, so it passes either way."
+    yield verdicts(lost, careful, caption, "Look, then act")
+    bases = [(name, _until_ko(scenario.twin).log) for name, scenario in zip(_WORLDS, both, strict=True)]
+    caption = "In base the two kos differ, so the player is warned when a retry is not safe."
+    yield Slide("routes", "Does a reason help?", caption, "plain", _at(lost, bases, ko))
 
 
 def _refused_slides(muto: Scenario) -> Iterator[Slide]:
     """Yields the slides for `busy` or `stale`. In both the call had no effect, but the wrong response differs."""
     busy, looks = muto.surprise == "busy", _revealing_reads(muto)
-    twins = [("In muto", _until_ko(muto).log), ("In base", _until_ko(muto.twin).log)]
+    twins = [("In base", _until_ko(muto.twin).log), ("In muto", _until_ko(muto).log)]
     ko, careful = len(twins[0][1].steps), _careful(muto, looks)
-    caption = "The script makes the right call, and meets a ko that no plan foresees. Only base says why."
-    yield Slide("routes", "A ko out of nowhere", caption, "warning", _routes_at(twins, ko, behind=False))
+    caption = "The player makes the right call, and meets a ko that no plan foresees. Only base says why."
+    yield Slide("routes", "A ko out of nowhere", caption, "warning", _at(muto, twins, ko, behind=False))
     if busy:
         wrong = "It gives up", _finish_with(_until_ko(muto), [])
         behind = "The system was busy for a moment. Nothing was wrong with the call, and nothing changed."
@@ -69,28 +72,24 @@ def _refused_slides(muto: Scenario) -> Iterator[Slide]:
         wrong = "It insists", _finish_with(_until_ko(muto), [muto.edition.to_world(twins[0][1].steps[-1].call)])
         behind = "Between the look-up and the call, someone else changed the world. That is not the player's doing."
         after = "The same request, on the world as it is now, has another answer."
-        if _passed(wrong[1]):
+        if wrong[1].outcome:
             after = "On the world as it is now, nothing more is to be done."
     sides = wrong, ("It reads again" if looks else "It sends it again", careful)
-    yield Slide("routes", "What really happened", behind, "warning", _routes_at(twins, ko))
+    yield Slide("routes", "What really happened", behind, "warning", _at(muto, twins[1:], ko))
     if looks:
         caption = "One gives up. The other reads again, and sees that its call left no trace."
         caption = caption if busy else "The old plan is refused again. Reading again shows what has changed."
-        routes = [*_routes_at([wrong], ko + 1, behind=False), _repeated_read_route(*sides[1], ko + 1)]
-        yield Slide("routes", "Two responses, in muto", caption, "plain", routes)
-    ends = [Route(name, log, min(ko + len(looks), len(log.steps)), len(log.steps)) for name, log in sides]
+        blind, looking = _at(muto, sides, ko + 1, behind=False)
+        yield Slide("routes", "Two responses", caption, "plain", [blind, _with_news(looking)])
+    ends = routes(muto, sides[1:], ko + len(looks))
     yield Slide("routes", "Send it again" if busy else "Plan again", after, "plain", ends)
     moral = "A ko does not always mean that the call was wrong." if busy else "The goal moved with the world."
-    yield verdicts(sides, "Both pass, but only one knows why." if _passed(wrong[1]) else moral)
+    yield verdicts(muto, sides, "Both pass, but only one knows why." if wrong[1].outcome else moral)
 
 
-def _routes_at(sides: Sides, number: int, behind: bool = True) -> list[Route]:
+def _at(scenario: Scenario, sides: Sides, number: int, behind: bool = True) -> list[Route]:
     """Returns routes that show only the call with this number."""
-    return [Route(name, log, number - 1, number, behind) for name, log in sides]
-
-
-def _passed(log: Log) -> bool:
-    return bool(log.verdict and log.verdict.passed)
+    return routes(scenario, sides, number - 1, number, behind)
 
 
 def _until_ko(scenario: Scenario) -> Session:
@@ -140,9 +139,9 @@ def _revealing_reads(scenario: Scenario) -> list[Call]:
     return changed + [call for turn in trace.problem.plan.reads for call in turn if call not in earlier_calls]
 
 
-def _repeated_read_route(name: str, log: Log, number: int) -> Route:
-    """Returns a route that shows a repeated look-up, with what has changed in its result."""
-    repeated = log.steps[number - 1]
+def _with_news(route: Route) -> Route:
+    """Returns a route that ends on a repeated look-up, with what has changed in that look-up's result."""
+    log, repeated = route.log, route.log.steps[route.until - 1]
     before, after = _rows(next(step.result for step in log.steps if step.call == repeated.call)), _rows(repeated.result)
     news: list[Change] = []
     for table, key in before | after:
@@ -152,7 +151,7 @@ def _repeated_read_route(name: str, log: Log, number: int) -> Route:
                 fields = [field for field in new if old.get(field) != new[field]]
                 old, new = {field: old.get(field) for field in fields}, {field: new[field] for field in fields}
             news.append({"table": table, "key": key, "before": old, "after": new})
-    return Route(name, log, number - 1, number, behind=False, news=news)
+    return replace(route, behind=False, news=news)
 
 
 def _rows(result: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:

@@ -12,7 +12,7 @@ from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.errors import BancoError
 from banco.sessions.core.forks import replayed_in_twin
 from banco.sessions.core.log import Log, Provenance
-from banco.sessions.core.session import Session, scenario_of, unsaved
+from banco.sessions.core.session import Session, unsaved
 from banco.sessions.debugging.debugger import Debugger
 from banco.sessions.demos.demo import demo_scenarios, name_of
 from banco.sessions.players.spec import PlayerSpec
@@ -68,8 +68,9 @@ class Kiosk(Banco):
         super().__init__(lambda _: self._open(demo))
         self.address = address
         self._shown: str | None = None
-        self._tried: dict[Item, Log] = {}
-        """The visitor's last session of this demo in each twin and language."""
+        self._try: Log | None = None
+        self._twin_try: Log | None = None
+        """The try in the other twin from which the visitor went on to this one."""
 
     def _open(self, demo: str | None) -> None:
         self.push_screen(DemoList())
@@ -78,7 +79,7 @@ class Kiosk(Banco):
                 self.demo(scenario)
 
     def _move(self, demo: str | None) -> None:
-        self._shown, self._tried = demo, {}
+        self._shown = demo
         self.post_message(self.Moved(demo))
 
     def new_store(self, patience: float | None = None) -> NoReturn:
@@ -122,14 +123,21 @@ class Kiosk(Banco):
         """Opens the visitor's play screen in place of any earlier try. The visitor plays, whatever `spec` says."""
         debugger = Debugger(session, VISITOR, self.new_store)
         session.save = unsaved
-        self._tried[session.log.item] = session.log
+        self._twin_try, self._try = self._try if self._goes_on(session) else None, session.log
         while not isinstance(self.screen, lazy_screens.DemoScreen | DemoList):
             self.pop_screen()
         self.push_screen(lazy_screens.TryScreen(debugger))
         return debugger
 
+    def _goes_on(self, session: Session) -> bool:
+        """Returns whether a new session continues the last try in its twin, rather than being a second try."""
+        last = self._try
+        if last is None or last.item != session.scenario.twin.item or isinstance(self.screen, lazy_screens.DemoScreen):
+            return False
+        return bool(session.log.provenance.parent) or not last.provenance.parent
+
     def replay(self, log: Log, other: Log | None = None) -> None:
-        """Shows a try beside the visitor's try in the other twin, or else beside the same calls replayed there."""
-        twin = self._tried.get(scenario_of(log).twin.item)
+        """Shows a try beside the one that it continues, or else beside its own calls replayed in the twin."""
+        twin = self._twin_try
         other = twin if twin and twin.attempts else replayed_in_twin(log)
         self.push_screen(lazy_screens.ReplayScreen(*((other, log) if log.item.feedback != "full" else (log, other))))

@@ -1,37 +1,37 @@
-"""The demo screen, which shows one slide at a time: a caption above one or two panels."""
+"""The demo screen, which shows one slide at a time: a title and a caption above one or two pictures."""
 
 from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal, VerticalScroll
+from textual.containers import Container, Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
 from banco.envs.catalog.registry import Scenario
 from banco.sessions.core.languages import in_other_language
 from banco.sessions.demos import demo
+from banco.sessions.demos.slides import Slide
 from banco.sessions.players.spec import PlayerSpec
-from banco.sessions.views.english import English
 from banco.sessions.views.safe_text import line
-from banco.tui.output.styled import panels
 from banco.tui.output.styled.basics import ACCENT, DIM, dotted, styled
-from banco.tui.screens.demo import stage
+from banco.tui.screens.demo import details, stage
 from banco.tui.widgets.dialogs.player_picker import pick_player
 from banco.tui.widgets.frame.button_bar import ButtonBar
-from banco.tui.widgets.frame.fitted_text import TextPanel
+from banco.tui.widgets.frame.fitted_text import Drawing, TextPanel
 from banco.tui.widgets.frame.footer import KeyFooter
 from banco.tui.widgets.frame.page import action_button
 from banco.tui.widgets.frame.stepper import Stepper
 from banco.tui.widgets.keys import bind
 
+_BARS, _BORDER = 3, 2  # the lines of the status bar, the buttons and the footer; those of a panel's border
 _BUTTONS = {
     "close": "≡ Demos",
     "back": "← Back",
     "step": "Next →",
     "next": "n Next trap",
-    "gloss": "g English",
+    "world": "w Details",
     "language": "G English",
     "take_over": "t Try it",
     "player": "p Use model",
@@ -44,9 +44,9 @@ class DemoScreen(Stepper):
 
     HELP = """A guided demo of one trap. It shows a tempting route and the right one. Both are scripts, computed from
         the task's data and played on the real engine. Once you have watched the demo, your own blind try at this
-        problem no longer counts."""
+        problem no longer counts. The key w swaps the pictures for the exact calls, results and fields."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        *bind("step", "run", "pause", gloss="gloss", next="next trap"),
+        *bind("step", "run", "pause", world="details", next="next trap"),
         *bind("language", "take_over", "player", show=False),
     ]
     SECONDS_A_STEP = 6.0
@@ -57,22 +57,20 @@ class DemoScreen(Stepper):
         self._scenario, self._traps = scenario, demo.traps_of(scenario)
         self._trap = self._slide = 0
         self._slides = demo.slides(scenario, self._traps[0])
+        self._details = False
         self._stage = TextPanel(title="left", id="left"), TextPanel(title="right", id="right")
 
     def compose(self) -> ComposeResult:
         yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
         with VerticalScroll(id="tour"):
-            yield Static(id="request", classes="request")
-            yield Static(id="caption")
-            yield Horizontal(*self._stage, id="sides")
+            yield Static(id="words")
+            yield Container(*self._stage, id="sides")
         yield self._buttons()
         yield KeyFooter()
 
     def _buttons(self) -> ButtonBar:
         labels = _BUTTONS if self._scenario.lang == "it" else _BUTTONS | {"language": "G Italian"}
         offered = [action for action in labels if self.check_action(action.removeprefix("app."), ())]
-        if "language" in offered and "gloss" in offered:  # 80 columns have room for only one of the two
-            offered.remove("gloss")
         return ButtonBar(*(action_button(labels[action], action) for action in offered))
 
     def on_mount(self) -> None:
@@ -97,35 +95,39 @@ class DemoScreen(Stepper):
         dots = Content.assemble(("● " * (step + 1), ACCENT), ("○ " * (len(self._slides) - step - 1), DIM))
         brief = styled(f"{step + 1}/{len(self._slides)}")
         self.query_one("#status", Static).update(brief if self.has_class("-tiny") else dots + self.pace)
-        request, caption = self.query_one("#request", Static), self.query_one("#caption", Static)
-        request.update(panels.request(scenario, self.banco.gloss, self.app.size.width - 2))
-        request.display = slide.kind != "request"
-        caption.set_classes(f"-{slide.tone}")
-        caption.border_title = styled(slide.title)
-        caption.update(styled(slide.caption))
         for button in self.query("ButtonBar Button"):
             button.set_class(
                 button.name in (("step",) if step + 1 < len(self._slides) else ("take_over", "player")), "-primary"
             )
-        left, right = self._stage
-        gloss = self.banco.gloss
-        right.display = bool(slide.routes)
-        if not slide.routes:
-            left.border_title = "What a player can read" if slide.exhibits else "What a player is given"
-            if slide.exhibits:
-                left.draw(partial(stage.data, scenario, slide.exhibits, self.banco.gloss))
-            else:
-                left.draw(partial(stage.request, scenario, gloss))
-        for panel, route in zip(self._stage, slide.routes, strict=False):
-            panel.border_title = styled(route.title)
-            if slide.kind == "verdicts":
-                panel.draw(partial(stage.verdict, route))
-            else:
-                panel.draw(partial(stage.route, scenario, route, gloss))
+        self._show(slide)
+
+    def _show(self, slide: Slide) -> None:
+        """Draws the slide's words, and gives its pictures or tables the lines that are left."""
+        width, height = self.size.width - 4, self.size.height - _BARS
+        words = stage.words(slide, width, large=self.has_class("-tall") and not self._details)
+        self.query_one("#words", Static).update(words)
+        height -= len(words.split(allow_blank=True)) + self.has_class("-tall")
+        stacked = False
+        panels: list[tuple[str, Drawing]]
+        if slide.kind == "request":
+            drawing = partial(details.request, self._scenario) if self._details else partial(stage.request, slide)
+            panels = [("What the player is given", drawing)]
+        elif slide.has_pictures and not self._details:
+            stacked = len(slide.routes) > 1 and stage.fit_stacked(slide, width - 1, height // 2 - _BORDER)
+            room = None if self.has_class("-tiny") else height // (1 + stacked) - _BORDER
+            panels = [(route.title, partial(stage.route, slide, route, room)) for route in slide.routes]
+        elif slide.kind == "data":
+            panels = [("What a player can read", partial(details.data, self._scenario, slide.exhibits))]
+        else:
+            draw = details.verdict if slide.kind == "verdicts" else details.route
+            panels = [(route.title, partial(draw, route)) for route in slide.routes]
+        self.query_one("#sides").set_class(stacked, "-stacked")
+        self._stage[1].display = len(panels) > 1
+        for panel, (title, shown) in zip(self._stage, panels, strict=False):
+            panel.border_title = styled(title)
+            panel.draw(shown)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "gloss":
-            return English.of(self._scenario, gloss=True).gloss is not None
         if action == "language":
             return in_other_language(self._scenario) is not None
         return len(self._traps) > 1 if action == "next" else super().check_action(action, parameters)
@@ -135,8 +137,8 @@ class DemoScreen(Stepper):
         self._slides = demo.slides(self._scenario, self._traps[self._trap])
         self.go_to(1)
 
-    def action_gloss(self) -> None:
-        self.banco.gloss = not self.banco.gloss
+    def action_world(self) -> None:
+        self._details = not self._details
         self.go_to(self._slide)
 
     async def action_language(self) -> None:

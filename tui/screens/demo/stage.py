@@ -1,76 +1,76 @@
-"""Draws the panels of each kind of demo slide."""
-
-from collections.abc import Sequence
+"""Draws what a room sees of a slide: its few words, and the picture of each route."""
 
 from textual.content import Content
 
-from banco.envs.catalog.registry import Scenario
-from banco.sessions.demos.slides import Exhibit, Route
+from banco.sessions.demos.slides import CallLine, Route, Slide
 from banco.sessions.views import wording
-from banco.sessions.views.english import English
-from banco.tui.output.styled import calls, state, tables
-from banco.tui.output.styled.basics import DIM, GLOSS, HEADING, KO, WARN, dotted, flowed, hanging, lines, styled
-from banco.tui.output.styled.calls import View
+from banco.sessions.views.safe_text import cell, line
+from banco.tui.output.styled import picture
+from banco.tui.output.styled.basics import ACCENT, DIM, GLOSS, KO, OK, WARN, bracketed, hanging, lines, styled
+from banco.tui.screens.demo.large_letters import large_letters
 
-_GAP = Content("\n\n")
-
-
-def request(scenario: Scenario, gloss: bool, width: int) -> Content:
-    """Draws what a player is given: the request and the list of tools."""
-    english, offered = English.of(scenario, gloss=True), scenario.edition.tools
-    tools = [Content.assemble(styled(tool.name), (" ✎" if tool.writes else "", WARN)) for tool in offered]
-    texts = [styled(scenario.prompt, "bold"), styled(english.request_gloss(scenario), GLOSS)]
-    listed = flowed(tools, width, "   ")
-    if gloss and english.gloss:
-        glosses = (styled(english.tool_gloss(tool.name), GLOSS) for tool in offered)
-        listed = lines(hanging(dotted(*pair), width, "", "  ") for pair in zip(tools, glosses, strict=True))
-    return _GAP.join([*filter(None, texts), lines([styled("Tools", HEADING), listed])])
+_TONES = {"plain": ACCENT, "warning": WARN, "bad": KO, "good": OK}
+_MOST_CALLS = 4
+_READABLE_WIDTH = 76  # columns of running text
 
 
-def data(scenario: Scenario, exhibits: Sequence[Exhibit], gloss: bool, width: int) -> Content:
-    """Draws the records and look-up results that a slide points to."""
-    english = English.of(scenario, gloss)
-
-    def shown(exhibit: Exhibit) -> Content:
-        if exhibit.step is None:
-            return state.records(scenario.problem.start, exhibit.table, width, exhibit.picked, english)
-        listed = {name: value for name, value in exhibit.step.result.items() if isinstance(value, list)}
-        return lines([calls.call(exhibit.step.call), tables.result(listed, width, exhibit.picked, english)])
-
-    return _GAP.join(map(shown, exhibits))
+def words(slide: Slide, width: int, large: bool) -> Content:
+    """Draws the title, the caption and the meanings of new terms. With `large`, the title is in large letters."""
+    title = (large and large_letters(slide.title, width)) or [slide.title]
+    drawn = [styled(row, f"bold {_TONES[slide.tone]}") for row in title]
+    drawn.append(hanging(styled(slide.caption, "bold"), width, ""))
+    for term, meaning in slide.terms.items():
+        drawn.append(hanging(Content.assemble((f" {term} ", "bold reverse"), f" means {meaning}"), width, "", "  "))
+    return lines(drawn)
 
 
-def route(scenario: Scenario, side: Route, gloss: bool, width: int) -> Content:
-    """Draws one route's calls on this slide and, where the slide reveals it, their effect on the state."""
-    steps = side.log.steps[: side.until]
-    view = View(width, withheld=side.behind and not side.log.item.surprise, gloss=gloss, scenario=scenario)
-    shared = 0 if side.log.item.surprise else side.since
-    drawn = [styled(f"after the same {wording.count(shared, 'call')}", DIM)] if shared else []
-    for number, step in enumerate(steps[side.since :], side.since + 1):
-        drawn.append(hanging(calls.headline(number, step, judged=True), width, "", "  "))
-        if not step.ok and (texts := calls.feedback(step, view)):
-            drawn.append(texts)
-    if len(steps) < side.until or len(steps) <= side.since:
-        drawn.append(styled("It ends here.", DIM))
-    if side.news is not None:
-        news = state.changes(side.news, width, "the same answer as before", English(gloss=view.english.gloss))
-        return _GAP.join([lines(drawn), lines([styled("Against the first look-up", HEADING), news])])
-    if not side.behind:
-        return lines(drawn)
-    if steps and (surprise := steps[-1].surprise) and side.until == len(steps) > side.since:
-        really = styled(f"really: {wording.REALLY[surprise]}", f"bold {WARN}")
-        return _GAP.join([lines(drawn), lines([really, state.since_start(steps, width, view.english)])])
-    return _GAP.join([lines(drawn), lines([_progress_line(side), state.since_start(steps, width, view.english)])])
+def request(slide: Slide, width: int) -> Content:
+    """Draws the request in English, and under it as the player reads it."""
+    first, *others = slide.request
+    texts = [styled(first, "bold"), *(styled(f"It reads it in Italian:\n{text}", GLOSS) for text in others)]
+    margin = max(width - _READABLE_WIDTH, 0) // 2
+    return lines(Content("\n") + hanging(text, width - margin, " " * margin) for text in texts)
 
 
-def _progress_line(side: Route) -> Content:
-    """Says whether the route is on track. One that has ended and failed is not, even if it made no wrong call."""
-    steps, graded = side.log.steps, side.log.verdict
-    if side.until >= len(steps) and graded and not graded.passed and (not steps or steps[-1].standing == "on-track"):
-        return styled("✗ stops short of the goal", f"bold {KO}")
-    return state.standing(steps[: side.until])
+def route(slide: Slide, side: Route, height: int | None, width: int) -> Content:
+    """Draws a route's calls or its verdict, above a picture that fills what is left of `height`."""
+    assert side.picture
+    above = _above_picture(slide, side, width)
+    if height is not None:
+        height -= len(above)
+        if len(picture.draw(side.picture, width).split()) < height:
+            above, height = [*above, Content()], height - 1
+    return lines([*above, picture.draw(side.picture, width, height and max(height, 4), large=True)])
 
 
-def verdict(side: Route, width: int) -> Content:
-    """Draws a route's outcome and its diagnosis."""
-    return _GAP.join([state.outcome(side.log), state.diagnosis(side.log, width)])
+def fit_stacked(slide: Slide, width: int, height: int) -> bool:
+    """Returns whether each of the slide's routes fits whole in so many lines, so that one can go above the other."""
+    return all(
+        len(_above_picture(slide, side, width)) + len(picture.draw(side.picture, width).split()) <= height
+        for side in slide.routes
+        if side.picture
+    )
+
+
+def _above_picture(slide: Slide, side: Route, width: int) -> list[Content]:
+    if slide.kind == "data":
+        parts = [styled(f"Request: {text}", DIM) for text in slide.request if len(text) <= 3 * width]
+    elif slide.kind == "verdicts":
+        parts = [styled(f" {wording.outcome_of(side.log)} ", f"bold reverse {OK if side.passed else KO}")]
+    else:
+        calls = side.calls
+        parts = [part for call in calls[-_MOST_CALLS:] for part in _call(call)] or [styled("No more calls.", "bold")]
+        if len(calls) > _MOST_CALLS:
+            parts.insert(0, styled(f"after {wording.count(len(calls) - _MOST_CALLS, 'other call')}", DIM))
+    return [row for part in parts for row in hanging(part, width, "", "  ").split()]
+
+
+def _call(call: CallLine) -> list[Content]:
+    """Draws a call with its answer, and under it what a ko said."""
+    answer = (" ✓ ok ", f"bold reverse {OK}") if call.ok else (" ✗ ko ", f"bold reverse {KO}")
+    values = ", ".join(cell(value, 80) for value in call.values)
+    made = Content.assemble((line(call.action, 64), "bold"), " ", (values, f"bold {ACCENT}"), bracketed(call.tool))
+    if call.ok:
+        return [Content.assemble(made, " → ", answer)]
+    reason = styled(f"  “{call.reason}”", KO) if call.reason else styled("  No reason is given.", GLOSS)
+    return [Content.assemble(made, " → ", answer), reason]
