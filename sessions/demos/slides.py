@@ -12,7 +12,6 @@ from typing import Literal
 from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.results import explanation_of
 from banco.graders.states.diff import Change
-from banco.sessions.core.languages import in_language_if_possible
 from banco.sessions.core.log import Log, Step
 from banco.sessions.views.english import English
 from banco.sessions.views.picture import Picture, picture_of
@@ -52,12 +51,7 @@ class Route:
     @cached_property
     def picture(self) -> Picture | None:
         """The world after the last call shown, or None if the world has no picture."""
-        english, played = in_language_if_possible(self.scenario, "en"), self.scenario.edition
-        steps = [
-            replace(step, call=english.edition.from_world(played.to_world(step.call)))
-            for step in self.log.steps[: self.until]
-        ]
-        return picture_of(english, steps, only_read=not self.behind)
+        return picture_of(self.scenario, self.log.steps[: self.until], only_read=not self.behind, english=True)
 
     @property
     def calls(self) -> list[CallLine]:
@@ -111,7 +105,7 @@ class Slide:
 
     @property
     def has_pictures(self) -> bool:
-        return bool(self.routes) and all(route.picture for route in self.routes)
+        return bool(self.routes) and all(route.picture and route.picture.charts for route in self.routes)
 
 
 def routes(scenario: Scenario, sides: Sides, since: int, until: int | None = None, behind: bool = True) -> list[Route]:

@@ -30,6 +30,7 @@ _APP_ACTIONS = {"help", "toggle_dark", "focus_next", "focus_previous"}
 _SCREEN_ACTIONS = {
     *("step", "run", "pause", "back", "forward", "faster", "slower", "next", "next_ko", "next_wrong", "close"),
     *("gloss", "raw", "world", "reveal", "brief", "take_over", "finish", "compare", "twin", "language"),
+    *("pin", "changes"),
 }
 
 

@@ -1,7 +1,10 @@
+import re
+
 import pytest
 
 from banco.envs import scenario, select
 from banco.sessions.demos import demo
+from banco.sessions.demos.slides import CallLine
 
 
 def tour(task):
@@ -26,7 +29,7 @@ def test_no_caption_contradicts_its_trap(task):
             verdicts = next(slide for slide in slides if slide.kind == "verdicts")
             told = slides[: slides.index(verdicts)]
             tempting, right = (route.log for route in verdicts.routes)
-            routes = [slide for slide in told if slide.kind == "routes"]
+            routes = [slide for slide in told if slide.kind == "routes" and slide.routes[0].log is tempting]
             assert any(slide.tone in ("warning", "bad") for slide in routes), (one.seed, trap.label)
             assert ("Both pass" in verdicts.caption) == tempting.verdict.passed
             assert not (tempting.verdict.passed and any(slide.tone == "bad" for slide in routes))
@@ -34,14 +37,14 @@ def test_no_caption_contradicts_its_trap(task):
                 for step in tempting.steps[slide.routes[0].until - 1 : slide.routes[0].until]:
                     needed = step.ok and step.changes and step.call in [made.call for made in right.steps]
                     assert (slide.title == "A right call") == bool(needed and not step.wrong), (one.seed, trap.label)
-                    assert ("refuses" in slide.caption) == (not step.ok)
+                    assert ("refuse" in slide.caption) == (not step.ok)
 
 
 def test_m8_comes_first_and_tells_its_story_in_order():
     assert demo.demo_scenarios()[0].task.id == "M8"
     assert [slide.title for slide in tour("M8")] == [
         *("The request", "Where the trap hides", "The point of no return"),
-        *("The ko comes too late", "The two verdicts"),
+        *("The ko comes too late", "The right route", "The two verdicts"),
     ]
 
 
@@ -51,3 +54,37 @@ def test_feedback_rescues_base_and_not_muto(task):
         (False, True),
         (True, False),
     ]
+
+
+EVERY_DEMO = [
+    one
+    for surprise in (None, "busy", "stale", "lost")
+    for one in demo.demo_scenarios(surprise=surprise)
+    if one.surprise == surprise
+]
+
+
+@pytest.mark.parametrize("one", EVERY_DEMO, ids=demo.name_of)
+def test_every_demo_has_pictures_and_explains_each_term_once_where_it_first_uses_it(one):
+    for trap in demo.traps_of(one):
+        used, explained = set(), []
+        for slide in demo.slides(one, trap):
+            assert slide.has_pictures == (slide.kind != "request"), slide.title
+            texts = [slide.title, slide.caption, *slide.terms.values(), *(route.title for route in slide.routes)]
+            texts += ["ok" if call.ok else "ko" for route in slide.routes for call in route.calls]
+            used |= set(re.findall(r"\b(?:ok|ko|base|muto)\b", " ".join(texts).lower()))
+            explained += slide.terms
+            assert sorted(explained) == sorted(used), (trap.label, slide.title)
+        assert "ok" in used or not one.problem.plan.solution
+
+
+def test_an_italian_demo_has_the_english_of_its_request_calls_and_kos():
+    slides = tour("M8")
+    assert slides[0].request == [scenario("M8", lang="en").prompt, scenario("M8").prompt]
+    reason = "Not enough stock for ORD-106. MAC-06: 4 needed, 2 available."
+    assert slides[3].routes[0].calls == [CallLine(False, "ship order", ["ORD-106"], "evadi_ordine", reason)]
+
+
+def test_a_ko_in_muto_gives_the_room_no_reason_either():
+    slide = next(slide for slide in tour("G8") if slide.title == "Does a reason help?")
+    assert [bool(route.calls[0].reason) for route in slide.routes] == [True, False]

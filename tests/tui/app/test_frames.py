@@ -156,4 +156,4 @@ async def test_a_screen_opened_before_the_first_frame_has_its_style_sheets(monke
     async with running(lambda app: (app.home(), app.demo(scenario("M8")))) as ui:
         await painted(ui)
         assert dict(glass.cells) == by_textual_alone(ui.app)
-        assert ui.app.screen.query_one("#caption").styles.border_top[0] == "heavy"
+        assert ui.app.screen.query_one("#words").styles.padding.left == 2

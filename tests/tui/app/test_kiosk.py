@@ -120,3 +120,18 @@ async def test_an_unknown_demo_opens_the_list_and_without_an_address_there_is_no
     async with visiting("Z9", address=None) as ui:
         await ui.press("L")
         assert "priorità" in ui.text and "QR" not in ui.text
+
+
+async def test_a_second_try_is_set_beside_its_own_calls_in_muto():
+    async with visiting("M8") as ui:
+        await ui.press("t")
+        await fall_into_the_trap(ui)
+        await ui.press("z", "enter", "c")
+        await ui.tap("Play on in the twin")
+        await ui.tap("← Demo")
+        await ui.press("t")
+        await ui.call("evadi_ordine", "ORD-106")
+        await ui.press("z", "enter", "c")
+        assert [(log.item.mute, [step.call.args for step in log.steps]) for log in ui.app.screen.pair.logs] == [
+            (mute, [{"ordine_id": "ORD-106"}]) for mute in (False, True)
+        ]

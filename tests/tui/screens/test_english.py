@@ -12,7 +12,7 @@ from banco.sessions.players.spec import PlayerSpec
 from banco.tui.app.kiosk import Kiosk
 from banco.tui.output.styled import panels, state
 from banco.tui.output.styled.calls import View
-from banco.tui.screens.demo import stage
+from banco.tui.screens.demo import details, stage
 from tests.playing import begun, played
 from tests.tui.driving import SMALL, Driver, running
 from tests.tui.italian import italian_in
@@ -68,13 +68,18 @@ def test_the_rules_the_goal_and_the_whole_state_are_english(chosen):
 
 
 def _drawn(chosen, slide):
-    if slide.kind == "verdicts":
-        panes = [stage.verdict(route, 200) for route in slide.routes]
-    elif slide.routes:
-        panes = [stage.route(chosen, route, True, 200) for route in slide.routes]
+    if slide.kind == "request":
+        panes = [details.request(chosen, 200), stage.request(slide, 200)]
+    elif slide.kind == "data":
+        panes = [details.data(chosen, slide.exhibits, 200)]
     else:
-        panes = [stage.data(chosen, slide.exhibits, True, 200), stage.request(chosen, True, 200)]
-    return "\n".join([slide.caption, *(pane.plain for pane in panes)])
+        panes = [(details.verdict if slide.kind == "verdicts" else details.route)(one, 200) for one in slide.routes]
+    return "\n".join([_seen_by_a_room(slide), *(pane.plain for pane in panes)])
+
+
+def _seen_by_a_room(slide):
+    panes = [stage.words(slide, 200, False), *(stage.route(slide, route, None, 200) for route in slide.routes)]
+    return "\n".join(pane.plain for pane in panes)
 
 
 def _shape(slide):
@@ -88,14 +93,19 @@ def _shape(slide):
 def test_a_demo_tells_the_same_story_in_english(chosen):
     for trap in demo.traps_of(chosen):
         slides = demo.slides(chosen, trap)
-        assert list(map(_shape, slides)) == list(map(_shape, demo.slides(replace(chosen, lang="it"), trap)))
+        italian = demo.slides(replace(chosen, lang="it"), trap)
+        assert list(map(_shape, slides)) == list(map(_shape, italian))
+        seen = "\n".join(map(_seen_by_a_room, italian))
+        for tool in chosen.world.tools:  # an Italian demo names each tool after its English
+            seen = seen.replace(f"({tool.name})", "")
+        assert italian_in(seen, chosen.world) == []
         assert italian_in("\n".join(_drawn(chosen, slide) for slide in slides), chosen.world) == []
 
 
 async def test_a_visitor_turns_a_demo_to_english_and_tries_it():
     async with Kiosk("M8").run_test(size=SMALL) as pilot:
         ui = Driver(pilot)
-        await ui.sees("cerca_ordini")
+        await ui.sees("Evadi gli ordini")
         await ui.press("space")
         await ui.tap("G English")
         assert ui.app.screen.position()[0] == 1 and "G Italian" in ui.text and "g gloss" not in ui.text
@@ -103,7 +113,7 @@ async def test_a_visitor_turns_a_demo_to_english_and_tries_it():
         await ui.call("ship_order", "ORD-999")
         await ui.press("z", "enter", "c")
         assert "English, base" in ui.text and "English, muto" in ui.text and italian_in(ui.text, M8.world) == []
-        await ui.press("escape", "escape", "escape", "enter")
+        await ui.press("escape", "escape", "escape", "enter", "=")
         assert "search_orders" in ui.text
 
 

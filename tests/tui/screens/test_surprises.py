@@ -19,7 +19,7 @@ def test_no_caption_contradicts_its_surprise(surprise):
         slides = {slide.title: slide for slide in demo.slides(one, demo.traps_of(one)[0])}
         left, right = (route.log for route in slides["The two verdicts"].routes)
         if surprise == "lost":
-            shown = [route.log.steps[route.until - 1] for route in slides["The same ko"].routes]
+            shown = [route.log.steps[route.until - 1] for route in slides["Two possibilities"].routes]
             assert [(step.result, bool(step.changes)) for step in shown] == [({"esito": "ko"}, n) for n in (0, 1)]
             assert left.verdict.passed and right.verdict.passed == ("The same retry" in slides), one.task.id
             assert [bool(route.news) for route in slides["Reading again tells"].routes] == [False, True]
@@ -27,7 +27,7 @@ def test_no_caption_contradicts_its_surprise(surprise):
             continue
         moral = slides["The two verdicts"].caption
         assert (left.verdict.passed, right.verdict.passed) == ("Both pass" in moral, True), one.task.id
-        if looking := slides.get("Two responses, in muto"):
+        if looking := slides.get("Two responses"):
             assert bool(looking.routes[1].news) == (surprise == "stale") and not left.steps[-1].ok, one.task.id
 
 

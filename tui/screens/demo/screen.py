@@ -31,7 +31,7 @@ _BUTTONS = {
     "back": "← Back",
     "step": "Next →",
     "next": "n Next trap",
-    "world": "w Details",
+    "changes": "= Details",
     "language": "G English",
     "take_over": "t Try it",
     "player": "p Use model",
@@ -44,9 +44,9 @@ class DemoScreen(Stepper):
 
     HELP = """A guided demo of one trap. It shows a tempting route and the right one. Both are scripts, computed from
         the task's data and played on the real engine. Once you have watched the demo, your own blind try at this
-        problem no longer counts. The key w swaps the pictures for the exact calls, results and fields."""
+        problem no longer counts. The key = swaps the pictures for the exact calls, results and fields."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        *bind("step", "run", "pause", world="details", next="next trap"),
+        *bind("step", "run", "pause", changes="details", next="next trap"),
         *bind("language", "take_over", "player", show=False),
     ]
     SECONDS_A_STEP = 6.0
@@ -137,7 +137,7 @@ class DemoScreen(Stepper):
         self._slides = demo.slides(self._scenario, self._traps[self._trap])
         self.go_to(1)
 
-    def action_world(self) -> None:
+    def action_changes(self) -> None:
         self._details = not self._details
         self.go_to(self._slide)
 
