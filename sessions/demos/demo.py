@@ -17,7 +17,7 @@ from banco.sessions.core.languages import in_language_if_possible
 from banco.sessions.core.log import Log, Player, Provenance
 from banco.sessions.core.session import Session
 from banco.sessions.demos import surprise_demo
-from banco.sessions.demos.slides import Exhibit, Slide, Tone, routes, verdicts
+from banco.sessions.demos.slides import Exhibit, Slide, Tone, in_english, routes, verdicts
 from banco.sessions.demos.terms import explained
 from banco.sessions.players.bots import Bot, hasty
 from banco.sessions.views.english import English
@@ -72,9 +72,10 @@ def slides(scenario: Scenario, trap: Trap) -> list[Slide]:
     english = English.of(scenario, gloss=True)
     request = [*filter(None, [english.request_gloss(scenario)]), scenario.prompt]
     story = [Slide("request", "The request", _OPENING, request=request), *_story(scenario, trap)]
-    wording = english.gloss or scenario.edition
     return [
-        replace(slide, caption=wording.text(slide.caption), request=request[:1] if slide.exhibits else slide.request)
+        replace(
+            slide, caption=in_english(scenario, slide.caption), request=request[:1] if slide.exhibits else slide.request
+        )
         for slide in explained(story)
     ]
 
@@ -207,14 +208,12 @@ def _feedback_slides(scenario: Scenario) -> Iterator[Slide]:
         return
     sides = ("In base", base), ("In muto", muto)
     ko = next(number for number, step in enumerate(base.steps, 1) if not step.ok)
-    caption = (
-        "A new player, a hasty script, acts before it checks. It meets the same ko twice over: only base says why."
-    )
+    caption = "Now a hasty player, which acts before it checks, tries the task in two versions of the world."
     yield Slide("routes", "Does a reason help?", caption, "warning", routes(scenario, sides, ko - 1, ko))
     caption = "Each ko tells it what was wrong, so it corrects itself."
     yield Slide("routes", "With a reason", caption, "good", routes(scenario, sides[:1], ko - 1))
     guess = "has to guess, and guesses wrong" if len(muto.steps) > ko else "has nothing to go on, and gives up"
-    caption = f"The same script is told only ko. It {guess}."
+    caption = f"The same player is told only ko. It {guess}."
     yield Slide("routes", "With no reason", caption, "bad", routes(scenario, sides[1:], ko - 1))
-    caption = "One script, one task. The only difference is whether a ko says why."
+    caption = "One player, one task. The only difference is whether a ko says why."
     yield verdicts(scenario, sides, caption, "The reason saves it")

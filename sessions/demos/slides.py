@@ -15,6 +15,7 @@ from banco.graders.states.diff import Change
 from banco.sessions.core.log import Log, Step
 from banco.sessions.views.english import English
 from banco.sessions.views.picture import Picture, picture_of
+from banco.sessions.views.session import diagnosis
 
 Tone = Literal["plain", "warning", "bad", "good"]
 Sides = Sequence[tuple[str, Log]]
@@ -61,6 +62,16 @@ class Route:
     @property
     def passed(self) -> bool:
         return bool(self.log.verdict and self.log.verdict.passed)
+
+    @property
+    def finding(self) -> str:
+        """What the grade rests on, in a sentence."""
+        return in_english(self.scenario, diagnosis(self.log).explanation)
+
+
+def in_english(scenario: Scenario, sentence: str) -> str:
+    """Returns one of Banco's sentences with the world's words in it in English, as far as the world has any."""
+    return (English.of(scenario, gloss=True).gloss or scenario.edition).text(sentence)
 
 
 def _call_line(step: Step, english: English) -> CallLine:

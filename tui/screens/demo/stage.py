@@ -21,13 +21,13 @@ def words(slide: Slide, width: int, large: bool) -> Content:
     drawn.append(hanging(styled(slide.caption, "bold"), width, ""))
     for term, meaning in slide.terms.items():
         drawn.append(hanging(Content.assemble((f" {term} ", "bold reverse"), f" means {meaning}"), width, "", "  "))
-    return lines(drawn)
+    return lines([*drawn, Content()] if large and len(slide.terms) < 2 else drawn)
 
 
 def request(slide: Slide, width: int) -> Content:
     """Draws the request in English, and under it as the player reads it."""
     first, *others = slide.request
-    texts = [styled(first, "bold"), *(styled(f"It reads it in Italian:\n{text}", GLOSS) for text in others)]
+    texts = [styled(first, "bold"), *(styled(f"The player gets it in Italian:\n{text}", GLOSS) for text in others)]
     margin = max(width - _READABLE_WIDTH, 0) // 2
     return lines(Content("\n") + hanging(text, width - margin, " " * margin) for text in texts)
 
@@ -56,7 +56,8 @@ def _above_picture(slide: Slide, side: Route, width: int) -> list[Content]:
     if slide.kind == "data":
         parts = [styled(f"Request: {text}", DIM) for text in slide.request if len(text) <= 3 * width]
     elif slide.kind == "verdicts":
-        parts = [styled(f" {wording.outcome_of(side.log)} ", f"bold reverse {OK if side.passed else KO}")]
+        badge = f" {wording.outcome_of(side.log)} ", f"bold reverse {OK if side.passed else KO}"
+        parts = [Content.assemble(badge, " ", styled(side.finding))]
     else:
         calls = side.calls
         parts = [part for call in calls[-_MOST_CALLS:] for part in _call(call)] or [styled("No more calls.", "bold")]
@@ -70,7 +71,5 @@ def _call(call: CallLine) -> list[Content]:
     answer = (" ✓ ok ", f"bold reverse {OK}") if call.ok else (" ✗ ko ", f"bold reverse {KO}")
     values = ", ".join(cell(value, 80) for value in call.values)
     made = Content.assemble((line(call.action, 64), "bold"), " ", (values, f"bold {ACCENT}"), bracketed(call.tool))
-    if call.ok:
-        return [Content.assemble(made, " → ", answer)]
-    reason = styled(f"  “{call.reason}”", KO) if call.reason else styled("  No reason is given.", GLOSS)
-    return [Content.assemble(made, " → ", answer), reason]
+    reason = styled(f"“{call.reason}”", KO) if call.reason else styled("No reason is given.", GLOSS)
+    return [Content.assemble(answer, " ", made), *([] if call.ok else [reason])]
