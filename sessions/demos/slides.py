@@ -76,7 +76,7 @@ def in_english(scenario: Scenario, sentence: str) -> str:
 
 def _call_line(step: Step, english: English) -> CallLine:
     call = english.gloss.from_world(step.call) if english.gloss else step.call
-    told = "" if step.ok else explanation_of(step.result)
+    told = explanation_of(step.result) or ""
     return CallLine(
         ok=step.ok,
         action=call.tool.replace("_", " "),
