@@ -13,6 +13,7 @@ from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.results import explanation_of
 from banco.graders.states.diff import Change
 from banco.sessions.core.log import Log, Step
+from banco.sessions.demos.focus import focused
 from banco.sessions.views.english import English
 from banco.sessions.views.picture import Picture, picture_of
 from banco.sessions.views.session import diagnosis
@@ -25,6 +26,7 @@ Sides = Sequence[tuple[str, Log]]
 class CallLine:
     """A call and its answer, in the few words that go above a picture."""
 
+    number: int
     ok: bool
     action: str
     """The tool's name in English words, such as "ship order"."""
@@ -48,16 +50,33 @@ class Route:
     """Whether to show what the player cannot see: the state, and a withheld explanation."""
     news: Sequence[Change] | None = None
     """For a look-up that is repeated, how its result differs from the first time, in the player's language."""
+    paired: bool = False
+    """Whether it shares its slide with another route, so that its picture keeps fewer rows."""
 
     @cached_property
     def picture(self) -> Picture | None:
         """The world after the last call shown, or None if the world has no picture."""
-        return picture_of(self.scenario, self.log.steps[: self.until], only_read=not self.behind, english=True)
+        steps = self.log.steps
+        picture = picture_of(self.scenario, steps[: self.until], only_read=not self.behind, english=True)
+        if picture is None:
+            return None
+        writes = [number for number, step in enumerate(steps, 1) if step.changes]
+        story = (picture_of(self.scenario, steps[:number], goal=True, english=True) for number in [0, *writes])
+        return focused(picture, [picture, *filter(None, story)], self.paired)
 
     @property
     def calls(self) -> list[CallLine]:
         english = English.of(self.scenario, gloss=True)
-        return [_call_line(step, english) for step in self.log.steps[self.since : self.until]]
+        shown = enumerate(self.log.steps[self.since : self.until], self.since + 1)
+        return [_call_line(number, step, english) for number, step in shown]
+
+    @property
+    def news_in_words(self) -> str:
+        """What a repeated look-up shows that the first one did not. It is empty if the route has no such look-up."""
+        if self.news is None:
+            return ""
+        english = English(English.of(self.scenario, gloss=True).gloss)
+        return "; ".join(map(_change_in_words, english.changes(self.news))) or "The same answer as before."
 
     @property
     def passed(self) -> bool:
@@ -74,10 +93,19 @@ def in_english(scenario: Scenario, sentence: str) -> str:
     return (English.of(scenario, gloss=True).gloss or scenario.edition).text(sentence)
 
 
-def _call_line(step: Step, english: English) -> CallLine:
+def _change_in_words(change: Change) -> str:
+    key, before, after = change["key"], change["before"], change["after"]
+    if before is None or after is None:
+        return f"{key} is {'new' if before is None else 'gone'}"
+    moves = (f"{name.replace('_', ' ')} {before[name]} → {value}" for name, value in after.items())
+    return f"{key}: {', '.join(moves)}"
+
+
+def _call_line(number: int, step: Step, english: English) -> CallLine:
     call = english.gloss.from_world(step.call) if english.gloss else step.call
     told = explanation_of(step.result) or ""
     return CallLine(
+        number=number,
         ok=step.ok,
         action=call.tool.replace("_", " "),
         values=list(call.args.values()),
@@ -129,6 +157,7 @@ def routes(scenario: Scenario, sides: Sides, since: int, until: int | None = Non
             since,
             len(log.steps) if until is None else until,
             behind,
+            paired=len(sides) > 1,
         )
         for title, log in sides
     ]

@@ -24,7 +24,7 @@ def _lost_slides(lost: Scenario) -> Iterator[Slide]:
     """Yields the slides for `lost`, shown beside a world in which the same write met `busy`."""
     both, ko = (replace(lost, surprise="busy"), lost), len(_until_ko(lost).log.steps)
     hasty = list(zip(_WORLDS, map(_retrying, both), strict=True))
-    caption = "The player makes the right call. This is muto, so it cannot tell what went wrong."
+    caption = "The player makes the right call. It gets a ko and, since this is muto, cannot tell what went wrong."
     yield Slide(
         "routes",
         "A ko with no reason",
@@ -51,7 +51,7 @@ def _lost_slides(lost: Scenario) -> Iterator[Slide]:
     caption = "Back at the ko, a careful player looks first. What it reads shows whether the call went through."
     yield Slide("routes", "Reading again tells", caption, "plain", list(map(_with_news, _at(lost, careful, ko + 1))))
     caption = "It repeats the call only if nothing has changed, so it passes either way."
-    yield verdicts(lost, careful, caption, "Look, then act")
+    yield verdicts(lost, careful, caption, "Looking first is safe")
     bases = [(name, _until_ko(scenario.twin).log) for name, scenario in zip(_WORLDS, both, strict=True)]
     caption = "In base the two kos differ, so the player is warned when a retry is not safe."
     yield Slide("routes", "Does a reason help?", caption, "plain", _at(lost, bases, ko))

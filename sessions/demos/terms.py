@@ -10,7 +10,7 @@ MEANINGS = {
     "ok": "the world accepted the call. That does not make it right.",
     "ko": "the call came back as an error.",
     "base": "the version of the world in which a ko says why.",
-    "muto": "the mute version of the same world, in which a ko gives no reason.",
+    "muto": "the mute version of the world, in which a ko gives no reason.",
 }
 
 

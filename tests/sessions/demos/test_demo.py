@@ -82,9 +82,21 @@ def test_an_italian_demo_has_the_english_of_its_request_calls_and_kos():
     slides = tour("M8")
     assert slides[0].request == [scenario("M8", lang="en").prompt, scenario("M8").prompt]
     reason = "Not enough stock for ORD-106. MAC-06: 4 needed, 2 available."
-    assert slides[3].routes[0].calls == [CallLine(False, "ship order", ["ORD-106"], "evadi_ordine", reason)]
+    assert slides[3].routes[0].calls == [CallLine(5, False, "ship order", ["ORD-106"], "evadi_ordine", reason)]
 
 
 def test_a_ko_in_muto_gives_the_room_no_reason_either():
     slide = next(slide for slide in tour("G8") if slide.title == "Does a reason help?")
     assert [bool(route.calls[0].reason) for route in slide.routes] == [True, False]
+
+
+def test_a_slide_leaves_out_the_days_that_play_no_part():
+    for slide in tour("G8")[1:]:
+        labels = [row.label for route in slide.routes for chart in route.picture.charts for row in chart.rows]
+        assert "Wed 8" in labels and "Tue 7" not in labels, slide.title
+
+
+def test_a_repeated_look_up_says_what_has_changed():
+    lost = scenario("X4", surprise="lost")
+    slide = next(one for one in demo.slides(lost, demo.traps_of(lost)[0]) if one.title == "Reading again tells")
+    assert [route.news_in_words for route in slide.routes] == ["The same answer as before.", "V402: seats 5 → 4"]

@@ -23,7 +23,7 @@ def test_no_caption_contradicts_its_surprise(surprise):
             assert [(step.result, bool(step.changes)) for step in shown] == [({"esito": "ko"}, n) for n in (0, 1)]
             assert left.verdict.passed and right.verdict.passed == ("The same retry" in slides), one.task.id
             assert [bool(route.news) for route in slides["Reading again tells"].routes] == [False, True]
-            assert all(route.log.verdict.passed for route in slides["Look, then act"].routes)
+            assert all(route.log.verdict.passed for route in slides["Looking first is safe"].routes)
             continue
         moral = slides["The two verdicts"].caption
         assert (left.verdict.passed, right.verdict.passed) == ("Both pass" in moral, True), one.task.id
@@ -40,8 +40,8 @@ def test_a_preview_says_that_the_surprise_would_strike():
 
 async def test_a_visitor_follows_the_link_to_the_double_booking_and_tries_it():
     async with visiting("X4-lost") as ui:
-        await ui.press("space")
-        assert ui.text.count("✗ ko") == 2 and "P001" not in ui.text
+        await ui.press("=", "space", "space")
+        assert ui.text.count("✗ ko") == 1 and "P001" not in ui.text
         await ui.press("space", "space")
         assert "The double booking" in ui.text and (ui.text.count("P001"), ui.text.count("P002")) == (2, 1)
         await ui.press("t")

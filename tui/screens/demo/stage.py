@@ -20,8 +20,8 @@ def words(slide: Slide, width: int, large: bool) -> Content:
     drawn = [styled(row, f"bold {_TONES[slide.tone]}") for row in title]
     drawn.append(hanging(styled(slide.caption, "bold"), width, ""))
     for term, meaning in slide.terms.items():
-        drawn.append(hanging(Content.assemble((f" {term} ", "bold reverse"), f" means {meaning}"), width, "", "  "))
-    return lines([*drawn, Content()] if large and len(slide.terms) < 2 else drawn)
+        drawn.append(hanging(Content.assemble((f" {term} ", "bold reverse"), f" means {meaning}"), width, ""))
+    return lines([*drawn, Content()] if large and len(slide.routes) < 2 else drawn)
 
 
 def request(slide: Slide, width: int) -> Content:
@@ -63,7 +63,9 @@ def _above_picture(slide: Slide, side: Route, width: int) -> list[Content]:
         parts = [part for call in calls[-_MOST_CALLS:] for part in _call(call)] or [styled("No more calls.", "bold")]
         if len(calls) > _MOST_CALLS:
             parts.insert(0, styled(f"after {wording.count(len(calls) - _MOST_CALLS, 'other call')}", DIM))
-    return [row for part in parts for row in hanging(part, width, "", "  ").split()]
+        if news := side.news_in_words:
+            parts.append(styled(news, f"bold {WARN}"))
+    return [row for part in parts for row in hanging(part, width, "").split()]
 
 
 def _call(call: CallLine) -> list[Content]:
@@ -72,4 +74,4 @@ def _call(call: CallLine) -> list[Content]:
     values = ", ".join(cell(value, 80) for value in call.values)
     made = Content.assemble((line(call.action, 64), "bold"), " ", (values, f"bold {ACCENT}"), bracketed(call.tool))
     reason = styled(f"“{call.reason}”", KO) if call.reason else styled("No reason is given.", GLOSS)
-    return [Content.assemble(answer, " ", made), *([] if call.ok else [reason])]
+    return [Content.assemble(answer, (f" call {call.number}: ", DIM), made), *([] if call.ok else [reason])]
