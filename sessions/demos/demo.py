@@ -21,10 +21,11 @@ from banco.sessions.demos.slides import Exhibit, Slide, Tone, in_english, routes
 from banco.sessions.demos.terms import explained
 from banco.sessions.players.bots import Bot, hasty
 from banco.sessions.views.english import English
+from banco.sessions.views.wording import count
 
 _OPENING = (
     "A player, such as a language model, gets this request and a few tools to call. "
-    "Only the state in which it leaves the world is graded."
+    "They act on a small simulated world, and only the state in which it leaves that world is graded."
 )
 _TEMPTING, _RIGHT = "The tempting route", "The right route"
 _MOST_STRIKING_FIRST: tuple[Surprise, ...] = ("lost", "stale", "busy")
@@ -71,7 +72,8 @@ def slides(scenario: Scenario, trap: Trap) -> list[Slide]:
     """Returns the slides for one trap of a task. Their calls are made in the scenario's language."""
     english = English.of(scenario, gloss=True)
     request = [*filter(None, [english.request_gloss(scenario)]), scenario.prompt]
-    story = [Slide("request", "The request", _OPENING, request=request), *_story(scenario, trap)]
+    tools = [english.name_gloss(tool.name) or tool.name.replace("_", " ") for tool in scenario.edition.tools]
+    story = [Slide("request", "The request", _OPENING, request=request, tools=tools), *_story(scenario, trap)]
     return [
         replace(
             slide, caption=in_english(scenario, slide.caption), request=request[:1] if slide.exhibits else slide.request
@@ -106,7 +108,9 @@ def _story(scenario: Scenario, trap: Trap) -> Iterator[Slide]:
 def _data_slide(session: Session, title: str, caption: str, tone: Tone, evidence: Sequence[Evidence]) -> list[Slide]:
     """Returns the slide of the world after the plan's reads, unless there is neither a picture nor a table to show."""
     reads = sum(map(len, session.scenario.problem.plan.reads))
-    world = routes(session.scenario, [("What the player finds", session.log)], reads, reads)
+    world = routes(
+        session.scenario, [(f"What the player finds in {count(reads, 'look-up')}", session.log)], reads, reads
+    )
     slide = Slide("data", title, caption, tone, world, list(_exhibits(session, evidence)))
     return [slide] if slide.exhibits or slide.has_pictures else []
 

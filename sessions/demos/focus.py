@@ -17,7 +17,8 @@ def focused(picture: Picture, story: Iterable[Picture], closely: bool) -> Pictur
     eventful = {row.label for one in story for chart in one.charts for row in chart.rows if _has_event(row)}
 
     def stays(row: Row) -> bool:
-        return row.label in eventful or not (row.status == "unread" or (closely and row.record))
+        shows_records = row.record or any(span.record for span in row.spans)
+        return row.label in eventful or not (row.status == "unread" or (closely and shows_records))
 
     charts = [
         replace(chart, rows=list(filter(stays, chart.rows))) if chart.ticks else chart for chart in picture.charts

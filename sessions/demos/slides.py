@@ -139,6 +139,8 @@ class Slide:
     exhibits: Sequence[Exhibit] = ()
     request: Sequence[str] = ()
     """The request, if the slide shows it: in English first, then as the player reads it, if that differs."""
+    tools: Sequence[str] = ()
+    """On the "request" slide, the names of the player's tools in English words."""
     terms: Mapping[str, str] = field(default_factory=dict)
     """The meaning of each of Banco's terms that this slide is the first to use."""
 

@@ -29,12 +29,13 @@ def demo(task: str | None, form: options.ItemFlags, as_json: bool) -> None:
     if as_json:
         for offered in (offered for offered in chosen if offered.surprise == form["surprise"]):
             possible = [kind for kind in SURPRISES if not why_not(offered.problem, kind)]
-            row = {"task": offered.task.id, "slug": offered.task.slug, "traps": _traps(offered), "surprises": possible}
+            row = {"task": offered.task.id, "slug": offered.task.slug, "title": offered.task.title}
+            row |= {"traps": _traps(offered), "surprises": possible}
             emit(row | {"surprise": offered.surprise} if offered.surprise else row)
     elif task is None:
         table(
             [
-                (line(" ".join(_arguments(offered))), line(offered.task.slug), _description(offered))
+                (line(" ".join(_arguments(offered))), line(offered.title, 40), _description(offered))
                 for offered in chosen
             ]
         )

@@ -94,7 +94,7 @@ def by_textual_alone(app):
     return {at: cell for y, line in enumerate(compositor.render_strips()) for at, cell in cells(line, 0, y).items()}
 
 
-@pytest.mark.parametrize(("opening", "text"), [("home", "Caffetteria Duomo"), ("play", "evadi_ordine")])
+@pytest.mark.parametrize(("opening", "text"), [("home", "Move an appointment"), ("play", "evadi_ordine")])
 async def test_the_first_frame_is_filled_and_misses_no_style_sheet(opening, text, monkeypatch):
     glass = Glass(monkeypatch)
     async with running(OPENINGS[opening]) as ui:

@@ -128,7 +128,7 @@ async def test_home_keeps_the_scores_of_each_language_and_feedback_apart(store):
     async with running() as ui:
 
         def scores():
-            return [word for word in next(row for row in ui.text.split("\n") if "│ M1 " in row).split() if "0/" in word]
+            return [word for word in next(row for row in ui.text.split("\n") if "│▌M1 " in row).split() if "0/" in word]
 
         await ui.sees("0/1")
         assert scores() == ["0/1"]

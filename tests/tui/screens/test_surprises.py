@@ -46,7 +46,9 @@ async def test_a_visitor_follows_the_link_to_the_double_booking_and_tries_it():
         assert "The double booking" in ui.text and (ui.text.count("P001"), ui.text.count("P002")) == (2, 1)
         await ui.press("t")
         await ui.call("prenota_volo", "V402", "Teresa Vitale")
-        assert "X4 surprise lost" in ui.text and "really: it went through" in ui.text and "+ P001" in ui.text
+        assert "X4 surprise lost" in ui.text and "really" not in ui.text and "P001" not in ui.text
+        await ui.press("x")
+        assert "really: it went through" in ui.text and "+ P001" in ui.text
         await ui.press("c", "w")
         assert ui.text.count("✓ at the goal") == 2
 

@@ -25,9 +25,10 @@ def words(slide: Slide, width: int, large: bool) -> Content:
 
 
 def request(slide: Slide, width: int) -> Content:
-    """Draws the request in English, and under it as the player reads it."""
+    """Draws the request in English, and under it as the player reads it, and the names of the tools."""
     first, *others = slide.request
     texts = [styled(first, "bold"), *(styled(f"The player gets it in Italian:\n{text}", GLOSS) for text in others)]
+    texts.append(Content.assemble(("Its tools: ", DIM), styled(", ".join(slide.tools), ACCENT)))
     margin = max(width - _READABLE_WIDTH, 0) // 2
     return lines(Content("\n") + hanging(text, width - margin, " " * margin) for text in texts)
 
