@@ -142,6 +142,7 @@ async def test_rewinding_lays_nothing_out_and_repaints_little(monkeypatch):
 async def test_text_in_a_panel_can_be_selected_and_let_go(monkeypatch):
     glass = Glass(monkeypatch)
     async with playing("M8", "bot:hasty") as ui:
+        await ui.press("=")
         await painted(ui)
         plain = dict(glass.cells)
         ui.app.screen.query_one("#state").children[0].text_select_all()

@@ -45,7 +45,7 @@ async def test_a_visitor_on_a_phone_tries_the_trap_sees_both_twins_and_gets_back
             (False, "demo"),
             (True, "fork"),
         ]
-        for label in ("Close", "← Demo", "≡ Demos", "priorità", "Try it"):
+        for label in ("Close", "← Demo", "≡ Demos", "wrong-order", "Try it"):
             await ui.tap(label)
         assert not ui.log.attempts
     assert not list(tmp_path.iterdir())
@@ -119,7 +119,7 @@ async def test_the_qr_code_is_the_link_in_black_on_white_with_its_quiet_zone(the
 async def test_an_unknown_demo_opens_the_list_and_without_an_address_there_is_no_code():
     async with visiting("Z9", address=None) as ui:
         await ui.press("L")
-        assert "priorità" in ui.text and "QR" not in ui.text
+        assert "wrong-order" in ui.text and "QR" not in ui.text
 
 
 async def test_a_second_try_is_set_beside_its_own_calls_in_muto():

@@ -50,7 +50,7 @@ async def test_a_finger_or_a_clicker_is_enough(size):
         assert ui.app.screen.position()[0] == 2
         assert "Try it" in ui.text and "Use model" in ui.text and "QR" not in ui.text
         await ui.tap("≡ Demos")
-        assert "priorità" in ui.text
+        assert "wrong-order" in ui.text
 
 
 async def test_the_key_that_chooses_a_surprise_for_a_task_does_so_for_a_demo():

@@ -43,7 +43,7 @@ async def test_a_visitor_follows_the_link_to_the_double_booking_and_tries_it():
         await ui.press("=", "space", "space")
         assert ui.text.count("✗ ko") == 1 and "P001" not in ui.text
         await ui.press("space", "space")
-        assert "The double booking" in ui.text and (ui.text.count("P001"), ui.text.count("P002")) == (2, 1)
+        assert "The double booking" in ui.text and (ui.text.count("+ P001"), ui.text.count("+ P002")) == (2, 1)
         await ui.press("t")
         await ui.call("prenota_volo", "V402", "Teresa Vitale")
         assert "X4 surprise lost" in ui.text and "really" not in ui.text and "P001" not in ui.text
@@ -66,7 +66,7 @@ async def test_home_chooses_a_surprise_and_a_blind_view_keeps_it_back():
 async def test_anothers_change_is_theirs_and_the_goal_follows_it():
     async with running(lambda app: app.play(scenario("G1", surprise="stale"))) as ui:
         await ui.call("prenota", "Mario Bianchi", "consulenza", "2026-07-06", "11:45")
-        await ui.press("x")
+        await ui.press("x", "=")
         (moved,) = ui.app.screen.debugger.session.trace.problem.plan.solution
         assert moved.args["ora"] != "11:45" and moved.args["ora"] in ui.text
         assert "by someone else" in ui.text and "by the player" not in ui.text
