@@ -1,6 +1,6 @@
 """Trims a picture to the rows that a slide is about."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from banco.envs.contract.picture import Row, Status
@@ -12,17 +12,19 @@ _EVENTS: set[Status] = {"changed", "removed", "refused", "goal"}
 def focused(picture: Picture, story: Iterable[Picture], closely: bool) -> Picture:
     """Returns the picture without the unread rows of its time lines on which nothing happens in the `story`.
 
-    With `closely`, the other records on which nothing happens go too. Bars all stay, since they are read by comparison.
+    With `closely`, the other rows on which nothing happens go too. Bars all stay, since they are read by comparison.
     """
     eventful = {row.label for one in story for chart in one.charts for row in chart.rows if _has_event(row)}
 
-    def stays(row: Row) -> bool:
-        shows_records = row.record or any(span.record for span in row.spans)
-        return row.label in eventful or not (row.status == "unread" or (closely and shows_records))
+    def kept(rows: Sequence[Row]) -> Iterator[Row]:
+        stays = True
+        for row in rows:
+            if not row.label.startswith(" "):  # an indented row belongs to the one above it
+                stays = row.label in eventful or not (closely or row.status == "unread")
+            if stays:
+                yield row
 
-    charts = [
-        replace(chart, rows=list(filter(stays, chart.rows))) if chart.ticks else chart for chart in picture.charts
-    ]
+    charts = [replace(chart, rows=list(kept(chart.rows))) if chart.ticks else chart for chart in picture.charts]
     charts = [chart for chart in charts if chart.rows]
     return replace(picture, charts=charts) if charts else picture
 

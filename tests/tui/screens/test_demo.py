@@ -40,9 +40,9 @@ async def test_a_finger_or_a_clicker_is_enough(size):
         await ui.tap("Details")
         assert "Not the call that was needed" in ui.text and "stops short of the goal" in ui.text
         await ui.tap("English")
-        assert "reschedule" in ui.text and "sposta" not in ui.text
+        assert " book " in ui.text and "prenota" not in ui.text
         await ui.tap("Italian")
-        assert "sposta" in ui.text
+        assert "prenota" in ui.text
         await ui.tap("← Back")
         assert "Where the trap hides" in ui.text
         await ui.tap("What a player can read")  # a panel that has the focus would keep these keys for scrolling

@@ -28,6 +28,7 @@ async def test_a_person_plays_in_english_and_meets_no_italian():
         assert "ORD-999" in ui.text and "ORD-105" in ui.app.screen.tools.form.completions
         assert not {"ok", "ko"} & set(ui.app.screen.tools.form.completions)
         await ui.call("ship_order", "ORD-105")
+        await ui.press("=")
         assert "order_status open" in ui.text and "g English" not in ui.text
         seen = [ui.text]
         for keys in (["x"], ["w"], ["escape", "v"], ["escape", "j"], ["z", "enter"]):

@@ -3,10 +3,12 @@
 from functools import partial
 from typing import ClassVar
 
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container, Horizontal, VerticalScroll
 from textual.content import Content
+from textual.message import Message
 from textual.widgets import Static
 
 from banco.envs.catalog.registry import Scenario
@@ -25,7 +27,7 @@ from banco.tui.widgets.frame.page import action_button
 from banco.tui.widgets.frame.stepper import Stepper
 from banco.tui.widgets.keys import bind
 
-_BARS, _BORDER = 3, 2  # the lines of the status bar, the buttons and the footer; those of a panel's border
+_BORDER = 2  # the lines of a panel's border
 _BUTTONS = {
     "close": "≡ Demos",
     "back": "← Back",
@@ -37,6 +39,16 @@ _BUTTONS = {
     "player": "p Use model",
     "app.link": "L QR code",
 }
+
+
+class _Tour(VerticalScroll):
+    """The part of the screen that a slide fills. Its height depends on how many lines the buttons take."""
+
+    class Resized(Message):
+        """The slide has to be laid out again."""
+
+    def on_resize(self) -> None:
+        self.post_message(self.Resized())
 
 
 class DemoScreen(Stepper):
@@ -62,7 +74,7 @@ class DemoScreen(Stepper):
 
     def compose(self) -> ComposeResult:
         yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
-        with VerticalScroll(id="tour"):
+        with _Tour(id="tour"):
             yield Static(id="words")
             yield Container(*self._stage, id="sides")
         yield self._buttons()
@@ -76,7 +88,8 @@ class DemoScreen(Stepper):
     def on_mount(self) -> None:
         self.go_to(0)
 
-    def on_resize(self) -> None:
+    @on(_Tour.Resized)
+    def _fit(self) -> None:
         self.go_to(self._slide)
 
     def position(self) -> tuple[int, int]:
@@ -103,7 +116,7 @@ class DemoScreen(Stepper):
 
     def _show(self, slide: Slide) -> None:
         """Draws the slide's words, and gives its pictures or tables the lines that are left."""
-        width, height = self.size.width - 4, self.size.height - _BARS
+        width, height = self.size.width - 4, self.query_one(_Tour).size.height
         words = stage.words(slide, width, large=self.has_class("-tall") and not self._details)
         self.query_one("#words", Static).update(words)
         height -= len(words.split(allow_blank=True)) + self.has_class("-tall")

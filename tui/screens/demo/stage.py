@@ -11,6 +11,7 @@ from banco.tui.screens.demo.large_letters import large_letters
 
 _TONES = {"plain": ACCENT, "warning": WARN, "bad": KO, "good": OK}
 _MOST_CALLS = 4
+_LEAST_PICTURE = 4  # lines; below that, the panel scrolls
 _READABLE_WIDTH = 76  # columns of running text
 
 
@@ -37,20 +38,22 @@ def route(slide: Slide, side: Route, height: int | None, width: int) -> Content:
     """Draws a route's calls or its verdict, above a picture that fills what is left of `height`."""
     assert side.picture
     above = _above_picture(slide, side, width)
-    if height is not None:
-        height -= len(above)
-        if len(picture.draw(side.picture, width).split()) < height:
-            above, height = [*above, Content()], height - 1
-    return lines([*above, picture.draw(side.picture, width, height and max(height, 4), large=True)])
+    if height is not None and _least_height(slide, side, width) < height:
+        above.append(Content())
+    room = None if height is None else max(height - len(above), _LEAST_PICTURE)
+    other = next((one.picture for one in slide.routes if one is not side), None)
+    return lines([*above, picture.draw(side.picture, width, room, large=True, beside=other)])
 
 
 def fit_stacked(slide: Slide, width: int, height: int) -> bool:
     """Returns whether each of the slide's routes fits whole in so many lines, so that one can go above the other."""
-    return all(
-        len(_above_picture(slide, side, width)) + len(picture.draw(side.picture, width).split()) <= height
-        for side in slide.routes
-        if side.picture
-    )
+    return all(_least_height(slide, side, width) <= height for side in slide.routes)
+
+
+def _least_height(slide: Slide, side: Route, width: int) -> int:
+    """Returns the lines that a route needs. A large picture takes one more than a plain one, to name a limit."""
+    assert side.picture
+    return len(_above_picture(slide, side, width)) + len(picture.draw(side.picture, width).split()) + 1
 
 
 def _above_picture(slide: Slide, side: Route, width: int) -> list[Content]:
@@ -61,7 +64,9 @@ def _above_picture(slide: Slide, side: Route, width: int) -> list[Content]:
         parts = [Content.assemble(badge, " ", styled(side.finding))]
     else:
         calls = side.calls
-        parts = [part for call in calls[-_MOST_CALLS:] for part in _call(call)] or [styled("No more calls.", "bold")]
+        parts = [part for call in calls[-_MOST_CALLS:] for part in _call(call, width)] or [
+            styled("No more calls.", "bold")
+        ]
         if len(calls) > _MOST_CALLS:
             parts.insert(0, styled(f"after {wording.count(len(calls) - _MOST_CALLS, 'other call')}", DIM))
         if news := side.news_in_words:
@@ -69,10 +74,13 @@ def _above_picture(slide: Slide, side: Route, width: int) -> list[Content]:
     return [row for part in parts for row in hanging(part, width, "").split()]
 
 
-def _call(call: CallLine) -> list[Content]:
-    """Draws a call with its answer, and under it what a ko said."""
+def _call(call: CallLine, width: int) -> list[Content]:
+    """Draws a call with its answer, and under it what a ko said. The Italian name is left out if the line is full."""
     answer = (" ✓ ok ", f"bold reverse {OK}") if call.ok else (" ✗ ko ", f"bold reverse {KO}")
     values = ", ".join(cell(value, 80) for value in call.values)
-    made = Content.assemble((line(call.action, 64), "bold"), " ", (values, f"bold {ACCENT}"), bracketed(call.tool))
+    number, action = (f" call {call.number}: ", DIM), (line(call.action, 64), "bold")
+    made = Content.assemble(answer, number, action, " ", (values, f"bold {ACCENT}"))
+    if (named := made + bracketed(call.tool)).cell_length <= width:
+        made = named
     reason = styled(f"“{call.reason}”", KO) if call.reason else styled("No reason is given.", GLOSS)
-    return [Content.assemble(answer, (f" call {call.number}: ", DIM), made), *([] if call.ok else [reason])]
+    return [made, *([] if call.ok else [reason])]
