@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container, Horizontal, VerticalScroll
 from textual.content import Content
+from textual.geometry import Size
 from textual.message import Message
 from textual.widgets import Static
 
@@ -47,8 +48,12 @@ class _Tour(VerticalScroll):
     class Resized(Message):
         """The slide has to be laid out again."""
 
+    _laid_out_for = Size()
+
     def on_resize(self) -> None:
-        self.post_message(self.Resized())
+        if self.outer_size != self._laid_out_for:  # the event also comes when only the slide's own height changes
+            self._laid_out_for = self.outer_size
+            self.post_message(self.Resized())
 
 
 class DemoScreen(Stepper):

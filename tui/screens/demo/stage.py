@@ -42,7 +42,7 @@ def route(slide: Slide, side: Route, height: int | None, width: int) -> Content:
         above.append(Content())
     room = None if height is None else max(height - len(above), _LEAST_PICTURE)
     other = next((one.picture for one in slide.routes if one is not side), None)
-    return lines([*above, picture.draw(side.picture, width, room, large=True, beside=other)])
+    return lines([*above, picture.draw(side.picture, width, room, large=room is not None, beside=other)])
 
 
 def fit_stacked(slide: Slide, width: int, height: int) -> bool:
