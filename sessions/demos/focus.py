@@ -3,32 +3,38 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from banco.envs.contract.picture import Row, Status
+from banco.envs.contract.picture import Chart, Row, Status
 from banco.sessions.views.picture import Picture
 
-_EVENTS: set[Status] = {"changed", "removed", "refused", "goal"}
+_EVENTS: set[Status] = {"changed", "removed", "refused"}
 
 
-def focused(picture: Picture, story: Iterable[Picture], closely: bool) -> Picture:
-    """Returns the picture without the unread rows of its time lines on which nothing happens in the `story`.
+def focused(picture: Picture, earlier: Iterable[Picture], closely: bool) -> Picture:
+    """Returns the picture without the unread rows of its time lines that play no part in it or in `earlier` pictures.
 
-    With `closely`, the other rows on which nothing happens go too. Bars all stay, since they are read by comparison.
+    With `closely`, every such row goes, read or not, and so does a chart of bars in which nothing has happened. The
+    bars of one chart stay together, since they are read by comparison.
     """
-    eventful = {row.label for one in story for chart in one.charts for row in chart.rows if _has_event(row)}
+    story = [(chart.title, row) for one in (picture, *earlier) for chart in one.charts for row in chart.rows]
+    eventful_rows = {row.label for _, row in story if _statuses(row) & {*_EVENTS, "goal"}}
+    eventful_charts = {title for title, row in story if _statuses(row) & _EVENTS}
 
     def kept(rows: Sequence[Row]) -> Iterator[Row]:
         stays = True
         for row in rows:
             if not row.label.startswith(" "):  # an indented row belongs to the one above it
-                stays = row.label in eventful or not (closely or row.status == "unread")
+                stays = row.label in eventful_rows or not (closely or row.status == "unread")
             if stays:
                 yield row
 
-    charts = [replace(chart, rows=list(kept(chart.rows))) if chart.ticks else chart for chart in picture.charts]
-    charts = [chart for chart in charts if chart.rows]
+    def trimmed(chart: Chart) -> Chart:
+        if chart.ticks:
+            return replace(chart, rows=list(kept(chart.rows)))
+        return replace(chart, rows=[]) if closely and eventful_charts and chart.title not in eventful_charts else chart
+
+    charts = [chart for chart in map(trimmed, picture.charts) if chart.rows]
     return replace(picture, charts=charts) if charts else picture
 
 
-def _has_event(row: Row) -> bool:
-    statuses = {row.status, *(span.status for span in row.spans), *(mark.status for mark in row.marks)}
-    return bool(statuses & _EVENTS)
+def _statuses(row: Row) -> set[Status]:
+    return {row.status, *(span.status for span in row.spans), *(mark.status for mark in row.marks)}

@@ -56,13 +56,13 @@ class Route:
     @cached_property
     def picture(self) -> Picture | None:
         """The world after the last call shown, or None if the world has no picture."""
-        steps = self.log.steps
-        picture = picture_of(self.scenario, steps[: self.until], only_read=not self.behind, english=True)
+        steps = self.log.steps[: self.until]
+        picture = picture_of(self.scenario, steps, only_read=not self.behind, english=True)
         if picture is None:
             return None
         writes = [number for number, step in enumerate(steps, 1) if step.changes]
-        story = (picture_of(self.scenario, steps[:number], goal=True, english=True) for number in [0, *writes])
-        return focused(picture, [picture, *filter(None, story)], self.paired)
+        earlier = (picture_of(self.scenario, steps[:number], goal=True, english=True) for number in [0, *writes])
+        return focused(picture, filter(None, earlier), self.paired)
 
     @property
     def calls(self) -> list[CallLine]:
