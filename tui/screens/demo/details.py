@@ -47,7 +47,7 @@ def route(side: Route, width: int) -> Content:
     drawn = [styled(f"after {wording.count(side.since, 'call')}", DIM)] if side.since else []
     for number, step in enumerate(steps[side.since :], side.since + 1):
         drawn.append(hanging(calls.headline(number, step, judged=True), width, "", "  "))
-        if side.news is None and (texts := calls.feedback(step, view)):
+        if side.news is None and not (step.ok and step.changes) and (texts := calls.feedback(step, view)):
             drawn.append(texts)
     if len(steps) < side.until or len(steps) <= side.since:
         drawn.append(styled("It ends here.", DIM))
