@@ -169,7 +169,7 @@ def _caption(tempting: Session, number: int, trap: Trap) -> tuple[str, str, Tone
         ending = "The player gives up." if number == len(steps) and tempting.log.outcome == 0 else ""
         return (
             "The call is refused",
-            f"The world refuses the tempting call, so nothing changes. {ending}".strip(),
+            f"The world refuses it, so nothing changes. {ending}".strip(),
             "warning",
         )
     if not step.changes:

@@ -96,7 +96,7 @@ def in_english(scenario: Scenario, sentence: str) -> str:
 def _change_in_words(change: Change) -> str:
     key, before, after = change["key"], change["before"], change["after"]
     if before is None or after is None:
-        return f"{key} is {'new' if before is None else 'gone'}"
+        return f"{'New' if before is None else 'Gone'}: {', '.join(map(str, (after or before or {}).values()))}"
     moves = (f"{name.replace('_', ' ')} {before[name]} → {value}" for name, value in after.items())
     return f"{key}: {', '.join(moves)}"
 

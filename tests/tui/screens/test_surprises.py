@@ -64,7 +64,7 @@ async def test_home_chooses_a_surprise_and_a_blind_view_keeps_it_back():
 
 
 async def test_anothers_change_is_theirs_and_the_goal_follows_it():
-    async with running(lambda app: app.play(scenario("G1", surprise="stale"))) as ui:
+    async with running(lambda app: app.play(scenario("G1", surprise="stale")), (120, 50)) as ui:
         await ui.call("prenota", "Mario Bianchi", "consulenza", "2026-07-06", "11:45")
         await ui.press("x", "=")
         (moved,) = ui.app.screen.debugger.session.trace.problem.plan.solution

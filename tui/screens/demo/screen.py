@@ -34,7 +34,6 @@ _BUTTONS = {
     "back": "← Back",
     "step": "Next →",
     "next": "n Next trap",
-    "changes": "= Details",
     "language": "G English",
     "take_over": "t Try it",
     "player": "p Use model",
