@@ -29,7 +29,7 @@ def demo(task: str | None, form: options.ItemFlags, as_json: bool) -> None:
     if as_json:
         for offered in (offered for offered in chosen if offered.surprise == form["surprise"]):
             possible = [kind for kind in SURPRISES if not why_not(offered.problem, kind)]
-            row = {"task": offered.task.id, "slug": offered.task.slug, "title": offered.task.title}
+            row: dict[str, object] = {"task": offered.task.id, "slug": offered.task.slug, "title": offered.task.title}
             row |= {"traps": _traps(offered), "surprises": possible}
             emit(row | {"surprise": offered.surprise} if offered.surprise else row)
     elif task is None:

@@ -99,4 +99,7 @@ def test_a_slide_leaves_out_the_days_that_play_no_part():
 def test_a_repeated_look_up_says_what_has_changed():
     lost = scenario("X4", surprise="lost")
     slide = next(one for one in demo.slides(lost, demo.traps_of(lost)[0]) if one.title == "Reading again tells")
-    assert [route.news_in_words for route in slide.routes] == ["The same answer as before.", "V402: seats available 5 → 4"]
+    assert [route.news_in_words for route in slide.routes] == [
+        "The same answer as before.",
+        "V402: seats available 5 → 4",
+    ]

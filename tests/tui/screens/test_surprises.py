@@ -39,7 +39,7 @@ def test_a_preview_says_that_the_surprise_would_strike():
 
 
 async def test_a_visitor_follows_the_link_to_the_double_booking_and_tries_it():
-    async with visiting("X4-lost") as ui:
+    async with visiting("X4-lost", (120, 36)) as ui:
         await ui.press("=", "space", "space")
         assert ui.text.count("✗ ko") == 1 and "P001" not in ui.text
         await ui.press("space", "space")
