@@ -63,7 +63,7 @@ def test_the_rules_the_goal_and_the_whole_state_are_english(chosen):
     drawn = [
         panels.brief(chosen, True, 200),
         panels.goal(chosen.problem, 200, english),
-        state.whole_state(chosen.world, chosen.problem.start, 200, english),
+        state.whole_state(chosen.problem.start, 200, english),
     ]
     assert italian_in("\n".join(part.plain for part in drawn), chosen.world) == []
 

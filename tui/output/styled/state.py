@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from textual.content import Content
 
 from banco.envs.contract.state import State, plain
-from banco.envs.contract.world import World
 from banco.graders.states.diff import Change
 from banco.sessions.core.log import Log, Step
 from banco.sessions.views import session, wording
@@ -103,11 +102,8 @@ def standing(steps: Sequence[Step]) -> Content:
     return styled(f"✗ {text}", f"bold {KO}") if now == "lost" else styled(f"! {text}", WARN)
 
 
-def whole_state(world: World, state: State, width: int, english: English = NO_ENGLISH) -> Content:
-    """Draws a whole state: as the world's own grid if it has one, or else table by table."""
-    if world.grid:
-        picture, headings = world.grid(state), english.edition or english.gloss
-        return tables.grid([headings.text(name) if headings else name for name in picture.columns], picture.rows, width)
+def whole_state(state: State, width: int, english: English = NO_ENGLISH) -> Content:
+    """Draws a whole state, table by table."""
     return Content("\n\n").join(records(state, table, width, english=english) for table in state)
 
 

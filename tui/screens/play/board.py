@@ -385,9 +385,7 @@ class Board(Page):
         call_count = self.transcript.place.calls
         world_state = self.debugger.session.trace.state_after(call_count)
         title = f"The state after call {call_count}" if call_count else "The state at the start"
-        self.app.push_screen(
-            TextDialog(title, partial(state.whole_state, self.scenario.world, world_state, english=self._view.english))
-        )
+        self.app.push_screen(TextDialog(title, partial(state.whole_state, world_state, english=self._view.english)))
 
     def action_brief(self) -> None:
         log = self.debugger.log
