@@ -82,6 +82,12 @@ def rules(log: Log, scenario: Scenario, gloss: bool, title: str = "Rules") -> Co
     return styled(f"{title}: ", HEADING) + text
 
 
+def judgement(steps: Sequence[Step]) -> list[Content]:
+    """Says whether the session is on track and, if a surprise struck the last call, what really happened."""
+    surprise = steps[-1].surprise if steps else None
+    return [state.standing(steps), styled(f"really: {wording.REALLY[surprise]}" if surprise else "", WARN)]
+
+
 def state_diff(
     problem: Problem, steps: Sequence[Step], would: Step | None, reveal: bool, view: calls.View, width: int
 ) -> Content:

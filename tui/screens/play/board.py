@@ -278,7 +278,7 @@ class Board(Page):
             self._list_changes = True
             self.redraw()
             return
-        title = dotted("State", "what you have read" if self._conceals else state.standing(steps))
+        title = dotted("State", *(["what you have read"] if self._conceals else panels.judgement(steps)))
         goal = partial(panels.goal, problem, english=view.english) if self._reveal else None
         hint = f"{'2 feedback' if alone else '3 enlarge'} · = changed fields"
         self._state.show_picture(title, hint, picture, goal, height, fill=alone)
