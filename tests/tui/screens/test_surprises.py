@@ -47,7 +47,7 @@ async def test_a_visitor_follows_the_link_to_the_double_booking_and_tries_it():
         await ui.press("t")
         await ui.call("prenota_volo", "V402", "Teresa Vitale")
         assert "X4 surprise lost" in ui.text and "really" not in ui.text and "P001" not in ui.text
-        await ui.press("x")
+        await ui.press("x", "2")
         assert "really: it went through" in ui.text and "+ P001" in ui.text
         await ui.press("c", "w")
         assert ui.text.count("✓ at the goal") == 2
