@@ -93,7 +93,9 @@ async def test_each_side_has_its_picture_and_one_key_lists_the_changed_fields(si
         await ui.press("n")
         base, muto = map("\n".join, sides_of(ui))
         assert "in stock" in base and "in stock" in muto and "Giacenza insufficiente" in base
-        assert re.search("in stock +░", muto) and re.search("in stock +▇", base), "only the explained ko tells the stock"
+        assert re.search("in stock +░", muto) and re.search("in stock +▇", base), (
+            "only the explained ko tells the stock"
+        )
         assert "? help" in ui.text
         await ui.press("exclamation_mark")
         assert "▓" in ui.text
