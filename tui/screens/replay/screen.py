@@ -74,7 +74,8 @@ class ReplayScreen(Stepper, ReviewKeys):
         self.pair = SideBySide(left, right)
         self._scenarios = [scenario_if_current(log) if self.pair.problem else None for log in self.pair.logs]
         self._pictures = PicturePair(self._scenarios, self.pair.logs)
-        self._raw = self._fields = False
+        self._raw = False
+        self._wants_fields: bool | None = None
         self._side_height = _STACKED_HEIGHT
         self._rows = LongOptionList(id="rows", classes="panel")
         self._sides = SidePanel(title="left", id="left"), SidePanel(title="right", id="right")
@@ -167,7 +168,7 @@ class ReplayScreen(Stepper, ReviewKeys):
     def _pictures_at(self, row: Row) -> Sequence[Content]:
         """Returns both pictures at the width of the left panel, which is the narrower if the window's is odd."""
         width, height = self._sides[0].content_size.width - 1, sides.picture_height(self._side_height)
-        return () if self._fields else self._pictures.at(row, width, height, self._glosses)
+        return () if self._shows_fields else self._pictures.at(row, width, height, self._glosses)
 
     def _draw_ahead(self) -> None:
         """Draws the next row's pictures while the user reads this one's, so that a step does not wait for them."""
@@ -220,7 +221,7 @@ class ReplayScreen(Stepper, ReviewKeys):
         self.go_to(self.position()[0])
 
     def action_changes(self) -> None:
-        self._fields = not self._fields
+        self._wants_fields = not self._shows_fields
         self.go_to(self.position()[0])
 
     def action_gloss(self) -> None:
@@ -275,6 +276,11 @@ class ReplayScreen(Stepper, ReviewKeys):
         """The session that was really played, if the other side only replays its calls."""
         played = [log for log in self.pair.logs if log.provenance.origin != "replayed"]
         return played[0] if len(played) == 1 else None
+
+    @property
+    def _shows_fields(self) -> bool:
+        """Whether the changed fields take the pictures' place. Stacked sides start so, to keep both kos in view."""
+        return self.has_class("-tiny") if self._wants_fields is None else self._wants_fields
 
     @property
     def _in_two_languages(self) -> bool:
