@@ -54,7 +54,7 @@ class Driver:
 
     async def press(self, *keys):
         for key in keys:
-            event = Key(key if len(key) > 1 else _character_to_key(key), None)
+            event = Key(key if len(key) > 1 else _character_to_key(key), key if len(key) == 1 else None)
             event.time = next(_UNHURRIED)
             self.app.post_message(event)
             await self.settle()

@@ -93,6 +93,10 @@ NEXT_STEP = Binding(
     "space", "step", show=False, tooltip="Take the suggested next step, shown above the keys", id="step"
 )
 EDITING: list[BindingType] = [Binding("f1", "help", "help", tooltip="Show this help")]  # `?` would be typed
+PICKING: list[BindingType] = [
+    Binding("down", "pick(1)", show=False, tooltip="Put the next value on offer in the field"),
+    Binding("up", "pick(-1)", show=False, tooltip="Put the previous value on offer in the field"),
+]
 MARK_PLACES: list[BindingType] = [Binding("up", "place(-1)"), Binding("down", "place(1)")]
 LEAVING_A_SEARCH: list[BindingType] = [
     Binding("escape", "to_list", "cancel", tooltip="Go back to the list, with the filters as they were"),

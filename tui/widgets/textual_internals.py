@@ -204,29 +204,16 @@ class LongOptionList(MarkedList):
 
 
 class FilteredInput(Input):
-    """An input whose subclass chooses how the value is displayed, and sets the completion itself.
+    """An input whose subclass chooses how the value is displayed.
 
-    Overrides: `_value` and `_position_to_cell`. It also reads and writes `_suggestion`.
-    Why: Textual sends the value to the terminal as it is, and its suggester answers later, from a worker.
-    Gain: a pasted escape code cannot reach the terminal, and a completion is there before the next key arrives.
+    Overrides: `_value` and `_position_to_cell`.
+    Why: Textual sends the value to the terminal as it is.
+    Gain: a pasted escape code cannot reach the terminal.
     """
 
     def displayed(self, text: str) -> str:
         """Returns `text` as it is shown. It must keep the same length, so that the cursor stays in place."""
         raise NotImplementedError
-
-    @property
-    def completion(self) -> str:
-        """The completed value on offer, or an empty string."""
-        return self._suggestion
-
-    @completion.setter
-    def completion(self, text: str) -> None:
-        self._suggestion = text
-
-    def report_completions(self, watcher: Widget, callback: Callable[[str], None]) -> None:
-        """Calls `callback` whenever the completion changes, for as long as `watcher` is mounted."""
-        watcher.watch(self, "_suggestion", callback, init=False)
 
     @property
     def _value(self) -> Text:

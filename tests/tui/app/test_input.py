@@ -52,14 +52,14 @@ def to(ui, name):
 @pytest.mark.parametrize(("seed", "real"), SPEEDS)
 async def test_play_stores_the_same_session_at_any_speed(store, seed, real):
     async with playing("G5") as ui:
-        keys = f"{to(ui, 'prenota')}⏎Ada⇥x⏎2026-07-07⇥12:00⏎⏎Eva⊕v⎋⏎Ugo⇥y⇥z⇥w⏎z"
+        keys = f"{to(ui, 'prenota')}⏎Ada⇥x⏎2026-07-07⇥12:00⏎⏎Eva⊕v⎋⏎Ugo⇥y⇥8/7⇥9⏎z"
         await burst(ui, keys + "Ok⏎⏎⏎", seed, real)
         stored = store.load(ui.log.id)
         assert ui.log.id == stored.id and "failed" in ui.text
     rest = ("x", "2026-07-07", "12:00")
     assert turns(stored) == [
         [("prenota", "Ada", *rest)],
-        [("prenota", "Eva", *rest), ("prenota", "Ugo", "y", "z", "w")],
+        [("prenota", "Eva", *rest), ("prenota", "Ugo", "y", "2026-07-08", "09:00")],
         [],
     ]
     assert stored.turns[-1].reply.text == "Ok"
@@ -79,7 +79,7 @@ async def test_a_study_stores_the_same_session_at_any_speed(store, seed, real):
     async with StudyApp(None, "s", "P01").run_test(size=(120, 36)) as pilot:
         ui = Driver(pilot)
         held = "⏎" * 6 + "↑"
-        await burst(ui, f"{held}{held}⇲⏎{held}{held}⇲⏎fatto{held}", seed, real)
+        await burst(ui, f"{held}{held}⇲⏎{held}{held}{held}⇲⏎fatto{held}{held}", seed, real)
     (log,) = store.logs()
     assert [turn.reply.text for turn in log.turns] == ["fatto"]
 
@@ -117,10 +117,10 @@ async def test_what_is_shown_is_sent_and_nothing_typed_is_lost():
         await ui.press("home")
         await burst(ui, f"{to(ui, 'prenota')}⏎")
         ui.app.post_message(events.Paste("Ada\r\nNeri\x1b\r\n"))
-        await burst(ui, "⇥prima⇥prima⌦⎋↑↓")
+        await burst(ui, "⇥prima↓⇥7/7⎋↑↓")
         assert "Ada↵Neri�" in ui.text
-        await burst(ui, "⏎⇥⇥⇥prima⏎")
-        assert turns(ui.log)[1] == [("prenota", "Ada\nNeri\x1b", "prima_visita", "prima", "prima_visita")]
+        await burst(ui, "⏎⇥⇥⇥10.15⏎")
+        assert turns(ui.log)[1] == [("prenota", "Ada\nNeri\x1b", "prima_visita", "2026-07-07", "10:15")]
 
 
 @pytest.mark.parametrize("size", [(130, 26), (48, 24)])

@@ -115,7 +115,7 @@ async def test_a_small_window_waits_and_a_narrow_one_shows_a_panel_at_a_time(pil
         await ui.press("f4", "enter", "enter")
         await ui.sees("turno 2 di 12")
         assert "Invia" not in ui.text
-        await ui.press("enter")
+        await ui.press("enter", "enter")  # the first row of the result
         assert "Invia" in ui.text
         for key in ("f1", "f2"):
             await ui.press(key)

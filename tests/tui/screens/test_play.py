@@ -31,6 +31,7 @@ async def test_the_form_leaves_every_refusal_to_the_world():
     async with playing("M5") as ui:
         await ui.call("ordina_da_fornitore", "CAF-01", "CaffeItalia", "4.5")
         await ui.call("ordina_da_fornitore", "", "CaffeItalia", "NaN")
+        await ui.press("enter")  # the form asked first
         await ui.call("ordina_da_fornitore", "caf-01", "caffè italia", "40")
         assert [step.call.args["quantita"] for step in ui.log.steps] == [4.5, "NaN", 40]
         assert [step.ok for step in ui.log.steps] == [False, False, True]
@@ -85,8 +86,8 @@ async def test_the_blind_view_shows_only_what_a_model_is_given():
         assert "Your actions" in ui.text and "✓ evadi_ordine ORD-105" in ui.text
         for secret in ("M8", "muto", "magazzino", "giacenza 5", "wrong", "lost", "servono", "Ship the", "✎"):
             assert secret not in ui.text
-        completions = ui.app.screen.tools.form.fields[0].completions
-        assert "ORD-105" in completions and "ORD-101" not in completions
+        tools = ui.app.screen.tools
+        assert [offer.text for offer in tools.form.offers.for_field(tools._parameters[0])] == ["ORD-105"]
 
 
 async def test_gloss_json_brief_state_and_help_are_a_key_away():

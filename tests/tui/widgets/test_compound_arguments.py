@@ -70,7 +70,9 @@ def test_other_shapes_are_refused(hint):
 async def test_a_person_types_a_list_with_commas_or_as_json(forget):  # noqa: F811
     register(WORLD)
     async with playing("B9") as ui:
+        await ui.press("enter")
         assert "città / ragazzi" in ui.text and "I titoli […, …]" in ui.text
+        await ui.press("escape")
         await ui.call("riserva", "Cuore, Canti", "città", "[1, 2]", "2", "2026-05-04,")
         (step,) = ui.log.steps
         typed = {"titoli": ["Cuore", "Canti"], "sala": "città", "copie": [1, 2], "piano": 2, "giorni": ["2026-05-04"]}

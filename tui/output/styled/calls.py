@@ -42,6 +42,10 @@ class View(Visibility):
     """Replaces the heading of each turn; `{}` stands for the turn's number."""
     gloss: bool = False
     """Adds English beside the Italian."""
+    compact: bool = False
+    """Saves lines in a low panel: a result does not repeat its call's arguments, and a table's headings are cut."""
+    choosable: bool = False
+    """Lets the rows of results be chosen, to fill a form."""
     scenario: Scenario | None = None
     """The scenario whose editions supply the English. The `Transcript` widget fills it in."""
 
@@ -68,8 +72,8 @@ def headline(number: int, step: Step, judged: bool) -> Content:
     return Content.assemble((f"{number} ", DIM), mark(step), " ", call(step.call), wrong)
 
 
-def feedback(step: Step, view: View, pending: bool = False) -> Content:
-    """Draws what goes under a call's headline: its result, and whatever else the view reveals."""
+def feedback(step: Step, view: View, pending: bool = False, number: int = 0) -> Content:
+    """Draws what goes under the headline of call `number`: its result, and whatever else the view reveals."""
     item = CallView(step, view)
     width, english = view.width - 2, view.english
     parts = []
@@ -79,7 +83,10 @@ def feedback(step: Step, view: View, pending: bool = False) -> Content:
         parts.append(styled(json.dumps(step.call.args, ensure_ascii=False), ACCENT))
         parts.append(styled(json.dumps(step.result, ensure_ascii=False)))
     else:
-        parts += [styled(item.error or item.code or "", KO), tables.result(item.data, width, english=english)]
+        given = step.call.args if view.compact and isinstance(step.call.args, dict) else {}
+        data = {name: value for name, value in item.data.items() if name not in given or given[name] != value}
+        result = tables.result(data, width, (), english, number if view.choosable else 0, view.compact)
+        parts += [styled(item.error or item.code or "", KO), result]
     if item.error:
         parts.append(styled(english.ko_gloss(step), GLOSS))
     if item.withheld:
@@ -92,7 +99,7 @@ def feedback(step: Step, view: View, pending: bool = False) -> Content:
 def played_call(item: CallView, view: View) -> Content:
     """Draws a call that has run, with its result."""
     first_line = hanging(headline(item.number, item.step, bool(item.wrong)), view.width, "", "  ")
-    parts = first_line, _edited_from(item.edited_from, view), feedback(item.step, view)
+    parts = first_line, _edited_from(item.edited_from, view), feedback(item.step, view, number=item.number)
     return lines(part for part in parts if part)
 
 

@@ -47,7 +47,7 @@ def entries_of(session: Session, view: View, opening: str) -> Iterator[Entry]:
         attempt = turn.attempt
         if attempt.status == "played" and not turn.in_progress and position >= len(attempt.steps) - 1:
             turns_played += 1
-        if position:
+        if position or (view.compact and attempt.status == "played" and attempt.steps and not turn.text):
             return entry((turn.index, position, key), draw)
         return entry((turn.index, attempt.status, len(turn.not_run), key), partial(_under_heading, turn, draw))
 

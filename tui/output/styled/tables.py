@@ -6,9 +6,11 @@ from itertools import zip_longest
 from typing import Any
 
 from rich.cells import cell_len
-from textual.content import Content
+from textual.content import Content, Span
+from textual.style import Style
 
 from banco.sessions.views.english import NO_ENGLISH, English
+from banco.sessions.views.offers import RowAddress
 from banco.sessions.views.safe_text import LIMIT, cell, line
 from banco.sessions.views.transcript import column_names, split_result
 from banco.tui.output.columns import padded_row
@@ -25,16 +27,25 @@ from banco.tui.output.styled.basics import (
 )
 
 MAX_ROWS = 200
+ROW = "row"
+"""The key of a row's address in the meta data of its style."""
 _MATRIX_COLUMNS = range(3, 21)
-_FOLD = re.compile("_|(?<=-)")
+_FOLD = re.compile("_|(?=-)")
 
 
 def table(
-    rows: Sequence[Mapping[str, Any]], width: int, picked: Collection[int] = (), english: English = NO_ENGLISH
+    rows: Sequence[Mapping[str, Any]],
+    width: int,
+    picked: Collection[int] = (),
+    english: English = NO_ENGLISH,
+    first: RowAddress | None = None,
+    compact: bool = False,
 ) -> Content:
     """Draws records as a table, and highlights the rows whose indexes are in `picked`.
 
     If the table is too wide, its headings fold at _ or -. Columns that still do not fit are listed under each row.
+    If `compact`, headings are cut instead, provided that every record then fits on one line.
+    Given the address of the `first` row, each row carries its own, so that it can be clicked and found.
     """
     names = column_names(rows[:MAX_ROWS])
     texts = [
@@ -44,12 +55,16 @@ def table(
         ]
         for row in rows[:MAX_ROWS]
     ]
-    for gap, folds in ((2, 0), (2, 1), (1, 1)):
-        headers = [_FOLD.split(line(name, 40), maxsplit=1) if folds else [line(name, 40)] for name in names]
-        glosses = [english.name_gloss(name).split(None, folds) for name in names]
-        widths = [
-            max(map(cell_len, [*header, *glosses[i], *(row[i] for row in texts)])) for i, header in enumerate(headers)
+    cuts = [(1, 0, longest) for longest in range(12, 4, -1)] if compact else []
+    cell_widths = [max(cell_len(row[i]) for row in texts) for i in range(len(names))]
+    for gap, folds, longest in ((2, 0, 40), *cuts, (2, 1, 40), (1, 1, 40)):
+        cut = [
+            name if len(name) <= max(longest, room) else f"{name[: max(longest, room) - 1]}…"
+            for name, room in zip((line(name, 40) for name in names), cell_widths, strict=True)
         ]
+        headers = [_FOLD.split(name, maxsplit=1) if folds else [name] for name in cut]
+        glosses = [english.name_gloss(name).split(None, folds) for name in names]
+        widths = [max(map(cell_len, [*header, *glosses[i], " " * cell_widths[i]])) for i, header in enumerate(headers)]
         if sum(widths) + gap * (len(names) - 1) <= width:
             break
     else:
@@ -57,7 +72,7 @@ def table(
     fitting = max(1, sum(sum(widths[:n]) + gap * (n - 1) <= width for n in range(1, len(names) + 1)))
     for name in names[fitting:]:
         if amounts := _amounts(rows[:MAX_ROWS], name):
-            return _with_matrix(rows, name, amounts, width, picked, english)
+            return _with_matrix(rows, name, amounts, width, picked, english, first)
     numeric = [
         i for i, name in enumerate(names) if all(isinstance(row.get(name, 0), int | float) for row in rows[:MAX_ROWS])
     ]
@@ -69,9 +84,12 @@ def table(
     drawn += [styled(aligned(parts), GLOSS) for parts in zip_longest(*glosses[:fitting], fillvalue="")]
     for index, row in enumerate(texts):
         style = f"bold {WARN} on $warning 12%" if index in picked else ""
-        drawn.append(styled(aligned(row[:fitting]), style))
+        parts = [styled(aligned(row[:fitting]), style)]
         if rest := {name: text for name, text in zip(names[fitting:], row[fitting:], strict=True) if text}:
-            drawn.append(hanging(fields(rest, width - 2, english).stylize(style), width))
+            parts.append(hanging(fields(rest, width - 2, english).stylize(style), width))
+        if first:
+            parts = [part.stylize(Style.from_meta({ROW: (first[0], first[1] + index)})) for part in parts]
+        drawn += parts
     return lines([*drawn, *([styled(f"… {len(rows) - MAX_ROWS:,} more", DIM)] if len(rows) > MAX_ROWS else [])])
 
 
@@ -100,6 +118,7 @@ def _with_matrix(
     width: int,
     picked: Collection[int],
     english: English,
+    first: RowAddress | None,
 ) -> Content:
     """Draws the other columns, and then the `name` column as a matrix whose amounts can be compared down a column."""
     predecessors: dict[str, set[str]] = {}  # sorting by these keeps the order of the lists
@@ -115,7 +134,8 @@ def _with_matrix(
     ]
     above = fields({column: value for column, value in constant.items() if column != name}, width, english)
     heading = Content.assemble((line(name, 40), DIM), bracketed(english.name_gloss(name)))
-    parts = above, any(others) and table(others, width, picked, english), heading, table(matrix, width, picked, english)
+    upper = any(others) and table(others, width, picked, english, first)
+    parts = above, upper, heading, table(matrix, width, picked, english, first)
     return lines(part for part in parts if part)
 
 
@@ -134,11 +154,34 @@ def fields(record: Mapping[str, Any], width: int, english: English = NO_ENGLISH)
     return flowed((at_commas(part, width) for part in parts), width)
 
 
-def result(data: Mapping[str, Any], width: int, picked: Collection[int] = (), english: English = NO_ENGLISH) -> Content:
-    """Draws a call's result: its plain fields on a line, then a table for each list of records."""
+def result(
+    data: Mapping[str, Any],
+    width: int,
+    picked: Collection[int] = (),
+    english: English = NO_ENGLISH,
+    number: int = 0,
+    compact: bool = False,
+) -> Content:
+    """Draws a call's result: its plain fields on a line, then a table for each list of records.
+
+    Given the call's `number`, the rows carry their addresses.
+    """
     plain, tables = split_result(data)
     parts = [fields(plain, width, english)] if plain else []
-    return lines(parts + [table(rows, width, picked, english) for rows in tables.values()])
+    before = 0
+    for rows in tables.values():
+        parts.append(table(rows, width, picked, english, (number, before) if number else None, compact))
+        before += len(rows)
+    return lines(parts)
+
+
+def rows_in(drawing: Content) -> dict[RowAddress, list[Span]]:
+    """Returns the rows in a drawing that carry an address, each with the stretches of text that it covers."""
+    rows: dict[RowAddress, list[Span]] = {}
+    for span in drawing.spans:
+        if isinstance(span.style, Style) and (row := span.style.meta.get(ROW)):
+            rows.setdefault(row, []).append(span)
+    return rows
 
 
 def grid(columns: Sequence[str], rows: Sequence[Sequence[str]], width: int) -> Content:

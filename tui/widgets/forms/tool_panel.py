@@ -9,15 +9,17 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
+from textual.events import DescendantFocus
 from textual.message import Message
-from textual.widgets import Button, Input, OptionList, Static
+from textual.widgets import Button, Input, OptionList
 
 from banco.envs.contract.call import Call
 from banco.envs.contract.edition import Edition
 from banco.envs.contract.tools import Parameter, Tool
-from banco.sessions.core.log import Step
+from banco.sessions.core.log import Log, Step
 from banco.sessions.views import form_values
 from banco.sessions.views.english import NO_ENGLISH, English
+from banco.sessions.views.offers import Offers, RowAddress
 from banco.sessions.views.safe_text import line, safe
 from banco.tui.output.styled.basics import WARN, styled
 from banco.tui.widgets.dialogs.basic import ChoiceDialog
@@ -28,11 +30,23 @@ from banco.tui.widgets.forms.labels import ENGLISH, FormLabels
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.lists.option_lists import Menu
 
+_HELP_ROWS = 3  # the least room for offers and descriptions
+
+
+class ToolList(Menu):
+    """The list of tools. It stops at its ends, so that Up from the first tool does not land on the finish entry."""
+
+    def action_cursor_up(self) -> None:
+        self.highlighted = max((self.highlighted or 0) - 1, 0)
+
+    def action_cursor_down(self) -> None:
+        self.highlighted = min((self.highlighted or 0) + 1, self.option_count - 1)
+
 
 class ToolPanel(Vertical):
     """A list of tools, the form of the chosen one, and the queue of calls.
 
-    It never refuses a value, because judging a call is the world's job.
+    It asks about a slip of the hand, but sends any value that is insisted on: judging a call is the world's job.
     """
 
     BINDINGS: ClassVar[list[BindingType]] = bind("queue", "close", drop="unqueue")
@@ -70,16 +84,21 @@ class ToolPanel(Vertical):
         self._queue: list[Call] = []
         self._values: dict[str, list[str]] = {}
         self._reported_draft: dict[str, Any] | None = None
-        self._seen: Sequence[Step] = ()
+        self._step_count = 0
+        self._asked: list[str] | None = None
+        """The text of the fields when the panel last asked a question. Sending the same text again answers it."""
+        self._row: RowAddress | None = None
+        """A chosen row that several tools can take, until one of them is opened."""
+        self._filling = False
         self._steps_before_send: int | None = None
         self._gloss = self.editing = False
         self._playable = True
         names = [Content.assemble(line(t.name), (" ✎" if t.writes and mark_writes else "", WARN)) for t in tools]
-        self.list = Menu(*names, styled(f"■ {labels.finish}", "bold"), compact=True)
+        self.list = ToolList(*names, styled(f"■ {labels.finish}", "bold"), compact=True)
         self.form = ArgumentForm(tools, labels)
         self._queued = CallQueue(labels.queued)
-        self._empty_warning = Static(styled(labels.empty_warning, WARN), id="doubt")
-        self._empty_warning.display = False
+        self._heading = Button(id="heading", compact=True)
+        self._heading.can_focus = self._heading.display = False
         self._send_button = Button(labels.send, "primary", id="send", compact=True)
         self._queue_button = Button(labels.queue, id="queue", compact=True)
         self._send_button.active_effect_duration = self._queue_button.active_effect_duration = (
@@ -88,19 +107,39 @@ class ToolPanel(Vertical):
 
     def compose(self) -> ComposeResult:
         yield self.list
+        yield self._heading
         yield self.form
-        yield self._empty_warning
         yield Horizontal(self._send_button, self._queue_button, classes="buttons")
         yield self._queued
 
     def on_mount(self) -> None:
         self._reported_draft = self.draft
         self._fill()
-        for field in self.form.fields:
-            field.report_completions(self, self._show_completion_hint)
 
-    def _show_completion_hint(self, completion: str) -> None:
-        self.border_subtitle = self._labels.completion_hint if completion else None
+    def on_resize(self) -> None:
+        self._share_rows()
+
+    def on_descendant_focus(self, event: DescendantFocus) -> None:
+        if event.widget is self.list or event.widget in self.form.fields:
+            self._filling = event.widget is not self.list
+            self._share_rows()
+            self.form.draw_help()
+
+    def _share_rows(self) -> None:
+        """Keeps every field in view. In a low panel, the list and the form take turns, and a heading leads back."""
+        height, entries = self.content_size.height, self.list.option_count
+        if not height:
+            return
+        fields = len(self._parameters) if self._filling or any(self.form.values) else 0
+        queue_rows = min(2 * len(self._queue) + 1, max(height - fields - 4, 2)) if self._queue else 0
+        room = height - queue_rows - 2  # the buttons take a row, and so does the heading or the line under the list
+        is_low = room < entries + len(self.form.fields) + _HELP_ROWS
+        folded = is_low and self._filling
+        self.list.display, self._heading.display = not folded, folded
+        self.set_class(folded, "-folded")
+        self.set_class(is_low and not (self._filling or fields), "-describing")
+        self.list.styles.max_height = max(min(entries, room - fields - 2), 1)
+        self._queued.styles.max_height = max(queue_rows, 2)
 
     @property
     def draft(self) -> dict[str, Any]:
@@ -116,8 +155,7 @@ class ToolPanel(Vertical):
         self._queue = [Call(call["tool"], call["args"]) for call in draft.get("queue", ())]
         self._values = {name: list(values) for name, values in draft.get("values", {}).items()}
         names = [*(tool.name for tool in self._tools), ""]
-        with self.list.prevent(OptionList.OptionHighlighted):
-            self.list.highlighted = names.index(draft["tool"]) if draft.get("tool") in names else 0
+        self._choose(names.index(draft["tool"]) if draft.get("tool") in names else 0)
         if self.is_mounted:
             self._fill()
 
@@ -145,7 +183,9 @@ class ToolPanel(Vertical):
 
     def on_input_changed(self) -> None:
         self._values[self._tool_name] = self.form.values
-        self._empty_warning.display = False
+        if self._asked is not None and self._tool and self._asked != self.form.values:
+            self._asked, self.form.note = None, ""
+        self.form.draw_help()
         self._report_draft()
 
     def _report_draft(self) -> None:
@@ -167,18 +207,16 @@ class ToolPanel(Vertical):
     def _in_form(self) -> bool:
         return self.has_focus_within and not self.list.has_focus
 
-    def show(self, playable: bool, gloss: bool, seen: Sequence[Step]) -> None:
-        """Updates the panel after a turn.
-
-        Completions come only from `seen`, the steps that the player has been shown.
-        """
-        self._seen = list(seen)
-        self.form.completions[:] = dict.fromkeys(
-            text for step in reversed(seen) for text in form_values.completions(step.result)
-        )
+    def show(self, playable: bool, gloss: bool, seen: Sequence[Step] = (), log: Log | None = None) -> None:
+        """Updates the panel after a turn."""
+        steps = log.steps if log else seen
+        offers = Offers.of(self._tools, log) if log else Offers(self._tools, results=[(s.call, s.result) for s in seen])
+        self.form.offers, self._step_count = offers, len(steps)
         if self._steps_before_send is not None:
-            self._refill_refused([step.call for step in seen[self._steps_before_send :] if not step.ok])
+            self._refill_refused([step.call for step in steps[self._steps_before_send :] if not step.ok])
             self._steps_before_send = None
+        if playable:
+            self.form.draw_help()
         if (playable, gloss) != (self._playable, self._gloss):
             self._playable, self._gloss = playable, gloss
             self._redraw()
@@ -195,28 +233,70 @@ class ToolPanel(Vertical):
     def edit(self, call: Call) -> None:
         """Opens the form on a pending call."""
         self.editing = True
-        with self.list.prevent(OptionList.OptionHighlighted):
-            self.list.highlighted = next((i for i, tool in enumerate(self._tools) if tool.name == call.tool), 0)
+        self._choose(next((i for i, tool in enumerate(self._tools) if tool.name == call.tool), 0))
         self._values[self._tool_name] = [safe(text, 500) for text in form_values.texts_of(call, self._parameters)]
         self._fill()
         (self.form.fields[0] if self._parameters else self.list).focus()
 
     def finish(self) -> None:
-        """Opens the form for the final reply."""
-        self.list.highlighted = len(self._tools)
+        """Opens the form for the final reply, and asks whether to end."""
+        self._choose(len(self._tools))
         self._fill()
-        self.form.fields[0].focus()
+        self._open(0)
+        self._asks_to_end()
+
+    def use_row(self, row: RowAddress) -> None:
+        """Puts a row's id in the open form, or in that of the only tool that takes it. Otherwise it asks for a tool."""
+        if not self._playable:
+            return
+        fills = self.form.offers.fills(row)
+        takers = [index for index, tool in enumerate(self._tools) if tool.name in fills]
+        if not takers:
+            self.form.note = self._labels.no_tool
+            return
+        stays = self._filling and self._tool_name in fills
+        if not stays:
+            self._choose(takers[0])
+        if stays or len(takers) == 1:
+            self._fill_from(row)
+        else:
+            self._row = row
+            self._fill()
+            self.list.focus()
+
+    def _fill_from(self, row: RowAddress) -> None:
+        """Fills the chosen tool's form from a row, and goes to its first empty field or else to its last."""
+        given, before = self.form.offers.fills(row)[self._tool_name], iter(self._values.get(self._tool_name, ()))
+        texts = []
+        for parameter in self._parameters:
+            text = next(before, "")
+            kept = f"{text.rstrip(', ')}, " if text and "items" in parameter.kind.schema else ""
+            texts.append(kept + given[parameter.name] if parameter.name in given else text)
+        self._row, self._values[self._tool_name] = None, texts
+        self._fill()
+        self._open(texts.index("") if "" in texts else len(texts) - 1)
+
+    def _choose(self, index: int) -> None:
+        with self.list.prevent(OptionList.OptionHighlighted):
+            self.list.highlighted = index
+
+    def _open(self, index: int) -> None:
+        self.form.fields[index].focus()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "queue":
             return self._playable and not self.editing and self._tool is not None
-        return bool(self._queue) if action == "drop" else action != "close" or self.editing or self._in_form
+        return (
+            bool(self._queue)
+            if action == "drop"
+            else action != "close" or self.editing or self._in_form or self._row is not None
+        )
 
     @on(Button.Pressed, "#queue")
     def action_queue(self) -> None:
         self.post_message(FormSubmitted())
-        if self._tool and not (self._is_blank and self._warn_once()):
-            self._queue.append(self.form.read_call(self._tool))
+        if self._tool and not self._asks_about_fields():
+            self._queue.append(self._call(self._tool))
             self._reset()
 
     def action_drop(self) -> None:
@@ -229,11 +309,12 @@ class ToolPanel(Vertical):
         self.list.focus()
         self._redraw()
 
+    @on(Button.Pressed, "#heading")
     def action_close(self) -> None:
         if self.editing:
             self.post_message(self.Edited(None))
             self._reset()
-        self._empty_warning.display = False
+        self._asked, self._row, self.form.note = None, None, ""
         self.list.focus()
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
@@ -242,7 +323,11 @@ class ToolPanel(Vertical):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         event.stop()
-        if self.form.fields[0].display:
+        row, self._row = self._row, None
+        if row and self._tool_name in self.form.offers.fills(row):
+            self._fill_from(row)
+        elif self.form.fields[0].display:
+            self.form.note = ""
             self.form.fields[0].focus()
         elif self._send_button.display:  # choosing a tool never spends a turn, even one with nothing to fill in
             self._send_button.focus()
@@ -250,50 +335,68 @@ class ToolPanel(Vertical):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
         index = next(i for i, field in enumerate(self.form.fields) if field is event.input)
-        if index + 1 < len(self._parameters):
-            self.form.fields[index + 1].focus()
-        else:  # a held Enter runs through the fields that are left
-            self._submit(skipped=not event.value and any(p.required for p in self._parameters[index:]))
+        if index < len(self._parameters) and self.form.readings[index].meanings:
+            return  # the form is asking which is meant
+        if index + 1 < len(self._parameters) and self._asked is None:
+            self._open(index + 1)
+        else:
+            self._submit()
 
     @on(Button.Pressed, "#send")
-    def _send_pressed(self) -> None:
-        self._submit(skipped=False)
-
-    def _submit(self, skipped: bool) -> None:
-        """Sends the edit, the final reply, or the queue with the typed call.
-
-        `skipped` means a required field is empty.
-        """
+    def _submit(self) -> None:
+        """Sends the edit, the final reply, or the queue with the typed call, unless there is something to ask first."""
         self.post_message(FormSubmitted())
         tool, queue = self._tool, self._queue
-        if self.editing:
-            self.post_message(self.Edited(self.form.read_call(tool) if tool else None))
-        elif tool is None:  # queued calls are sent first, so that finishing never throws them away
-            if queue:
+        if tool is None and self.editing:
+            self.post_message(self.Edited(None))
+        elif tool is None:
+            if self._asks_to_end():
+                return
+            if queue:  # queued calls are sent first, so that finishing never throws them away
                 self.post_message(self.Sent(queue))
             self.post_message(self.Sent([], self.form.fields[0].value))
-        elif queue and (self._is_blank or (queue[-1].tool == tool.name and not self.form.read_call(tool).args)):
+        elif queue and not self.editing and self._adds_nothing(tool):
             self.post_message(self.Sent(queue))
-        elif (self._is_blank or skipped) and self._warn_once():
+        elif self._asks_about_fields():
             return
+        elif self.editing:
+            self.post_message(self.Edited(self._call(tool)))
         else:
-            self.post_message(self.Sent([*queue, self.form.read_call(tool)]))
+            self.post_message(self.Sent([*queue, self._call(tool)]))
         if not self.editing:
-            self._queue, self._steps_before_send = [], len(self._seen)
+            self._queue, self._steps_before_send = [], self._step_count
         self._reset()
 
-    @property
-    def _is_blank(self) -> bool:
-        """Whether the tool has required parameters and nothing at all is typed."""
-        return any(p.required for p in self._parameters) and not any(self.form.values)
+    def _call(self, tool: Tool) -> Call:
+        return form_values.call_of(tool, self.form.readings)
 
-    def _warn_once(self) -> bool:
-        """Shows the warning about an empty argument. Returns True the first time, so that a second press sends it."""
-        first, self._empty_warning.display = not self._empty_warning.display, True
-        return first
+    def _adds_nothing(self, tool: Tool) -> bool:
+        """Returns whether the form is untouched, so that Send means the queue alone."""
+        needs_values = any(parameter.required for parameter in tool.parameters)
+        return not any(self.form.values) and (needs_values or self._queue[-1].tool == tool.name)
+
+    def _asks_about_fields(self) -> bool:
+        """Asks about an empty, unreadable or ambiguous field. Returns False if there is none, or the user insists."""
+        question = form_values.question(self._parameters, self.form.readings)
+        if question is None or (self._asked == self.form.values and question.doubt != "ambiguous"):
+            return False
+        self._asked = self.form.values
+        self.form.note = getattr(self._labels, question.doubt).format(", ".join(question.names))
+        self._open(question.first)
+        return True
+
+    def _asks_to_end(self) -> bool:
+        """Asks whether to end, and names the forms that were filled in but not sent. Returns False the second time."""
+        if self._asked is not None:
+            return False
+        unsent = ", ".join(name for name, texts in self._values.items() if name and any(texts))
+        self._asked = []
+        self.form.note = f"{self._labels.end} {self._labels.unsent.format(unsent) if unsent else ''}".strip()
+        self._open(0)
+        return True
 
     def _reset(self) -> None:
-        self.editing = False
+        self.editing, self._row = False, None
         self._values.pop(self._tool_name, None)
         self.list.focus()
         self._fill()
@@ -303,8 +406,12 @@ class ToolPanel(Vertical):
         self.form.show(self._tool, usable, self._english if self._gloss else NO_ENGLISH)
         self._send_button.label = self._labels.apply if self.editing else self._labels.send
         self._send_button.display, self._queue_button.display = usable, self.check_action("queue", ())
-        self._empty_warning.display = False
+        self._heading.label = styled(f"‹ {line(self._tool_name or self._labels.finish)}", "bold")
+        self._asked = None
+        if self._row:
+            fills = self.form.offers.fills(self._row)
+            self.form.note = self._labels.which_tool.format(self.form.offers.id_of(self._row), " / ".join(fills))
         self._queued.calls = tuple(self._queue)
-        self.set_class(bool(self._queue), "-queued")
+        self._share_rows()
         self.refresh_bindings()
         self._report_draft()

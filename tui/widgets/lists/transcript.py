@@ -2,16 +2,23 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from typing import ClassVar
 
+from textual.binding import BindingType
 from textual.content import Content
+from textual.events import Click
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widgets import OptionList
 
 from banco.sessions.core.log import Log
 from banco.sessions.core.session import Session
+from banco.sessions.views.offers import RowAddress
+from banco.tui.output.styled import tables
 from banco.tui.output.styled.calls import View
 from banco.tui.output.styled.entries import Entry, entries_of
+from banco.tui.widgets.forms.rows import RowChosen
+from banco.tui.widgets.keys import bind
 from banco.tui.widgets.textual_internals import LongOptionList
 
 _REACH = 80
@@ -20,7 +27,12 @@ _UNDRAWN = Content("…")
 
 
 class Transcript(LongOptionList):
-    """A session as a list of entries. `opening` is the text of the first one."""
+    """A session as a list of entries. `opening` is the text of the first one.
+
+    If the view allows it, a click chooses a row of a result, and Enter on a result starts a cursor over its rows.
+    """
+
+    BINDINGS: ClassVar[list[BindingType]] = bind("close", show=False)
 
     def __init__(self, opening: str, id: str | None = None) -> None:
         super().__init__(id=id, classes="panel")
@@ -31,6 +43,8 @@ class Transcript(LongOptionList):
         self._entries: list[Entry] = []
         self._drawn: dict[Hashable, Content] = {}
         self._held_at_cursor: int | None = None
+        self._marked: tuple[int, RowAddress] | None = None
+        """The row that is shown in reverse, after the index of its entry."""
 
     @property
     def place(self) -> Entry:
@@ -90,12 +104,72 @@ class Transcript(LongOptionList):
         self.turn_page(+1)
 
     def action_cursor_up(self) -> None:
-        if not self._scroll_within_entry(-1):
+        if not self._move_row(-1) and not self._scroll_within_entry(-1):
             super().action_cursor_up()
 
     def action_cursor_down(self) -> None:
-        if not self._scroll_within_entry(+1):
+        if not self._move_row(+1) and not self._scroll_within_entry(+1):
             super().action_cursor_down()
+
+    def action_select(self) -> None:
+        """Chooses the marked row, or else marks the first row of the result under the cursor."""
+        if self._marked:
+            self.post_message(RowChosen(self._marked[1]))
+            self.point_at(None)
+        elif rows := self._rows(self.highlighted or 0):
+            self.point_at(rows[0])
+        else:
+            super().action_select()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "close" or self._marked is not None
+
+    def action_close(self) -> None:
+        self.point_at(None)
+
+    def on_blur(self) -> None:
+        self.point_at(None)
+
+    def on_click(self, event: Click) -> None:
+        """Chooses a clicked row. The cursor stays where it is, since moving it would rewind the other panels."""
+        if row := event.style.meta.get(tables.ROW):
+            event.prevent_default()
+            self.post_message(RowChosen(row))
+        elif self._view.choosable and (index := event.style.meta.get("option")) is not None:
+            event.prevent_default()  # Textual would act as for Enter, and start the cursor over the rows
+            self.highlighted = index
+
+    def point_at(self, row: RowAddress | None) -> bool:
+        """Shows one row in reverse and scrolls to it or, with None, no row. Returns whether this list has the row."""
+        prompts = {self._marked[0]: self._drawn[self._entries[self._marked[0]].key]} if self._marked else {}
+        self._marked, spans = None, []
+        index = next((i for i, entry in enumerate(self._entries) if row and entry.calls == row[0]), None)
+        if row and index is not None:
+            self._draw_around(index)
+            drawing = self._drawn[self._entries[index].key]
+            spans = tables.rows_in(drawing).get(row, [])
+            for span in spans:
+                drawing = drawing.stylize("reverse", span.start, span.end)
+            self._marked, prompts[index] = (index, row) if spans else None, drawing
+        if prompts:
+            self.replace_prompts(prompts)
+            self.refresh()
+        if self._marked:
+            start, text = self.lines_of(self._marked[0])[0], prompts[self._marked[0]].plain
+            top, bottom = (start + text.count("\n", 0, at) for at in (spans[0].start, spans[-1].end))
+            lowest = bottom + 1 - self.scrollable_content_region.height
+            self.hold(min(max(self.scroll_y, lowest), start if start >= lowest else top))
+        return self._marked is not None
+
+    def _rows(self, index: int) -> list[RowAddress]:
+        return list(tables.rows_in(self._drawn.get(self._entries[index].key, _UNDRAWN))) if self._entries else []
+
+    def _move_row(self, step: int) -> bool:
+        """Marks the next or the previous row of the same result. Returns False if no row is marked."""
+        if self._marked:
+            rows = self._rows(self._marked[0])
+            self.point_at(rows[min(max(rows.index(self._marked[1]) + step, 0), len(rows) - 1)])
+        return self._marked is not None
 
     def _scroll_within_entry(self, direction: int) -> bool:
         """Scrolls through an entry that is taller than the panel. Returns False once its end is in view."""
@@ -131,6 +205,7 @@ class Transcript(LongOptionList):
         view = replace(view, width=max(self.content_size.width - 1, 20) if self.content_size else self._view.width)
         if view == self._view and entries == self._entries:
             return
+        self.point_at(None)
         following, cursor = self.at_end, self.highlighted or 0
         kept = len(self._entries) if view == self._view and entries[: len(self._entries)] == self._entries else 0
         drawn = self._drawn if view == self._view else {}
