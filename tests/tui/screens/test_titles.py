@@ -5,10 +5,13 @@ import re
 import subprocess
 import sys
 
+from click.testing import CliRunner
+
 from banco.envs import scenario
 from banco.envs.catalog.built_in import ALL
 from banco.envs.catalog.registry import Scenario, titles_of
 from banco.envs.catalog.task_files import definition_of, task_from
+from banco.tui.cli.tasks import tasks
 from tests.playing import played, played_by
 from tests.tui.driving import SMALL, running
 
@@ -28,9 +31,9 @@ print(*sys.modules)
 
 
 def test_every_built_in_task_has_a_short_title_of_its_own_that_names_no_trap_and_no_seed():
-    tasks = [Scenario(world, task) for world in ALL for task in world.tasks]
-    assert len({task.title for task in tasks}) == len(tasks)
-    for task in tasks:
+    built_in = [Scenario(world, task) for world in ALL for task in world.tasks]
+    assert len({task.title for task in built_in}) == len(built_in)
+    for task in built_in:
         title = task.task.title
         assert 0 < len(title) <= 35 and title == titles_of(task.world)[task.task.id]
         assert re.fullmatch("[A-Z][a-z,' -]+", title), "a name or a number would be true of one seed only"
@@ -77,3 +80,19 @@ async def test_a_small_window_scrolls_to_the_rest_of_the_panel():
         assert "evadi_ordine" in ui.text
         await ui.press("down")
         assert "Il cliente Bar Centrale" in ui.text
+
+
+async def test_the_demos_and_the_filter_of_sessions_list_titles(store):
+    played("M8", store=store)
+    async with running(lambda app: app.home("demos")) as ui:
+        assert "M8  Ship for several customers" in ui.text and "priorità" not in ui.text
+        await ui.press("2")
+        await ui.sees("task: all")
+        await ui.tap("task: all")
+        assert "M8 · Ship for several customers" in ui.text
+
+
+def test_the_tasks_command_lists_each_task_once_by_title_or_by_request():
+    titles, requests = (CliRunner().invoke(tasks, flags).output.splitlines() for flags in ([], ["--requests"]))
+    assert len(titles) == len(requests) == sum(len(world.task_ids) for world in ALL)
+    assert titles[0].endswith("Ship a customer's order") and requests[0].endswith("Caffetteria Duomo.")

@@ -1,5 +1,6 @@
 """The list of stored sessions, with its search field and filter buttons."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,12 +13,13 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Button, Input, Static
 
+from banco.envs.catalog.registry import titles_of, worlds
 from banco.sessions.store import listing, marks
 from banco.sessions.store.database import Store
 from banco.sessions.store.erasure import deleting
 from banco.sessions.views import filters, wording
 from banco.sessions.views.safe_text import line
-from banco.tui.output.styled.basics import DIM, styled
+from banco.tui.output.styled.basics import DIM, dotted, styled
 from banco.tui.output.styled.session_lines import session_headings
 from banco.tui.widgets.dialogs.basic import ChoiceDialog
 from banco.tui.widgets.forms.field import Field
@@ -206,7 +208,9 @@ class SessionsPane(Pane, ReviewList):
         with self.banco.showing_errors():
             shown = wording.player if name == "player" else line
             values = flag.choices or listing.values(self.banco.store, name)
-            options = [(Content("all"), ""), *((styled(shown(value)), value) for value in values)]
+            titles = ChainMap(*map(titles_of, worlds())) if name == "task" else {}
+            options = [(Content("all"), "")]
+            options += [(dotted(shown(value), line(titles.get(value, ""))), value) for value in values]
             self.app.push_screen(ChoiceDialog(f"Which {'tool' if name == 'called' else name}?", options), chosen)
 
     def _apply_filters(self, terms: list[filters.Term]) -> None:
