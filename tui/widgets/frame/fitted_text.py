@@ -1,6 +1,7 @@
 """A scrolling panel whose text is laid out again whenever its width changes."""
 
 from collections.abc import Callable, Hashable
+from itertools import zip_longest
 
 from textual.app import ComposeResult
 from textual.cache import LRUCache
@@ -8,6 +9,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.geometry import Region
 from textual.strip import Strip
+from textual.visual import Visual
 from textual.widget import Widget
 
 Drawing = Callable[[int], Content]
@@ -22,29 +24,36 @@ class _Body(Widget):
     def __init__(self) -> None:
         super().__init__()
         self._text, self.auto_links = Content(), False
-        self._text_key: Hashable = None
-        self._line_cache: LRUCache[Hashable, list[Strip]] = LRUCache(32)
+        self._lines: list[tuple[Hashable, Content]] = []
+        """Each line of the text, after a key that also tells its colours apart. Content's own equality ignores them."""
+        self._widest = 0
+        self._line_cache: LRUCache[Hashable, Strip] = LRUCache(256)
 
     def render(self) -> Content:
         return self._text
 
     def show(self, text: Content, fixed: bool) -> None:
-        """Replaces the text. In a panel of `fixed` size, text that fits is repainted without laying out the screen."""
-        before, self._text = self._text, text
-        self._text_key = text.plain, frozenset(enumerate(text.spans))  # Content's own equality ignores colours
+        """Replaces the text. In a panel of `fixed` size, only the lines that differ are repainted, with no layout."""
+        before, widest_before, self._text = self._lines, self._widest, text
+        self._lines = [((line.plain, *line.spans), line) for line in text.split(allow_blank=True)]
+        self._widest = max(line.cell_length for _, line in self._lines)
         width, height = self.size
-        lines = max(content.get_height({}, width) for content in (before, text)) if fixed and width else 0
-        if 0 < lines <= height:
-            self.refresh(Region(0, 0, width, lines))
-        else:
+        if not fixed or max(widest_before, self._widest) > width or max(len(before), len(self._lines)) > height:
             self.refresh(layout=True)
+            return
+        pairs = enumerate(zip_longest(before, self._lines, fillvalue=(None, None)))
+        if changed := [Region(0, y, width, 1) for y, ((old, _), (new, _)) in pairs if old != new]:
+            self.refresh(*changed)
 
-    def render_lines(self, crop: Region) -> list[Strip]:
-        """Returns cached lines, because stepping back and forth through a session repeats the same few texts."""
-        if self.text_selection:
-            return super().render_lines(crop)
-        if (key := (self._text_key, self.size, crop)) not in self._line_cache:
-            self._line_cache[key] = super().render_lines(crop)
+    def render_line(self, y: int) -> Strip:
+        """Renders a line alone and caches it, because stepping through a session changes few lines at a time."""
+        width = self.size.width
+        if self.text_selection or self._widest > width:
+            return super().render_line(y)
+        key, line = self._lines[y] if y < len(self._lines) else (None, Content())
+        if (key := (key, y, width)) not in self._line_cache:
+            strip = Visual.to_strips(self, line, width, 1, self.visual_style, pad=True)[0]
+            self._line_cache[key] = strip.apply_offsets(0, y)  # a selection finds its place in the text by these
         return self._line_cache[key]
 
     def notify_style_update(self) -> None:
