@@ -105,6 +105,10 @@ class _Drawing:
         rows = max(min(rows, height), 1)
         while len(drawn := self._lines(picture.fitted(rows), 1)) > height and rows > 1:
             rows -= max((len(drawn) - height) * rows // len(drawn), 1)
+        if len(drawn) > height and drawn[0].plain in {line(chart.title) for chart in picture.charts}:
+            drawn = drawn[1:]  # one row alone is too tall, and its title matters least
+        if len(drawn) > height > 2:
+            drawn[height - 1] = drawn[-1]  # the legend's last line says how many rows are left out
         return drawn[:height]
 
     def _lines(self, picture: Picture, row_height: int) -> list[Content]:
