@@ -39,12 +39,12 @@ async def test_a_long_request_and_a_long_result_scroll_from_the_form():
         for read in [call for turn in plan.reads for call in turn][:2]:
             await app.call(read.tool, *map(str, read.args.values()))
         assert not re.search(r"(lun|mar|mer|gio|ven) +\n", app.text), "a line breaks between a day and its hours"
-        assert last not in app.text and "turn 1 ·" not in app.text
+        assert last not in app.text and "1 ✓ ok" not in app.text
         await app.press("enter", *["shift+down"] * 24, *["pageup"] * 4)
-        assert last in app.text and "turn 1 ·" in app.text
+        assert last in app.text and "1 ✓ ok" in app.text
         await app.press("escape")
         await app.call(plan.solution[0].tool, *map(str, plan.solution[0].args.values()))
-        assert "turn 1 ·" in app.text and "3 ✓ ok" in app.text
+        assert "1 ✓ ok" in app.text and "3 ✓ ok" in app.text
 
 
 async def test_the_english_of_a_long_request_keeps_each_day_with_its_hours():

@@ -27,6 +27,7 @@ from banco.tui.screens.play.live import LiveReply
 from banco.tui.screens.play.request import Request, Rules
 from banco.tui.screens.play.state_panel import StatePanel
 from banco.tui.widgets.dialogs.basic import TextDialog
+from banco.tui.widgets.forms.rows import RowChosen, RowOffered
 from banco.tui.widgets.forms.tool_panel import ToolPanel
 from banco.tui.widgets.frame.fitted_text import TextPanel
 from banco.tui.widgets.frame.footer import KeyFooter
@@ -135,6 +136,8 @@ class Board(Page):
         state_in_sight = self.has_class("-wide") or (self._shows_picture and not self.has_class("-tiny"))
         return View(
             raw=self._raw,
+            choosable=self._playable,
+            compact=self._playable and self.has_class("-short"),
             withheld=self._reveal and not self.blind,
             judged=not self.blind and not self._conceals,
             marks=not self.blind and not self._conceals,
@@ -202,7 +205,7 @@ class Board(Page):
         if playable:
             rules_height = panels.rows_for_rules(height, self._request.rows)
             self._rules.show(log, self.scenario, view.gloss, max(width - 2, 8), rules_height)
-        self.tools.show(playable, view.gloss, log.steps)
+        self.tools.show(playable, view.gloss, log=log)
         self.transcript.show(debugger.session, view)
         self.pinned.show(debugger.session, view)
         self.transcript.border_title = self._feedback_title()
@@ -331,6 +334,14 @@ class Board(Page):
         self.set_focus({"tools": self.tools.list, "feedback": self.transcript, "state": self._state}[name])
         if self._shows_picture:
             self._draw_state()
+
+    def on_row_chosen(self, event: RowChosen) -> None:
+        if self.has_class("-tiny"):
+            self.action_tab("tools")
+        self.tools.use_row(event.row)
+
+    def on_row_offered(self, event: RowOffered) -> None:
+        self.transcript.point_at(None if self.pinned.point_at(event.row) else event.row)
 
     def action_back(self) -> None:
         self.transcript.scrub(-1)

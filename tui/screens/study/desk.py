@@ -1,6 +1,7 @@
 """The screen on which a participant does a task. It shows only what a model would be given."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -22,6 +23,7 @@ from banco.tui.screens.study.card import Card
 from banco.tui.widgets import keys
 from banco.tui.widgets.dialogs.modal import AnswerScreen
 from banco.tui.widgets.forms.labels import FormLabels
+from banco.tui.widgets.forms.rows import RowChosen, RowOffered
 from banco.tui.widgets.forms.tool_panel import ToolPanel
 from banco.tui.widgets.frame.fitted_text import TextPanel
 from banco.tui.widgets.lists.pinned import Pinned
@@ -40,7 +42,7 @@ def last_turn(log: Log, width: int) -> Content:
 
 
 def _view(log: Log, width: int = View.width) -> View:
-    return View(width, turn_title=Texts(log.item.lang).desk["turn"], gloss=log.provenance.gloss)
+    return View(width, turn_title=Texts(log.item.lang).desk["turn"], gloss=log.provenance.gloss, choosable=True)
 
 
 class Desk(AnswerScreen[None]):
@@ -150,6 +152,14 @@ class Desk(AnswerScreen[None]):
             if self._one_panel:
                 self.action_panel("feedback")
 
+    def on_row_chosen(self, event: RowChosen) -> None:
+        if self._one_panel:
+            self.action_panel("tools")
+        self.tools.use_row(event.row)
+
+    def on_row_offered(self, event: RowOffered) -> None:
+        self._transcript.point_at(None if self._pinned.point_at(event.row) else event.row)
+
     def action_panel(self, panel: str) -> None:
         self._panel = panel
         for name in _PANELS:
@@ -181,8 +191,8 @@ class Desk(AnswerScreen[None]):
     def _show(self) -> None:
         log, words = self.session.log, self._texts.desk
         self.query_one("#status", Static).update(words["turn_of"].format(turn=len(log.turns) + 1, limit=log.max_turns))
-        self.tools.show(playable=True, gloss=self._gloss, seen=log.steps)
-        self._transcript.show(self.session, _view(log))
+        self.tools.show(playable=True, gloss=self._gloss, log=log)
+        self._transcript.show(self.session, replace(_view(log), compact=self.has_class("-short")))
         self._pinned.show(self.session, _view(log))
         self._actions.draw(partial(panels.accepted_actions, self.session, log.steps, none=words["no_actions"]))
         hint = self.query_one("#hint", Static)

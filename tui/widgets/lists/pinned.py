@@ -1,5 +1,6 @@
 """Keeps chosen results in view above the feedback panel, while later ones arrive."""
 
+from dataclasses import replace
 from functools import partial
 
 from textual.widget import Widget
@@ -35,4 +36,4 @@ class Pinned(Transcript):
         if self.numbers:
             steps = session.log.steps
             entries = [Entry(n, 0, n, None, partial(calls.step, n, steps[n - 1])) for n in self.numbers]
-            self._sync(entries, view)
+            self._sync(entries, replace(view, compact=True))
