@@ -97,13 +97,13 @@ class _Drawing:
         rows = sum(len(chart.rows) for chart in picture.charts)
         for row_height in (3, 2) if self._large else ():
             if height is None or rows * row_height <= height:
-                drawn = self._lines(picture, row_height)
+                drawn = self._all_lines(picture, row_height)
                 if height is None or len(drawn) <= height:
                     return drawn
         if height is None:
-            return self._lines(picture, 1)
+            return self._all_lines(picture, 1)
         rows = max(min(rows, height), 1)
-        while len(drawn := self._lines(picture.fitted(rows), 1)) > height and rows > 1:
+        while len(drawn := self._all_lines(picture.fitted(rows), 1)) > height and rows > 1:
             rows -= max((len(drawn) - height) * rows // len(drawn), 1)
         if len(drawn) > height and drawn[0].plain in {line(chart.title) for chart in picture.charts}:
             drawn = drawn[1:]  # one row alone is too tall, and its title matters least
@@ -111,7 +111,7 @@ class _Drawing:
             drawn[height - 1] = drawn[-1]  # the legend's last line says how many rows are left out
         return drawn[:height]
 
-    def _lines(self, picture: Picture, row_height: int) -> list[Content]:
+    def _all_lines(self, picture: Picture, row_height: int) -> list[Content]:
         in_legend = set() if self._large else {sole_limit(picture)} - {""}
         drawn = [one for chart in picture.charts for one in self._chart(chart, row_height, set(in_legend))]
         keys = [(glyph or FILLS[look], COLOURS[look], words) for look, glyph, words in legend_keys(picture)]

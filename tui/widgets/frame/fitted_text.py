@@ -24,7 +24,7 @@ class _Body(Widget):
     def __init__(self) -> None:
         super().__init__()
         self._text, self.auto_links = Content(), False
-        self._lines: list[tuple[Hashable, Content]] = []
+        self._keyed_lines: list[tuple[Hashable, Content]] = []
         """Each line of the text, after a key that also tells its colours apart. Content's own equality ignores them."""
         self._widest = 0
         self._line_cache: LRUCache[Hashable, Strip] = LRUCache(256)
@@ -34,14 +34,14 @@ class _Body(Widget):
 
     def show(self, text: Content, fixed: bool) -> None:
         """Replaces the text. In a panel of `fixed` size, only the lines that differ are repainted, with no layout."""
-        before, widest_before, self._text = self._lines, self._widest, text
-        self._lines = [((line.plain, *line.spans), line) for line in text.split(allow_blank=True)]
-        self._widest = max(line.cell_length for _, line in self._lines)
+        before, widest_before, self._text = self._keyed_lines, self._widest, text
+        self._keyed_lines = [((line.plain, *line.spans), line) for line in text.split(allow_blank=True)]
+        self._widest = max(line.cell_length for _, line in self._keyed_lines)
         width, height = self.size
-        if not fixed or max(widest_before, self._widest) > width or max(len(before), len(self._lines)) > height:
+        if not fixed or max(widest_before, self._widest) > width or max(len(before), len(self._keyed_lines)) > height:
             self.refresh(layout=True)
             return
-        pairs = enumerate(zip_longest(before, self._lines, fillvalue=(None, None)))
+        pairs = enumerate(zip_longest(before, self._keyed_lines, fillvalue=(None, None)))
         if changed := [Region(0, y, width, 1) for y, ((old, _), (new, _)) in pairs if old != new]:
             self.refresh(*changed)
 
@@ -50,7 +50,7 @@ class _Body(Widget):
         width = self.size.width
         if self.text_selection or self._widest > width:
             return super().render_line(y)
-        key, line = self._lines[y] if y < len(self._lines) else (None, Content())
+        key, line = self._keyed_lines[y] if y < len(self._keyed_lines) else (None, Content())
         if (key := (key, y, width)) not in self._line_cache:
             strip = Visual.to_strips(self, line, width, 1, self.visual_style, pad=True)[0]
             self._line_cache[key] = strip.apply_offsets(0, y)  # a selection finds its place in the text by these
