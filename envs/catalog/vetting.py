@@ -38,6 +38,12 @@ def vet(world: World) -> None:
     _require_list(f"The people of {world.id}", world.people, str, "field names")
     _require_list(f"The ungraded of {world.id}", world.ungraded, str, "field names")
     _check_glossary(world)
+    if not (world.picture is None or callable(world.picture)):
+        raise WorldError(f"The picture of {world.id} must be a function that takes a scene and returns its charts.")
+    _require_list(f"The given of {world.id}", world.given, str, "table names")
+    for table in world.given:
+        if table not in world.start:
+            raise WorldError(f"{world.id} has no table {table} to count as given. {nearest(table, world.start)}")
     if not (world.tools and world.tasks):
         raise WorldError(f"{world.id} needs at least one tool and one task.")
     for name, count in Counter(tool.name for tool in world.tools).items():

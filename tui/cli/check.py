@@ -10,6 +10,7 @@ from banco.envs.catalog.fairness import why_not
 from banco.envs.catalog.proving import objections
 from banco.envs.catalog.registry import Scenario, at_levels, select
 from banco.sessions.runs.task_check import task_problems
+from banco.sessions.views.picture_check import picture_problems
 from banco.sessions.views import wording
 from banco.sessions.views.safe_text import line
 from banco.tui.cli import options
@@ -45,7 +46,7 @@ def check(
         redrawn: list[int] = []
         for seed in chosen_seeds:
             variant = replace(scenario, seed=seed, surprise=surprise)
-            if texts := task_problems(variant):
+            if texts := task_problems(variant) or picture_problems(variant):
                 unsound_seeds += [{"seed": seed, "problem": text} for text in texts]
                 continue
             if variant.problem.withdrawn:

@@ -7,11 +7,16 @@ import pytest
 
 from banco.envs import scenario
 from banco.envs.catalog import registry
+from banco.envs.contract.call import call
+from banco.sessions.core.log import Player
+from banco.sessions.core.session import Session
+from banco.sessions.views.picture import picture_of
 from tests.manual import blocks
 from tests.tui.driving import playing, running
 
-SOURCE, GENERATE, LEVELS = blocks("docs/own-world.md", "python")
+SOURCE, PICTURE, GENERATE, LEVELS = blocks("docs/own-world.md", "python")
 SEEDED = SOURCE.replace("WORLD = World(", f"{GENERATE}\nWORLD = World(generate=generate,")
+PICTURED = SOURCE.replace("WORLD = World(", f"{PICTURE}\nWORLD = World(picture=picture,")
 RUN = "run --world officina.py --player bot:hasty --twins --json"
 
 
@@ -223,3 +228,47 @@ def test_whatever_a_world_prints_goes_to_stderr(file, banco):
 def test_a_world_file_that_is_not_utf_8_is_told_so(file, banco, encoding):
     file.write_text(SOURCE, encoding)
     assert banco("tasks --world officina.py", 1).stderr == f"banco: {file}: not UTF-8 text: save it as UTF-8.\n"
+
+
+def test_the_manual_s_picture_shows_a_player_what_they_read_and_did(file, banco, forget):
+    file.write_text(PICTURED, "utf-8")
+    assert "picture" not in banco("check --world officina.py").stdout
+    forget()
+    registry.load(file)
+    session = Session.start(scenario("F1"), Player("bot:test"))
+
+    def rows(**how):
+        picture = picture_of(session.scenario, session.log.steps, **how)
+        return {row.label: (row.notes[-1], row.status) for chart in picture.charts for row in chart.rows}
+
+    assert rows(only_read=True) == {} and rows()["B1"] == ("in attesa", "unread")
+    session.play([call("officina")])
+    assert rows(pending=call("ripara", bici="B1"))["catena"] == ("0 in stock", "pending")
+    session.play([call("ripara", bici="B1")])
+    assert rows(only_read=True) == rows() and rows()["B1"] == ("pronta", "changed")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ('bar(part["scorta"])', 'bar(part["stock"])', "KeyError: 'stock'"),
+        ("bar(1)", 'bar("1")', "a span's end must be a number"),
+        ("bar(1)", 'bar(float("nan"))', "a span's end must be a number"),
+        ("bar(1)", 'bar(1, "dark")', "a shade must be one of solid, light, closed"),
+        ('record=("bici", key)', "record=key", "a record must be (table, key)"),
+        ("    return [Chart", "    [Chart", "its result must be a list of Chart, not None"),
+        (
+            "    parts = [",
+            '    scene.state["bici"]["B1"]\n    parts = [',
+            "only the records and fields that they have read",
+        ),
+    ],
+)
+def test_a_faulty_picture_is_named_by_check_and_leaves_the_tables(file, banco, forget, old, new, said):
+    file.write_text(PICTURED.replace(old, new), "utf-8")
+    report = json.loads(banco("check F1 --world officina.py --json", code=1).stdout)
+    [problem] = [entry["problem"] for entry in report["problems"]]
+    assert said in problem and "officina.py:" in problem and "\n" not in problem
+    session = Session.start(scenario("F1"), Player("bot:test"))
+    session.play([call("officina")])
+    assert None in (picture_of(session.scenario, session.log.steps), picture_of(session.scenario, [], only_read=True))
