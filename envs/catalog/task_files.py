@@ -16,6 +16,7 @@ from banco.envs.contract.call import MAX_DEPTH, Call
 from banco.envs.contract.edition import edition_of
 from banco.envs.contract.errors import WorldError, nearest
 from banco.envs.contract.ko import Ko
+from banco.envs.contract.picture import Scene
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.state import Record, State
 from banco.envs.contract.tasks import Plan, Task
@@ -187,9 +188,10 @@ def _try_start(world: World, content: Content, start: State) -> None:
 
 def _uses(world: World, content: Content, start: State) -> Iterator[tuple[str, Callable[[State], object]]]:
     """Yields what can be tried with no player: the prompt, the picture, and the tools that need at most one key."""
-    for what, hook in (("the system prompt", world.system), ("the world's picture", world.grid)):
-        if callable(hook):
-            yield what, hook
+    if callable(world.system):
+        yield "the system prompt", world.system
+    if picture := world.picture:
+        yield "the world's picture", lambda state: picture(Scene(state, state, {}))
     given = [key for records in content.get("start", {}).values() for key in records]
     keys = list(dict.fromkeys([*given, *(key for table in start.values() for key in table)]))[:_TRIED_KEYS]
     for tool in world.tools:

@@ -39,7 +39,7 @@ class Mark:
     label: str = ""
     status: Status = "plain"
     record: Place | None = None
-    """The record that it stands for, such as a booking, as (table, key)."""
+    """The record that it stands for, such as a booking, as (table, key). Without one, it is drawn as a limit."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +50,7 @@ class Row:
     spans: Sequence[Span] = ()
     marks: Sequence[Mark] = ()
     notes: Sequence[str] = ()
+    """A note with a word of four or more capitals is drawn as a warning."""
     record: Place | None = None
     """The record that it stands for, as (table, key)."""
     status: Status = "plain"

@@ -6,13 +6,14 @@ its drawings of two states. Nothing here depends on a terminal or a page.
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import TypeVar
 
 from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.call import Call
-from banco.envs.contract.edition import gloss_of
+from banco.envs.contract.edition import Edition, gloss_of
 from banco.envs.contract.picture import Chart, Mark, Row, Scene, Span, Status, require_charts
+from banco.envs.contract.problem import Problem
 from banco.envs.contract.state import Place, State
 from banco.envs.contract.surprises import Surprise
 from banco.envs.contract.world import World
@@ -102,14 +103,24 @@ def make_picture(
     english: bool = False,
 ) -> Picture:
     """Returns the picture that `picture_of` describes, and raises whatever the world's function raises."""
-    world, problem, moment = scenario.world, scenario.problem, moment_after(scenario, steps)
-    edition = (gloss_of(world, scenario.lang) if english else None) or scenario.edition
+    problem, moment = scenario.problem, moment_after(scenario, steps)
+    edition = (gloss_of(scenario.world, scenario.lang) if english else None) or scenario.edition
+    if pending is None or only_read:
+        return _at_rest(problem, moment, edition, goal and not only_read, only_read)
+    return _as_it_is(problem.world, _scene(problem, moment, edition), moment, scenario.edition.to_world(pending), goal)
+
+
+@lru_cache(maxsize=256)
+def _at_rest(problem: Problem, moment: Moment, edition: Edition, goal: bool, only_read: bool) -> Picture:
+    """Returns a picture with no pending call. It is cached, since a screen asks again at every key press."""
+    world, scene = problem.world, _scene(problem, moment, edition)
+    return _as_known(world, scene, moment) if only_read else _as_it_is(world, scene, moment, None, goal)
+
+
+def _scene(problem: Problem, moment: Moment, edition: Edition) -> Scene:
     has_read = partial(_has_read, moment.known, moment.state)
     scene = Scene(moment.state, problem.start, problem.params, moment.calls, has_read, edition.value)
-    scene = replace(scene, task=problem.task.id, request=problem.prompt)
-    if only_read:
-        return _as_known(world, scene, moment)
-    return _as_it_is(world, scene, moment, pending and scenario.edition.to_world(pending), goal)
+    return replace(scene, task=problem.task.id, request=problem.prompt)
 
 
 def _draw(world: World, scene: Scene) -> Sequence[Chart]:
@@ -138,12 +149,17 @@ def _as_it_is(world: World, scene: Scene, moment: Moment, pending: Call | None, 
     if earlier:
         charts = _with_removed(charts, world, replace(scene, state=earlier), drawn.state, statuses)
     if scene.goal:
-        reached = {moment.problem.content(row) for table in drawn.state.values() for row in table.values()}
-        changes = differing(moment.problem.start, scene.goal)
-        missing = {(table, key) for table, key, _, row in changes if row and moment.problem.content(row) not in reached}
-        if missing:
-            charts = _overlaid(charts, _draw(world, replace(scene, state=scene.goal, of_goal=True)), missing, "goal")
+        charts = _with_goal(charts, moment.problem, replace(scene, state=scene.goal, of_goal=True), drawn.state)
     return Picture(charts, words=words)
+
+
+def _with_goal(charts: list[Chart], problem: Problem, goal: Scene, state: State) -> list[Chart]:
+    """Adds the records that the solution writes and that the state lacks, under any key."""
+    written = [(table, key, row) for table, key, _, row in differing(problem.start, goal.state) if row]
+    tables = {table for table, _, _ in written}
+    reached = {problem.content(row) for table in tables for row in state[table].values()}
+    missing = {(table, key) for table, key, row in written if problem.content(row) not in reached}
+    return _overlaid(charts, _draw(problem.world, goal), missing, "goal") if missing else charts
 
 
 def _as_known(world: World, scene: Scene, moment: Moment) -> Picture:
@@ -186,6 +202,10 @@ def _changes(states: tuple[State, State] | None) -> dict[Place, Status]:
 
 def _statuses(row: Row) -> set[Status]:
     return {row.status, *[span.status for span in row.spans], *[mark.status for mark in row.marks]}
+
+
+def _records(row: Row) -> set[Place | None]:
+    return {row.record, *[span.record for span in row.spans], *[mark.record for mark in row.marks]}
 
 
 def _with_statuses(charts: Sequence[Chart], status_of: Callable[[Place], Status]) -> list[Chart]:
@@ -236,7 +256,7 @@ def _overlaid(charts: list[Chart], others: Sequence[Chart], places: Collection[P
     """
     charts, titles = list(charts), [chart.title for chart in charts]
     for position, other in enumerate(others):
-        shown = [row for row in other.rows if any(part.record in places for part in (row, *row.spans, *row.marks))]
+        shown = [row for row in other.rows if not _records(row).isdisjoint(places)]
         if not shown:
             continue
         if other.title in titles:

@@ -40,7 +40,7 @@ def rows(picture):
 
 def test_a_pending_shipment_shows_which_order_it_crowds_out():
     shown = rows(make_picture(*played("M8", STOCK, call("cerca_ordini", cliente="Sport")), ship("ORD-105")))
-    assert [(label, row.spans[0].end, row.status) for label, row in shown.items()] == [
+    assert [(label, row.spans[-1].end, row.status) for label, row in shown.items()] == [
         ("in stock", 5, "plain"),
         ("ORD-105 Bar Sport", 3, "pending"),
         ("ORD-106 Hotel Miramare", 4, "unread"),
@@ -68,7 +68,7 @@ def test_a_call_that_would_be_refused_is_pending_until_it_is():
 def test_an_offer_s_bar_sets_apart_what_its_lot_forces():
     shown = rows(make_picture(*played("M2", reorder("CaffeItalia", 10))))
     assert [(span.end, span.shade) for span in shown["ImportSud"].spans] == [(40, "solid"), (500, "light")]
-    assert (shown["ImportSud"].status, shown["↳ reorder"].status) == ("unread", "changed")
+    assert (shown["ImportSud"].status, shown["↳ ordered"].status) == ("unread", "changed")
 
 
 @pytest.mark.parametrize("lang", ["it", "en"])

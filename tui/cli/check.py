@@ -10,8 +10,8 @@ from banco.envs.catalog.fairness import why_not
 from banco.envs.catalog.proving import objections
 from banco.envs.catalog.registry import Scenario, at_levels, select
 from banco.sessions.runs.task_check import task_problems
-from banco.sessions.views.picture_check import picture_problems
 from banco.sessions.views import wording
+from banco.sessions.views.picture_check import picture_problems
 from banco.sessions.views.safe_text import line
 from banco.tui.cli import options
 from banco.tui.cli.output import coloured, emit, say

@@ -9,6 +9,7 @@ from banco.envs.contract.state import Record
 from banco.envs.contract.templates import euro, spell
 from banco.envs.worlds.magazzino.picture_facts import Warehouse
 
+_DECIDED_BY_UNIT_PRICE = ("M3", "M4", "M7")
 _MOST_ORDERS_IN_FULL = 6
 """With more orders than this, each gets one row, rather than one for each of its lines."""
 
@@ -21,7 +22,8 @@ def picture(scene: Scene) -> list[Chart]:
     if "quanti" in scene.params or len(warehouse.orders) > _MOST_ORDERS_IN_FULL:
         charts = [_demand(warehouse), _orders(warehouse)]
     elif len(warehouse.ordered) > 1 and "secondo" not in scene.params:
-        charts = [_lines(warehouse, order) for order in warehouse.orders]
+        orders = warehouse.orders if scene.only_read else sorted(warehouse.orders, key=lambda order: order["data"])
+        charts = [_lines(warehouse, order) for order in orders]
     else:
         charts = [_article(warehouse, sku) for sku in warehouse.ordered]
     if not (scene.params or charts) or scene.task == "M3":
@@ -41,7 +43,11 @@ def _article(warehouse: Warehouse, sku: str) -> Chart:
         notes = [f"needs {units}", *_ranking(warehouse, order)]
         notes += [f"{units - warehouse.stock[sku]} short"] if sku in warehouse.short_of.get(key, ()) else []
         notes += [] if warehouse.scene.has_read("ordini", key, "righe") else ["not read"]
-        rows.append(replace(_order(warehouse, order, f"{key} {order['cliente']}", units, notes), importance=2))
+        row = replace(_order(warehouse, order, f"{key} {order['cliente']}", units, notes), importance=2)
+        if sku in warehouse.short_of.get(key, ()) and row.status == "plain":
+            stock = warehouse.stock[sku]
+            row = replace(row, spans=[*(bar(stock) if stock else ()), Span(stock, units, "missing", "closed")])
+        rows.append(row)
     if sku not in warehouse.stock:
         return Chart(warehouse.title(sku), rows)
     opening, left = warehouse.opening_stock[sku], warehouse.stock[sku]
@@ -60,7 +66,7 @@ def _article(warehouse: Warehouse, sku: str) -> Chart:
 
 def _stock(warehouse: Warehouse, label: str, sku: str, units: int) -> Row:
     marks, notes = _minimum(warehouse, sku, units)
-    return Row(label, bar(units), marks, [str(units), *notes], ("articoli", sku), importance=2)
+    return Row(label, bar(units), marks, [", ".join([str(units), *notes])], ("articoli", sku), importance=2)
 
 
 def _minimum(warehouse: Warehouse, sku: str, units: int) -> tuple[list[Mark], list[str]]:
@@ -68,7 +74,7 @@ def _minimum(warehouse: Warehouse, sku: str, units: int) -> tuple[list[Mark], li
     minimum = warehouse.articles[sku].get("scorta_minima")
     if minimum is None or not warehouse.minimums_matter:
         return [], []
-    return [Mark(minimum)], [f"{minimum - units} below min {minimum}" if units < minimum else f"min {minimum}"]
+    return [Mark(minimum)], [f"below min {minimum}" if units < minimum else f"min {minimum}"]
 
 
 def _ranking(warehouse: Warehouse, order: Record) -> Iterator[str]:
@@ -116,7 +122,7 @@ def _lines(warehouse: Warehouse, order: Record) -> Chart:
         if marks and warehouse.opening_stock[sku] < marks[0].at:
             notes = ["already below min"]
         if left < 0:
-            spans = [Span(0, stock, record=("articoli", sku)), Span(stock, units, shade="closed", record=place)]
+            spans = [Span(0, stock, record=("articoli", sku)), Span(stock, units, "missing", "closed", place)]
         else:
             taken = Span(left, stock, shade="solid" if is_shipped else "light", record=place, status=status)
             spans = [Span(0, left, status=read), taken]
@@ -203,18 +209,19 @@ def _offers(warehouse: Warehouse, sku: str) -> Chart:
     offers = {offer["fornitore"]: (key, offer) for key, offer in warehouse.offers if offer["sku"] == sku}
     placed = [row["fornitore"] for row in scene.state.rows("riordini", sku=sku)]
     prices = {supplier: offer.get("prezzo_unitario", 0) for supplier, (_, offer) in offers.items()}
-    # Picking out an offer is the player's own work.
-    cheapest = min(prices, key=prices.__getitem__) if len(prices) > 1 and not scene.only_read else None
+    # Picking out an offer is the player's own work, so only a watcher is shown which one that is.
+    points_out = scene.task in _DECIDED_BY_UNIT_PRICE and len(prices) > 1 and not scene.only_read
+    cheapest = min(prices, key=prices.__getitem__) if points_out else None
     for supplier in dict.fromkeys([*offers, *placed]):
         reorders = list(_reorders(scene, sku, supplier, named=supplier in offers))
         if supplier in offers:
             row = _offer(warehouse, *offers[supplier], need)
             notes = [*row.notes, "lowest unit price"] if supplier == cheapest else row.notes
-            rows.append(replace(row, notes=notes, importance=4 if reorders else 1))
+            rows.append(replace(row, notes=notes, importance=4 if reorders else 2 if supplier == cheapest else 1))
         rows += reorders
     if not rows and (sku in warehouse.listed or not scene.only_read):
         rows = [Row("no supplier", status="plain" if sku in warehouse.listed else "unread", importance=4)]
-    title = f"Reordering {need} {sku}" if need else f"Offers for {sku}"
+    title = f"Cost of {need} more {sku}" if need else f"Offers for {sku}"
     if budget is not None:
         rows = [replace(row, marks=[*row.marks, Mark(budget)]) for row in rows]
         title += f", budget {euro(budget)}"
@@ -225,16 +232,16 @@ def _offer(warehouse: Warehouse, key: str, offer: Record, need: int) -> Row:
     """Returns an offer's total as a bar. The light part is what its minimum lot forces beyond the need."""
     scene, lot, place = warehouse.scene, offer["lotto_minimo"], ("listini", key)
     if "prezzo_unitario" not in offer:
-        return Row(offer["fornitore"], (), warehouse.refusals(key, 0), [f"lot of {lot}"], place)
+        return Row(offer["fornitore"], (), warehouse.refusals(key, 0), [f"min. {lot}"], place)
     price, units = offer["prezzo_unitario"], max(need, lot)
     total = round(units * price, 2)
-    spans, notes = [Span(0, need * price)] if need else [], [euro(total), f"{units} × {price:.2f}"]
+    spans, notes = [Span(0, need * price)] if need else [], [euro(total), f"{units} × {euro(price)}"]
     if lot > need:
         spans.append(Span(need * price, total, "forced by the minimum lot", "light"))
-        notes[1] = f"lot of {notes[1]}"
-    if total > scene.params.get("budget", total):
+        notes[1] = f"min. {notes[1]}"
+    if not scene.only_read and total > scene.params.get("budget", total):
         notes.append("over budget")
-    if offer["giorni_consegna"] > scene.params.get("giorni", float("inf")):
+    if not scene.only_read and offer["giorni_consegna"] > scene.params.get("giorni", float("inf")):
         notes.append("late")
     if key not in scene.state["listini"]:
         spans, notes = bar(total, "closed"), [*notes, "withdrawn"]
@@ -247,7 +254,7 @@ def _reorders(scene: Scene, sku: str, supplier: str, named: bool) -> Iterator[Ro
     """Yields the reorders from one supplier, and then the goal's if it is not among them."""
     placed = scene.state.rows("riordini", sku=sku, fornitore=supplier)
     for n, row in enumerate(placed):
-        label = f" ↳ {'again' if n else 'reorder'}" if named else supplier
+        label = f" ↳ {'again' if n else 'ordered'}" if named else supplier
         notes = [euro(row["totale"]), f"{row['quantita']} units"]
         yield Row(label, bar(row["totale"]), (), notes, ("riordini", row["id"]), importance=3)
     for row in scene.goal.rows("riordini", sku=sku, fornitore=supplier) if scene.goal else ():
@@ -261,6 +268,7 @@ def _deliveries(warehouse: Warehouse, sku: str) -> Chart:
     for key, offer in warehouse.scene.state["listini"].items():
         if offer["sku"] == sku and (days := offer.get("giorni_consegna")) is not None:
             status = warehouse.unless_read("listini", key, "giorni_consegna")
-            notes = [f"{days} {'day' if days == 1 else 'days'}", f"{days - deadline} late" if days > deadline else ""]
+            notes = [f"{days} {'day' if days == 1 else 'days'}"]
+            notes += [f"{days - deadline} late"] if days > deadline and not warehouse.scene.only_read else []
             rows.append(Row(offer["fornitore"], [Span(0, days, status=status)], [Mark(deadline)], notes, status=status))
     return Chart(f"Delivery, within {deadline} days", rows)

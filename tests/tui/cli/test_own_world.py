@@ -266,7 +266,7 @@ def test_the_manual_s_picture_shows_a_player_what_they_read_and_did(file, banco,
 )
 def test_a_faulty_picture_is_named_by_check_and_leaves_the_tables(file, banco, forget, old, new, said):
     file.write_text(PICTURED.replace(old, new), "utf-8")
-    report = json.loads(banco("check F1 --world officina.py --json", code=1).stdout)
+    report = json.loads(banco("check F1 --world officina.py --json", status=1).stdout)
     [problem] = [entry["problem"] for entry in report["problems"]]
     assert said in problem and "officina.py:" in problem and "\n" not in problem
     session = Session.start(scenario("F1"), Player("bot:test"))
