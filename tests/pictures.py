@@ -22,7 +22,7 @@ SIZE = (120, 32)
 
 
 async def play():
-    """The README's animation: M8's trap, key by key, with the seconds that each frame stays."""
+    """The README's animation: M8's trap, key by key, as the world's picture fills in, with the seconds that each frame stays."""
     frames, seconds = [], []
 
     async def show(stays, *keys):
@@ -39,14 +39,18 @@ async def play():
             await show(0.1)
         seconds[-1] = 0.7
 
-    async with playing("M8", size=SIZE) as ui:
+    async with playing("M8", size=(120, 34)) as ui:
         await show(4, "g")
         await ui.press("g", "enter")
         await show(2.5, "enter")
-        for _ in range(3):
+        await show(0.3, "down")
+        await fill_in("MAC-06")
+        await show(3, "enter")
+        assert "in stock" in ui.text, ui.text
+        for _ in range(2):
             await show(0.2, "down")
         await fill_in("ORD-105")
-        await show(2, "enter")
+        await show(3, "enter")
         await fill_in("ORD-106")
         await show(3, "enter")
         assert "✗ ko" in ui.text
@@ -59,8 +63,9 @@ async def play():
 async def replay():
     with Store() as store:
         logs = [played_by("hasty", "M2", store, mute=mute) for mute in (False, True)]
-    async with running(lambda app: app.replay(*logs), SIZE) as ui:
+    async with running(lambda app: app.replay(*logs), (120, 36)) as ui:
         await ui.press("n")
+        assert "in stock" in ui.text, ui.text
         return picture([frame(ui.app)])
 
 
