@@ -121,7 +121,7 @@ async def test_rules_that_do_not_fit_beside_a_long_request_scroll_after_it():
         assert "riepilogo" in ui.text
 
 
-@pytest.mark.parametrize("size", [WIDE])
+@pytest.mark.parametrize("size", [WIDE, SMALL])
 async def test_pinned_flights_are_still_there_when_the_hotels_arrive(size):
     async with playing("X2", size=size) as ui:
         await send(ui, OUTBOUND)

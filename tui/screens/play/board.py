@@ -80,7 +80,7 @@ class Board(Page):
         self.tools = ToolPanel(self.scenario.edition.tools, mark_writes=not self.blind, gloss=self._gloss)
         self.transcript = Transcript("Start. v shows the system prompt, ? every key.", id="feedback")
         self.transcript.border_title = "Feedback"
-        self.pinned = Pinned(self.transcript, "Pinned · P unpins")
+        self.pinned = Pinned(self.transcript, "Pinned")
         self.live, self._request, self._rules = LiveReply(), Request(), Rules()
         self._state, self._diagnosis = StatePanel(), TextPanel(id="diagnosis")
         middle = Vertical(self.transcript, self.live, id="middle")

@@ -3,10 +3,13 @@
 from dataclasses import replace
 from functools import partial
 
+from textual.content import Content
 from textual.widget import Widget
 
+from banco.sessions.core.log import Step
 from banco.sessions.core.session import Session
 from banco.tui.output.styled import calls
+from banco.tui.output.styled.basics import dotted, fitted, lines
 from banco.tui.output.styled.calls import View
 from banco.tui.output.styled.entries import Entry
 from banco.tui.widgets.lists.transcript import Transcript
@@ -17,8 +20,7 @@ class Pinned(Transcript):
 
     def __init__(self, source: Transcript, title: str) -> None:
         super().__init__("", id="pinned")
-        self.border_title = title
-        self._source = source
+        self._source, self._title = source, title
         self.numbers: list[int] = []
         """The pinned calls, counted from 1."""
 
@@ -33,7 +35,16 @@ class Pinned(Transcript):
         self.display = bool(self.numbers)
 
     def show(self, session: Session, view: View) -> None:
-        if self.numbers:
-            steps = session.log.steps
-            entries = [Entry(n, 0, n, None, partial(calls.step, n, steps[n - 1])) for n in self.numbers]
-            self._sync(entries, replace(view, compact=True))
+        """Draws the pinned results. A single one is named on the border, which saves a row on a small screen."""
+        if not self.numbers:
+            return
+        steps, named = session.log.steps, len(self.numbers) > 1
+        self.border_title = self._title if named else dotted(self._title, calls.call(steps[self.numbers[0] - 1].call))
+        entries = [Entry((n, named), 0, n, None, partial(_result, n, steps[n - 1], named)) for n in self.numbers]
+        self._sync(entries, replace(view, compact=True))
+
+
+def _result(number: int, step: Step, named: bool, view: View) -> Content:
+    result = calls.feedback(step, view, number=number)
+    headline = fitted(calls.headline(number, step, judged=False), view.width) if named or not result else None
+    return lines(part for part in (headline, result) if part)
