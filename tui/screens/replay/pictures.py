@@ -13,12 +13,12 @@ from banco.tui.output.styled.picture import draw
 
 
 class PicturePair:
-    """The pictures of two sessions. Drawings are kept, since people step back and forth over the same rows."""
+    """The pictures of two sessions. Both are drawn together, and kept for the side that asks second."""
 
     def __init__(self, scenarios: Sequence[Scenario | None], logs: Sequence[Log]) -> None:
         self._sides = [(one, log) for one, log in zip(scenarios, logs, strict=True) if one and one.world.picture]
         self.exists = len(self._sides) == len(logs)
-        self._drawn = lru_cache(maxsize=128)(self._draw)
+        self._drawn = lru_cache(maxsize=2)(self._draw)
 
     def at(self, row: Row, width: int, height: int, english: bool) -> Sequence[Content]:
         """Returns the left and the right drawing at a row, or nothing if there is no picture to show."""

@@ -1,11 +1,12 @@
 """The replay screen: the aligned calls above, and each side's picture and feedback below."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import ClassVar, Literal
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
+from textual.cache import LRUCache
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import OptionList, Static
@@ -74,6 +75,7 @@ class ReplayScreen(Stepper, ReviewKeys):
         self.pair = SideBySide(left, right)
         self._scenarios = [scenario_if_current(log) if self.pair.problem else None for log in self.pair.logs]
         self._pictures = PicturePair(self._scenarios, self.pair.logs)
+        self._drawn: LRUCache[Hashable, Content] = LRUCache(256)
         self._raw = False
         self._wants_fields: bool | None = None
         self._side_height = _STACKED_HEIGHT
@@ -133,6 +135,7 @@ class ReplayScreen(Stepper, ReviewKeys):
     def show_marks(self) -> None:
         if self.pair.logs[0].id == self.pair.logs[1].id:
             self.pair.logs[1].marks = self.pair.logs[0].marks
+        self._drawn.clear()
         self.on_resize()
 
     def on_resize(self) -> None:
@@ -149,15 +152,21 @@ class ReplayScreen(Stepper, ReviewKeys):
     def go_to(self, step: int) -> None:
         with self._rows.prevent(OptionList.OptionHighlighted):
             self._rows.highlighted = step
-        row = self.pair.rows[step]
         for index, panel in enumerate(self._sides):
-            panel.show(partial(self._side, row, index))
+            panel.show(partial(self._side, step, index))
         status = self.query_one("#status", Static)
         status.update(styled(self.pace), layout=len(self.pace) != status.size.width)
         if self._pictures.exists:
             self.set_timer(_SECONDS_TO_PAINT, self._draw_ahead)
 
-    def _side(self, row: Row, index: int, width: int) -> Content:
+    def _side(self, step: int, index: int, width: int) -> Content:
+        """Returns a panel's text at a row. It is kept, since people step back and forth over the same rows."""
+        key = step, index, width, self._side_height, self._raw, self._glosses, self._shows_fields
+        if key not in self._drawn:
+            self._drawn[key] = self._draw_side(self.pair.rows[step], index, width)
+        return self._drawn[key]
+
+    def _draw_side(self, row: Row, index: int, width: int) -> Content:
         """Draws the left or the right panel at a row: with the picture if there is one, or else the changed fields."""
         log, side = self.pair.logs[index], row.sides[index]
         view = View(raw=self._raw, withheld=True, judged=True, gloss=self._glosses, scenario=self._scenarios[index])
@@ -171,9 +180,10 @@ class ReplayScreen(Stepper, ReviewKeys):
         return () if self._shows_fields else self._pictures.at(row, width, height, self._glosses)
 
     def _draw_ahead(self) -> None:
-        """Draws the next row's pictures while the user reads this one's, so that a step does not wait for them."""
-        for row in self.pair.rows[self.position()[0] + 1 :][:1]:
-            self._pictures_at(row)
+        """Draws the next row's panels while the user reads this one's, so that a step does not wait for pictures."""
+        here, steps = self.position()
+        for index, panel in enumerate(self._sides if here + 1 < steps else ()):
+            self._side(here + 1, index, max(panel.content_size.width - 1, 10))
 
     def _fit_sides(self) -> None:
         """Draws the sides again if their panels have another height. Stacked sides grow with their text instead."""
