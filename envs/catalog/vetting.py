@@ -112,6 +112,8 @@ def _check_glossary(world: World) -> None:
 def _check_task(problem: Problem) -> None:
     """Checks a task's prompts and plan, and runs the plan's calls on the starting state."""
     world, task = problem.world, problem.task
+    if not isinstance(task.title, str):
+        raise WorldError(f"The title of {task.id} must be text.")
     if not all(isinstance(text, str) for text in (problem.system, problem.system_gloss, task.prompt, task.gloss)):
         raise WorldError(f"The system prompt of {world.id}, the prompt of {task.id} and their glosses must be text.")
     rule = f"{defined_at(task.rule)}: the rule of {task.id}"

@@ -92,8 +92,6 @@ class Scene:
     """Whether the picture is for the player, who may see only what they have been told."""
     pending: bool = False
     """Whether the last of `calls` has not run yet. `state` is then the one that it would lead to."""
-    task: str = ""
-    """The task's id."""
     request: str = ""
     """The request, in the world's own words."""
     goal: State | None = None

@@ -41,14 +41,6 @@ class Outcome:
         return cls(state, ko_result(refusal.text), refusal.code, refusal)
 
 
-@dataclass(frozen=True, slots=True)
-class Grid:
-    """A table that a world draws to show a state. It is never shown in the blind view."""
-
-    columns: Sequence[str]
-    rows: Sequence[Sequence[str]]
-
-
 def describe_plainly(table: str, record: Record) -> str:
     return f"{table}: " + ", ".join(f"{k} {v if isinstance(v, str) else spelled(v)}" for k, v in record.items())
 
@@ -83,7 +75,6 @@ class World:
     """A record of the named table, in English words."""
     repair: Callable[[State, State], Sequence[Call] | None] | None = None
     """`repair(state, goal)`: the calls that lead from a wrong state to the goal, or None when none can."""
-    grid: Callable[[State], Grid] | None = None
     generate: Callable[[str, Dice], Variant] | None = None
     """`generate(task_id, dice)`: another state of the same shape, with the task's parameters for it."""
     glossary: Mapping[str, str] | Callable[[], Mapping[str, str]] = field(default_factory=dict)

@@ -26,7 +26,7 @@ LEGEND: Mapping[Status, str] = {
     "changed": "just changed",
     "removed": "removed",
     "pending": "pending call",
-    "refused": "refused",
+    "refused": "got a ko",
     "goal": "goal",
     "unread": "not read",
 }
@@ -120,7 +120,7 @@ def _at_rest(problem: Problem, moment: Moment, edition: Edition, goal: bool, onl
 def _scene(problem: Problem, moment: Moment, edition: Edition) -> Scene:
     has_read = partial(_has_read, moment.known, moment.state)
     scene = Scene(moment.state, problem.start, problem.params, moment.calls, has_read, edition.value)
-    return replace(scene, task=problem.task.id, request=problem.prompt)
+    return replace(scene, request=problem.prompt)
 
 
 def _draw(world: World, scene: Scene) -> Sequence[Chart]:

@@ -6,8 +6,10 @@ import pytest
 from banco.envs import Call, call, scenario
 from banco.envs.catalog.fairness import why_not
 from banco.envs.catalog.registry import worlds
+from banco.envs.contract.picture import Scene
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.world import World
+from banco.envs.worlds.magazzino.picture_facts import Warehouse
 from banco.sessions.core.log import Player
 from banco.sessions.core.session import Session
 from banco.sessions.views.picture import make_picture
@@ -193,3 +195,13 @@ def test_what_the_player_was_not_told_cannot_change_their_picture(task):
                 assert make_picture(twin, twin_steps[:count], only_read=True) == own[count]
                 compared += 1
     assert compared > ROUNDS * 5
+
+
+@pytest.mark.parametrize("level", [0, 1])
+@pytest.mark.parametrize("task", [f"M{number}" for number in range(1, 9)])
+def test_the_warehouse_shows_offers_and_minimums_only_where_the_request_turns_on_them(task, level):
+    problem = scenario(task).at_level(level).problem
+    warehouse = Warehouse(Scene(problem.start, problem.start, problem.params, request=problem.prompt))
+    assert warehouse.asks_to_reorder == (task not in ("M1", "M8"))
+    assert warehouse.minimums_matter == (task in ("M3", "M4") or (task, level) == ("M8", 1))
+    assert warehouse.unit_price_decides == (task in ("M3", "M4") or (task, level) == ("M7", 1))

@@ -9,7 +9,6 @@ from banco.envs.contract.state import Record
 from banco.envs.contract.templates import euro, spell
 from banco.envs.worlds.magazzino.picture_facts import Warehouse
 
-_DECIDED_BY_UNIT_PRICE = ("M3", "M4", "M7")
 _MOST_ORDERS_IN_FULL = 6
 """With more orders than this, each gets one row, rather than one for each of its lines."""
 
@@ -26,8 +25,9 @@ def picture(scene: Scene) -> list[Chart]:
         charts = [_lines(warehouse, order) for order in orders]
     else:
         charts = [_article(warehouse, sku) for sku in warehouse.ordered]
-    if not (scene.params or charts) or scene.task == "M3":
+    if not (scene.params or any(map(warehouse.is_named, warehouse.orders))):
         charts.insert(0, _minimums(warehouse))
+    charts.append(_shipped_unseen(warehouse))
     for sku in warehouse.to_buy():
         charts.append(_offers(warehouse, sku))
         if "giorni" in scene.params:
@@ -41,7 +41,8 @@ def _article(warehouse: Warehouse, sku: str) -> Chart:
     for order, units in warehouse.lines[sku]:
         key = order["id"]
         notes = [f"needs {units}", *_ranking(warehouse, order)]
-        notes += [f"{units - warehouse.stock[sku]} short"] if sku in warehouse.short_of.get(key, ()) else []
+        if sku in warehouse.short_of.get(key, ()) and not warehouse.scene.only_read:
+            notes.append(f"{units - warehouse.stock[sku]} short")
         notes += [] if warehouse.scene.has_read("ordini", key, "righe") else ["not read"]
         row = replace(_order(warehouse, order, f"{key} {order['cliente']}", units, notes), importance=2)
         if sku in warehouse.short_of.get(key, ()) and row.status == "plain":
@@ -59,9 +60,18 @@ def _article(warehouse: Warehouse, sku: str) -> Chart:
         return Chart(warehouse.title(sku), [first, *rows])
     is_pending = any(warehouse.is_pending(order["id"]) for order, _ in warehouse.lines[sku])
     last = _stock(warehouse, "left after it" if is_pending else "left", sku, left)
-    notes = [*last.notes, *(f"{key} can no longer be shipped" for key in warehouse.crowded_out(sku))]
+    notes = [*last.notes, *_crowded_out(warehouse, sku)]
     first = replace(first, record=None, status=warehouse.unless_read("articoli", sku))
     return Chart(warehouse.title(sku), [first, *rows, replace(last, notes=notes)])
+
+
+def _crowded_out(warehouse: Warehouse, sku: str) -> Iterator[str]:
+    """Tells a watcher of each order that the shipments have left no room for. One of lower priority merely waits."""
+    orders = warehouse.scene.state["ordini"]
+    for key in () if warehouse.scene.only_read else warehouse.crowded_out(sku):
+        shipped = {order["priorita"] for order, _ in warehouse.lines[sku] if order["id"] in warehouse.shipped}
+        waits = shipped == {"alta"} and orders[key]["priorita"] != "alta"
+        yield f"{key} stays open" if waits else f"{key} can no longer be shipped"
 
 
 def _stock(warehouse: Warehouse, label: str, sku: str, units: int) -> Row:
@@ -118,7 +128,11 @@ def _lines(warehouse: Warehouse, order: Record) -> Chart:
             continue
         left = warehouse.stock[sku] - (0 if is_shipped else units)
         stock, read = left + units, warehouse.unless_read("articoli", sku)
-        marks, notes = _minimum(warehouse, sku, left) if left >= 0 else ([], [f"{-left} short"])
+        marks, notes = (
+            _minimum(warehouse, sku, left)
+            if left >= 0
+            else ([], [] if warehouse.scene.only_read else [f"{-left} short"])
+        )
         if marks and warehouse.opening_stock[sku] < marks[0].at:
             notes = ["already below min"]
         if left < 0:
@@ -141,7 +155,18 @@ def _lines(warehouse: Warehouse, order: Record) -> Chart:
 def _minimums(warehouse: Warehouse) -> Chart:
     rows = [_stock(warehouse, sku, sku, units) for sku, units in warehouse.stock.items()]
     low = {sku for sku, article in warehouse.articles.items() if article["giacenza"] < article.get("scorta_minima", 0)}
-    return Chart("Stock against its minimum", [replace(row, importance=3 * (row.label in low)) for row in rows])
+    title = "Stock against its minimum" if warehouse.minimums_matter else "Stock"
+    return Chart(title, [replace(row, importance=3 * (row.label in low)) for row in rows])
+
+
+def _shipped_unseen(warehouse: Warehouse) -> Chart:
+    """Returns the orders that a player has shipped without reading their lines, which only their own picture lacks."""
+    orders = (order for order in warehouse.scene.state.rows("ordini") if "righe" not in order)
+    rows = [
+        Row(f"{order['id']} {order.get('cliente', '')}", notes=["shipped"], record=("ordini", order["id"]))
+        for order in orders
+    ]
+    return Chart("Orders whose lines were not read", rows)
 
 
 def _demand(warehouse: Warehouse) -> Chart:
@@ -210,7 +235,7 @@ def _offers(warehouse: Warehouse, sku: str) -> Chart:
     placed = [row["fornitore"] for row in scene.state.rows("riordini", sku=sku)]
     prices = {supplier: offer.get("prezzo_unitario", 0) for supplier, (_, offer) in offers.items()}
     # Picking out an offer is the player's own work, so only a watcher is shown which one that is.
-    points_out = scene.task in _DECIDED_BY_UNIT_PRICE and len(prices) > 1 and not scene.only_read
+    points_out = warehouse.unit_price_decides and len(prices) > 1 and not scene.only_read
     cheapest = min(prices, key=prices.__getitem__) if points_out else None
     for supplier in dict.fromkeys([*offers, *placed]):
         reorders = list(_reorders(scene, sku, supplier, named=supplier in offers))

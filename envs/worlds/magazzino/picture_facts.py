@@ -1,5 +1,6 @@
 """Works out the facts that the warehouse's charts show: which orders matter, what is short and what to reorder."""
 
+import re
 from functools import cached_property
 
 from banco.envs.contract.names import match
@@ -8,8 +9,7 @@ from banco.envs.contract.state import Record
 from banco.envs.worlds.magazzino.tools import evadi_ordine, listino_fornitori, ordina_da_fornitore
 from banco.envs.worlds.pictures import calls_to
 
-_REORDERS_FOR_AN_ORDER = ("M2", "M7")
-_REORDERS_TO_THE_MINIMUM = ("M3", "M4")
+_ASKS_TO_REORDER = re.compile(r"(?<!non )\briordin[ao]\b")
 
 
 class Warehouse:
@@ -32,7 +32,11 @@ class Warehouse:
         goal_orders = scene.goal.rows("ordini", stato="evaso") if scene.goal else ()
         self.to_ship = {order["id"] for order in goal_orders if self._was_open(order["id"])}
         self.orders = [order for order in every_order.values() if "righe" in order and self._matters(order)]
-        self.minimums_matter = not scene.params or scene.task in _REORDERS_TO_THE_MINIMUM or "terzo" in scene.params
+        # The request's own words say what matters, so that the task of a task file is drawn like a built-in one.
+        request = scene.request.lower()
+        self.asks_to_reorder = bool(_ASKS_TO_REORDER.search(request))
+        self.minimums_matter = "scorta minima" in request
+        self.unit_price_decides = "prezzo unitario" in request
         self.ordered = list(dict.fromkeys(line["sku"] for order in self.orders for line in order["righe"]))
 
     def _was_open(self, key: str) -> bool:
@@ -116,7 +120,7 @@ class Warehouse:
             return 0
         wanted = sum(units for order, units in self.lines.get(sku, ()) if order["stato"] == "aperto")
         left = self.stock[sku] - wanted
-        if self.scene.task in _REORDERS_FOR_AN_ORDER or (left < 0 and self.scene.task not in _REORDERS_TO_THE_MINIMUM):
+        if not self.minimums_matter:
             return max(0, -left)
         return max(0, int(self.articles[sku].get("scorta_minima", left)) - left)
 
@@ -125,8 +129,8 @@ class Warehouse:
         scene, skus = self.scene, []
         if "sku" in scene.params:
             skus = [scene.params["sku"]]
-        elif scene.task in (*_REORDERS_FOR_AN_ORDER, *_REORDERS_TO_THE_MINIMUM):
-            skus = [sku for sku in (self.stock if scene.task == "M3" else self.ordered) if self.need(sku)]
+        elif self.asks_to_reorder:
+            skus = [sku for sku in (self.ordered if scene.params else self.ordered or self.stock) if self.need(sku)]
         skus += [offer["sku"] for key, offer in self.offers if key in self.refused]
         skus += [row["sku"] for state in (scene.state, scene.goal) if state for row in state.rows("riordini")]
         return list(dict.fromkeys([*skus, *self.listed]))

@@ -1,6 +1,7 @@
 """Task files through the real commands: loading, mistakes, export, and life after the file has gone."""
 
 import json
+import re
 import tomllib
 from pathlib import Path
 
@@ -234,7 +235,7 @@ async def test_it_gets_forms_and_a_demo_and_one_key_saves_it():
     load("mio.toml")
     async with playing("M10") as ui:
         await ui.call("evadi_ordine", "ORD-106")
-        assert "aperto → evaso" in ui.text
+        assert re.search("ORD-106 Hotel.* shipped", ui.text)
         await ui.press("E")
     (saved,) = load(*Path().glob("M10-*.toml"))
     assert scenario(saved).problem.plan.solution == [call("evadi_ordine", ordine_id="ORD-106")]
