@@ -1,12 +1,28 @@
 """Trims a picture to the rows that a slide is about."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from banco.envs.contract.picture import Chart, Row, Status
+from banco.envs.contract.state import Place
 from banco.sessions.views.picture import Picture
 
 _EVENTS: set[Status] = {"changed", "removed", "refused"}
+_CROWDED = 8  # rows
+
+
+def uncrowded(picture: Picture, evidence: Collection[Place]) -> Picture:
+    """Returns a crowded picture with only the charts that hold a trap's evidence, an event, or a single summary row."""
+    keys = {key for _, key in evidence}
+
+    def matters(row: Row) -> bool:
+        records = {row.record, *(span.record for span in row.spans)}
+        return bool(_statuses(row) & _EVENTS or records.intersection(evidence) or keys.intersection(row.label.split()))
+
+    needed = [chart for chart in picture.charts if any(map(matters, chart.rows))]
+    if not needed or sum(len(chart.rows) for chart in picture.charts) <= _CROWDED:
+        return picture
+    return replace(picture, charts=[chart for chart in picture.charts if chart in needed or len(chart.rows) == 1])
 
 
 def focused(picture: Picture, earlier: Iterable[Picture], closely: bool) -> Picture:

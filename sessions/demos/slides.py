@@ -11,9 +11,10 @@ from typing import Literal
 
 from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.results import explanation_of
+from banco.envs.contract.tasks import Evidence
 from banco.graders.states.diff import Change
 from banco.sessions.core.log import Log, Step
-from banco.sessions.demos.focus import focused
+from banco.sessions.demos.focus import focused, uncrowded
 from banco.sessions.views.english import English
 from banco.sessions.views.picture import Picture, picture_of
 from banco.sessions.views.session import diagnosis
@@ -52,6 +53,8 @@ class Route:
     """For a look-up that is repeated, how its result differs from the first time, in the player's language."""
     paired: bool = False
     """Whether it shares its slide with another route, so that its picture keeps fewer rows."""
+    evidence: Sequence[Evidence] = ()
+    """The records that the demo is about, which a crowded picture keeps."""
 
     @cached_property
     def picture(self) -> Picture | None:
@@ -62,7 +65,7 @@ class Route:
             return None
         writes = [number for number, step in enumerate(steps, 1) if step.changes]
         earlier = (picture_of(self.scenario, steps[:number], goal=True, english=True) for number in [0, *writes])
-        return focused(picture, filter(None, earlier), self.paired)
+        return uncrowded(focused(picture, filter(None, earlier), self.paired), self.evidence)
 
     @property
     def calls(self) -> list[CallLine]:
