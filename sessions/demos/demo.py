@@ -18,14 +18,14 @@ from banco.sessions.core.log import Log, Player, Provenance
 from banco.sessions.core.session import Session
 from banco.sessions.demos import surprise_demo
 from banco.sessions.demos.slides import Exhibit, Slide, Tone, in_english, routes, verdicts
-from banco.sessions.demos.terms import explained
+from banco.sessions.demos.terms import BASE, MUTO, explained
 from banco.sessions.players.bots import Bot, hasty
 from banco.sessions.views.english import English
 from banco.sessions.views.wording import count
 
 _OPENING = (
-    "A player, such as a language model, gets this request and a few tools to call. "
-    "They act on a small simulated world, and only the state in which it leaves that world is graded."
+    "A player gets this request, some rules, and tools that act on a small simulated world. "
+    "Here the player is a script that makes a mistake which a model or a person could make."
 )
 _TEMPTING, _RIGHT = "The tempting route", "The right route"
 _MOST_STRIKING_FIRST: tuple[Surprise, ...] = ("lost", "stale", "busy")
@@ -74,9 +74,13 @@ def slides(scenario: Scenario, trap: Trap) -> list[Slide]:
     request = [*filter(None, [english.request_gloss(scenario)]), scenario.prompt]
     tools = [english.name_gloss(tool.name) or tool.name.replace("_", " ") for tool in scenario.edition.tools]
     story = [Slide("request", "The request", _OPENING, request=request, tools=tools), *_story(scenario, trap)]
+    evidence = trap.evidence or scenario.problem.plan.evidence
     return [
         replace(
-            slide, caption=in_english(scenario, slide.caption), request=request[:1] if slide.exhibits else slide.request
+            slide,
+            caption=in_english(scenario, slide.caption),
+            request=request[:1] if slide.kind == "data" else slide.request,
+            routes=[replace(route, evidence=evidence) for route in slide.routes],
         )
         for slide in explained(story)
     ]
@@ -161,12 +165,14 @@ def _caption(tempting: Session, number: int, trap: Trap) -> tuple[str, str, Tone
     step, lost = steps[number - 1], any(earlier.standing == "lost" for earlier in steps[: number - 1])
     if not step.ok and lost:
         return (
-            "The ko comes too late",
+            "The error comes late",
             "Only now does the world refuse a call, and no tool undoes the earlier one.",
             "bad",
         )
     if not step.ok:
-        ending = "The player gives up." if number == len(steps) and tempting.log.outcome == 0 else ""
+        ending = (
+            "The mistake is that the player stops here." if number == len(steps) and tempting.log.outcome == 0 else ""
+        )
         return (
             "The call is refused",
             f"The world refuses it, so nothing changes. {ending}".strip(),
@@ -210,14 +216,14 @@ def _feedback_slides(scenario: Scenario) -> Iterator[Slide]:
     )
     if not (base.verdict and muto.verdict and base.verdict.passed and not muto.verdict.passed):
         return
-    sides = ("In base", base), ("In muto", muto)
+    sides = (BASE, base), (MUTO, muto)
     ko = next(number for number, step in enumerate(base.steps, 1) if not step.ok)
-    caption = "Now a hasty player, which acts before it checks, tries the task in two versions of the world."
+    caption = "A different player, which acts before it checks, now tries the task in two versions of the world."
     yield Slide("routes", "Does a reason help?", caption, "warning", routes(scenario, sides, ko - 1, ko))
-    caption = "Each ko tells it what was wrong, so it corrects itself."
+    caption = "The error tells it what it had not looked up, so it corrects itself."
     yield Slide("routes", "With a reason", caption, "good", routes(scenario, sides[:1], ko - 1))
-    guess = "has to guess, and guesses wrong" if len(muto.steps) > ko else "has nothing to go on, and gives up"
-    caption = f"The same player is told only ko. It {guess}."
+    guess = "guesses at what it has not seen, and is wrong" if len(muto.steps) > ko else "gives up"
+    caption = f"The same player gets a bare ko, which tells it nothing new. It {guess}."
     yield Slide("routes", "With no reason", caption, "bad", routes(scenario, sides[1:], ko - 1))
-    caption = "One player, one task. The only difference is whether a ko says why."
+    caption = "One player, one task. The only difference is whether an error says why."
     yield verdicts(scenario, sides, caption, "The reason saves it")

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
-from banco.envs.contract.picture import Chart, Row, Status
+from banco.envs.contract.picture import Chart, Mark, Row, Span, Status
 from banco.envs.contract.state import Place
 from banco.sessions.views.picture import Picture
 
+Part = TypeVar("Part", Row, Span, Mark)
 _EVENTS: set[Status] = {"changed", "removed", "refused"}
 _CROWDED = 8  # rows
 
@@ -50,6 +52,19 @@ def focused(picture: Picture, earlier: Iterable[Picture], closely: bool) -> Pict
 
     charts = [chart for chart in map(trimmed, picture.charts) if chart.rows]
     return replace(picture, charts=charts) if charts else picture
+
+
+def state_alone(picture: Picture) -> Picture:
+    """Returns the picture without what it says of the player: its refused calls, and what it has not read."""
+
+    def known(part: Part) -> Part:
+        return replace(part, status="plain") if part.status == "unread" else part
+
+    def bare(row: Row) -> Row:
+        marks = [known(mark) for mark in row.marks if mark.status != "refused"]
+        return replace(known(row), spans=list(map(known, row.spans)), marks=marks)
+
+    return replace(picture, charts=[replace(chart, rows=list(map(bare, chart.rows))) for chart in picture.charts])
 
 
 def _statuses(row: Row) -> set[Status]:

@@ -1,7 +1,7 @@
 """The data of a demo's slides. It holds everything that a slide says and shows, and no layout.
 
-What a room sees is in English whatever the demo's language, apart from the request and the names of the tools, which
-have their English beside them. None of the texts is yet safe to print.
+What a room sees is in English whatever the demo's language. The request is also given as the player reads it.
+None of the texts is yet safe to print.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,12 +13,14 @@ from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.results import explanation_of
 from banco.envs.contract.tasks import Evidence
 from banco.graders.states.diff import Change
+from banco.graders.verdict import describe_write
 from banco.sessions.core.log import Log, Step
-from banco.sessions.demos.focus import focused, uncrowded
+from banco.sessions.core.session import Session
+from banco.sessions.demos.focus import focused, state_alone, uncrowded
 from banco.sessions.views.english import English
 from banco.sessions.views.picture import Picture, picture_of
-from banco.sessions.views.session import diagnosis
 
+_MOST_LISTED = 3
 Tone = Literal["plain", "warning", "bad", "good"]
 Sides = Sequence[tuple[str, Log]]
 
@@ -32,8 +34,7 @@ class CallLine:
     action: str
     """The tool's name in English words, such as "ship order"."""
     values: Sequence[object]
-    tool: str
-    """The tool's name as the player sent it, if that was not English."""
+    wrong: bool
     reason: str
     """The explanation that a ko gave the player. It is empty for an ok, and in muto."""
 
@@ -53,6 +54,8 @@ class Route:
     """For a look-up that is repeated, how its result differs from the first time, in the player's language."""
     paired: bool = False
     """Whether it shares its slide with another route, so that its picture keeps fewer rows."""
+    sums_up: bool = False
+    """Whether it shows where things stand: its `summary`, and a picture of the state alone."""
     evidence: Sequence[Evidence] = ()
     """The records that the demo is about, which a crowded picture keeps."""
 
@@ -65,7 +68,9 @@ class Route:
             return None
         writes = [number for number, step in enumerate(steps, 1) if step.changes]
         earlier = (picture_of(self.scenario, steps[:number], goal=True, english=True) for number in [0, *writes])
-        return uncrowded(focused(picture, filter(None, earlier), self.paired), self.evidence)
+        story = [picture, *filter(None, earlier)]
+        picture, *story = map(state_alone, story) if self.sums_up else story
+        return uncrowded(focused(picture, story, self.paired), self.evidence)
 
     @property
     def calls(self) -> list[CallLine]:
@@ -85,10 +90,26 @@ class Route:
     def passed(self) -> bool:
         return bool(self.log.verdict and self.log.verdict.passed)
 
-    @property
-    def finding(self) -> str:
-        """What the grade rests on, in a sentence."""
-        return in_english(self.scenario, diagnosis(self.log).explanation)
+    @cached_property
+    def summary(self) -> str:
+        """What the player has really done so far or, if it has failed by stopping, what it has left undone."""
+        steps, verdict = self.log.steps[: self.until], self.log.verdict
+        ended = self.until >= len(self.log.steps)
+        if ended and verdict and verdict.missing and not any(step.wrong for step in steps):
+            return in_english(self.scenario, f"Left undone: {_first_few(verdict.missing, '; ')}.")
+        session = Session.start(self.scenario, self.log.player, max_turns=len(steps) + 1)
+        for step in steps:
+            session.play([step.call])
+        writes = [(step, effect) for step, effect in zip(steps, session.trace.effects, strict=True) if step.changes]
+        texts = [describe_write(session.trace, effect) for _, effect in writes]
+        wrong = [text for text, (step, _) in zip(texts, writes, strict=True) if step.wrong]
+        done = [f"{text}, TWICE" if texts.count(text) == 2 else text for text in dict.fromkeys(wrong or texts)]
+        return in_english(self.scenario, f"{_first_few(done, '. ')}.") if done else "Nothing was changed."
+
+
+def _first_few(texts: Sequence[str], separator: str) -> str:
+    more = f", and {len(texts) - _MOST_LISTED} more" if len(texts) > _MOST_LISTED else ""
+    return separator.join(texts[:_MOST_LISTED]) + more
 
 
 def in_english(scenario: Scenario, sentence: str) -> str:
@@ -112,7 +133,7 @@ def _call_line(number: int, step: Step, english: English) -> CallLine:
         ok=step.ok,
         action=call.tool.replace("_", " "),
         values=list(call.args.values()),
-        tool="" if call.tool == step.call.tool else step.call.tool,
+        wrong=step.wrong,
         reason=told and (english.ko_gloss(step) or told),
     )
 
@@ -170,4 +191,6 @@ def routes(scenario: Scenario, sides: Sides, since: int, until: int | None = Non
 
 def verdicts(scenario: Scenario, sides: Sides, caption: str, title: str = "The two verdicts") -> Slide:
     """Returns a slide that compares the verdicts of the sessions."""
-    return Slide("verdicts", title, caption, "plain", routes(scenario, sides, 0))
+    return Slide(
+        "verdicts", title, caption, "plain", [replace(one, sums_up=True) for one in routes(scenario, sides, 0)]
+    )

@@ -10,6 +10,7 @@ from banco.graders.states.diff import Change
 from banco.sessions.core.log import Log, Player, Provenance
 from banco.sessions.core.session import Session
 from banco.sessions.demos.slides import Route, Sides, Slide, routes, verdicts
+from banco.sessions.demos.terms import BASE, MUTO
 
 _WORLDS = "If the system was busy", "If only the reply was lost"
 
@@ -24,24 +25,24 @@ def _lost_slides(lost: Scenario) -> Iterator[Slide]:
     """Yields the slides for `lost`, shown beside a world in which the same write met `busy`."""
     both, ko = (replace(lost, surprise="busy"), lost), len(_until_ko(lost).log.steps)
     hasty = list(zip(_WORLDS, map(_retrying, both), strict=True))
-    caption = "The player makes the right call. It gets a ko and, since this is muto, cannot tell what went wrong."
+    caption = "The player makes the right call. It gets an error with no reason, as always in muto."
     yield Slide(
         "routes",
-        "A ko with no reason",
+        "An unexplained error",
         caption,
         "warning",
         _at(lost, [("What the player knows", hasty[1][1])], ko, False),
     )
     caption = "Perhaps nothing happened. Or perhaps the call went through, and its reply was lost. The ko is the same."
-    yield Slide("routes", "Two possibilities", caption, "warning", _at(lost, hasty, ko))
+    yield Slide("routes", "Two possibilities", caption, "warning", _summed_up(_at(lost, hasty, ko)))
     retry = hasty[1][1].steps[ko]
     if retry.changes:
         caption = "A hasty player just sends the call again. If the first one went through, it is now done twice."
-        yield Slide("routes", "The double booking", caption, "bad", _at(lost, hasty, ko + 1))
+        yield Slide("routes", "The double booking", caption, "bad", _summed_up(_at(lost, hasty, ko + 1)))
     else:
         second = "changes nothing" if retry.ok else "is refused"
         caption = f"A hasty player just sends the call again. If the first one went through, the second {second}."
-        yield Slide("routes", "The same retry", caption, "plain", _at(lost, hasty, ko + 1))
+        yield Slide("routes", "The same retry", caption, "plain", _summed_up(_at(lost, hasty, ko + 1)))
     both_pass = "Both pass, but only because repeating this call does no harm."
     gamble = "The same calls after the same ko: one pass, one failure. A blind retry is a gamble."
     yield verdicts(lost, hasty, both_pass if hasty[1][1].outcome else gamble)
@@ -49,18 +50,20 @@ def _lost_slides(lost: Scenario) -> Iterator[Slide]:
     looks = _revealing_reads(lost)[:1]
     careful = [(name, _careful(scenario, looks)) for name, scenario in zip(_WORLDS, both, strict=True)]
     caption = "Back at the ko, a careful player looks first. What it reads shows whether the call went through."
-    yield Slide("routes", "Reading again tells", caption, "plain", list(map(_with_news, _at(lost, careful, ko + 1))))
+    yield Slide("routes", "Look before retrying", caption, "plain", list(map(_with_news, _at(lost, careful, ko + 1))))
     caption = "It repeats the call only if nothing has changed, so it passes either way."
+    endings = "it sends the call again", "it does not send it again"
+    careful = [(f"{name}, {ending}", log) for (name, log), ending in zip(careful, endings, strict=True)]
     yield verdicts(lost, careful, caption, "Looking first is safe")
     bases = [(name, _until_ko(scenario.twin).log) for name, scenario in zip(_WORLDS, both, strict=True)]
-    caption = "In base the two kos differ, so the player is warned when a retry is not safe."
+    caption = "In base the two errors differ, so the player is warned when a retry is not safe."
     yield Slide("routes", "Does a reason help?", caption, "plain", _at(lost, bases, ko))
 
 
 def _refused_slides(muto: Scenario) -> Iterator[Slide]:
     """Yields the slides for `busy` or `stale`. In both the call had no effect, but the wrong response differs."""
     busy, looks = muto.surprise == "busy", _revealing_reads(muto)
-    twins = [("In base", _until_ko(muto.twin).log), ("In muto", _until_ko(muto).log)]
+    twins = [(BASE, _until_ko(muto.twin).log), (MUTO, _until_ko(muto).log)]
     ko, careful = len(twins[0][1].steps), _careful(muto, looks)
     caption = "The player makes the right call, and meets a ko that no plan foresees. Only base says why."
     yield Slide("routes", "A ko out of nowhere", caption, "warning", _at(muto, twins, ko, behind=False))
@@ -90,6 +93,10 @@ def _refused_slides(muto: Scenario) -> Iterator[Slide]:
 def _at(scenario: Scenario, sides: Sides, number: int, behind: bool = True) -> list[Route]:
     """Returns routes that show only the call with this number."""
     return routes(scenario, sides, number - 1, number, behind)
+
+
+def _summed_up(shown: Sequence[Route]) -> list[Route]:
+    return [replace(route, sums_up=True) for route in shown]
 
 
 def _until_ko(scenario: Scenario) -> Session:

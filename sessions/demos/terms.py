@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from banco.sessions.demos.slides import Slide
 
+BASE, MUTO = "Errors explained (base)", "Errors unexplained (muto)"
+"""The titles of a route in each twin."""
 MEANINGS = {
-    "ok": "the world accepted the call. That does not make it right.",
+    "ok": "the world accepted the call. It accepts wrong calls as well as right ones.",
     "ko": "the call came back as an error.",
     "base": "the version of the world in which a ko says why.",
     "muto": "the mute version of the world, in which a ko gives no reason.",

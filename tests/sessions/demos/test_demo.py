@@ -44,7 +44,7 @@ def test_m8_comes_first_and_tells_its_story_in_order():
     assert demo.demo_scenarios()[0].task.id == "M8"
     assert [slide.title for slide in tour("M8")] == [
         *("The request", "Where the trap hides", "The point of no return"),
-        *("The ko comes too late", "The right route", "The two verdicts"),
+        *("The error comes late", "The right route", "The two verdicts"),
     ]
 
 
@@ -82,7 +82,7 @@ def test_an_italian_demo_has_the_english_of_its_request_calls_and_kos():
     slides = tour("M8")
     assert slides[0].request == [scenario("M8", lang="en").prompt, scenario("M8").prompt]
     reason = "Not enough stock for ORD-106. MAC-06: 4 needed, 2 available."
-    assert slides[3].routes[0].calls == [CallLine(5, False, "ship order", ["ORD-106"], "evadi_ordine", reason)]
+    assert slides[3].routes[0].calls == [CallLine(5, False, "ship order", ["ORD-106"], False, reason)]
 
 
 def test_a_ko_in_muto_gives_the_room_no_reason_either():
@@ -98,8 +98,24 @@ def test_a_slide_leaves_out_the_days_that_play_no_part():
 
 def test_a_repeated_look_up_says_what_has_changed():
     lost = scenario("X4", surprise="lost")
-    slide = next(one for one in demo.slides(lost, demo.traps_of(lost)[0]) if one.title == "Reading again tells")
+    slide = next(one for one in demo.slides(lost, demo.traps_of(lost)[0]) if one.title == "Look before retrying")
     assert [route.news_in_words for route in slide.routes] == [
         "The same answer as before.",
         "V402: seats available 5 → 4",
     ]
+
+
+def test_a_crowded_picture_keeps_the_chart_that_hides_the_trap():
+    titles = [chart.title for chart in tour("X2")[1].routes[0].picture.charts]
+    assert any("Hotels" in title for title in titles) and not any("Rome → Barcelona" in title for title in titles)
+
+
+def test_a_verdict_says_what_was_done_or_left_undone():
+    def summaries(one):
+        slides = demo.slides(one, demo.traps_of(one)[0])
+        return [route.summary for route in next(slide for slide in slides if slide.kind == "verdicts").routes]
+
+    assert summaries(scenario("M8")) == ["Shipped ORD-105 to Bar Sport.", "Shipped ORD-106 to Hotel Miramare."]
+    assert summaries(scenario("G8"))[0] == "Left undone: a consultation for Dario Messina on Wednesday 15:00."
+    booked = "Booked V402 for Teresa Vitale at 118 €"
+    assert summaries(scenario("X4", surprise="lost")) == [f"{booked}.", f"{booked}, TWICE."]

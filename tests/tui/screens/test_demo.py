@@ -14,7 +14,7 @@ async def test_a_demo_stores_no_session_until_someone_plays():
         await ui.press("right")
         assert "The point of no return" in ui.text and "giacenza (stock) 5 → 2" in ui.text
         await ui.press("=")
-        assert "ship order ORD-105 (evadi_ordine)" in ui.text and "giacenza" not in ui.text
+        assert "ship order ORD-105 ◂ the mistake" in ui.text and "giacenza" not in ui.text
         await ui.press("space", "space", "space")
         assert "✗ failed" in ui.text and "✓ passed" in ui.text
         assert ui.app.store.is_empty

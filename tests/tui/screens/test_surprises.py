@@ -22,7 +22,7 @@ def test_no_caption_contradicts_its_surprise(surprise):
             shown = [route.log.steps[route.until - 1] for route in slides["Two possibilities"].routes]
             assert [(step.result, bool(step.changes)) for step in shown] == [({"esito": "ko"}, n) for n in (0, 1)]
             assert left.verdict.passed and right.verdict.passed == ("The same retry" in slides), one.task.id
-            assert [bool(route.news) for route in slides["Reading again tells"].routes] == [False, True]
+            assert [bool(route.news) for route in slides["Look before retrying"].routes] == [False, True]
             assert all(route.log.verdict.passed for route in slides["Looking first is safe"].routes)
             continue
         moral = slides["The two verdicts"].caption

@@ -5,8 +5,9 @@ from textual.content import Content
 from banco.sessions.demos.slides import CallLine, Route, Slide
 from banco.sessions.views import wording
 from banco.sessions.views.safe_text import cell, line
+from banco.tui.output.chart_parts import is_limit
 from banco.tui.output.styled import picture
-from banco.tui.output.styled.basics import ACCENT, DIM, GLOSS, KO, OK, WARN, bracketed, hanging, lines, styled
+from banco.tui.output.styled.basics import ACCENT, DIM, GLOSS, KO, OK, WARN, hanging, lines, styled
 from banco.tui.screens.demo.large_letters import large_letters
 
 _TONES = {"plain": ACCENT, "warning": WARN, "bad": KO, "good": OK}
@@ -51,36 +52,38 @@ def fit_stacked(slide: Slide, width: int, height: int) -> bool:
 
 
 def _least_height(slide: Slide, side: Route, width: int) -> int:
-    """Returns the lines that a route needs. A large picture takes one more than a plain one, to name a limit."""
+    """Returns the lines that a route needs. A large picture takes more than a plain one, to name its limits."""
     assert side.picture
-    return len(_above_picture(slide, side, width)) + len(picture.draw(side.picture, width).split()) + 1
+    limits = sum(any(map(is_limit, row.marks)) for chart in side.picture.charts for row in chart.rows)
+    return len(_above_picture(slide, side, width)) + len(picture.draw(side.picture, width).split()) + limits
 
 
 def _above_picture(slide: Slide, side: Route, width: int) -> list[Content]:
     if slide.kind == "data":
-        parts = [styled(f"Request: {text}", DIM) for text in slide.request if len(text) <= 3 * width]
+        parts = [styled(f"Request: {text}") for text in slide.request if len(text) <= 3 * width]
     elif slide.kind == "verdicts":
         badge = f" {wording.outcome_of(side.log)} ", f"bold reverse {OK if side.passed else KO}"
-        parts = [Content.assemble(badge, " ", styled(side.finding))]
+        parts = [Content.assemble(badge, " ", styled(side.summary, "bold"))]
     else:
         calls = side.calls
-        parts = [part for call in calls[-_MOST_CALLS:] for part in _call(call, width)] or [
-            styled("No more calls.", "bold")
-        ]
+        parts = [part for call in calls[-_MOST_CALLS:] for part in _call(call)] or [styled("No more calls.", "bold")]
         if len(calls) > _MOST_CALLS:
             parts.insert(0, styled(f"after {wording.count(len(calls) - _MOST_CALLS, 'other call')}", DIM))
-        if news := side.news_in_words:
+        if news := f"Really: {side.summary}" if side.sums_up else side.news_in_words:
             parts.append(styled(news, f"bold {WARN}"))
     return [row for part in parts for row in hanging(part, width, "").split()]
 
 
-def _call(call: CallLine, width: int) -> list[Content]:
-    """Draws a call with its answer, and under it what a ko said. The Italian name is left out if the line is full."""
-    answer = (" ✓ ok ", f"bold reverse {OK}") if call.ok else (" ✗ ko ", f"bold reverse {KO}")
+def _call(call: CallLine) -> list[Content]:
+    """Draws a call with its answer, and under it what a ko said."""
+    answer = (
+        (" ✓ ok ", "bold reverse" if call.wrong else f"bold reverse {OK}")
+        if call.ok
+        else (" ✗ ko ", f"bold reverse {KO}")
+    )
     values = ", ".join(cell(value, 80) for value in call.values)
     number, action = (f" call {call.number}: ", DIM), (line(call.action, 64), "bold")
-    made = Content.assemble(answer, number, action, " ", (values, f"bold {ACCENT}"))
-    if (named := made + bracketed(call.tool)).cell_length <= width:
-        made = named
-    reason = styled(f"“{call.reason}”", KO) if call.reason else styled("No reason is given.", GLOSS)
+    wrong = (" ◂ the mistake", f"bold {KO}") if call.wrong else ""
+    made = Content.assemble(answer, number, action, " ", (values, f"bold {ACCENT}"), wrong)
+    reason = styled(f"“{call.reason}”", KO) if call.reason else styled("No reason is given.", KO)
     return [made, *([] if call.ok else [reason])]
