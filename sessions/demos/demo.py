@@ -223,7 +223,7 @@ def _feedback_slides(scenario: Scenario) -> Iterator[Slide]:
     caption = "The error tells it what it had not looked up, so it corrects itself."
     yield Slide("routes", "With a reason", caption, "good", routes(scenario, sides[:1], ko - 1))
     guess = "guesses at what it has not seen, and is wrong" if len(muto.steps) > ko else "gives up"
-    caption = f"The same player gets a bare ko, which tells it nothing new. It {guess}."
+    caption = f"The same player learns nothing from a bare ko. It {guess}."
     yield Slide("routes", "With no reason", caption, "bad", routes(scenario, sides[1:], ko - 1))
     caption = "One player, one task. The only difference is whether an error says why."
     yield verdicts(scenario, sides, caption, "The reason saves it")

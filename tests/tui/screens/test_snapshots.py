@@ -31,7 +31,7 @@ TOURS = {
     "play M8": [("play", "", "cerca_ordini")],
     "open debugged": [("debugger", "", "evadi_ordine")],
     "replay e6a6b5 8a2252": [("replay", "n", "muto")],
-    "demo M8": [("demo", "space space space", "evadi_ordine")],
+    "demo M8": [("demo", "space space space", "ship order")],
     "study play pilota P04": [("study-consent", "", "Accetto")],
     "study play pilota P02": [("study-desk", "enter", "turno 2 di 12")],
 }

@@ -20,7 +20,8 @@ def words(slide: Slide, width: int, large: bool) -> Content:
     """Draws the title, the caption and the meanings of new terms. With `large`, the title is in large letters."""
     title = (large and large_letters(slide.title, width)) or [slide.title]
     drawn = [styled(row, f"bold {_TONES[slide.tone]}") for row in title]
-    drawn.append(hanging(styled(slide.caption, "bold"), width, ""))
+    is_just_over = width < len(slide.caption) < width * 1.3  # it would leave a word or two alone on a second line
+    drawn.append(hanging(styled(slide.caption, "bold"), width * 3 // 4 if is_just_over else width, ""))
     for term, meaning in slide.terms.items():
         drawn.append(hanging(Content.assemble((f" {term} ", "bold reverse"), f" means {meaning}"), width, ""))
     return lines([*drawn, Content()] if large and len(slide.routes) < 2 else drawn)
