@@ -93,10 +93,13 @@ def _refusals(attempts: Sequence[_Attempt]) -> list[Mark]:
 def _request(scene: Scene, latest: _Attempt | None) -> Iterator[Row]:
     """Yields the rows that show what the request asks for.
 
-    The service is drawn at the time that the request names or, if it names none, at the latest time that was tried.
+    The service is drawn under the latest time that the player tried, which shows whether it fits there. It stays at a
+    time that the request names, unless it has pauses, which must be seen around the time that was tried.
     """
     params, (opening, _) = scene.params, bands(scene.state)[0]
-    start = minutes(params["ora"]) if "ora" in params else latest.time if latest else opening + params.get("pausa", 0)
+    start = minutes(params["ora"]) if "ora" in params else opening + params.get("pausa", 0)
+    if latest and (params.get("pausa") or "ora" not in params):
+        start = latest.time
     if "servizio" in params:
         yield _service(scene, str(params["servizio"]), start)
     elif "cliente" in params:
