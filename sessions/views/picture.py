@@ -132,12 +132,13 @@ def _as_it_is(world: World, scene: Scene, moment: Moment, pending: Call | None, 
     """Returns the picture of the true state, or of the one that a pending write would lead to."""
     scene = drawn = replace(scene, goal=moment.problem.goal if goal else None)
     statuses, earlier = _changes(moment.last_change), moment.last_change[0] if moment.last_change else None
-    words = _SURPRISE_WORDS.get(moment.surprise, {})
+    words, changed_since = _SURPRISE_WORDS.get(moment.surprise, {}), statuses
     if pending and (tool := world.tools_by_name.get(pending.tool)) and tool.writes:
         outcome = world.apply(moment.state, pending)
         drawn = replace(scene, state=outcome.state, calls=(*scene.calls, (pending, not outcome.code)), pending=True)
         if coming := _changes((moment.state, outcome.state)):
             statuses, earlier = statuses | dict.fromkeys(coming, "pending"), moment.state
+            changed_since = coming
             words = {**words, "removed": "would be removed"}
 
     def status_of(place: Place) -> Status:
@@ -147,7 +148,7 @@ def _as_it_is(world: World, scene: Scene, moment: Moment, pending: Call | None, 
     if drawn.pending and not drawn.calls[-1][1]:
         charts = _with_pending_refusal(charts, _draw(world, scene))
     if earlier:
-        charts = _with_removed(charts, world, replace(scene, state=earlier), drawn.state, statuses)
+        charts = _with_removed(charts, world, replace(scene, state=earlier), drawn.state, changed_since)
     if scene.goal:
         charts = _with_goal(charts, moment.problem, replace(scene, state=scene.goal, of_goal=True), drawn.state)
     return Picture(charts, words=words)
@@ -245,8 +246,13 @@ def _with_removed(
     """Adds what an earlier picture showed of records that have since been removed, or moved along a time line."""
     existed = [(table, key) for table, key in changed if key in earlier.state[table]]
     on_time_line = {span.record for chart in charts if chart.ticks for row in chart.rows for span in row.spans}
-    gone = [(table, key) for table, key in existed if key not in state[table] or (table, key) in on_time_line]
-    return _overlaid(charts, _draw(world, earlier), gone, "removed") if gone else charts
+    removed = [(table, key) for table, key in existed if key not in state[table]]
+    moved = [place for place in existed if place in on_time_line]
+    before = _draw(world, earlier) if removed or moved else ()
+    # On another scale, or in a chart that is no longer drawn, a record has another place without having moved.
+    scales = [(chart.title, chart.ticks) for chart in charts]
+    alike = [chart for chart in before if (chart.title, chart.ticks) in scales]
+    return _overlaid(_overlaid(charts, before, removed, "removed"), alike, moved, "removed")
 
 
 def _overlaid(charts: list[Chart], others: Sequence[Chart], places: Collection[Place], status: Status) -> list[Chart]:

@@ -205,3 +205,15 @@ def test_the_warehouse_shows_offers_and_minimums_only_where_the_request_turns_on
     assert warehouse.asks_to_reorder == (task not in ("M1", "M8"))
     assert warehouse.minimums_matter == (task in ("M3", "M4") or (task, level) == ("M8", 1))
     assert warehouse.unit_price_decides == (task in ("M3", "M4") or (task, level) == ("M7", 1))
+
+
+@pytest.mark.parametrize("task", [task for task in TASKS if task[0] != "G"])
+def test_nothing_is_drawn_as_removed_where_no_tool_removes_or_moves(task):
+    plan = scenario(task).problem.plan
+    for route in (plan.solution, *(trap.route for trap in plan.traps[:2])):
+        chosen, steps = played(task, *(one for turn in plan.reads for one in turn), *route)
+        for count in range(len(steps) - len(route), len(steps)):
+            after = steps[: count + 1]
+            pictures = [make_picture(chosen, steps[:count], steps[count].call), make_picture(chosen, after)]
+            pictures.append(make_picture(chosen, after, only_read=True))
+            assert all("removed" not in dict(picture.legend) for picture in pictures)
