@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from banco.envs.contract.call import Call
@@ -33,7 +33,7 @@ _KIND_WORDS = {
     ),
 }
 _ID_WORDS = re.compile(r"\b(id|identificativo|codice|code|sku)\b")
-_FORMATS = {_DATE: re.compile(r"\d{4}-\d\d-\d\d"), _TIME: re.compile(r"\d\d:\d\d")}
+_DATE_OR_TIME = re.compile(r"(?P<date>\d{4}-\d\d-\d\d)|\d\d:\d\d")
 
 
 @dataclass(frozen=True)
@@ -189,9 +189,10 @@ class Offers:
 
     def _kind(self, column: str, text: str) -> str:
         """Returns the kind of a value in a result."""
-        formats = (kind for kind, pattern in _FORMATS.items() if pattern.fullmatch(text))
+        if found := _DATE_OR_TIME.fullmatch(text):
+            return _DATE if found["date"] else _TIME
         named = self._kinds.get(column, "")
-        return next(formats, named if named and named not in _FORMATS else _stem(column))
+        return _stem(column) if named in ("", _DATE, _TIME) else named
 
 
 def _kind_of(parameter: Parameter) -> str:
@@ -209,6 +210,7 @@ def _words(parameter: Parameter) -> str:
     return f"{parameter.name.replace('_', ' ')} {parameter.description}".lower()
 
 
+@lru_cache(maxsize=1024)
 def _stem(name: str) -> str:
     """Returns what the singular, the plural and the id of a thing have in common: `vol` for `voli` and `volo_id`."""
     name = re.sub(r"^(id|codice)_|_(id|code)$", "", name.lower())
@@ -222,5 +224,6 @@ def _prefix(code: str) -> str:
 
 def _offered(value: Any) -> str:
     """Returns a value as a field would hold it, or nothing unless it is a whole number or one short line of text."""
-    text = str(value) if type(value) in (str, int) else ""
-    return text if line(text) == text else ""
+    if isinstance(value, str):
+        return value if line(value) == value else ""
+    return str(value) if type(value) is int else ""

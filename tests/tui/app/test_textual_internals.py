@@ -59,7 +59,7 @@ def test_no_other_file_uses_a_private_name_of_textual():
         module = importlib.import_module(".".join(["banco", *file.relative_to(ROOT).with_suffix("").parts]))
         if names := private_uses(file.read_bytes(), vars(module)):
             uses[file] = names
-    assert {"_compositor", "_fatal_error", "_heights", "_suggestion"} <= uses.pop(INTERNALS)
+    assert {"_compositor", "_fatal_error", "_heights", "_position_to_cell"} <= uses.pop(INTERNALS)
     assert uses == {}
 
 

@@ -97,6 +97,24 @@ async def test_an_empty_field_is_asked_about_and_can_be_insisted_on():
         assert sent(ui.log) == [("cerca_voli", "Roma", "", "")]
 
 
+async def test_a_question_outlasts_the_rewriting_of_a_field():
+    async with playing("X2", size=SMALL) as ui:
+        await press(ui, "↓↓↓⏎H21⏎⏎18/9⏎2*2⏎")
+        assert "Left empty: ospite" in ui.text and "2026-09-18" in ui.text and not ui.log.attempts
+
+
+async def test_picking_an_id_shows_its_row_and_then_the_latest_result_again():
+    async with playing("X2", size=SMALL) as ui:
+        await press(ui, "⏎↓⏎↑⏎↓⏎ ⏎↑⏎↓⏎↑⏎ ↓⏎↑⏎ ↓⏎")
+        assert "H23" in ui.text and "V201 Alidoro" not in ui.text
+        await ui.press("down")
+        assert "V201 Alidoro" in ui.text and "H23" not in ui.text
+        await ui.press("enter")
+        assert "H23" in ui.text
+        await press(ui, "↓⏎")
+        assert "4 ✓ ok prenota_volo" in ui.text
+
+
 async def test_the_list_does_not_wrap_and_ending_asks_once():
     async with playing("M1", size=SMALL) as ui:
         await press(ui, "↑⏎Bar⎋")

@@ -62,6 +62,8 @@ def test_a_participant_needs_only_a_link(store, serve, device):
     def finish(then):
         tab.press("End", "Chiude il compito")
         fill(tab, "Fatto.")
+        tab.press("Enter", "Chiudere il compito?")
+        tab.page.keyboard.press("End")  # or the next Enter would pass for the last one held
         tab.press("Enter", then)
 
     registry.create(store, Design("pilota", 1, ["M1", "M7"], levels="0"))

@@ -116,9 +116,10 @@ async def test_ten_participants_at_once_lose_nothing(store):
         await visit.press("\r", "turno 1")
         await visit.fill("zzz")
         await visit.press("\r", "turno 2")
-        await visit.press("\x1b[F", "riepilogo ")
+        await visit.press("\x1b[F", "Chiude il compito")
         await visit.fill("yyy")
-        await visit.press("\r", "Grazie")
+        await visit.press("\r", "Chiudere il compito?")
+        await visit.press("\x1b[F\r", "Grazie")  # End goes first, or this Enter would pass for the last one held
         await visit.socket.close()
 
     client, links = serving(store, 10)

@@ -44,7 +44,7 @@ def table(
     """Draws records as a table, and highlights the rows whose indexes are in `picked`.
 
     If the table is too wide, its headings fold at _ or -. Columns that still do not fit are listed under each row.
-    If `compact`, headings are cut instead, provided that every record then fits on one line.
+    If `compact`, headings are also cut, provided that every record then fits on one line.
     Given the address of the `first` row, each row carries its own, so that it can be clicked and found.
     """
     names = column_names(rows[:MAX_ROWS])
@@ -55,14 +55,14 @@ def table(
         ]
         for row in rows[:MAX_ROWS]
     ]
-    cuts = [(1, 0, longest) for longest in range(12, 4, -1)] if compact else []
+    cuts = [(1, 1, longest) for longest in (*range(12, 4, -1), 40)] if compact else []  # uncut again if none fits
     cell_widths = [max(cell_len(row[i]) for row in texts) for i in range(len(names))]
-    for gap, folds, longest in ((2, 0, 40), *cuts, (2, 1, 40), (1, 1, 40)):
-        cut = [
-            name if len(name) <= max(longest, room) else f"{name[: max(longest, room) - 1]}…"
-            for name, room in zip((line(name, 40) for name in names), cell_widths, strict=True)
+    for gap, folds, longest in ((2, 0, 40), (2, 1, 40), (1, 1, 40), *cuts):
+        whole = [_FOLD.split(line(name, 40), maxsplit=1) if folds else [line(name, 40)] for name in names]
+        headers = [
+            [part if len(part) <= room else f"{part[: room - 1]}…" for part in parts]
+            for parts, room in zip(whole, (max(longest, cells) for cells in cell_widths), strict=True)
         ]
-        headers = [_FOLD.split(name, maxsplit=1) if folds else [name] for name in cut]
         glosses = [english.name_gloss(name).split(None, folds) for name in names]
         widths = [max(map(cell_len, [*header, *glosses[i], " " * cell_widths[i]])) for i, header in enumerate(headers)]
         if sum(widths) + gap * (len(names) - 1) <= width:

@@ -16,7 +16,7 @@ from textual.widgets import Button, Input, OptionList
 from banco.envs.contract.call import Call
 from banco.envs.contract.edition import Edition
 from banco.envs.contract.tools import Parameter, Tool
-from banco.sessions.core.log import Log, Step
+from banco.sessions.core.log import Log
 from banco.sessions.views import form_values
 from banco.sessions.views.english import NO_ENGLISH, English
 from banco.sessions.views.offers import Offers, RowAddress
@@ -84,7 +84,8 @@ class ToolPanel(Vertical):
         self._queue: list[Call] = []
         self._values: dict[str, list[str]] = {}
         self._reported_draft: dict[str, Any] | None = None
-        self._step_count = 0
+        self._offered_for = "", 0
+        """The session and the number of its calls from which the form's offers were made."""
         self._asked: list[str] | None = None
         """The text of the fields when the panel last asked a question. Sending the same text again answers it."""
         self._row: RowAddress | None = None
@@ -183,7 +184,7 @@ class ToolPanel(Vertical):
 
     def on_input_changed(self) -> None:
         self._values[self._tool_name] = self.form.values
-        if self._asked is not None and self._tool and self._asked != self.form.values:
+        if self._asked is not None and self._tool and self._asked != self._texts:
             self._asked, self.form.note = None, ""
         self.form.draw_help()
         self._report_draft()
@@ -204,14 +205,19 @@ class ToolPanel(Vertical):
         return self._tool.parameters if self._tool else ()
 
     @property
+    def _texts(self) -> list[str]:
+        """The fields in the world's spelling, which stays the same when leaving a field rewrites it."""
+        return [reading.text for reading in self.form.readings]
+
+    @property
     def _in_form(self) -> bool:
         return self.has_focus_within and not self.list.has_focus
 
-    def show(self, playable: bool, gloss: bool, seen: Sequence[Step] = (), log: Log | None = None) -> None:
+    def show(self, playable: bool, gloss: bool, log: Log) -> None:
         """Updates the panel after a turn."""
-        steps = log.steps if log else seen
-        offers = Offers.of(self._tools, log) if log else Offers(self._tools, results=[(s.call, s.result) for s in seen])
-        self.form.offers, self._step_count = offers, len(steps)
+        steps = log.steps
+        if (log.id, len(steps)) != self._offered_for:
+            self.form.offers, self._offered_for = Offers.of(self._tools, log), (log.id, len(steps))
         if self._steps_before_send is not None:
             self._refill_refused([step.call for step in steps[self._steps_before_send :] if not step.ok])
             self._steps_before_send = None
@@ -364,7 +370,7 @@ class ToolPanel(Vertical):
         else:
             self.post_message(self.Sent([*queue, self._call(tool)]))
         if not self.editing:
-            self._queue, self._steps_before_send = [], self._step_count
+            self._queue, self._steps_before_send = [], self._offered_for[1]
         self._reset()
 
     def _call(self, tool: Tool) -> Call:
@@ -378,9 +384,9 @@ class ToolPanel(Vertical):
     def _asks_about_fields(self) -> bool:
         """Asks about an empty, unreadable or ambiguous field. Returns False if there is none, or the user insists."""
         question = form_values.question(self._parameters, self.form.readings)
-        if question is None or (self._asked == self.form.values and question.doubt != "ambiguous"):
+        if question is None or (self._asked == self._texts and question.doubt != "ambiguous"):
             return False
-        self._asked = self.form.values
+        self._asked = self._texts
         self.form.note = getattr(self._labels, question.doubt).format(", ".join(question.names))
         self._open(question.first)
         return True

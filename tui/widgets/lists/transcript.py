@@ -154,6 +154,9 @@ class Transcript(LongOptionList):
         if prompts:
             self.replace_prompts(prompts)
             self.refresh()
+        if prompts and not self._marked and not self.has_focus:  # back to what was in view before
+            self._held_at_cursor = None
+            self.scroll_to_highlight()
         if self._marked:
             start, text = self.lines_of(self._marked[0])[0], prompts[self._marked[0]].plain
             top, bottom = (start + text.count("\n", 0, at) for at in (spans[0].start, spans[-1].end))
