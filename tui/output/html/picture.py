@@ -6,7 +6,6 @@ from functools import cached_property
 
 from banco.envs.contract.picture import Chart, Row, Span
 from banco.sessions.views.picture import LEGEND
-from banco.sessions.views.safe_text import cell
 from banco.tui.output.chart_parts import LIMIT, POINTERS, extent, is_limit, is_tag, is_unknown, look, painted, row_sign
 
 _TRACK_WIDTHS = (180, 300, 450)
@@ -96,7 +95,7 @@ class ChartLayout:
         spans = (span for span in row.spans if span.label or span.shade != "closed")
         parts = [(span.start, span.label or self._stretch(span), span.status) for span in spans]
         parts += [
-            (mark.at, f"mark {mark.label} {self._place(mark.at)}", mark.status)
+            (mark.at, f"{mark.label or 'a point'}, marked {self._place(mark.at)}", mark.status)
             for mark in row.marks
             if not is_tag(mark, row)
         ]
@@ -109,13 +108,17 @@ class ChartLayout:
     def _stretch(self, span: Span) -> str:
         if self._ticks:
             return f"starts {self._place(span.start)}, ends {self._place(span.end)}"
-        return f"bar of {cell(round(span.end - span.start, 2))}"
+        return f"bar over {self._share(span.end) - self._share(span.start):.0%} of the scale"
 
     def _place(self, value: float) -> str:
+        """Returns a point of the scale in words. Only the ticks have names, so it is placed among them."""
         if not self._ticks:
-            return f"at {cell(round(value, 2))}"
-        at, label = max((tick for tick in self._ticks if tick[0] <= value), default=self._ticks[0])
-        return f"{'at' if at == value else 'after' if at < value else 'before'} {label}"
+            return f"at {self._share(value):.0%} of the scale"
+        before = [label for at, label in self._ticks if at <= value][-1:]
+        after = [label for at, label in self._ticks if at >= value][:1]
+        if before and after:
+            return f"at {before[0]}" if before == after else f"between {before[0]} and {after[0]}"
+        return f"after {before[0]}" if before else f"before {after[0]}"
 
 
 def _percent(share: float) -> str:

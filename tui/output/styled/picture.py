@@ -30,6 +30,7 @@ _LEAST_BAR, _LEAST_TIME_LINE, _LEAST_CALENDAR = 8, 18, 36
 """The cells that a track keeps, even if notes must then go under it. A calendar has rows with several spans, and
 needs a cell for each quarter of an hour of a working day."""
 _MOST_BAR, _MOST_TIME_LINE = 48, 108
+_FIRST_NOTE = 14
 
 
 def draw(
@@ -77,13 +78,16 @@ class _Drawing:
     def _columns(self, rows: Sequence[Row], timed: bool) -> tuple[int, int]:
         """Returns the column at which the tracks of these rows start, and the most cells that they may take."""
         label = max((cell_len(line(row.label, LABEL_LIMIT)) for row in rows), default=0)
-        notes = max((sum(cell_len(note) + 2 for note, _ in _notes(row, timed)) for row in rows), default=0)
         calendar = timed and any(len(row.spans) > 1 for row in rows)
         least = _LEAST_CALENDAR if calendar else _LEAST_TIME_LINE if timed else _LEAST_BAR
+        lengths = (sum(cell_len(note) + 2 for note, _ in _notes(row, timed)) for row in rows)
+        most = self._width - least - min(label + 1, self._width // 3)
+        # Longer notes keep a place for their first words, which are usually the row's figure.
+        notes = max((length if length <= most else min(most, _FIRST_NOTE) for length in lengths), default=0)
         indent = min(label + 1, max(self._width - least - notes, self._width // 3))
         rest = self._width - indent
         least = min(least, rest)
-        # The tracks leave room for the longest notes. What still does not fit goes under its row.
+        # The tracks leave room for the longest notes that can stand beside them. The rest goes under its row.
         room = max(rest - notes, least)
         if not self._large:
             return indent, min(room, _MOST_TIME_LINE if timed else _MOST_BAR)
