@@ -32,7 +32,7 @@ def test_a_day_has_a_cell_for_each_quarter_of_an_hour():
         "    9   10  11  12  13  14  15  16  17  18",
         "Wed ▇▇▇▇▅▅▅·········╱╱╱╱····▓▓··········",
         "                      ✗1    ▲ Dario",
-        "▓ just changed  ✗ refused  ╱ lunch",
+        "▓ just changed  ✗ got a ko  ╱ lunch",
     ]
 
 

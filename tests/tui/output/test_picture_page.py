@@ -30,7 +30,7 @@ def test_a_page_draws_each_write_and_the_end_with_the_fields_one_click_away():
 def test_two_sessions_that_share_a_call_keep_their_own_pictures():
     html = of_sessions([played_by(bot, "G8") for bot in ("hasty", "oracle")])
     hasty, oracle = figures(html.partition('<div class="both">')[2])[:2]
-    assert "refused" in hasty and "refused" not in oracle
+    assert "✗ call 1" in hasty and "✗" not in oracle
 
 
 def test_a_name_in_a_picture_stays_text_and_is_redacted_whole(monkeypatch):

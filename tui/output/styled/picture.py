@@ -81,7 +81,7 @@ class _Drawing:
         calendar = timed and any(len(row.spans) > 1 for row in rows)
         least = _LEAST_CALENDAR if calendar else _LEAST_TIME_LINE if timed else _LEAST_BAR
         lengths = (sum(cell_len(note) + 2 for note, _ in _notes(row, timed)) for row in rows)
-        most = self._width - least - min(label + 1, self._width // 3)
+        most = max(self._width - least - min(label + 1, self._width // 3), 0)
         # Longer notes keep a place for their first words, which are usually the row's figure.
         notes = max((length if length <= most else min(most, _FIRST_NOTE) for length in lengths), default=0)
         indent = min(label + 1, max(self._width - least - notes, self._width // 3))
@@ -108,7 +108,7 @@ class _Drawing:
             return self._all_lines(picture, 1)
         rows = max(min(rows, height), 1)
         while len(drawn := self._all_lines(picture.fitted(rows), 1)) > height and rows > 1:
-            rows -= max((len(drawn) - height) * rows // len(drawn), 1)
+            rows -= max((len(drawn) - height) * rows // len(drawn) - 1, 1)
         if len(drawn) > height and drawn[0].plain in {line(chart.title) for chart in picture.charts}:
             drawn = drawn[1:]  # one row alone is too tall, and its title matters least
         if len(drawn) > height > 2:
