@@ -72,6 +72,7 @@ def test_every_demo_has_pictures_and_explains_each_term_once_where_it_first_uses
             assert slide.has_pictures == (slide.kind != "request"), slide.title
             texts = [slide.title, slide.caption, *slide.terms.values(), *(route.title for route in slide.routes)]
             texts += ["ok" if call.ok else "ko" for route in slide.routes for call in route.calls]
+            texts += [words for route in slide.routes for _, words in route.picture.legend]
             used |= set(re.findall(r"\b(?:ok|ko|base|muto)\b", " ".join(texts).lower()))
             explained += slide.terms
             assert sorted(explained) == sorted(used), (trap.label, slide.title)
