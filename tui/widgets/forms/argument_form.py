@@ -122,12 +122,16 @@ class ArgumentForm(VerticalScroll, inherit_bindings=False):
         tool, labels, english, offers = self._tool, self._labels, self._english, self._on_offer()
         note, keys = styled(self._note, f"bold {WARN}"), labels.pick if offers else ""
         about = [styled(tool.description if tool else labels.finish_help, DIM)]
+        glosses = english.argument_glosses(tool.name) if tool else {}
         if tool:
             about.append(styled(english.tool_gloss(tool.name), "italic"))
-        if tool and (current := self._current):
+        if not (current := self._current):
+            for parameter in self._parameters:
+                about.append(styled(f"{parameter.name}: ") + styled(form_values.hint(parameter), DIM))
+                about.append(styled(glosses.get(parameter.name, ""), "italic"))
+        else:
             parameter, field = current
-            gloss = english.argument_glosses(tool.name).get(parameter.name, "")
-            about[:0] = [styled(form_values.hint(parameter)), styled(gloss, "italic")]
+            about[:0] = [styled(form_values.hint(parameter)), styled(glosses.get(parameter.name, ""), "italic")]
             reading = self.offers.read(parameter, field.value)
             if reading.meanings:
                 note = styled(labels.ambiguous, f"bold {WARN}")
