@@ -131,9 +131,9 @@ async def test_ten_participants_at_once_lose_nothing(store):
 async def test_the_demos_reach_no_player_and_no_database(tmp_path):
     async with Kiosk().run_test(size=(120, 36)) as pilot:
         ui = Driver(pilot)
-        await ui.sees("priorità")
+        await ui.sees("wrong-order")
         await ui.press("1", "2", "escape", "ctrl+p", "enter", "p", "space")
-        assert "Where the trap hides" in ui.text and "Use model" not in ui.text
+        assert "What the player finds" in ui.text and "Use model" not in ui.text
     assert not list(Path(tmp_path).iterdir())
 
 
