@@ -42,6 +42,8 @@ if TYPE_CHECKING:
 
 PANELS = ("Tools", "Feedback", "State")
 _SMALLEST_PICTURE, _SMALLEST_PICTURE_BY_HAND = 5, 8
+_USUAL_PICTURE = 7
+"""A title, three rows and a legend, in a border. To show that much, the picture may squeeze the feedback."""
 _FEWEST_FEEDBACK_ROWS = 9
 
 
@@ -295,10 +297,7 @@ class Board(Page):
             spare = room - max([_FEWEST_FEEDBACK_ROWS, *rows]) - sum(rows[n - 1] for n in self.pinned.numbers)
             height = room - _FEWEST_FEEDBACK_ROWS if self._reveal else min(spare, room // 2)
             return height if height >= _SMALLEST_PICTURE_BY_HAND else 0
-        if self._reveal or self.debugger.log.end:
-            height = room * 2 // 3
-        else:
-            height = room * 3 // 5 if self.has_class("-tall") else (room + 1) // 2
+        height = min(room * 2 // 3, max(room - _FEWEST_FEEDBACK_ROWS, _USUAL_PICTURE))
         return height if height >= _SMALLEST_PICTURE else 0
 
     def _draw_subtitle(self, steps: Sequence[Step]) -> None:
