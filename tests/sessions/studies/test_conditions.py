@@ -116,7 +116,7 @@ async def test_an_english_participant_reads_only_english_and_only_what_a_model_i
         assert "on loan" in ui.text and "already on loan" in ui.text
         await ui.call("lend_book", "L3", "Ugo Sarti")
         assert_only_given(ui.text, ui.app.screen.session)
-        await ui.press("end", "enter", "enter")
+        await ui.press("end", "enter", "enter", "enter")
         for number in range(1, 5):
             await ui.sees(f"Task {number} of 4")
             await ui.press("enter")
@@ -127,7 +127,7 @@ async def test_an_english_participant_reads_only_english_and_only_what_a_model_i
             assert ("ORD-102" in seen, "unknown-order" in seen) == (amount == "full", amount == "code")
             await ui.press("f2")
             assert_only_given(f"{seen} {ui.text}", session)
-            await ui.press("enter", "end", "enter", "enter")
+            await ui.press("enter", "end", "enter", "enter", "enter")
         await ui.sees("Thank you")
     played = [(log.item.feedback, log.item.lang, log.provenance.gloss) for log in store.logs()]
     assert sorted(played) == sorted((amount, "en", False) for amount in AMOUNTS)

@@ -43,7 +43,7 @@ async def test_from_consent_to_thanks_a_participant_sees_only_what_a_model_is_se
         await ui.press("enter", "enter")
         await ui.sees("Esercizio di prova")
         await ui.call("presta_libro", "L3", "Ugo Sarti")
-        await ui.press("end", "enter", "enter")
+        await ui.press("end", "enter", "enter", "enter")
         for number in (1, 2):
             await ui.sees(f"Compito {number} di 2")
             await ui.press("enter")
@@ -55,7 +55,7 @@ async def test_from_consent_to_thanks_a_participant_sees_only_what_a_model_is_se
                 seen.append(ui.text)
             await ui.press("x", "g", "w", "f", "i", "l", "c", "m", "ctrl+p", "question_mark", "left", "escape", "f2")
             seen.append(ui.text)
-            await ui.press("enter", "end", "enter", "enter")
+            await ui.press("enter", "end", "enter", "enter", "enter")
             sent = session.log.conversation()
             given = words(f"{sent} {json.dumps(sent.tools, ensure_ascii=False)}") | set(map(str, range(13)))
             cut_short = {word[:n] for word in given for n in range(len(word))}
@@ -95,7 +95,7 @@ async def test_a_pause_pressed_just_after_the_last_move_finds_the_task_over(pilo
         await ui.press("enter")
         await ui.sees("turno 1 di 12")
         desk = ui.app.screen
-        await ui.press("end", "enter")
+        await ui.press("end", "enter", "enter")
         for key in ("enter", "f3"):
             ui.app.simulate_key(key)
         await ui.until(lambda: desk.session.over)

@@ -25,8 +25,9 @@ async def test_a_person_plays_in_english_and_meets_no_italian():
         ui.app.gloss = True
         await ui.call("search_orders")
         await ui.call("ship_order", "ORD-999")
-        assert "ORD-999" in ui.text and "ORD-105" in ui.app.screen.tools.form.completions
-        assert not {"ok", "ko"} & set(ui.app.screen.tools.form.completions)
+        tools = ui.app.screen.tools
+        offered = {o.text for tool in tools._tools for p in tool.parameters for o in tools.form.offers.for_field(p)}
+        assert "ORD-999" in ui.text and "ORD-105" in offered and not {"ok", "ko"} & offered
         await ui.call("ship_order", "ORD-105")
         await ui.press("=")
         assert "order_status open" in ui.text and "g English" not in ui.text
