@@ -203,10 +203,11 @@ class Board(Page):
         self.query_one("#identity", Static).update(panels.identity(debugger, blind))
         self.query_one("#status", Static).update(panels.status(debugger, self.running, self.has_class("-tiny")))
         request_height = max(height // (6 if log.verdict else 3), 2)
-        self._request.show(debugger.log, self.scenario, view.gloss, max(width - 2, 8), request_height)
+        text_width = max(width if playable and self.has_class("-short") else width - 2, 8)  # see play.tcss
+        self._request.show(debugger.log, self.scenario, view.gloss, text_width, request_height)
         if playable:
             rules_height = panels.rows_for_rules(height, self._request.rows)
-            self._rules.show(log, self.scenario, view.gloss, max(width - 2, 8), rules_height)
+            self._rules.show(log, self.scenario, view.gloss, text_width, rules_height)
         self.tools.show(playable, view.gloss, log=log)
         self.transcript.show(debugger.session, view)
         self.pinned.show(debugger.session, view)
