@@ -100,7 +100,7 @@ async def test_the_desk_has_the_rules_and_pins_but_no_picture(at_desk, size):
         await send(ui, HOTELS)
         brief = ui.app.screen.session.log.brief
         assert shows_whole(ui, brief.system) and shows_whole(ui, brief.prompt)
-        assert "V201" in seen_in(ui, "#pinned") and "H21" in seen_in(ui, "#feedback")
+        assert "V203" in seen_in(ui, "#pinned") and "H24" in seen_in(ui, "#feedback")
         await ui.press("=", "3", "x")
         assert not ui.app.screen.query("#state") and not set(ui.text) & set("▇▒▓░▞╱━")
 

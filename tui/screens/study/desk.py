@@ -115,7 +115,11 @@ class Desk(AnswerScreen[None]):
     def _show_request(self) -> None:
         """Shows the request and the rules under it. Each scrolls if it is too long for its share of the screen."""
         scenario, (width, height) = self.session.scenario, self.app.size
-        width, height = max(width - 3, 8), height - bool(self._hints)
+        height -= bool(self._hints)
+        whole = [panels.request(scenario, self._gloss, width), panels.rules(self.session.log, scenario, self._gloss)]
+        is_low = self.has_class("-narrow", "-short") and len(lines(whole).wrap(width - 3)) <= height // 3 + 1
+        self.set_class(is_low, "-no-margins")  # wider lines often save a row, if no scrollbar needs the margin
+        width = max(width if is_low else width - 3, 8)
         request = panels.request(scenario, self._gloss, width).wrap(width)
         request_rows = min(len(request), height // 3)
         rules_rows = height if self._one_panel else panels.rows_for_rules(height, request_rows)
