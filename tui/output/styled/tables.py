@@ -57,7 +57,8 @@ def table(
     ]
     cuts = [(1, 1, longest) for longest in (*range(12, 4, -1), 40)] if compact else []  # uncut again if none fits
     cell_widths = [max(cell_len(row[i]) for row in texts) for i in range(len(names))]
-    for gap, folds, longest in ((2, 0, 40), (2, 1, 40), (1, 1, 40), *cuts):
+    tight = [(1, 0, 40)] if compact else []
+    for gap, folds, longest in ((2, 0, 40), *tight, (2, 1, 40), (1, 1, 40), *cuts):
         whole = [_FOLD.split(line(name, 40), maxsplit=1) if folds else [line(name, 40)] for name in names]
         headers = [
             [part if len(part) <= room else f"{part[: room - 1]}…" for part in parts]
