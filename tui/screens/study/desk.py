@@ -32,6 +32,7 @@ from banco.tui.widgets.lists.transcript import Transcript
 _PANELS = {"request": "request", "tools": "tools", "feedback": "responses"}
 """The id of each panel, with the name of its title in `Texts.desk`."""
 _ONE_PANEL_BELOW = 72  # columns, where the app's `-tiny` begins
+_SHORT_BELOW = 30  # rows, where its `-short` begins
 
 
 def last_turn(log: Log, width: int) -> Content:
@@ -85,6 +86,10 @@ class Desk(AnswerScreen[None]):
     def _one_panel(self) -> bool:
         return self.app.size.width < _ONE_PANEL_BELOW
 
+    @property
+    def _is_short(self) -> bool:
+        return self.app.size.height < _SHORT_BELOW
+
     def compose(self) -> ComposeResult:
         words = self._texts.desk
         yield Horizontal(
@@ -117,7 +122,7 @@ class Desk(AnswerScreen[None]):
         scenario, (width, height) = self.session.scenario, self.app.size
         height -= bool(self._hints)
         whole = [panels.request(scenario, self._gloss, width), panels.rules(self.session.log, scenario, self._gloss)]
-        is_low = self.has_class("-narrow", "-short") and len(lines(whole).wrap(width - 3)) <= height // 3 + 1
+        is_low = self._is_short and not self._one_panel and len(lines(whole).wrap(max(width, 8))) <= height // 3
         self.set_class(is_low, "-no-margins")  # wider lines often save a row, if no scrollbar needs the margin
         width = max(width if is_low else width - 3, 8)
         request = panels.request(scenario, self._gloss, width).wrap(width)
@@ -196,7 +201,7 @@ class Desk(AnswerScreen[None]):
         log, words = self.session.log, self._texts.desk
         self.query_one("#status", Static).update(words["turn_of"].format(turn=len(log.turns) + 1, limit=log.max_turns))
         self.tools.show(playable=True, gloss=self._gloss, log=log)
-        self._transcript.show(self.session, replace(_view(log), compact=self.has_class("-short")))
+        self._transcript.show(self.session, replace(_view(log), compact=self._is_short))
         self._pinned.show(self.session, _view(log))
         self._actions.draw(partial(panels.accepted_actions, self.session, log.steps, none=words["no_actions"]))
         hint = self.query_one("#hint", Static)
