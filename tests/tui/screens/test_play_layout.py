@@ -90,7 +90,8 @@ async def test_the_blind_view_never_makes_a_picture(monkeypatch):
 
 
 @pytest.mark.parametrize("size", [WIDE, SMALL])
-async def test_the_desk_has_the_rules_and_pins_but_no_picture(at_desk, size):
+async def test_the_desk_has_the_rules_and_pins_but_no_picture(at_desk, size, monkeypatch):
+    monkeypatch.setattr("banco.sessions.views.picture.picture_of", lambda *_, **__: pytest.fail("a picture was made"))
     async with at_desk("X2", size) as ui:
         await ui.sees("Inizia")
         await ui.press("enter")
@@ -102,7 +103,7 @@ async def test_the_desk_has_the_rules_and_pins_but_no_picture(at_desk, size):
         assert shows_whole(ui, brief.system) and shows_whole(ui, brief.prompt)
         assert "V203" in seen_in(ui, "#pinned") and "H24" in seen_in(ui, "#feedback")
         await ui.press("=", "3", "x")
-        assert not ui.app.screen.query("#state") and not set(ui.text) & set("▇▒▓░▞╱━")
+        assert not ui.app.screen.query("#state") and not set(ui.text) & set("▒▓░▞╱")
 
 
 @pytest.mark.parametrize(("task", "blind"), [("G4", False), ("M8", True)])
