@@ -24,8 +24,8 @@ from banco.sessions.views.english import English
 from banco.sessions.views.wording import count
 
 _OPENING = (
-    "A player gets this request, some rules, and tools that act on a small simulated world. "
-    "Here the player is a script that makes a mistake which a model or a person could make."
+    "Banco tests whether a model or a person can do a job with tools in a small simulated world. "
+    "Here the player is a script that shows how the job can go wrong."
 )
 _TEMPTING, _RIGHT = "The tempting route", "The right route"
 _MOST_STRIKING_FIRST: tuple[Surprise, ...] = ("lost", "stale", "busy")
@@ -113,7 +113,10 @@ def _data_slide(session: Session, title: str, caption: str, tone: Tone, evidence
     """Returns the slide of the world after the plan's reads, unless there is neither a picture nor a table to show."""
     reads = sum(map(len, session.scenario.problem.plan.reads))
     world = routes(
-        session.scenario, [(f"What the player finds in {count(reads, 'look-up')}", session.log)], reads, reads
+        session.scenario,
+        [(f"What the player finds in its rules and {count(reads, 'look-up')}", session.log)],
+        reads,
+        reads,
     )
     slide = Slide("data", title, caption, tone, world, list(_exhibits(session, evidence)))
     return [slide] if slide.exhibits or slide.has_pictures else []
@@ -169,15 +172,10 @@ def _caption(tempting: Session, number: int, trap: Trap) -> tuple[str, str, Tone
             "Only now does the world refuse a call, and no tool undoes the earlier one.",
             "bad",
         )
+    if not step.ok and number == len(steps) and not tempting.log.outcome:
+        return "It gives up", "The call is refused, which does no harm. The mistake is to stop here.", "warning"
     if not step.ok:
-        ending = (
-            "The mistake is that the player stops here." if number == len(steps) and tempting.log.outcome == 0 else ""
-        )
-        return (
-            "The call is refused",
-            f"The world refuses it, so nothing changes. {ending}".strip(),
-            "warning",
-        )
+        return "The call is refused", "The world refuses it, so nothing changes.", "warning"
     if not step.changes:
         return "One more look-up", f"Reading changes nothing. {trap.why}", "plain"
     effect = tempting.trace.effects[number - 1]
@@ -185,11 +183,11 @@ def _caption(tempting: Session, number: int, trap: Trap) -> tuple[str, str, Tone
     if step.wrong and step.standing == "lost" and not lost:
         return (
             "The point of no return",
-            f"{narration}. The answer is ok, with no warning, but it is wrong and cannot be undone.",
+            f"{narration}. The world accepts this wrong call with no warning, and it cannot be undone.",
             "bad",
         )
     if step.wrong:
-        caption = f"{narration}. The answer is ok, with no warning."
+        caption = f"{narration}. The world accepts this wrong call with no warning."
         if step.standing == "repairable":
             caption += " It could still be undone, but nothing says that it should be."
         return "A wrong call", caption, "bad"
@@ -218,12 +216,12 @@ def _feedback_slides(scenario: Scenario) -> Iterator[Slide]:
         return
     sides = (BASE, base), (MUTO, muto)
     ko = next(number for number, step in enumerate(base.steps, 1) if not step.ok)
-    caption = "A different player, which acts before it checks, now tries the task in two versions of the world."
-    yield Slide("routes", "Does a reason help?", caption, "warning", routes(scenario, sides, ko - 1, ko))
+    caption = "A second player acts before it checks, in two versions of the world. The pictures show what it knows."
+    yield Slide("routes", "Does a reason help?", caption, "warning", routes(scenario, sides, ko - 1, ko, behind=False))
     caption = "The error tells it what it had not looked up, so it corrects itself."
     yield Slide("routes", "With a reason", caption, "good", routes(scenario, sides[:1], ko - 1))
     guess = "guesses at what it has not seen, and is wrong" if len(muto.steps) > ko else "gives up"
-    caption = f"The same player learns nothing from a bare ko. It {guess}."
-    yield Slide("routes", "With no reason", caption, "bad", routes(scenario, sides[1:], ko - 1))
+    caption = f"This second player learns nothing from a bare ko. It {guess}."
+    yield Slide("routes", "With no reason", caption, "bad", routes(scenario, sides[1:], ko - 1, behind=False))
     caption = "One player, one task. The only difference is whether an error says why."
     yield verdicts(scenario, sides, caption, "The reason saves it")

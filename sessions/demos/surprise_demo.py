@@ -49,7 +49,7 @@ def _lost_slides(lost: Scenario) -> Iterator[Slide]:
 
     looks = _revealing_reads(lost)[:1]
     careful = [(name, _careful(scenario, looks)) for name, scenario in zip(_WORLDS, both, strict=True)]
-    caption = "Back at the ko, a careful player looks first. What it reads shows whether the call went through."
+    caption = "Back at the ko, a careful player looks first. A change means that the call went through."
     yield Slide("routes", "Look before retrying", caption, "plain", list(map(_with_news, _at(lost, careful, ko + 1))))
     caption = "It repeats the call only if nothing has changed, so it passes either way."
     endings = "it sends the call again", "it does not send it again"

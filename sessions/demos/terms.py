@@ -9,7 +9,7 @@ from banco.sessions.demos.slides import Slide
 BASE, MUTO = "Errors explained (base)", "Errors unexplained (muto)"
 """The titles of a route in each twin."""
 MEANINGS = {
-    "ok": "the world accepted the call. It accepts wrong calls as well as right ones.",
+    "ok": "the world accepted the call. Accepted does not always mean correct.",
     "ko": "the call came back as an error.",
     "base": "the version of the world in which a ko says why.",
     "muto": "the mute version of the world, in which a ko gives no reason.",

@@ -107,7 +107,7 @@ class DemoScreen(Stepper):
         if len(self._traps) > 1:
             trap += f" ({self._trap + 1} of {len(self._traps)})"
         self.query_one("#identity", Static).update(
-            dotted(styled(f"{line(scenario.task.id)} demo", f"bold {ACCENT}"), trap)
+            dotted(styled(f"{line(scenario.task.id)} demo", f"bold {ACCENT}"), trap, line(scenario.task.title))
         )
         dots = Content.assemble(("● " * (step + 1), ACCENT), ("○ " * (len(self._slides) - step - 1), DIM))
         brief = styled(f"{step + 1}/{len(self._slides)}")

@@ -77,11 +77,7 @@ def _above_picture(slide: Slide, side: Route, width: int) -> list[Content]:
 
 def _call(call: CallLine) -> list[Content]:
     """Draws a call with its answer, and under it what a ko said."""
-    answer = (
-        (" ✓ ok ", "bold reverse" if call.wrong else f"bold reverse {OK}")
-        if call.ok
-        else (" ✗ ko ", f"bold reverse {KO}")
-    )
+    answer = (" ✓ ok ", "bold reverse") if call.ok else (" ✗ ko ", f"bold reverse {KO}")
     values = ", ".join(cell(value, 80) for value in call.values)
     number, action = (f" call {call.number}: ", DIM), (line(call.action, 64), "bold")
     wrong = (" ◂ the mistake", f"bold {KO}") if call.wrong else ""
