@@ -61,7 +61,8 @@ def _article(warehouse: Warehouse, sku: str) -> Chart:
     is_pending = any(warehouse.is_pending(order["id"]) for order, _ in warehouse.lines[sku])
     last = _stock(warehouse, "left after it" if is_pending else "left", sku, left)
     notes = [*last.notes, *_crowded_out(warehouse, sku)]
-    first = replace(first, record=None, status=warehouse.unless_read("articoli", sku))
+    label = "in stock" if is_pending else "in stock before"
+    first = replace(first, label=label, record=None, status=warehouse.unless_read("articoli", sku))
     return Chart(warehouse.title(sku), [first, *rows, replace(last, notes=notes)])
 
 
