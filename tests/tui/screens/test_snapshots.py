@@ -22,7 +22,7 @@ FOLDER = Path(__file__).with_name("snapshots")
 # For each command line: the snapshots, each with the keys that lead to it and a text which shows that it has loaded.
 TOURS = {
     "": [
-        ("home-tasks", "", "M8"),
+        ("home-tasks", "", "M6"),
         ("home-sessions", "2", "human:pilota/P01"),
         ("home-demos", "3", "M8"),
         ("home-runs", "4", "unfinished"),
