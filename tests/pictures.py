@@ -22,7 +22,7 @@ SIZE = (120, 32)
 
 
 async def play():
-    """The README's animation: M8's trap, key by key, as the world's picture fills in, with the seconds that each frame stays."""
+    """The README's animation: M8's trap, key by key, as the world's picture fills in."""
     frames, seconds = [], []
 
     async def show(stays, *keys):
