@@ -58,6 +58,7 @@ CREATE TABLE "sessions" (
     task_file /* the digest in texts of its task file as JSON, if the task came from one */ TEXT,
     unpriced /* how many of a model's attempts have an unknown cost */ INTEGER NOT NULL DEFAULT 0,
     uncounted /* how many of them came with no count of tokens */ INTEGER NOT NULL DEFAULT 0,
+    interface /* where a participant played it: terminal, browser or both; else null */ TEXT,
     lang /* it or en */ TEXT NOT NULL DEFAULT 'it',
     feedback /* full (base), cause, code or none (muto) */ TEXT NOT NULL DEFAULT 'full');
 
@@ -167,6 +168,8 @@ CREATE TABLE participants (
     consented TEXT,
     practised INTEGER NOT NULL DEFAULT 0,
     withdrawn TEXT,
+    place /* the code whose assignments this one repeats, if it was made for a newcomer */ TEXT,
+    seen /* when they were last active, in a study with a single link */ TEXT,
     PRIMARY KEY (study, code)
 );
 
@@ -211,7 +214,8 @@ CREATE TABLE studies (
     name TEXT PRIMARY KEY,
     created TEXT NOT NULL,
     design TEXT NOT NULL           -- JSON
-);
+,
+    link /* the secret in the study's single link, if it has one */ TEXT);
 
 CREATE TABLE texts (
     digest TEXT PRIMARY KEY,

@@ -39,6 +39,10 @@ class Participant:
     consented: str | None
     practised: int
     withdrawn: str | None
+    place: str | None
+    """The code whose assignments this one repeats, if it was made to replace someone."""
+    seen: str | None
+    """When they were last active. Only a study with a single link keeps this."""
 
     @property
     def player(self) -> Player:
@@ -90,8 +94,19 @@ def design(store: Store, study: str) -> dict[str, Any]:
 def participants(store: Store, study: str) -> list[Participant]:
     """Returns a study's participants, in the order of their codes."""
     design(store, study)
-    sql = "SELECT * FROM participants WHERE study = ? ORDER BY code"
+    sql = "SELECT * FROM participants WHERE study = ? ORDER BY length(code), code"
     return [Participant(*row) for row in store.query(sql, [study])]
+
+
+def by_link(store: Store, link: str) -> Participant | None:
+    """Returns the participant whose web address holds this secret."""
+    found = store.query("SELECT * FROM participants WHERE link = ?", [storable(link)])
+    return Participant(*found[0]) if found else None
+
+
+def single_link(store: Store, study: str) -> str | None:
+    """Returns the secret in the study's single link, or None if each participant is sent their own."""
+    return next((link for (link,) in store.query("SELECT link FROM studies WHERE name = ?", [storable(study)])), None)
 
 
 def participant(store: Store, study: str, code: str) -> Participant:

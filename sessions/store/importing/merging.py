@@ -90,8 +90,8 @@ class DatabaseMerge:
             )
             if local_name != name:
                 warn(f"Another study here is named {name}, so this one is imported as {local_name}.")
-            sql = "INSERT INTO studies VALUES (?1, ?2, json_set(?3, '$.name', ?1))"
-            db.execute(sql, [local_name, study["created"], study["design"]])
+            sql = "INSERT INTO studies VALUES (?1, ?2, json_set(?3, '$.name', ?1), ?4)"
+            db.execute(sql, [local_name, study["created"], study["design"], study["link"]])
         self._study_names[name] = local_name
         self._run_names[studies.run_name(name)] = studies.run_name(local_name)
 

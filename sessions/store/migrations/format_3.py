@@ -1,4 +1,4 @@
-"""Format 3: language, feedback, outcomes, unknown costs, retakes, erasure and `banco mcp` clients."""
+"""Format 3: language, feedback, outcomes, unknown costs, retakes, erasure, single links and `banco mcp` clients."""
 
 from datetime import UTC, datetime
 
@@ -18,6 +18,12 @@ _NEW_SESSION_COLUMNS = [
     "task_file /* the digest in texts of its task file as JSON, if the task came from one */ TEXT",
     "unpriced /* how many of a model's attempts have an unknown cost */ INTEGER NOT NULL DEFAULT 0",
     "uncounted /* how many of them came with no count of tokens */ INTEGER NOT NULL DEFAULT 0",
+    "interface /* where a participant played it: terminal, browser or both; else null */ TEXT",
+]
+_NEW_STUDY_COLUMNS = [
+    ("studies", "link /* the secret in the study's single link, if it has one */ TEXT"),
+    ("participants", "place /* the code whose assignments this one repeats, if it was made for a newcomer */ TEXT"),
+    ("participants", "seen /* when they were last active, in a study with a single link */ TEXT"),
 ]
 _NEW_ITEM_COLUMNS = [
     "lang /* it or en */ TEXT NOT NULL DEFAULT 'it'",
@@ -120,6 +126,8 @@ def upgrade(db: Database) -> None:
     for table in ("sessions", "assignments"):
         for column in _NEW_ITEM_COLUMNS:
             db.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
+    for table, column in _NEW_STUDY_COLUMNS:
+        db.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
     _fill_new_columns(db)
     for statement in (*_NEW_TABLES, *_NEW_INDEXES, *_NEW_TRIGGERS):
         db.execute(statement)
