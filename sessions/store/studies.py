@@ -16,16 +16,18 @@ from banco.sessions.store import rows, writer
 from banco.sessions.store.database import Store
 from banco.sessions.store.erasure import files, scrubbing
 
-_ADDRESS = ("env", "task", "seed", "level", "surprise", "lang", "feedback")
+ADDRESS = ("env", "task", "seed", "level", "surprise", "lang", "feedback")
 """The columns that identify an item, in the order of `Item.address`."""
 _ASSIGNED = f"""assignments a LEFT JOIN sessions s
     ON s.run = 'study:' || a.study AND s.player = 'human:' || a.study || '/' || a.code
-    AND {" AND ".join(f"s.{name} IS a.{name}" for name in _ADDRESS)} AND s.run IS NOT NULL AND NOT s.imported"""
+    AND {" AND ".join(f"s.{name} IS a.{name}" for name in ADDRESS)} AND s.run IS NOT NULL AND NOT s.imported"""
 """Each assignment with its session, if it has been opened."""
 _NOT_DELETED = """(s.id NOT NULL OR NOT EXISTS (SELECT 1 FROM unstored_tries AS tried
     WHERE tried.run = 'study:' || a.study
     AND tried.player = 'human:' || a.study || '/' || a.code AND tried.task = a.task))"""
 """False for an assignment whose session was deleted. It is not given again, since a second try would not count."""
+UNGRADED = f"{_ASSIGNED} WHERE passed IS NULL AND {_NOT_DELETED}"
+"""The assignments that are still to be done, as the text after FROM. More conditions may follow."""
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,11 @@ def create(store: Store, name: str, design: Mapping[str, Any], assigned: Mapping
     with store.editing() as db:
         if name in names(store):
             raise UsageError(f"{store.path} already has a study named {name!r}: choose another name.")
-        db.table("studies").insert({"name": name, "created": now(), "design": rows.dump(design)})
+        link = secrets.token_urlsafe(18) if design.get("single_link") else None
+        db.table("studies").insert({"name": name, "created": now(), "design": rows.dump(design), "link": link})
         db.table("participants").insert_all(people)
         db.table("assignments").insert_all(
-            {"study": name, "code": code, "position": position, **dict(zip(_ADDRESS, item.address, strict=True))}
+            {"study": name, "code": code, "position": position, **dict(zip(ADDRESS, item.address, strict=True))}
             for code, items in assigned.items()
             for position, item in enumerate(items, 1)
         )
@@ -122,7 +125,7 @@ def addresses(store: Store, study: str) -> list[Sequence[Any]]:
     """Returns the address of every item that the study assigns, once each."""
     design(store, study)
     order = "task, level, seed, env, feedback, lang"
-    sql = f"SELECT DISTINCT {', '.join(_ADDRESS)} FROM assignments WHERE study = ? ORDER BY {order}"
+    sql = f"SELECT DISTINCT {', '.join(ADDRESS)} FROM assignments WHERE study = ? ORDER BY {order}"
     return [tuple(row) for row in store.query(sql, [study])]
 
 
@@ -141,8 +144,8 @@ def languages(store: Store, study: str, code: str | None = None) -> dict[str, La
 
 def next_assignment(store: Store, person: Participant) -> Assignment | None:
     """Returns the participant's first assignment that has no grade, or None if they have finished."""
-    sql = f"""SELECT position, thinking, draft, id, a.{", a.".join(_ADDRESS)} FROM {_ASSIGNED}
-              WHERE a.study = ? AND a.code = ? AND passed IS NULL AND {_NOT_DELETED} ORDER BY position LIMIT 1"""
+    sql = f"""SELECT position, thinking, draft, id, a.{", a.".join(ADDRESS)} FROM {UNGRADED}
+              AND a.study = ? AND a.code = ? ORDER BY position LIMIT 1"""
     for position, thinking, draft, session, *address in store.query(sql, [person.study, person.code]):
         return Assignment(position, thinking, draft and json.loads(draft), session, address)
     return None
@@ -153,6 +156,7 @@ def keep_unsent(store: Store, person: Participant, position: int, seconds: float
     unsent = {"thinking": round(seconds, 3), "draft": None if draft is None else json.dumps(draft)}
     with store.writing() as connection:
         writer.update(connection, "assignments", unsent, {**_key(person), "position": position})
+        note_activity(store, person)
 
 
 def consent(store: Store, person: Participant) -> None:
@@ -160,12 +164,22 @@ def consent(store: Store, person: Participant) -> None:
     with store.writing() as connection:
         sql = "UPDATE participants SET consented = coalesce(consented, ?) WHERE study = ? AND code = ?"
         connection.execute(sql, [now(), person.study, person.code])
+        note_activity(store, person)
 
 
 def finish_practice(store: Store, person: Participant) -> None:
     """Records that a participant has played the practice task."""
     with store.writing() as connection:
         writer.update(connection, "participants", {"practised": 1}, _key(person))
+        note_activity(store, person)
+
+
+def note_activity(store: Store, person: Participant) -> None:
+    """Records that a participant is active now, which keeps their place if the study has a single link."""
+    sql = """UPDATE participants SET seen = ? WHERE study = ? AND code = ? AND withdrawn IS NULL
+             AND (SELECT link FROM studies WHERE name = study) NOT NULL"""
+    with store.writing() as connection:
+        connection.execute(sql, [now(), person.study, person.code])
 
 
 def withdraw(store: Store, person: Participant) -> None:

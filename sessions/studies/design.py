@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from math import gcd
+from urllib.parse import urlsplit
 
 from banco.envs.catalog.fairness import why_not
 from banco.envs.catalog.registry import (
@@ -24,6 +25,7 @@ from banco.envs.contract.tasks import Task
 
 MAX_PARTICIPANTS = 1_000
 USUAL_LOAD = 8
+_MOST_AWAY_MINUTES = 365 * 24 * 60
 _TRIED_SEEDS = range(1, 13)
 """A task is left out if the study's surprise applies to none of these seeds."""
 _MOST_DRAWS = 300
@@ -58,6 +60,14 @@ class Design:
     """The languages, of which each participant gets one. Left empty, it is the language of the tasks' world."""
     feedback: Sequence[str] = ()
     """The amounts of feedback, among which each participant's tasks are shared."""
+    single_link: bool = False
+    """Whether everyone is sent the same link, which gives each newcomer a code when they consent."""
+    away_minutes: int = 60
+    """With a single link, how long an unfinished participant may be away before a newcomer can take their place."""
+    completion_code: str = ""
+    """Shown to whoever finishes, as proof for a recruiting site."""
+    return_url: str = ""
+    """The web address that is offered to whoever finishes."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.-]{0,39}", self.name):
@@ -72,11 +82,40 @@ class Design:
             object.__setattr__(self, "twins", not self.feedback)
         if self.twins and self.feedback and set(self.feedback) != set(_TWINS):
             raise UsageError("twins stands for the feedback full and none: leave out either twins or feedback.")
+        if not 1 <= self.away_minutes <= _MOST_AWAY_MINUTES:
+            raise UsageError(f"away_minutes is a number from 1 to {_MOST_AWAY_MINUTES:,}, which is a year.")
+        object.__setattr__(self, "completion_code", _checked_code(self.completion_code.strip()))
+        object.__setattr__(self, "return_url", _checked_url(self.return_url.strip()))
 
     @property
     def amounts(self) -> Sequence[str]:
         """The amounts of feedback that the study assigns. It is empty if the selected environments decide."""
         return self.feedback or (_TWINS if self.twins else ())
+
+
+def _checked_code(code: str) -> str:
+    """Returns a completion code, or raises an error if a participant could not copy it faithfully."""
+    if "://" in code:
+        raise UsageError("completion_code holds a web address: give that as return_url.")
+    if len(code) > 100 or not code.isprintable():
+        raise UsageError("completion_code is up to 100 visible characters on one line, such as C1A2B3C4.")
+    return code
+
+
+def _checked_url(url: str) -> str:
+    """Returns a return address, or raises an error unless it is an http or https address that suits everyone."""
+    if not url:
+        return url
+    if "{" in url:
+        raise UsageError("return_url cannot hold a {placeholder}: Banco keeps no recruiter's id to put in its place.")
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.netloc
+    except ValueError:
+        valid = False
+    if not (valid and url.isprintable() and re.fullmatch(r'[^\s\\<>"]{1,2000}', url)):
+        raise UsageError("return_url is an http or https address with no spaces or password: https://example.org/done.")
+    return url
 
 
 def names_in(typed: str | Iterable[str]) -> list[str]:
@@ -186,7 +225,7 @@ def _first_fair(template: Scenario, seeds: Iterable[int]) -> Scenario | None:
     for seed in seeds:
         variant = replace(template, seed=seed)
         if not (variant.surprise and why_not(variant.problem, variant.surprise)):
-            return variant
+            return replace(variant)  # The copy does not hold the problem, of which a large study makes thousands.
     return None
 
 

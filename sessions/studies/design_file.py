@@ -28,6 +28,10 @@ class _File(BaseModel):
     surprise: str | None = None
     lang: list[str] | str | None = None
     feedback: list[str] | str | None = None
+    single_link: bool | None = None
+    away_minutes: int | None = None
+    completion_code: str | None = None
+    return_url: str | None = None
 
 
 def read(file: Path) -> dict[str, Any]:

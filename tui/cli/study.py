@@ -6,7 +6,7 @@ import click
 
 from banco.sessions.store import studies
 from banco.sessions.store.database import Store
-from banco.sessions.studies import registry
+from banco.sessions.studies import panel, registry
 from banco.sessions.studies.participation import Participation
 from banco.sessions.views.safe_text import line
 from banco.tui.cli import options
@@ -40,6 +40,9 @@ def play(name: str, code: str) -> None:
     Store(options.db(), create=False).close()  # the app would create one at a mistyped path
     app = StudyApp(options.db(), name, code)
     need_terminal(f"serve {name}")
+    with Store(options.db(), create=False) as store:
+        # A single link must not give this code to someone else while the consent page is being read here.
+        studies.note_activity(store, studies.participant(store, name, code))
     app.launch()
     suggest("see how far everyone has got", "study", "status", name)
 
@@ -70,26 +73,47 @@ def print_status(name: str | None, as_json: bool) -> None:
     with Store(options.db(), create=False) as store:
         names = [name] if name else studies.names(store)
         rows = [row for study_name in names for row in registry.status(store, study_name)]
+        links = {study_name: found[0][1] for study_name in names if (found := panel.links(store, study_name))}
     if as_json:
         for row in rows:
-            emit(row)
+            emit(row | ({"single_link": f"/{links[row['study']]}"} if row["study"] in links else {}))
     elif rows:
-        cells = [(line(row["study"]), line(row["code"]), row["state"], f"{row['done']}/{row['tasks']}") for row in rows]
-        header: tuple[str, ...] = ("study", "code", "state", "tasks")
-        if any(row["lang"] != "it" for row in rows):
-            table([(*header, "language"), *((*cell, row["lang"]) for cell, row in zip(cells, rows, strict=True))])
-        else:
-            table([header, *cells])
+        _print_table(rows)
+        for study_name, link in links.items():
+            own = [row for row in rows if row["study"] == study_name]
+            finished = {row["place"] for row in own if row["state"] == "finished"}
+            say(f"{line(study_name)}: {len(finished)} of {len({row['place'] for row in own})} places are finished.")
+            say(f"Its single link is the server's address followed by /{line(link)}")
         _suggest_next_step([row for row in rows if row["study"] == rows[-1]["study"]])
     else:
         say("There is no study yet.")
         suggest("create one", "study", "new", "pilota", "--participants", "12")
 
 
+def _print_table(rows: list[dict[str, Any]]) -> None:
+    """Prints the rows of `registry.status`. The language and the place are shown only if they tell something."""
+    columns = {
+        "study": [line(row["study"]) for row in rows],
+        "code": [line(row["code"]) for row in rows],
+        "state": ["away" if row.get("away") else row["state"] for row in rows],
+        "tasks": [f"{row['done']}/{row['tasks']}" for row in rows],
+    }
+    if any(row["lang"] != "it" for row in rows):
+        columns["language"] = [row["lang"] for row in rows]
+    replaced = [line(row["place"]) if row.get("place", row["code"]) != row["code"] else "" for row in rows]
+    if any(replaced):
+        columns["in place of"] = replaced
+    table([tuple(columns), *zip(*columns.values(), strict=True)])
+
+
 def _suggest_next_step(rows: list[dict[str, Any]]) -> None:
     """Suggests the next command. It offers an unused code first, since someone under way may have dropped out."""
     name = rows[0]["study"]
-    if waiting := [row["code"] for row in rows if row["state"] == "not started"]:
+    if {row["place"] for row in rows if "place" in row} - {
+        row.get("place") for row in rows if row["state"] == "finished"
+    }:
+        suggest("serve the study and print its whole link", "serve", name)
+    elif waiting := [row["code"] for row in rows if row["state"] == "not started"]:
         say(f"For a link to send to each participant: {options.command_line('serve', name)}")
         suggest("hand this terminal to a participant", "study", "play", name, waiting[0])
     else:

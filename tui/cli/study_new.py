@@ -27,6 +27,10 @@ from banco.tui.cli.study import print_status
 @options.langs
 @options.feedbacks
 @click.option("--contact", metavar="TEXT", help="Whom participants can ask; shown on the consent page.")
+@click.option("--single-link/--no-single-link", default=None, help="One link for everyone. Default: a link each.")
+@click.option("--away-minutes", type=int, metavar="N", help="The absence that frees a place on that link. Default: 60.")
+@click.option("--completion-code", metavar="TEXT", help="A code for a recruiting site, shown to those who finish.")
+@click.option("--return-url", metavar="URL", help="An address to go back to, offered to those who finish.")
 @options.as_json
 @options.common
 def new(file: Path | None, tasks: tuple[str, ...], as_json: bool, **flags: Any) -> None:
@@ -49,6 +53,8 @@ def new(file: Path | None, tasks: tuple[str, ...], as_json: bool, **flags: Any) 
     for needed in ("name", "participants"):
         if needed not in settings:
             raise click.UsageError(f"A study needs its {needed}: give it on the command line or in the file.")
+    if "away_minutes" in settings and not settings.get("single_link"):
+        raise click.UsageError("away_minutes is for a study with a single link: add --single-link, or leave it out.")
     design = Design(**settings)
     with Store(options.db()) as store:
         registry.create(store, design)

@@ -32,6 +32,7 @@ def remove_participant(db: sqlite3.Connection, study: str, code: str) -> None:
     params = {"study": study, "code": code, "player": f"human:{study}/{code}", "today": now()[:10]}
     if version >= 3:
         db.execute("DELETE FROM unstored_tries WHERE player = :player", params)
+        db.execute("UPDATE participants SET seen = NULL WHERE study = :study AND code = :code", params)
     with_their_turns = "SELECT session FROM attempts WHERE actor = :player"
     db.execute(f"DELETE FROM sessions WHERE player = :player OR number IN ({with_their_turns})", params)
     unsent = "thinking = 0, draft = NULL" if version >= 2 else "thinking = 0"
