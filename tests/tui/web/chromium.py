@@ -1,29 +1,36 @@
-"""The real `banco serve`, a real Chromium tab, and a network that can stall. All of it on loopback."""
+"""The real `banco serve`, a real Chromium, and axe-core's check of a page. All of it is on loopback."""
 
 import json
-import re
+import shutil
 import socket
 import subprocess
 import sys
-import threading
-from contextlib import suppress
+from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
-from rich.cells import cell_len
-
-PIECES = re.compile(r"\x1b\[(\d+);(\d+)H|\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07]*\x07|(.)", re.DOTALL)
+SIZES = {"phone": (390, 844), "zoomed": (683, 585), "laptop": (1280, 550)}
+AXE = Path(__file__).parents[3] / "node_modules/axe-core/axe.min.js"
+WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 
 
 class Server:
+    """A `banco serve` process. `links` has each address that it printed, by its code, and `url` is the first."""
+
     def __init__(self, *arguments, port=0):
         command = [sys.executable, "-m", "banco.tui.cli", "serve", *arguments, "--port", str(port), "--json"]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE)
-        self.url = json.loads(self.process.stdout.readline())["url"]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        printed = []
+        while not (line := self.process.stdout.readline()).startswith("Serving"):
+            assert line, "".join(printed)
+            printed.append(line)
+        self.links = {row["code"]: row["url"] for row in (json.loads(line) for line in printed if line[0] == "{")}
+        self.url = next(iter(self.links.values()))
 
     def stop(self):
+        """Ends the process, and returns what it printed while it served."""
         self.process.terminate()
-        self.process.wait()
-        self.process.stdout.close()
+        return "" if self.process.stdout.closed else self.process.communicate()[0]
 
 
 def free_port():
@@ -31,109 +38,61 @@ def free_port():
         return probe.getsockname()[1]
 
 
-class Proxy:
-    """Passes bytes on to a port while `flowing` is set, and holds them while it is not."""
+class Browser:
+    """Opens pages, and notes what none may do: fetch from another host, raise, or break the security policy."""
 
-    def __init__(self, to):
-        self.listener, self.flowing, self.to = socket.create_server(("127.0.0.1", 0)), threading.Event(), to
-        self.url = f"http://127.0.0.1:{self.listener.getsockname()[1]}"
-        self.flowing.set()
-        threading.Thread(target=self._accept, daemon=True).start()
+    def __init__(self, chromium):
+        self._chromium, self.problems = chromium, []
 
-    def _accept(self):
-        with suppress(OSError):
-            while True:
-                near = self.listener.accept()[0]
-                try:
-                    far = socket.create_connection(("127.0.0.1", self.to))
-                except ConnectionError:
-                    near.close()
-                    continue
-                for ends in ((near, far), (far, near)):
-                    threading.Thread(target=self._pass, args=ends, daemon=True).start()
+    def open(self, url, size="laptop", scripts=True, dark=False, **options):
+        """Returns a Playwright page on a device of its own. `page.context.new_page()` is a second tab."""
+        context = self._chromium.new_context(
+            viewport=dict(zip(("width", "height"), SIZES[size], strict=True)),
+            java_script_enabled=scripts,
+            color_scheme="dark" if dark else "light",
+            has_touch=size == "phone",
+            **options,
+        )
+        context.on("request", self._check_host)
+        context.on("weberror", lambda failure: self.problems.append(str(failure.error)))
+        context.on("console", self._check_policy)
+        page = context.new_page()
+        page.goto(url)
+        return page
 
-    def _pass(self, source, sink):
-        with suppress(OSError), source:
-            while data := source.recv(65536):
-                self.flowing.wait()
-                sink.sendall(data)
-            sink.shutdown(socket.SHUT_WR)
+    def _check_host(self, request):
+        if urlsplit(request.url).hostname != "127.0.0.1":
+            self.problems.append(request.url)
+
+    def _check_policy(self, message):
+        if "Content Security Policy" in message.text:
+            self.problems.append(message.text)
 
 
-class Tab:
-    """The page draws on a canvas, so its text is rebuilt from the frames that it receives."""
+@contextmanager
+def launched():
+    from playwright.sync_api import sync_playwright
 
-    def __init__(self, context, url):
-        assert urlsplit(url).hostname == "127.0.0.1"
-        self.page, self.cells, self.cursor, self.size = context.new_page(), {}, (0, 0), None
-        self.page.on("websocket", self._listen)
-        self.page.goto(url)
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert program, "Put chromium on PATH."
+    with sync_playwright() as playwright:
+        browser = Browser(playwright.chromium.launch(executable_path=program, args=["--disable-quic", "--disable-gpu"]))
+        yield browser
+    assert not browser.problems
 
-    def _listen(self, line):
-        self.cells.clear()
-        self.size = tuple(int(re.search(rf"{side}=(\d+)", line.url)[1]) for side in ("width", "height"))
-        line.on("framereceived", self._draw)
-        line.on("framesent", self._follow_size)
 
-    def _follow_size(self, frame):
-        if (message := json.loads(frame))[0] == "resize":
-            self.size = message[1]["width"], message[1]["height"]
-
-    def _draw(self, frame):
-        row, column = self.cursor
-        for to_row, to_column, character in PIECES.findall(frame.decode()) if isinstance(frame, bytes) else ():
-            if to_row:
-                row, column = int(to_row) - 1, int(to_column) - 1
-            elif character in ("\r", "\n"):
-                row, column = row + (character == "\n"), 0
-            elif character:
-                self.cells[row, column] = character
-                column += cell_len(character)
-        self.cursor = row, column
-
-    @property
-    def text(self):
-        width, height = self.size or (0, 0)
-        return "\n".join("".join(self.cells.get((y, x), " ") for x in range(width)) for y in range(height))
-
-    @property
-    def notice(self):
-        return " ".join(self.page.inner_text("#notice").split()) if self.page.is_visible("#notice") else ""
-
-    def until(self, holds):
-        for _ in range(800):
-            if holds():
-                return
-            self.page.wait_for_timeout(25)
-        raise AssertionError(f"It never came to that. Notice: {self.notice!r}. Screen:\n{self.text}")
-
-    def sees(self, text):
-        self.until(lambda: text in self.text and not self.notice)
-
-    def is_told(self, text):
-        self.until(lambda: text in self.notice)
-
-    def press(self, key, then):
-        self.page.keyboard.press(key)
-        self.sees(then)
-
-    def place_of(self, text):
-        """The middle of the first letter of its last appearance, in pixels."""
-        self.sees(text)
-        row, column = divmod(self.text.rindex(text), self.size[0] + 1)
-        box = self.page.locator(".xterm-screen").bounding_box()
-        return (column + 0.5) * box["width"] / self.size[0], (row + 0.5) * box["height"] / self.size[1]
-
-    def click(self, text, then=None, times=1):
-        """After a look at the screen, as a person would: the app takes an instant click for a repeat."""
-        self.sees(text)
-        self.page.wait_for_timeout(500)
-        self.page.mouse.click(*self.place_of(text), click_count=times, delay=60)
-        if then:
-            self.sees(then)
-
-    def swipe(self, x, start, end):
-        finger = self.page.context.new_cdp_session(self.page)
-        steps = [("touchMove", [{"x": x, "y": start + (end - start) * step / 5}]) for step in range(1, 6)]
-        for kind, points in (("touchStart", [{"x": x, "y": start}]), *steps, ("touchEnd", [])):
-            finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+def violations(page):
+    """Returns what axe-core finds against WCAG 2.2 AA, in light and in dark colours. The page needs scripts on."""
+    assert AXE.exists(), "Install axe-core with the npm command in .ci/run."
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text("utf-8"))
+    found = []
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        results = page.evaluate("tags => axe.run({runOnly: tags, preload: false})", WCAG_22_AA)
+        found += [
+            (scheme, rule["id"], node["html"], node["failureSummary"])
+            for rule in results["violations"]
+            for node in rule["nodes"]
+        ]
+    return found

@@ -111,7 +111,7 @@ def of_sessions(logs: Sequence[Log]) -> str:
 
 def _render(template: str, players: Iterable[Player], **values: Any) -> str:
     made = f"Made on {datetime.now(UTC):%Y-%m-%d} by Banco {version('banco')}"
-    return redaction.redact(_TEMPLATES.get_template(template).render(made=made, **values), players)
+    return redaction.redact(TEMPLATES.get_template(template).render(made=made, **values), players)
 
 
 def _players(groups: Iterable[OutcomeGroup]) -> Iterable[Player]:
@@ -145,14 +145,14 @@ def _prose_columns(table: report_tables.Table) -> set[int]:
     return {column for row in table.rows for column, figure in enumerate(row) if _is_long(figure.text)}
 
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader("banco.tui.output.html"),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(
+TEMPLATES.globals.update(
     words=words,
     glossary=glossary,
     mistakes=mistakes,
@@ -165,7 +165,7 @@ _TEMPLATES.globals.update(
     label_shifts=plot_labels.shifts,
     NOTHING=report_tables.NOTHING,
 )
-_TEMPLATES.filters.update(
+TEMPLATES.filters.update(
     line=line,
     whole=lambda text: safe(text, MAX_SHOWN),
     cell=lambda value: cell(value, MAX_SHOWN),
@@ -176,4 +176,4 @@ _TEMPLATES.filters.update(
     points=comparison.points,
     prose_columns=_prose_columns,
 )
-_TEMPLATES.tests.update(long=_is_long, warning=is_warning)
+TEMPLATES.tests.update(long=_is_long, warning=is_warning)
