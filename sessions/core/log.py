@@ -29,6 +29,8 @@ SENT_TO_PLAYER: tuple[EventKind, ...] = ("message", "nudge")
 MarkKind = Literal["note", "tag", "reviewed"]
 PromptPart = Literal["system", "prompt", "tools", "results"]
 """The parts of the text that a player is given."""
+Interface = Literal["terminal", "browser"]
+"""Where a person plays."""
 Origin = Literal[
     "play", "run", "paired", "fork", "continuation", "study", "mcp", "inspect", "python", "import", "graded", "demo",
     "replayed",

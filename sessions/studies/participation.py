@@ -1,60 +1,35 @@
-"""Takes one participant through a study: consent, practice, then each task once."""
+"""Stores what one participant does in a study: their consent, their turns and their drafts. `flow` sets the order."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 from banco.envs.catalog.registry import locate
 from banco.envs.contract.call import Call
-from banco.sessions.core.log import Provenance
+from banco.sessions.core.log import Interface, Provenance
 from banco.sessions.core.session import Session
 from banco.sessions.store import studies
 from banco.sessions.store.connection import StoreError, Withdrawn
 from banco.sessions.store.database import Store
 from banco.sessions.store.writer import Taken
 from banco.sessions.studies import registry
-
-IDLE_SECONDS = 300.0
-
-
-class Stopwatch:
-    """Times the current turn. It stops while paused, and does not count a long absence."""
-
-    def __init__(self, seconds: float = 0.0, clock: Callable[[], float] = time.monotonic) -> None:
-        self._clock, self._counted = clock, seconds
-        self._last_activity: float | None = None
-
-    @property
-    def abandoned(self) -> bool:
-        """Whether the person has been idle for more than `IDLE_SECONDS`."""
-        return self._last_activity is not None and self._clock() - self._last_activity > IDLE_SECONDS
-
-    @property
-    def seconds(self) -> float:
-        if self._last_activity is None or self.abandoned:
-            return self._counted
-        return self._counted + self._clock() - self._last_activity
-
-    def start(self) -> None:
-        """Starts the clock. Call it again on each sign that the person is still there."""
-        self._counted, self._last_activity = self.seconds, self._clock()
-
-    def pause(self) -> None:
-        self._counted, self._last_activity = self.seconds, None
-
-    def lap(self) -> float:
-        """Returns the time so far, and starts again from zero."""
-        self.start()
-        seconds, self._counted = self._counted, 0.0
-        return seconds
+from banco.sessions.studies.stopwatch import IDLE_SECONDS as IDLE_SECONDS
+from banco.sessions.studies.stopwatch import Stopwatch
+from banco.sessions.studies.views import Draft
 
 
 class Participation:
     """One participant's state in one window. Each change is stored at once."""
 
-    def __init__(self, store: Store, study: str, code: str, clock: Callable[[], float] = time.monotonic) -> None:
-        self._store, self._clock = store, clock
+    def __init__(
+        self,
+        store: Store,
+        study: str,
+        code: str,
+        clock: Callable[[], float] = time.monotonic,
+        interface: Interface = "terminal",
+    ) -> None:
+        self._store, self._clock, self._interface = store, clock, interface
         self.design = registry.design_of(store, study)
         self._code = studies.participant(store, study, code).code
         self.lang = studies.languages(store, study, self._code)[self._code]
@@ -62,8 +37,7 @@ class Participation:
         self.gloss = self.design.gloss and self.lang != "en"
         self.stopwatch = Stopwatch(clock=clock)
         self.session: Session | None = None
-        self.draft: Any = None
-        """What has been entered for the next turn, as JSON values."""
+        self.draft: Draft | None = None
         self._position = 0
         self._unstored: tuple[Sequence[Call], str, float] | None = None
         self._failed_at: tuple[str, int] | None = None
@@ -88,6 +62,16 @@ class Participation:
         """Whether the next task has been opened before."""
         assignment = studies.next_assignment(self._store, self.person)
         return bool(assignment and assignment.session)
+
+    def unattended_task(self) -> tuple[str, int, Draft | None] | None:
+        """Returns the session id, number of turns and draft of a task that was begun and that no window has."""
+        assignment = studies.next_assignment(self._store, self.person)
+        if assignment and assignment.session:
+            self._store.notice_dead_owners()
+            sql = "SELECT turns FROM sessions WHERE id = ? AND owner IS NULL"
+            for (turns,) in self._store.query(sql, [assignment.session]):
+                return assignment.session, turns, assignment.draft
+        return None
 
     def open_task(self, window: str | None = None) -> Session:
         """Opens the first task that has no grade, where it was left, even if another window has it.
@@ -116,8 +100,12 @@ class Participation:
             self._store_turn(*self._unstored)
         return session
 
-    def play(self, calls: Sequence[Call], text: str = "") -> None:
-        """Plays and stores a turn. If the database fails, the turn is played when the task is opened again."""
+    def play(self, calls: Sequence[Call], text: str = "", draft: Draft | None = None) -> None:
+        """Plays and stores a turn, with the draft that remains after it.
+
+        If the database fails, the turn is played when the task is opened again.
+        """
+        self.draft = draft
         self._store_turn(calls, text, self.stopwatch.lap())
 
     def keep(self) -> None:
@@ -150,10 +138,11 @@ class Participation:
 
     def _store_turn(self, calls: Sequence[Call], text: str, seconds: float) -> None:
         assert self.session is not None
-        self._unstored, self.draft = (calls, text, seconds), None
+        self._unstored = calls, text, seconds
         with self._writing(self.session):
             self.session.play(calls, text, seconds=seconds)
-            studies.keep_unsent(self._store, self.person, self._position, 0.0, None)
+            draft = None if self.session.over else self.draft
+            studies.keep_unsent(self._store, self.person, self._position, 0.0, draft)
         self._unstored = None
 
     @contextmanager

@@ -28,13 +28,13 @@ class Texts:
         self.notices: Mapping[str, str] = tables["notices"]
         self._consent: Mapping[str, str] = tables["consent"]
 
-    def consent(self, design: Design, code: str, tasks: int) -> str:
-        """Returns the consent form for the participant with this code."""
+    def consent(self, design: Design, code: str | None, tasks: int) -> str:
+        """Returns the consent form for the participant with this code, or for a newcomer who has none yet."""
         words, contact = self._consent, self._in_language(design.contact)
         load = words["one_task"] if tasks == 1 else words["tasks"].format(count=tasks)
         paragraphs = [
             words["invitation"].format(load=load),
-            words["data"].format(code=code),
+            words["data"].format(code=words["own_code"].format(code=code) if code else words["some_code"]),
             words["rights"],
             self._in_language(design.consent).strip(),
             words["contact"].format(contact=contact) if contact else "",
