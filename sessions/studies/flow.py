@@ -89,6 +89,15 @@ class Flow:
             return self._view()
         return view
 
+    def task(self, token: str) -> Task | None:
+        """Returns the task that a form with this token belongs to, or None if the form is stale."""
+        view = self._view()
+        if isinstance(view, Card) and view.name == "next_task":
+            with self._explaining_failures():
+                self._reopen_task(token)
+            view = self._view()
+        return view if isinstance(view, Task) and view.token == token else None
+
     def press(self, token: str, button: str, seconds: float | None = None) -> bool:
         """Presses a button of a card, or `pause` in a task."""
         if button == "pause":
@@ -221,17 +230,12 @@ class Flow:
 
     def _in_task(self, token: str, seconds: float | None, act: Callable[[Task], None]) -> bool:
         """Stops the clock and acts, if the token is that of the task in play."""
-        view = self._view()
-        if isinstance(view, Card) and view.name == "next_task":
-            with self._explaining_failures():
-                self._reopen_task(token)
-            view = self._view()
-        if not (isinstance(view, Task) and view.token == token):
+        if (task := self.task(token)) is None:
             return False
         self.participation.stopwatch.pause()
         self.participation.stopwatch.correct(seconds)
         with self._explaining_failures():
-            act(view)
+            act(task)
         return True
 
     def _reopen_task(self, token: str) -> None:
