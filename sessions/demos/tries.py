@@ -1,0 +1,128 @@
+"""Keeps the tries of the visitors to the demos. They stay in memory, and are limited in size and number."""
+
+import json
+import time
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from banco.envs.catalog.registry import Scenario
+from banco.envs.contract.call import Call
+from banco.envs.contract.errors import BancoError
+from banco.sessions.core.log import Log, Player, Provenance
+from banco.sessions.core.session import Session
+from banco.sessions.demos.slides import Route, routes
+from banco.sessions.demos.terms import BASE, MUTO
+
+Turn = tuple[Sequence[Call], str]
+"""The calls of a turn or, if it has none, the final reply."""
+
+MAX_BYTES = 20_000
+"""How much a try may hold, counted as the JSON of its turns and its draft."""
+MAX_CALLS = 200
+TRIES_PER_VISITOR = 5
+IDLE_SECONDS = 30 * 60
+"""When there is no room for a new visitor, one who has been away for this long makes way."""
+
+
+class TooLarge(BancoError):
+    """A try would hold more than its limits allow."""
+
+
+class NoRoom(BancoError):
+    """As many visitors as are allowed have a try."""
+
+
+@dataclass(frozen=True)
+class Try:
+    """What a visitor has sent and typed in one task. Results are not kept: the session is replayed when wanted."""
+
+    scenario: Scenario
+    number: int = 1
+    """Counts the visitor's tries at this task, so that a form from an earlier one can be told apart."""
+    turns: Sequence[Turn] = ()
+    draft: Mapping[str, Any] = field(default_factory=dict)
+
+    def session(self) -> Session:
+        """Returns a new session in which the turns have been played. It is never stored."""
+        session = Session.start(self.scenario, Player("human:visitor"), Provenance("demo"))
+        for calls, text in self.turns:
+            if not session.over:
+                session.play(calls, text)
+        return session
+
+    def after(self, turns: Iterable[Turn], draft: Mapping[str, Any]) -> "Try":
+        """Returns the try with more turns and another draft. Raises `TooLarge` if that is more than it may hold."""
+        played = [*self.turns, *turns]
+        plain = [[text, *([call.tool, call.args] for call in calls)] for calls, text in played]
+        if sum(len(calls) for calls, _ in played) > MAX_CALLS or len(json.dumps([plain, draft])) > MAX_BYTES:
+            raise TooLarge(f"A try holds at most {MAX_CALLS} calls and {MAX_BYTES // 1000} kB of text.")
+        return replace(self, turns=played, draft=draft)
+
+    def again(self, in_twin: bool = False) -> "Try":
+        """Returns an empty try at the same task."""
+        return Try(self.scenario.twin if in_twin else self.scenario, self.number + 1)
+
+
+class Result:
+    """A finished try: its verdict, and its calls in base beside the same calls in muto."""
+
+    def __init__(self, finished: Try) -> None:
+        self._try = finished
+        self.log = finished.session().log
+
+    @cached_property
+    def verdict(self) -> Route:
+        """The route that shows the final state."""
+        return replace(routes(self._try.scenario, [("The world as you left it", self.log)], 0)[0], sums_up=True)
+
+    @cached_property
+    def twins(self) -> list[Route]:
+        """The calls in base and in muto, each with a picture of what the answers there have told the player."""
+        replayed = replace(self._try, scenario=self._try.scenario.twin).session().log
+        sides: list[tuple[str, Log]] = [
+            (f"{MUTO if log.item.mute else BASE}: {how}", log)
+            for how, log in (("as you played it", self.log), ("your calls, replayed", replayed))
+        ]
+        return routes(self._try.scenario, sides[::-1] if self.log.item.mute else sides, 0, behind=False)
+
+    @property
+    def met_a_ko(self) -> bool:
+        return not all(step.ok for step in self.log.steps)
+
+
+class Tries:
+    """Every visitor's latest tries. A visitor is known only by a secret, and takes no room until they act."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._visitors: dict[str, tuple[float, dict[Hashable, Try]]] = {}  # the longest idle comes first
+
+    def of(self, visitor: str, scenario: Scenario) -> Try:
+        """Returns the visitor's try at a demo's scenario, or an empty one."""
+        tries = self._touch(visitor) if visitor in self._visitors else {}
+        return tries.get(scenario.item) or Try(scenario)
+
+    def keep(self, visitor: str, scenario: Scenario, latest: Try, max_visitors: int) -> None:
+        """Makes `latest` the visitor's try at a demo's scenario. Raises `NoRoom` for one visitor too many."""
+        self.require_room(visitor, max_visitors)
+        tries = self._touch(visitor)
+        tries.pop(scenario.item, None)
+        tries[scenario.item] = latest
+        if len(tries) > TRIES_PER_VISITOR:
+            del tries[next(iter(tries))]
+
+    def require_room(self, visitor: str, max_visitors: int) -> None:
+        """Raises `NoRoom` unless this visitor has a place or can be given one."""
+        if visitor in self._visitors or len(self._visitors) < max_visitors:
+            return
+        idlest, (seen, _) = next(iter(self._visitors.items()))
+        if self._clock() - seen < IDLE_SECONDS:
+            raise NoRoom("Too many people are trying the tasks just now.")
+        del self._visitors[idlest]
+
+    def _touch(self, visitor: str) -> dict[Hashable, Try]:
+        _, tries = self._visitors.pop(visitor, (0.0, {}))
+        self._visitors[visitor] = self._clock(), tries
+        return tries
