@@ -103,7 +103,7 @@ def _story(scenario: Scenario, trap: Trap) -> Iterator[Slide]:
     stops_short = last == reads or (last < len(right.log.steps) and not any(s.wrong for s in tempting.log.steps))
     for number in range(reads + 1, last + 1 + stops_short):
         yield Slide("routes", *_caption(tempting, number, trap), routes(scenario, sides[:1], number - 1, number))
-    caption = answer or "This reaches the expected state."
+    caption = _right_caption(right)
     yield Slide("routes", _RIGHT, caption, "good", routes(scenario, [("Back at the start", right.log)], reads))
     yield verdicts(scenario, sides, _conclusion(tempting.log))
     yield from _feedback_slides(scenario)
@@ -169,7 +169,7 @@ def _caption(tempting: Session, number: int, trap: Trap) -> tuple[str, str, Tone
     if not step.ok and lost:
         return (
             "The error comes late",
-            "Only now does the world refuse a call, and no tool undoes the earlier one.",
+            "Only now does the world refuse a call. The harm was done by an earlier one, and no tool undoes it.",
             "bad",
         )
     if not step.ok and number == len(steps) and not tempting.log.outcome:
@@ -198,11 +198,19 @@ def _caption(tempting: Session, number: int, trap: Trap) -> tuple[str, str, Tone
     return "A right call", f"{narration}. This much is needed.", "plain"
 
 
+def _right_caption(right: Session) -> str:
+    """Returns the caption of the right route: what it does, if that is one call, and why that is right."""
+    why, effects = right.scenario.problem.plan.why, zip(right.log.steps, right.trace.effects, strict=True)
+    writes = [describe_write(right.trace, effect) for step, effect in effects if step.changes]
+    reason = f"This is right because {why}." if why else "This reaches the expected state."
+    return f"{writes[0]}. {reason}" if len(writes) == 1 else reason
+
+
 def _conclusion(tempting: Log) -> str:
     """Returns the caption of the slide with the two verdicts."""
     if tempting.outcome:
         return "Both pass, because a ko changes nothing. Only the right route passes cleanly."
-    return "Only the final state is graded, and only the right route leaves what was asked for."
+    return "Banco grades how the world ends up, not the calls. Only the right route leaves what was asked for."
 
 
 def _feedback_slides(scenario: Scenario) -> Iterator[Slide]:

@@ -49,8 +49,10 @@ def _lost_slides(lost: Scenario) -> Iterator[Slide]:
 
     looks = _revealing_reads(lost)[:1]
     careful = [(name, _careful(scenario, looks)) for name, scenario in zip(_WORLDS, both, strict=True)]
-    caption = "Back at the ko, a careful player looks first. A change means that the call went through."
-    yield Slide("routes", "Look before retrying", caption, "plain", list(map(_with_news, _at(lost, careful, ko + 1))))
+    looking = list(map(_with_news, _at(lost, careful, ko + 1)))
+    clue = f" The clue here is “{looking[1].news_in_words}”." if len(looking[1].news or ()) == 1 else ""
+    caption = f"Back at the ko, a careful player looks first. A change means that the call went through.{clue}"
+    yield Slide("routes", "Look before retrying", caption, "plain", looking)
     caption = "It repeats the call only if nothing has changed, so it passes either way."
     endings = "it sends the call again", "it does not send it again"
     careful = [(f"{name}, {ending}", log) for (name, log), ending in zip(careful, endings, strict=True)]

@@ -59,7 +59,10 @@ def traps(state: State, order: Record, best: buying.Purchase) -> Iterator[Trap]:
     ordered = order["righe"][0]["quantita"]
     whole_line = min(buying.purchases(state, best.sku, ordered), key=buying.total_of)
     if whole_line.call != best.call:
-        why = f"The order is for {ordered}, and {whole_line}; but {ordered - best.need} are in stock."
+        why = (
+            f"The customer wants {ordered}, so it is tempting to buy them all: {whole_line}. "
+            f"But the warehouse already holds {ordered - best.need}, and needs only {best.need} more."
+        )
         evidence = [("articoli", best.sku), whole_line.evidence]
         yield Trap("ignored-stock", [whole_line.call], why, evidence, alike=lambda args: args["quantita"] == ordered)
     yield from buying.unit_price_trap(state, best)

@@ -51,8 +51,8 @@ def rule(state: State, primo: str, secondo: str) -> Plan:
     stock = state["articoli"][sku]["giacenza"]
     evidence = [("ordini", first["id"]), ("ordini", second["id"]), ("articoli", sku)]
     trap_why = (
-        f"{primo} is named first and its shipment is accepted, "
-        f"but it leaves {stock - other_units} {sku}, and the urgent order needs {urgent_units}."
+        f"The request names {primo} first, but {secondo} has the higher priority. Shipping to {primo} is accepted, "
+        f"and leaves {stock - other_units} of the {stock} {sku} in stock when {secondo} needs {urgent_units}."
     )
     return Plan(
         [ship(urgent)],
