@@ -11,6 +11,7 @@ from typing import Literal
 
 from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.results import explanation_of
+from banco.envs.contract.state import plain
 from banco.envs.contract.tasks import Evidence
 from banco.graders.states.diff import Change
 from banco.graders.verdict import describe_write
@@ -73,17 +74,33 @@ class Route:
         return uncrowded(focused(picture, story, self.paired), self.evidence)
 
     @property
+    def english(self) -> English:
+        return English.of(self.scenario, gloss=True)
+
+    @property
+    def english_beside(self) -> English:
+        """The gloss alone, for what is already in the player's language."""
+        return English(gloss=self.english.gloss)
+
+    @property
+    def steps(self) -> Sequence[Step]:
+        """The steps that the slide shows."""
+        return self.log.steps[self.since : self.until]
+
+    @property
     def calls(self) -> list[CallLine]:
-        english = English.of(self.scenario, gloss=True)
-        shown = enumerate(self.log.steps[self.since : self.until], self.since + 1)
-        return [_call_line(number, step, english) for number, step in shown]
+        return [_call_line(number, step, self.english) for number, step in enumerate(self.steps, self.since + 1)]
+
+    def starting_records(self, table: str) -> Sequence[Mapping[str, object]]:
+        """Returns a table of the world as it was at the start, in the player's language."""
+        return list(self.english.records(plain(self.scenario.problem.start.rows(table))))
 
     @property
     def news_in_words(self) -> str:
         """What a repeated look-up shows that the first one did not. It is empty if the route has no such look-up."""
         if self.news is None:
             return ""
-        english = English(English.of(self.scenario, gloss=True).gloss)
+        english = English(self.english.gloss)
         return "; ".join(map(_change_in_words, english.changes(self.news))) or "The same answer as before."
 
     @property

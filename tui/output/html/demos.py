@@ -115,7 +115,7 @@ class Demos:
         sections: dict[str, list[tuple[Demo, Address]]] = {}
         for one in self._in(lang).values():
             world = one.scenario.world
-            heading = "Start here" if one.name in world.featured_demos else world.title
+            heading = "Start here" if one.name in world.featured_demos else world.title or world.id
             sections.setdefault(heading, []).append((one, Address(lang, one.name)))
         return sections
 
