@@ -75,6 +75,8 @@ class Provenance:
     """The terminal's columns and rows when a person began the session, such as 120x36."""
     retake: bool = False
     """Whether there was an earlier try that is not stored: it was deleted, or the person had watched the demo."""
+    interface: Interface | Literal["both"] | None = None
+    """Where a study's participant sent their turns. It is None if that is unknown for any turn, and outside a study."""
 
     @property
     def in_study(self) -> bool:

@@ -132,7 +132,7 @@ class FullRecord(Record[_Turn], _ProvenanceFields):  # type: ignore[misc, valid-
         if version not in (2, 3):
             unknown.add("problem")
         if version != 3:
-            unknown.add("source")
+            unknown |= {"source", "interface"}
         return {name: value for name, value in record.items() if name not in unknown}
 
 

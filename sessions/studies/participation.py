@@ -3,12 +3,13 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from banco.envs.catalog.registry import locate
 from banco.envs.contract.call import Call
-from banco.sessions.core.log import Interface, Provenance
+from banco.sessions.core.log import Interface, Log, Provenance
 from banco.sessions.core.session import Session
-from banco.sessions.store import studies
+from banco.sessions.store import studies, writer
 from banco.sessions.store.connection import StoreError, Withdrawn
 from banco.sessions.store.database import Store
 from banco.sessions.store.writer import Taken
@@ -88,7 +89,9 @@ class Participation:
                     session.finish_turn()
             else:
                 run = studies.run_name(person.study)
-                provenance = Provenance("study", run, repetition=1, blind=True, gloss=self.gloss, window=window)
+                provenance = Provenance(
+                    "study", run, repetition=1, blind=True, gloss=self.gloss, window=window, interface=self._interface
+                )
                 session = Session.start(locate(*assignment.address), person.player, provenance, self._store.save)
                 self._store.save(session.log)
         self.session, self._position = session, assignment.position
@@ -140,10 +143,20 @@ class Participation:
         assert self.session is not None
         self._unstored = calls, text, seconds
         with self._writing(self.session):
+            self._record_interface(self.session.log)
             self.session.play(calls, text, seconds=seconds)
             draft = None if self.session.over else self.draft
             studies.keep_unsent(self._store, self.person, self._position, 0.0, draft)
         self._unstored = None
+
+    def _record_interface(self, log: Log) -> None:
+        """Records that the next turn comes from this interface. If earlier turns have none, it stays unknown."""
+        before = log.provenance.interface
+        if before == self._interface or (before is None and log.turns):
+            return
+        log.provenance = replace(log.provenance, interface="both" if log.turns else self._interface)
+        with self._store.writing() as connection:
+            writer.update(connection, "sessions", {"interface": log.provenance.interface}, {"id": log.id})
 
     @contextmanager
     def _writing(self, session: Session) -> Iterator[None]:

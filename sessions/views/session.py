@@ -24,6 +24,7 @@ WITHDRAWN = (
     " Reports leave this session out."
 )
 BY_THE_PLAYER, BY_SOMEONE_ELSE = "By the player", "By someone else"
+_INTERFACES = {"terminal": "in a terminal", "browser": "in a browser", "both": "in a terminal and a browser"}
 _AGENT_SETTINGS = ("code", "prompt", "timeout")
 _SHOWN_SETTINGS = ("model", "effort", "temperature", "max_tokens")
 """The settings that affect play. The others, such as an endpoint, must stay off a page that is sent to others."""
@@ -52,6 +53,7 @@ def facts(log: Log) -> dict[str, str]:
         "view": [
             provenance.blind and "blind",
             provenance.gloss and "English gloss",
+            provenance.interface and _INTERFACES.get(provenance.interface),
             provenance.window and f"window {line(provenance.window)}",
         ],
     }
