@@ -57,6 +57,7 @@ class Flow:
     ) -> None:
         self.participation = Participation(store, study, code, clock, interface)
         self.texts = Texts(self.participation.lang)
+        self._code = self.participation.person.code
         self.window: str | None = None
         """A terminal's columns and rows, which a new session records."""
         self.has_room = True
@@ -140,6 +141,17 @@ class Flow:
 
         return self._in_task(token, seconds, note)
 
+    def notice_input(self) -> None:
+        """Notes a key press or a move of the mouse, without touching the database."""
+        if self.participation.stopwatch.running:
+            self.participation.stopwatch.start()
+
+    def save_time(self) -> None:
+        """Stores the time of the turn so far, so that a kill does not lose it."""
+        if self.participation.stopwatch.running:
+            with self._explaining_failures():
+                self.participation.keep()
+
     def close(self) -> None:
         """Stores the time and marks an open task as interrupted. Call it when the process lets go of this flow."""
         self._practice = None
@@ -189,7 +201,10 @@ class Flow:
     def _card(self, name: str, text: str = "", title: str = "", session: Session | None = None) -> Card:
         title = title or self.texts.titles.get(name, self.texts.titles["goodbye"])
         buttons = [button for button in _BUTTONS[name] if button != _ABSENT_BUTTON[self._interface]]
-        return Card(_token(name, title), name, title, text or self.texts.messages[name], buttons, session)
+        design = self.participation.design
+        text = "\n\n".join([text or self.texts.messages[name], *self.texts.panel_notes(name, design, self._code)])
+        link = design.return_url if name == "thanks" else ""
+        return Card(_token(name, title), name, title, text, buttons, session, link)
 
     def _task_title(self, done: int, total: int) -> str:
         return self.texts.titles["task"].format(number=done + 1, total=total)
@@ -287,6 +302,7 @@ class Flow:
             self._practice, self._confirming_withdrawal = None, False
             self._interruption = self._card("withdrawn")
         except Taken:
+            self.participation.stopwatch.pause()
             self._interruption = self._card("elsewhere")
         except StoreError as error:
             self.participation.stopwatch.pause()

@@ -18,6 +18,10 @@ class Stopwatch:
         """How much of the time measured since then was spent waiting for the network, according to that page."""
 
     @property
+    def running(self) -> bool:
+        return self._last_activity is not None
+
+    @property
     def abandoned(self) -> bool:
         """Whether the person has been idle for more than `IDLE_SECONDS`."""
         return self._last_activity is not None and self._clock() - self._last_activity > IDLE_SECONDS
@@ -57,6 +61,6 @@ class Stopwatch:
         """Returns the time so far, and goes back to zero. A clock that was running keeps running."""
         seconds = self.seconds
         self._counted = self._before_page = self._waited = 0.0
-        if self._last_activity is not None:
+        if self.running:
             self._last_activity = self._clock()
         return seconds

@@ -27,6 +27,7 @@ class Texts:
         self.page: Mapping[str, str] = tables["page"]
         self.notices: Mapping[str, str] = tables["notices"]
         self._consent: Mapping[str, str] = tables["consent"]
+        self._panel: Mapping[str, str] = tables["panel"]
 
     def consent(self, design: Design, code: str | None, tasks: int) -> str:
         """Returns the consent form for the participant with this code, or for a newcomer who has none yet."""
@@ -41,6 +42,21 @@ class Texts:
             words["declaration"],
         ]
         return "\n\n".join(filter(None, paragraphs))
+
+    def panel_notes(self, card: str, design: Design, code: str) -> list[str]:
+        """Returns the paragraphs that end a card for people who come from a recruiting site or by a single link."""
+        words, notes = self._panel, []
+        if card == "thanks" and design.completion_code:
+            notes.append(words["completion_code"].format(code=design.completion_code))
+        if card in ("declined", "withdrawn") and (design.completion_code or design.return_url):
+            notes.append(words["cancel"])
+        if card in ("instructions", "thanks") and design.single_link:
+            notes.append(words["own_code"].format(code=code))
+        if card == "goodbye" and design.single_link:
+            notes.append(words["come_back"])
+        if card == "thanks" and design.return_url:
+            notes.append(words["return"])
+        return notes
 
     def _in_language(self, text: str | Mapping[str, str]) -> str:
         return text if isinstance(text, str) else text[self.lang]

@@ -13,8 +13,8 @@ from tests.tui.driving import SMALL, WIDE, Driver
 
 
 @asynccontextmanager
-async def seated(code, size=WIDE, phone=False):
-    async with StudyApp(None, "pilota", code, phone).run_test(size=size) as pilot:
+async def seated(code, size=WIDE):
+    async with StudyApp(None, "pilota", code).run_test(size=size) as pilot:
         ui = Driver(pilot)
         await ui.until(lambda: len(ui.app.screen_stack) > 1)
         yield ui

@@ -104,7 +104,7 @@ async def test_a_second_click_never_lands_on_the_next_card(store):
         await ui.settle()
         await ui.press("enter")
         for _ in range(2):  # two cards with their buttons in one place
-            ui.app.push_screen(type(ui.app.screen)(ui.app._texts, "Carta", "Testo", {"go": "continue"}))
+            ui.app.push_screen(type(ui.app.screen)(ui.app.flow.texts, "Carta", "Testo", {"go": "continue"}))
         await ui.settle()
         cards = len(ui.app.screen_stack)
         await click(ui, "Button", times=2)

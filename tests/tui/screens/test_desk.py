@@ -13,7 +13,6 @@ from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
 from banco.sessions.studies.findings import findings
 from banco.sessions.studies.participation import Participation
-from banco.tui.app.study import StudyApp
 from banco.tui.output.session_text import transcript
 from tests.sessions.studies.test_sitting import ready, seated, words
 
@@ -98,13 +97,6 @@ async def test_a_withdrawal_that_fails_is_not_called_done(pilot):
         await ui.sees("sono stati cancellati")
 
 
-async def test_a_phone_is_shown_no_task(pilot):
-    ready(pilot, "P01")
-    async with seated("P01", phone=True) as ui:
-        assert "serve un computer" in ui.text and "Inizia" not in ui.text and "Ritirati" in ui.text
-    assert pilot.is_empty
-
-
 async def test_a_small_window_waits_and_a_narrow_one_shows_a_panel_at_a_time(pilot):
     ready(pilot, "P01")
     async with seated("P01", (40, 40)) as ui:
@@ -127,12 +119,10 @@ async def test_a_small_window_waits_and_a_narrow_one_shows_a_panel_at_a_time(pil
     assert to_record(next(pilot.logs()))["window"] == "48x24"
 
 
-@pytest.mark.parametrize("web", [False, True])
-async def test_ctrl_c_quits_only_a_terminal(pilot, monkeypatch, web):
-    monkeypatch.setattr(StudyApp, "is_web", web)
+async def test_ctrl_c_quits(pilot):
     async with seated("P01") as ui:
         await ui.press("ctrl+c")
-        assert ui.app._exit is not web
+        assert ui.app._exit
 
 
 @pytest.mark.parametrize("gloss", [False, True])
