@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import chain, repeat
 from typing import Any, Literal
 
 from banco.envs.contract.call import Call, is_plain, spelled
@@ -116,6 +117,15 @@ def _text_of(value: Any) -> str:
     if isinstance(value, float):
         return spelling.spell_number(Decimal(str(value)))
     return "" if value is None else value if isinstance(value, str) else spelled(value)
+
+
+def filled(parameters: Sequence[Parameter], texts: Sequence[str], given: Mapping[str, str]) -> list[str]:
+    """Returns the text of each field after a row has given some of them a value. A list gains it as one more item."""
+    after = []
+    for parameter, text in zip(parameters, chain(texts, repeat("")), strict=False):
+        kept = f"{text.rstrip(', ')}, " if text and "items" in parameter.kind.schema else ""
+        after.append(kept + given[parameter.name] if parameter.name in given else text)
+    return after
 
 
 def split_last_item(parameter: Parameter, text: str) -> tuple[str, str]:

@@ -98,8 +98,9 @@ class Offers:
         return fills
 
     def id_of(self, address: RowAddress) -> str:
-        """Returns the id of a row that fills some field."""
-        return self._seen[1][address].id
+        """Returns the id of a row, or nothing if it fills no field."""
+        row = self._seen[1].get(address)
+        return row.id if row and row.kinds else ""
 
     @property
     def has_rows(self) -> bool:

@@ -1,0 +1,213 @@
+"""Gathers what `templates/desk.html` shows of a session in play.
+
+It passes on only what a model would be given: the prompts, the tools and the results. The session itself stays out of
+the template, so that no page can tell the task, the amount of feedback or the verdict.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from banco.envs.contract.call import Call
+from banco.envs.contract.results import Language, code_of, data_of, explanation_of
+from banco.envs.contract.tools import Parameter, Tool
+from banco.envs.contract.wording import WorldText
+from banco.sessions.core.log import Step
+from banco.sessions.core.session import Session
+from banco.sessions.views import form_values
+from banco.sessions.views.english import English
+from banco.sessions.views.offers import Offers
+from banco.sessions.views.safe_text import LIMIT, cell
+from banco.sessions.views.transcript import column_names, split_result
+from banco.tui.web.desk import form
+
+_FILES = WorldText(__file__)
+
+
+def words(lang: Language) -> Mapping[str, Any]:
+    """Returns the words of the task page, from `text/it.toml` or `text/en.toml`."""
+    return _FILES.tables(lang)
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A name or a value, with its English if the reader wants a gloss."""
+
+    text: str
+    gloss: str = ""
+
+
+@dataclass(frozen=True)
+class Field:
+    """One field of a tool's form."""
+
+    id: str
+    name: str
+    label: Phrase
+    required: bool
+    format: str
+    """`list`, `choice`, or what `form_values.format_of` returns."""
+    text: str
+    reading: form_values.Reading
+    offers: Sequence[str]
+
+
+@dataclass(frozen=True)
+class ToolForm:
+    """A tool and its fields."""
+
+    name: str
+    title: str
+    description: Phrase
+    fields: Sequence[Field]
+
+
+@dataclass(frozen=True)
+class CallText:
+    """A call in words."""
+
+    title: str
+    arguments: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: Sequence[Phrase]
+    address: str
+    id: str
+    """What its button puts in a field. It is empty if no tool takes the row."""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: Phrase
+    headings: Sequence[Phrase]
+    numeric: Sequence[bool]
+    rows: Sequence[Row]
+
+
+@dataclass(frozen=True)
+class Response:
+    """A call and what the player was told about it."""
+
+    number: int
+    call: CallText
+    ok: bool
+    refusal: Phrase
+    facts: Sequence[tuple[Phrase, Phrase]]
+    tables: Sequence[Table]
+
+
+class Desk:
+    """The content of the task page for a session and a draft. `hint` is a line of advice, as in the practice."""
+
+    def __init__(self, session: Session, draft: form.Draft | None = None, hint: str = "") -> None:
+        log, scenario, draft = session.log, session.scenario, draft or {}
+        self._log, self._tools, self._draft = log, scenario.edition.tools, draft
+        self._english = english = English.of(scenario, log.provenance.gloss)
+        self._offers = Offers.of(self._tools, log)
+        self.lang, self.words, self.hint, self.over = scenario.lang, words(scenario.lang), hint, session.over
+        self.request = Phrase(log.brief.prompt, english.request_gloss(scenario))
+        self.rules = Phrase(log.brief.system, english.system_gloss(scenario))
+        self.turn, self.max_turns = min(len(log.turns) + 1, log.max_turns), log.max_turns
+        self.revision, self.chosen = draft.get("revision", 0), draft.get("tool")
+        self.focus = draft.get("focus", "")
+        self.asking, _, self.row = draft.get("asking", "").partition(":")
+        self.reply = "".join(draft.get("values", {}).get("", ()))
+        self.queue = [_call_text(call) for call in form.queue_of(draft)]
+
+    @property
+    def tools(self) -> list[ToolForm]:
+        return [self._tool_form(number, tool) for number, tool in enumerate(self._tools)]
+
+    @property
+    def unsent(self) -> list[str]:
+        """The tools whose forms are filled in but not sent."""
+        return [in_words(tool.name) for tool in self._tools if any(form.texts_of(self._draft, tool))]
+
+    @property
+    def row_choice(self) -> tuple[str, list[ToolForm]]:
+        """The id of the row that the page asks about, and the tools that take it."""
+        fills = self._offers.fills(address := form.row_address(self.row))
+        return self._offers.id_of(address), [tool for tool in self.tools if tool.name in fills]
+
+    @property
+    def actions(self) -> list[CallText]:
+        """The calls that change something and were accepted, as far as the player was told."""
+        writes = {tool.name for tool in self._tools if tool.writes}
+        return [_call_text(step.call) for step in self._log.steps if step.call.tool in writes and step.ok]
+
+    @property
+    def turns(self) -> list[tuple[int, list[Response]]]:
+        """The number and the responses of each turn, newest turn first."""
+        turns, before = [], 0
+        for attempt in self._log.turns:
+            if attempt.steps:
+                turns.append((attempt.turn, [self._response(n, s) for n, s in enumerate(attempt.steps, before + 1)]))
+            before += len(attempt.steps)
+        return turns[::-1]
+
+    def _tool_form(self, number: int, tool: Tool) -> ToolForm:
+        glosses = self._english.argument_glosses(tool.name)
+        fields = [
+            self._field(form.field_name(number, index), parameter, text, glosses.get(parameter.name, ""))
+            for index, (parameter, text) in enumerate(
+                zip(tool.parameters, form.texts_of(self._draft, tool), strict=True)
+            )
+        ]
+        description = Phrase(tool.description, self._english.tool_gloss(tool.name))
+        return ToolForm(tool.name, in_words(tool.name), description, fields)
+
+    def _field(self, field_id: str, parameter: Parameter, text: str, gloss: str) -> Field:
+        offers, kind = [offer.text for offer in self._offers.for_field(parameter)], form_values.format_of(parameter)
+        if "items" in parameter.kind.schema:
+            kind, kept = "list", form_values.split_last_item(parameter, text)[0]
+            offers = [kept + offer for offer in offers]
+        elif "enum" in parameter.kind.schema or kind == "boolean":
+            kind, offers = "choice", list(dict.fromkeys(["", *offers, text]))
+        label = Phrase(parameter.description or in_words(parameter.name), gloss)
+        reading = self._offers.read(parameter, text)
+        return Field(field_id, parameter.name, label, parameter.required, kind, text, reading, offers)
+
+    def _response(self, number: int, step: Step) -> Response:
+        explanation = explanation_of(step.result)
+        gloss = self._english.ko_gloss(step) if explanation else ""
+        plain, tables = split_result(data_of(step.result))
+        facts = [(self._name(name), self._value(name, value)) for name, value in plain.items()]
+        shown, before = [], 0
+        for title, records in tables.items():
+            names = column_names(records)
+            rows = [
+                Row(
+                    [self._value(name, record.get(name, "")) for name in names],
+                    f"{number}.{index}",
+                    self._offers.id_of((number, index)),
+                )
+                for index, record in enumerate(records, before)
+            ]
+            numeric = [type(records[0].get(name)) in (int, float) for name in names]
+            shown.append(Table(self._name(title), list(map(self._name, names)), numeric, rows))
+            before += len(records)
+        refusal = Phrase(explanation or code_of(step.result) or "", gloss)
+        return Response(number, _call_text(step.call), step.ok, refusal, facts, shown)
+
+    def _name(self, name: str) -> Phrase:
+        return Phrase(in_words(name), self._english.name_gloss(name))
+
+    def _value(self, name: str, value: Any) -> Phrase:
+        if isinstance(value, bool):
+            return Phrase(self.words["true" if value else "false"])
+        if value is None or value == []:
+            return Phrase(self.words["nothing"])
+        return Phrase(cell(value, LIMIT), self._english.value_gloss(name, value))
+
+
+def in_words(name: str) -> str:
+    """Returns the name of a tool, a field or a column as ordinary words: `Cerca voli` for `cerca_voli`."""
+    text = name.replace("_", " ").strip()
+    return text[:1].upper() + text[1:]
+
+
+def _call_text(call: Call) -> CallText:
+    arguments = call.args if isinstance(call.args, dict) else {}
+    return CallText(in_words(call.tool), [(in_words(name), cell(value, LIMIT)) for name, value in arguments.items()])
