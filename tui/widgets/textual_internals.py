@@ -20,6 +20,7 @@ from textual.css.styles import RenderStyles, RulesMap
 from textual.css.stylesheet import Stylesheet
 from textual.dom import DOMNode
 from textual.events import Key
+from textual.filter import LineFilter
 from textual.geometry import Region
 from textual.message_pump import MessagePump
 from textual.reactive import reactive
@@ -28,6 +29,8 @@ from textual.strip import Strip
 from textual.style import Style
 from textual.widget import Widget
 from textual.widgets import Input, OptionList
+
+from banco.tui.widgets.frame.quick_lines import without_ansi_filter
 
 
 class LazyStylesheet(Stylesheet):
@@ -184,6 +187,9 @@ class LongOptionList(MarkedList):
         for index in (before, now):
             if index is not None and (rows := self._rows_of(index)):
                 self.refresh(Region(-1, rows.start - self.gutter.top, self.size.width + 1, len(rows)))  # with the bar
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return without_ansi_filter(super().get_line_filters())
 
     def top_option(self) -> tuple[int, int]:
         """Returns the index of the option at the top of the view, and how many of its lines are scrolled off."""

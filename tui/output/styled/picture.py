@@ -41,11 +41,18 @@ def draw(
     With `large`, the rows are as wide and as tall as the space allows, for people who watch from a distance.
     Two pictures that are each drawn `beside` the other share their scales.
     """
+    return lines(draw_lines(picture, width, height, large, beside))
+
+
+def draw_lines(
+    picture: Picture, width: int, height: int | None = None, large: bool = False, beside: Picture | None = None
+) -> list[Content]:
+    """Returns the lines that `draw` joins."""
     width = max(width, _LEAST_WIDTH)
     if height is not None and beside is None:
         picture = picture.fitted(max(height, 1))  # so that rows which cannot be shown cost nothing and set no scale
     drawn = _Drawing(picture, beside, width, large).within(height)
-    return lines(one.truncate(width, ellipsis=True) for one in drawn)
+    return [one.truncate(width, ellipsis=True) for one in drawn]
 
 
 class _Layout(NamedTuple):

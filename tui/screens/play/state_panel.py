@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from banco.tui.output.styled.basics import DIM, lines, styled
+from banco.tui.output.styled.basics import DIM, styled
 from banco.tui.widgets.frame.fitted_text import Drawing, TextPanel
 
 if TYPE_CHECKING:
@@ -31,20 +31,20 @@ class StatePanel(TextPanel):
         self, title: Content, hint: str, picture: "Picture", below: Drawing | None, max_height: int, fill: bool
     ) -> None:
         """Shows the picture with a text `below` it, in at most `max_height` rows or, with `fill`, in just as many."""
-        from banco.tui.output.styled.picture import draw  # imported late, to keep it out of the first frame
+        from banco.tui.output.styled.picture import draw_lines  # imported late, to keep it out of the first frame
 
         rows = max(max_height - _BORDER_ROWS, 1)
 
-        def drawing(width: int) -> Content:
-            texts = [below(width)] if below else []
+        def drawing(width: int) -> list[Content]:
+            texts = below(width).split(allow_blank=True) if below else []
             text_rows = sum(len(text.wrap(width)) for text in texts)
-            drawn = draw(picture, width, max(rows - text_rows, min(rows, _FEWEST_PICTURE_ROWS)))
+            drawn = draw_lines(picture, width, max(rows - text_rows, min(rows, _FEWEST_PICTURE_ROWS)))
             if not picture.charts:
-                drawn = styled("Nothing to draw yet.", DIM)
+                drawn = [styled("Nothing to draw yet.", DIM)]
             if not fill:
-                self._tallest = max(self._tallest, drawn.plain.count("\n") + 1 + text_rows)
+                self._tallest = max(self._tallest, len(drawn) + text_rows)
                 self._set_height(min(self._tallest, rows) + _BORDER_ROWS)
-            return lines([drawn, *texts])
+            return [*drawn, *texts]
 
         self._label(title, hint)
         if fill:

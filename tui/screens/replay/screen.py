@@ -38,6 +38,7 @@ from banco.tui.widgets.dialogs.basic import ChoiceDialog, TextDialog
 from banco.tui.widgets.frame.button_bar import ButtonBar
 from banco.tui.widgets.frame.footer import KeyFooter
 from banco.tui.widgets.frame.page import action_button
+from banco.tui.widgets.frame.quick_lines import Wrapped
 from banco.tui.widgets.frame.stepper import Stepper
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.review.mark_keys import ReviewKeys
@@ -143,7 +144,7 @@ class ReplayScreen(Stepper, ReviewKeys):
         row = sides.row
         if self.size.width < _MIN_WIDTH_FOR_COLUMNS:
             row, width = sides.stacked_row, width - 1  # the whole page has a scrollbar too
-        self._rows.set_options(row(self.pair, index, width) for index in range(len(self.pair.rows)))
+        self._rows.set_options(Wrapped.of(row(self.pair, index, width)) for index in range(len(self.pair.rows)))
         self.go_to(here)
 
     def position(self) -> tuple[int, int]:

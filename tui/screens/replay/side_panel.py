@@ -4,7 +4,7 @@ from functools import partial
 
 from textual.content import Content
 
-from banco.tui.output.styled.basics import DIM, lines, styled
+from banco.tui.output.styled.basics import DIM, styled
 from banco.tui.widgets.frame.fitted_text import Drawing, TextPanel
 
 
@@ -23,12 +23,12 @@ class SidePanel(TextPanel):
         if self.scroll_y:
             self.scroll_home(animate=False)
 
-    def _cut(self, drawing: Drawing, width: int) -> Content:
-        text, height = drawing(width), max(self.content_size.height, 2)
-        if (more := text.plain.count("\n") + 2 - height) <= 1:
-            return text
+    def _cut(self, drawing: Drawing, width: int) -> list[Content]:
+        lines, height = drawing(width).split(allow_blank=True), max(self.content_size.height, 2)
+        if (more := len(lines) + 1 - height) <= 1:
+            return lines
         hint = styled(f"↓ {more} more lines: tab or scroll", DIM).truncate(width, ellipsis=True)
-        return lines([*text.split(allow_blank=True)[: height - 1], hint])
+        return [*lines[: height - 1], hint]
 
     def on_focus(self) -> None:
         if self._whole:

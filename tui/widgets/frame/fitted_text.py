@@ -1,19 +1,25 @@
 """A scrolling panel whose text is laid out again whenever its width changes."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from itertools import zip_longest
 
 from textual.app import ComposeResult
 from textual.cache import LRUCache
 from textual.containers import VerticalScroll
 from textual.content import Content
+from textual.filter import LineFilter
 from textual.geometry import Region
 from textual.strip import Strip
-from textual.visual import Visual
+from textual.style import Style
 from textual.widget import Widget
+
+from banco.tui.widgets.frame.quick_lines import without_ansi_filter
 
 Drawing = Callable[[int], Content]
 """A function that returns text laid out for a given width."""
+LineDrawing = Callable[[int], list[Content]]
+"""A drawing that returns its lines one by one, which saves joining them only for the panel to split them."""
+_PADDING = Style(reverse=False)  # as Textual pads a line
 
 
 class _Body(Widget):
@@ -23,20 +29,23 @@ class _Body(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._text, self.auto_links = Content(), False
+        self.auto_links = self._painting = False
         self._keyed_lines: list[tuple[Hashable, Content]] = []
         """Each line of the text, after a key that also tells its colours apart. Content's own equality ignores them."""
         self._widest = 0
         self._line_cache: LRUCache[Hashable, Strip] = LRUCache(256)
 
     def render(self) -> Content:
-        return self._text
+        return Content("\n").join(line for _, line in self._keyed_lines)
 
-    def show(self, text: Content, fixed: bool) -> None:
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return without_ansi_filter(super().get_line_filters())
+
+    def show(self, lines: Sequence[Content], fixed: bool) -> None:
         """Replaces the text. In a panel of `fixed` size, only the lines that differ are repainted, with no layout."""
-        before, widest_before, self._text = self._keyed_lines, self._widest, text
-        self._keyed_lines = [((line.plain, *line.spans), line) for line in text.split(allow_blank=True)]
-        self._widest = max(line.cell_length for _, line in self._keyed_lines)
+        before, widest_before = self._keyed_lines, self._widest
+        self._keyed_lines = [((line.plain, *line.spans), line) for line in lines]
+        self._widest = max((line.cell_length for line in lines), default=0)
         width, height = self.size
         if not fixed or max(widest_before, self._widest) > width or max(len(before), len(self._keyed_lines)) > height:
             self.refresh(layout=True)
@@ -45,16 +54,23 @@ class _Body(Widget):
         if changed := [Region(0, y, width, 1) for y, ((old, _), (new, _)) in pairs if old != new]:
             self.refresh(*changed)
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._painting = True
+        strips = super().render_lines(crop)
+        self._painting = False
+        return strips
+
     def render_line(self, y: int) -> Strip:
         """Renders a line alone and caches it, because stepping through a session changes few lines at a time."""
         width = self.size.width
         if self.text_selection or self._widest > width:
             return super().render_line(y)
         key, line = self._keyed_lines[y] if y < len(self._keyed_lines) else (None, Content())
-        if (key := (key, y, width)) not in self._line_cache:
-            strip = Visual.to_strips(self, line, width, 1, self.visual_style, pad=True)[0]
-            self._line_cache[key] = strip.apply_offsets(0, y)  # a selection finds its place in the text by these
-        return self._line_cache[key]
+        if (key := (key, width)) not in self._line_cache:
+            strip = Strip(line.expand_tabs().render_segments(self.visual_style))
+            self._line_cache[key] = strip.adjust_cell_length(width, (self.visual_style + _PADDING).rich_style)
+        # Textual also asks for the line under the pointer. Only then does it need offsets, which are slow to add.
+        return self._line_cache[key] if self._painting else self._line_cache[key].apply_offsets(0, y)
 
     def notify_style_update(self) -> None:
         self._line_cache.clear()
@@ -67,18 +83,20 @@ class TextPanel(VerticalScroll):
     def __init__(self, drawing: Drawing | None = None, title: str = "", id: str | None = None) -> None:
         super().__init__(id=id, classes="panel" if title else "")
         self.border_title = Content(title) if title else None
-        self._drawing, self._drawn_width = drawing, 0
+        self._drawing: Drawing | LineDrawing | None = drawing
+        self._drawn_width = 0
         self._body = _Body()
 
     def compose(self) -> ComposeResult:
         yield self._body
 
-    def draw(self, drawing: Drawing) -> None:
+    def draw(self, drawing: Drawing | LineDrawing) -> None:
         self._drawing = drawing
         self._drawn_width = self.content_size.width
         if self._drawn_width:
             fixed = not (self.styles.auto_dimensions or self.max_scroll_y)
-            self._body.show(drawing(max(self._drawn_width - 1, 10)), fixed)  # one column for the scrollbar
+            drawn = drawing(max(self._drawn_width - 1, 10))  # one column for the scrollbar
+            self._body.show(drawn.split(allow_blank=True) if isinstance(drawn, Content) else drawn, fixed)
 
     def on_resize(self) -> None:
         if self._drawing and self.content_size.width != self._drawn_width:

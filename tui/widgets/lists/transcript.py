@@ -18,6 +18,7 @@ from banco.tui.output.styled import tables
 from banco.tui.output.styled.calls import View
 from banco.tui.output.styled.entries import Entry, entries_of
 from banco.tui.widgets.forms.rows import RowChosen
+from banco.tui.widgets.frame.quick_lines import Wrapped
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.textual_internals import LongOptionList
 
@@ -87,7 +88,7 @@ class Transcript(LongOptionList):
         prompts = {}
         for near in self._within(2 * _REACH, index):
             if (entry := self._entries[near]).key not in self._drawn:
-                prompts[near] = self._drawn[entry.key] = entry.draw(self._view)
+                prompts[near] = self._drawn[entry.key] = Wrapped.of(entry.draw(self._view))
         self.replace_prompts(prompts)
         self.scroll_to(y=self.lines_of(top)[0] + offset, animate=False, immediate=True)
 
@@ -214,7 +215,7 @@ class Transcript(LongOptionList):
         drawn = self._drawn if view == self._view else {}
         cursor = len(entries) - 1 if following else min(cursor, len(entries) - 1)
         self._drawn = {
-            entry.key: drawn.get(entry.key) or entry.draw(view)
+            entry.key: drawn.get(entry.key) or Wrapped.of(entry.draw(view))
             for index, entry in enumerate(entries)
             if entry.key in drawn or (index >= kept and abs(index - cursor) <= _REACH)
         }
