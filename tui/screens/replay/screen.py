@@ -113,7 +113,7 @@ class ReplayScreen(Stepper, ReviewKeys):
 
     def on_mount(self) -> None:
         self._rows.border_title = sides.prefix(self.pair)
-        self._rows.border_subtitle = styled(KEYS, DIM) if self.banco.offers("note") else None
+        self._rows.border_subtitle = styled(KEYS, DIM)
         for panel, log in zip(self._sides, self.pair.logs, strict=True):
             panel.border_title, panel.border_subtitle = sides.title(self.pair, log), sides.totals(log)
         self._show_request()
