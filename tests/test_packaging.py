@@ -97,7 +97,7 @@ def serves(folder, venv):
             page = build_opener(ProxyHandler({})).open(json.loads(server.stdout.readline())["url"]).read()
         finally:
             server.kill()
-    assert b"textual" in page
+    assert b"/static/served.css" in page
 
 
 MCP_CLIENT = """

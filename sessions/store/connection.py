@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 BUSY_SECONDS = 30.0
 """How long a locked file is waited for by default."""
+_TRY_MILLISECONDS = 100
+"""How long SQLite itself waits, at each try."""
 _QUIET_SECONDS = 2.0
 """How long a wait lasts before the user is told about it."""
 NO_FTS5 = "no such module: fts5"
@@ -71,7 +73,7 @@ class WaitingConnection(sqlite3.Connection):
     """
 
     def __init__(self, database: str | Path, uri: bool = False, **_: Any) -> None:
-        super().__init__(database, timeout=0.1, isolation_level=None, uri=uri)
+        super().__init__(database, timeout=_TRY_MILLISECONDS / 1000, isolation_level=None, uri=uri)
         self.patience = BUSY_SECONDS
         self._gave_up_at = -math.inf
 
@@ -83,6 +85,18 @@ class WaitingConnection(sqlite3.Connection):
                 raise
         with self._giving_up_on_ctrl_c():
             return self._retry(sql, parameters)
+
+    def is_locked(self) -> bool:
+        """Returns whether a write would have to wait just now. It does not wait itself."""
+        super().execute("PRAGMA busy_timeout = 0")
+        try:
+            super().execute("BEGIN IMMEDIATE")
+            super().execute("ROLLBACK")
+        except sqlite3.OperationalError as error:
+            return _is_busy(error)  # The write itself will report any other failure.
+        finally:
+            super().execute(f"PRAGMA busy_timeout = {_TRY_MILLISECONDS}")
+        return False
 
     def _retry(self, sql: str, parameters: Any) -> sqlite3.Cursor:
         began, warned = time.monotonic(), False

@@ -94,6 +94,20 @@ class Store:
             return self._db.execute(sql, params).fetchall()
 
     @property
+    def patience(self) -> float:
+        """How many seconds a lock is waited for."""
+        return self._db.patience
+
+    @patience.setter
+    def patience(self, seconds: float) -> None:
+        self._db.patience = seconds
+
+    def is_locked(self) -> bool:
+        """Returns at once whether another connection is writing."""
+        with explaining_errors(self.path):
+            return self._db.is_locked()
+
+    @property
     def is_empty(self) -> bool:
         return not self.query("SELECT 1 FROM sessions LIMIT 1")
 

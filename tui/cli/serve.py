@@ -1,18 +1,18 @@
 """`banco serve`: serves a study or the demos to browsers, and prints their links."""
 
 import asyncio
-import secrets
 import sys
 from contextlib import suppress
-from urllib.parse import quote
+from dataclasses import replace
 
 import click
 
-from banco.sessions.demos.demo import demo_scenarios, name_of
-from banco.sessions.store import studies
-from banco.sessions.store.database import Store
+from banco.sessions.runs.open_files import raise_limit
 from banco.tui.cli import extras, options
 from banco.tui.cli.output import emit, say
+
+_FILES_A_VISITOR = 6
+"""A browser opens up to this many connections to one server."""
 
 
 @click.command()
@@ -20,54 +20,58 @@ from banco.tui.cli.output import emit, say
 @click.option("--host", metavar="ADDRESS", default="127.0.0.1", help="Where to listen. Default: this machine only.")
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", default=8000, help="Default: 8000; 0 is any.")
 @click.option("--public-url", metavar="URL", help="The address that visitors use, when a proxy stands in front.")
-@click.option("--max-connections", type=click.IntRange(1, 500), metavar="N", default=20, help="Default: 20.")
-@click.option("--qr", is_flag=True, help="Also draw the link of the demos as a QR code, on standard error.")
+@click.option(
+    "--max-connections",
+    type=click.IntRange(1, 10_000),
+    metavar="N",
+    default=1000,
+    help="The most visitors in any five minutes. Default: 1000.",
+)
+@click.option("--qr", is_flag=True, help="Also draw a link that everyone shares as a QR code, on standard error.")
 @options.as_json
 @options.common
 def serve(
     study: str | None, host: str, port: int, public_url: str | None, max_connections: int, qr: bool, as_json: bool
 ) -> None:
     """Print one secret link for each participant of STUDY, and serve them. With no STUDY, serve the demos."""
-    extras.require("serve", "textual_serve", "segno")
+    extras.require("serve", "aiohttp", "segno")
     import segno
 
-    from banco.tui.web import server
+    from banco.tui.web import guards, links, server
 
-    if public_url and not public_url.startswith(("http://", "https://")):
-        raise click.UsageError("--public-url looks like https://example.org.")
-    if qr and study:
-        raise click.UsageError("--qr is for the demos: a study's links are private, so send each person their own.")
-    links = {secrets.token_urlsafe(18): ["demos"]}
-    by_code = {}
-    if study:
-        with Store(options.db(), create=False) as store:
-            people, by_code = studies.participants(store, study), studies.languages(store, study)
-        links = {person.link: ["study", str(store.path), study, person.code] for person in people}
+    public_url = _checked(public_url) if public_url else None
+    with links.of_study(options.db(), study) if study else links.of_demos() as (site, printed):
+        if qr and not printed[0].shared:
+            raise click.UsageError("--qr is for a shared link. This study's are private: send each person their own.")
 
-    demos = [] if study else [name_of(scenario) for scenario in demo_scenarios()]
-    paths = [(code, link) for link, (*_, code) in links.items()]
-    paths += [(demo, f"{link}/{quote(demo, safe='')}") for link in links for demo in demos]
+        def ready(bound: int) -> None:
+            root = public_url or f"http://{f'[{host}]' if ':' in host else host}:{bound}"
+            for link in printed:
+                # The researcher has to send each link to someone who reads its language.
+                lang = {"lang": link.lang or "any"} if study and "en" in site.languages else {}
+                row = {"code": link.code, **lang, "url": f"{root}/{link.path}"}
+                emit(row) if as_json else click.echo("  ".join(row.values()))
+            if qr:
+                segno.make_qr(f"{root}/{printed[0].path}").terminal(sys.stderr, compact=True)
+                if host in guards.LOOPBACK and not public_url:
+                    say("A phone cannot reach this address: give --host with this machine's address, or --public-url.")
+            if host not in guards.LOOPBACK:
+                say("Other machines can connect, over plain HTTP: put an HTTPS proxy in front, and give --public-url.")
+            say(f"Serving. Ctrl-C stops; {'whatever was sent is already stored' if study else 'nothing is stored'}.")
 
-    def ready(bound: int) -> None:
-        root = (public_url or f"http://{f'[{host}]' if ':' in host else host}:{bound}").rstrip("/")
-        for code, path in paths:
-            # The researcher has to send each link to someone who reads its language.
-            row = {
-                "code": code,
-                **({"lang": by_code[code]} if "en" in by_code.values() else {}),
-                "url": f"{root}/{path}",
-            }
-            emit(row) if as_json else click.echo("  ".join(row.values()))
-        if qr:
-            segno.make_qr(f"{root}/{paths[0][1]}").terminal(sys.stderr, compact=True)
-            if host in server.LOOPBACK and not public_url:
-                say("A phone cannot reach this address: give --host with this machine's address, or --public-url.")
-        if host not in server.LOOPBACK:
-            say("Other machines can connect, over plain HTTP: put an HTTPS proxy in front, and give --public-url.")
-        say(f"Serving. Ctrl-C stops; {'whatever was sent is already stored' if study else 'nothing is stored'}.")
+        raise_limit(max_connections * _FILES_A_VISITOR)
+        site = replace(site, host=host, public_url=public_url, max_visitors=max_connections)
+        with suppress(KeyboardInterrupt):
+            asyncio.run(server.serve(site, port, ready))
 
-    visits = {link: [*arguments, *options.world_files()] for link, arguments in links.items()}
-    languages = {link: by_code[code] for code, link in paths if code in by_code}
-    site = server.Site(visits, bool(study), host, public_url, max_connections, demos, languages)
-    with suppress(KeyboardInterrupt):
-        asyncio.run(server.serve(site, port, ready))
+
+def _checked(public_url: str) -> str:
+    """Returns the address as a browser would write it, with no slash at its end."""
+    from yarl import URL
+
+    with suppress(ValueError):
+        url = URL(public_url.strip())
+        has_more = url.user or url.query_string or url.fragment or "//" in url.path.rstrip("/")
+        if url.scheme in ("http", "https") and url.host and not has_more:
+            return str(url).rstrip("/")
+    raise click.UsageError("--public-url looks like https://example.org or https://example.org/banco.")

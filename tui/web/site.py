@@ -13,8 +13,7 @@ from banco.tui.web import rendering
 Handler = Callable[["Visit"], web.Response]
 """Answers every address under a link. It raises `web.HTTPNotFound` for one that it does not know.
 
-Handlers are synchronous, so only one runs at a time. One that fails on a locked database is called again with the same
-visit, and so it must not keep in memory what it failed to store.
+Handlers are synchronous, so only one runs at a time.
 """
 
 
@@ -37,9 +36,13 @@ class Site:
     """Returns the link that has this secret, if there is one."""
     languages: Sequence[Language] = ("en",)
     """The languages of a page for someone whose link is not known."""
+    is_locked: Callable[[], bool] = lambda: False
+    """Returns whether another program keeps the handlers from writing just now."""
     host: str = "127.0.0.1"
     public_url: str | None = None
     max_visitors: int = 1000
+    requests_per_second: float = 10
+    """What one participant may send in the long run."""
 
     @property
     def root(self) -> str:

@@ -12,7 +12,6 @@ from textual.widgets import OptionList
 
 ROOT = Path(__file__).parents[3]
 INTERNALS = ROOT / "tui/widgets/textual_internals.py"
-# tui/web is left out: it adapts textual-serve and Textual's web driver, in processes of its own.
 FILES = [file for package in ("app", "screens", "widgets") for file in (ROOT / "tui" / package).rglob("*.py")]
 PRIVATE = re.compile(r"_[a-z]\w*")
 OF_NAMED_TUPLES = {"_replace", "_asdict", "_fields"}
