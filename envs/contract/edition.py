@@ -5,7 +5,6 @@ turns the player's calls into the world's, and the world's answers into the play
 cannot depend on the language.
 """
 
-import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -35,17 +34,16 @@ class Edition:
         return self.world.tools
 
     @cached_property
+    def _with_these_tools(self) -> World:
+        return replace(self.world, tools=self.tools)
+
+    @cached_property
     def tools_by_name(self) -> Mapping[str, Tool]:
-        return {tool.name: tool for tool in self.tools}
+        return self._with_these_tools.tools_by_name
 
     @property
     def schemas(self) -> list[dict[str, Any]]:
-        """Returns a fresh copy of the tools' schemas, so that an adapter cannot change what the next player reads."""
-        return list(json.loads(self._schemas))
-
-    @cached_property
-    def _schemas(self) -> str:
-        return json.dumps([tool.schema for tool in self.tools])
+        return self._with_these_tools.schemas
 
     def system(self, problem: Problem) -> str:
         return problem.system
