@@ -11,7 +11,7 @@ from banco.envs import scenario
 from banco.envs.catalog.built_in import ALL
 from banco.envs.catalog.registry import Scenario, titles_of
 from banco.envs.catalog.task_files import definition_of, task_from
-from banco.tui.cli.tasks import tasks
+from banco.tui.cli import main
 from tests.playing import played, played_by
 from tests.tui.driving import SMALL, running
 
@@ -93,6 +93,8 @@ async def test_the_demos_and_the_filter_of_sessions_list_titles(store):
 
 
 def test_the_tasks_command_lists_each_task_once_by_title_or_by_request():
-    titles, requests = (CliRunner().invoke(tasks, flags).output.splitlines() for flags in ([], ["--requests"]))
+    titles, requests = (
+        CliRunner().invoke(main, ["tasks", *flags]).output.splitlines() for flags in ([], ["--requests"])
+    )
     assert len(titles) == len(requests) == sum(len(world.task_ids) for world in ALL)
     assert titles[0].endswith("Ship a customer's order") and requests[0].endswith("Caffetteria Duomo.")
