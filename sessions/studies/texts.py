@@ -26,6 +26,7 @@ class Texts:
         self.form: Mapping[str, str] = tables["form"]
         self.page: Mapping[str, str] = tables["page"]
         self.notices: Mapping[str, str] = tables["notices"]
+        self.single_link: Mapping[str, str] = tables["single_link"]
         self._consent: Mapping[str, str] = tables["consent"]
         self._panel: Mapping[str, str] = tables["panel"]
 
@@ -49,7 +50,7 @@ class Texts:
         if card == "thanks" and design.completion_code:
             notes.append(words["completion_code"].format(code=design.completion_code))
         if card in ("declined", "withdrawn") and (design.completion_code or design.return_url):
-            notes.append(words["cancel"])
+            notes.append(self.messages["cancel_submission"])
         if card in ("instructions", "thanks") and design.single_link:
             notes.append(words["own_code"].format(code=code))
         if card == "goodbye" and design.single_link:
