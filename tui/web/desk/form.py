@@ -4,10 +4,12 @@ A draft is JSON data. It has the keys of the terminal's draft (`queue`, `tool` a
 from one to the other, and these of its own:
 
 - `revision` counts the buttons pressed. The page posts it back, which shows up a form from an older page.
+- `taken` is a digest of the form that made this revision, which tells a double click from another tab.
 - `asking` is the question on the page: `send`, `queue`, `end`, `full`, or `row:` and the address of a row.
 - `focus` names the element on which the page opens.
 """
 
+import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -41,14 +43,27 @@ def submit(session: Session, draft: Draft | None, form: Mapping[str, str]) -> Su
     The field `do` names the button. With `save`, or a button of the surrounding page, only what is typed is kept.
     """
     draft = draft or {}
-    if session.over or form.get("revision") != str(draft.get("revision", 0)):
+    if session.over or form.get("revision") != revision_of(draft):
         return None
     editor = _Editor(session, draft, form)
     action, _, argument = form.get("do", "").partition(":")
     if action != "save":
-        editor.draft.update(revision=draft.get("revision", 0) + 1, asking="", focus="")
+        editor.draft.update(revision=draft.get("revision", 0) + 1, taken=_digest(form), asking="", focus="")
         editor.press(action, argument)
     return Submission(editor.draft, editor.turns)
+
+
+def revision_of(draft: Draft | None) -> str:
+    return str((draft or {}).get("revision", 0))
+
+
+def was_taken(draft: Draft | None, form: Mapping[str, str]) -> bool:
+    """Returns whether this very form was the last to be taken, as after a double click."""
+    return (draft or {}).get("taken") == _digest(form)
+
+
+def _digest(form: Mapping[str, str]) -> str:
+    return hashlib.sha256(json.dumps(dict(form)).encode()).hexdigest()[:16]
 
 
 def spellings(session: Session, draft: Draft) -> dict[str, str]:

@@ -110,7 +110,7 @@ class Desk:
         self.request = Phrase(log.brief.prompt, english.request_gloss(scenario))
         self.rules = Phrase(log.brief.system, english.system_gloss(scenario))
         self.turn, self.max_turns = min(len(log.turns) + 1, log.max_turns), log.max_turns
-        self.revision, self.chosen = draft.get("revision", 0), draft.get("tool")
+        self.revision, self.chosen = form.revision_of(draft), draft.get("tool")
         self.focus = draft.get("focus", "")
         self.asking, _, self.row = draft.get("asking", "").partition(":")
         self.reply = "".join(draft.get("values", {}).get("", ()))

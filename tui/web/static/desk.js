@@ -3,18 +3,18 @@
 // Posting a form twice is safe, because the server ignores one from an older page.
 "use strict";
 
-const SAVE_AFTER_MS = 400, ACTIVE_EVERY_MS = 20000, SLOW_AFTER_MS = 2500, GIVE_UP_AFTER_MS = 15000, RETRY_AFTER_MS = 1500;
+const SPELL_AFTER_MS = 400, SAVE_AFTER_MS = 2000, ACTIVE_EVERY_MS = 20000;
+const SLOW_AFTER_MS = 2500, GIVE_UP_AFTER_MS = 15000, RETRY_AFTER_MS = 1500;
 const PANES = ["request", "rules", "responses"];
 
 const desk = () => document.getElementById("desk");
 let shownAt = performance.now(), savedAt = shownAt, saveTimer, busy = false;
 
-// Posts the form as if this button had been pressed. `seconds` is the time for which the person has had this page.
+// Returns what this button would post. `seconds` is the time for which the person has had this page.
 function fields(action) {
   const body = new URLSearchParams(new FormData(desk()));
   body.set("do", action);
   body.set("seconds", ((performance.now() - shownAt) / 1000).toFixed(3));
-  body.set("window", `${innerWidth}x${innerHeight}`);
   return body;
 }
 
@@ -89,9 +89,9 @@ document.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
 });
 
-document.addEventListener("input", () => {
+document.addEventListener("input", (event) => {
   clearTimeout(saveTimer);
-  saveTimer = setTimeout(save, SAVE_AFTER_MS);
+  saveTimer = setTimeout(save, event.target.matches(".entry:has(output) input") ? SPELL_AFTER_MS : SAVE_AFTER_MS);
 });
 
 // Enter on a tool goes into its form, and never sends it.
