@@ -24,8 +24,6 @@ class Texts:
         self.hints: Mapping[str, str] = tables["hints"]
         self.desk: Mapping[str, str] = tables["desk"]
         self.form: Mapping[str, str] = tables["form"]
-        self.page: Mapping[str, str] = tables["page"]
-        self.notices: Mapping[str, str] = tables["notices"]
         self.single_link: Mapping[str, str] = tables["single_link"]
         self._consent: Mapping[str, str] = tables["consent"]
         self._panel: Mapping[str, str] = tables["panel"]
