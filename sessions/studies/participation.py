@@ -120,7 +120,7 @@ class Participation:
     def check(self) -> None:
         """Raises if the person has withdrawn, or another window has taken the task."""
         if self.person.withdrawn:
-            self.session = None
+            self.session = self.draft = self._unstored = None
             raise Withdrawn
         if self.session and not self.session.over and not self._store.owns(self.session.log.id):
             self.session = None

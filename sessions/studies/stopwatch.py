@@ -51,7 +51,7 @@ class Stopwatch:
 
         Each report replaces the one before, so one that arrives late does no lasting harm.
         """
-        if reported is not None and reported >= 0:  # false for NaN too
+        if reported is not None and reported > 0:  # nobody answers in no time, and NaN fails this too
             self._waited = max(self._measured - self._before_page - reported, 0.0)
 
     def pause(self) -> None:
