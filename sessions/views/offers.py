@@ -178,7 +178,7 @@ class Offers:
                 column = "id" if "id" in record else next(iter(record))
                 if key := _offered(record[column]):
                     kinds = {self._kind(column, key), _stem(table)} & wanted
-                    if not kinds and column == "id":  # the table `stime` of `stima_prezzo_volo` lists flights
+                    if not kinds and column == "id":  # a table of estimates may list the things that the tool names
                         kinds = set(map(_stem, call.tool.split("_"))) & wanted
                     rows[number, index] = _Row(key, kinds, heading)
                     for kind in kinds:
