@@ -41,17 +41,17 @@ def free(store: Store, study: str, away_since: str) -> list[Place]:
     return [Place(code, lang, bool(unused)) for code, lang, unused in found]
 
 
-def give(connection: sqlite3.Connection, study: str, place: str, link: str) -> str:
+def give(connection: sqlite3.Connection, study: str, place: str, link: str, seen: str) -> str:
     """Gives a place to the person with this personal link, in the caller's transaction, and returns their code."""
-    names = {"study": study, "place": place, "link": link}
-    sql = f"UPDATE participants SET link = :link WHERE study = :study AND code = :place AND {UNUSED}"
+    names = {"study": study, "place": place, "link": link, "seen": seen}
+    sql = f"UPDATE participants SET link = :link, seen = :seen WHERE study = :study AND code = :place AND {UNUSED}"
     if connection.execute(sql, names).rowcount:
         return place
     sql = "SELECT max(CAST(substr(code, 2) AS INTEGER)) FROM participants WHERE study = :study"
     (highest,) = connection.execute(sql, names).fetchone()
     names["code"] = f"P{highest + 1:0{len(place) - 1}}"
     connection.execute(
-        "INSERT INTO participants (study, code, link, place) VALUES (:study, :code, :link, :place)", names
+        "INSERT INTO participants (study, code, link, place, seen) VALUES (:study, :code, :link, :place, :seen)", names
     )
     columns = ", ".join(("position", *studies.ADDRESS))
     connection.execute(

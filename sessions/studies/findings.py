@@ -62,6 +62,7 @@ def findings(store: Store, study: str, lang: Language | None = None, feedback: F
     states = {state: counts[state] for state in ("finished", "under way", "not started", "withdrawn")}
     methods = [
         *_participants(states, groups, items),
+        *(_single_link(design, status) if design.single_link else []),
         *_procedure(design, status, items),
         *_analysis(report, groups, items),
     ]
@@ -111,6 +112,30 @@ def _participants(states: dict[str, int], groups: list[OutcomeGroup], items: set
         "Participants were known only by a code. [Add how they were recruited and paid, and their level of "
         f"{' or '.join(_languages(items))}.]",
     ]
+
+
+def _single_link(design: Design, status: list[dict[str, Any]]) -> Iterator[str]:
+    """Yields the sentences that say how a single link filled the places, and how far the design is complete."""
+    yield (
+        f"Everyone was sent one link, and on consenting was given the first free of {design.participants} places, each "
+        "a set of assignments fixed beforehand. The place of someone who withdrew, or was away unfinished for "
+        f"{design.away_minutes} minutes, went to a newcomer under a new code."
+    )
+    by_place: dict[str, list[str]] = {}
+    for row in status:
+        by_place.setdefault(row["place"], []).append(row["state"])
+    replaced = Counter(state for states in by_place.values() for state in states[:-1])
+    if replaced:
+        yield (
+            f"Of the {replaced.total()} replaced in this way, {replaced['withdrawn']} had withdrawn, "
+            f"{replaced['finished']} came back and finished, and {replaced['under way'] + replaced['not started']} did "
+            "not finish. Each code counts as its own participant, with all of its graded sessions."
+        )
+    finishers = [states.count("finished") for states in by_place.values()]
+    yield (
+        f"Of the places, {finishers.count(1)} were finished by one person, {sum(count > 1 for count in finishers)} by "
+        f"more than one and {finishers.count(0)} by nobody."
+    )
 
 
 def _procedure(design: Design, status: list[dict[str, Any]], items: set[Item]) -> list[str]:

@@ -11,6 +11,7 @@ from base64 import urlsafe_b64encode
 from datetime import UTC, datetime, timedelta
 
 from banco.envs.contract.results import Language
+from banco.sessions.core.stored_text import now
 from banco.sessions.store import places, studies
 from banco.sessions.store.database import Store
 from banco.sessions.studies.design import Design
@@ -70,7 +71,7 @@ def join(store: Store, design: Design, ticket: str, lang: Language | None = None
             return person
         if (place := next_place(store, design, lang)) is None:
             return None
-        code = places.give(connection, design.name, place.code, _personal_link(store, design, ticket))
+        code = places.give(connection, design.name, place.code, _personal_link(store, design, ticket), now())
         studies.consent(store, studies.participant(store, design.name, code))
         return studies.participant(store, design.name, code)
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from banco.envs.contract.errors import warn
 from banco.sessions.core.log import Log, Player
-from banco.sessions.store import latest, studies
+from banco.sessions.store import latest, places, studies
 from banco.sessions.store.database import Store
 from banco.sessions.store.search import index
 
@@ -36,6 +36,8 @@ class DatabaseMerge:
         self._here, self._other = store, other
         self._study_names: dict[str, str] = {}
         """The local name of each of the other's studies."""
+        self._codes: dict[tuple[str, str], str] = {}
+        """The local code of each of the other's participants, by the other's study name and code."""
         self._run_names: dict[str, str] = {}
         """The local name of each run whose cells are shared, including the run that holds a study's sessions."""
         self._new_plans: list[dict[str, Any]] = []
@@ -83,7 +85,8 @@ class DatabaseMerge:
         name = study["name"]
         people = self._other.query("SELECT * FROM participants WHERE study = ? ORDER BY rowid", [name])
         assignments = self._other.query("SELECT * FROM assignments WHERE study = ? ORDER BY rowid", [name])
-        local_name = self._local_study(people)
+        local_name = self._local_study(study["link"], people)
+        is_new = local_name is None
         if local_name is None:
             local_name = _free_name(
                 name, studies.names(self._other), lambda candidate: self._is_another_study(candidate, assignments)
@@ -95,24 +98,50 @@ class DatabaseMerge:
         self._study_names[name] = local_name
         self._run_names[studies.run_name(name)] = studies.run_name(local_name)
 
+        # A code that both copies of a single link have made may stand for two places, so only a new study takes those.
+        copied = [person for person in people if is_new or not person["place"]]
+        codes = {person["code"] for person in copied}
         db.table("participants").insert_all(
-            ({"study": local_name, "code": person["code"], "link": person["link"]} for person in people), ignore=True
+            ({"study": local_name, **{key: person[key] for key in ("code", "link", "place")}} for person in copied),
+            ignore=True,
+        )
+        db.table("assignments").insert_all(
+            ({**row, "study": local_name, "thinking": 0, "draft": None} for row in assignments if row["code"] in codes),
+            ignore=True,
         )
         for person in people:
+            code = self._codes[name, person["code"]] = self._local_code(db, local_name, person)
             db.execute(
                 """UPDATE participants SET practised = max(practised, :practised),
-                       consented = coalesce(min(consented, :consented), consented, :consented)
+                       consented = coalesce(min(consented, :consented), consented, :consented),
+                       seen = coalesce(max(seen, :seen), seen, :seen)
                    WHERE study = :study AND code = :code AND withdrawn IS NULL""",
-                {**person, "study": local_name},
+                {**person, "study": local_name, "code": code},
             )
-        db.table("assignments").insert_all(
-            ({**row, "study": local_name, "thinking": 0, "draft": None} for row in assignments), ignore=True
-        )
         for row in assignments:
-            self._progress_before[name, row["code"], row["position"]] = _progress(self._here, local_name, row)
+            progress = _progress(self._here, local_name, self._codes[name, row["code"]], row["task"])
+            self._progress_before[name, row["code"], row["position"]] = progress
 
-    def _local_study(self, people: list[sqlite3.Row]) -> str | None:
-        """Returns the name of the local study that has these participants. Their links are random, so they tell."""
+    def _local_code(self, db: "Database", local_name: str, person: sqlite3.Row) -> str:
+        """Returns the code that one of the other's participants has here, and gives them one if they are new.
+
+        Two copies of a single link give the same codes to different people, who are told apart by their own links.
+        """
+        if not (seen := person["seen"] or person["consented"] or person["withdrawn"]):
+            return str(person["code"])
+        if (known := studies.by_link(self._here, person["link"])) and known.study == local_name:
+            return known.code
+        if not studies.single_link(self._here, local_name):
+            return str(person["code"])
+        code = places.give(db.conn, local_name, person["place"] or person["code"], person["link"], seen)
+        if code != person["code"]:
+            warn(f"The other database's {person['code']} is {code} here, as both copies of {local_name} gave codes.")
+        return code
+
+    def _local_study(self, link: str | None, people: list[sqlite3.Row]) -> str | None:
+        """Returns the name of the local study that has this single link or these participants. Links are random."""
+        for (name,) in self._here.query("SELECT name FROM studies WHERE link = ?", [link]):
+            return str(name)
         for person in people:
             for (name,) in self._here.query("SELECT study FROM participants WHERE link = ?", [person["link"]]):
                 return str(name)
@@ -151,7 +180,8 @@ class DatabaseMerge:
 
     def _rename_earlier_copies(self, db: "Database") -> None:
         """Gives the new names to sessions that were imported earlier as records, so they are not stored twice."""
-        if all(name == local_name for name, local_name in self._run_names.items()):
+        same_codes = all(code == local_code for (_, code), local_code in self._codes.items())
+        if same_codes and all(name == local_name for name, local_name in self._run_names.items()):
             return
         for session_id, run, player in self._other.query("SELECT id, run, player FROM sessions"):
             sql = "SELECT number FROM sessions WHERE id = ? AND imported AND run IS ? AND player = ?"
@@ -192,7 +222,8 @@ class DatabaseMerge:
         withdrawals = "SELECT code, withdrawn FROM participants WHERE study = ? AND withdrawn NOT NULL"
         for name, local_name in self._study_names.items():
             already_withdrawn = {code for code, _ in self._here.query(withdrawals, [local_name])}
-            for code, day in self._other.query(withdrawals, [name]):
+            for other_code, day in self._other.query(withdrawals, [name]):
+                code = self._codes[name, other_code]
                 if code in already_withdrawn:
                     continue
                 if self._here.query("SELECT 1 FROM sessions WHERE player = ?", [f"human:{local_name}/{code}"]):
@@ -229,10 +260,14 @@ class DatabaseMerge:
         set_draft = "UPDATE assignments SET thinking = ?, draft = ? WHERE study = ? AND code = ? AND position = ?"
         for name, local_name in self._study_names.items():
             for row in self._other.query("SELECT * FROM assignments WHERE study = ?", [name]):
-                progress, key = _progress(self._here, local_name, row), [local_name, row["code"], row["position"]]
+                code = self._codes[name, row["code"]]
+                progress, key = (
+                    _progress(self._here, local_name, code, row["task"]),
+                    [local_name, code, row["position"]],
+                )
                 if progress != self._progress_before[name, row["code"], row["position"]]:
                     db.execute(set_draft, [0, None, *key])
-                if progress and progress == _progress(self._other, name, row):
+                if progress and progress == _progress(self._other, name, row["code"], row["task"]):
                     db.execute(f"{set_draft} AND NOT thinking AND draft IS NULL", [row["thinking"], row["draft"], *key])
 
     def _copy_removed_marks(self, db: "Database") -> None:
@@ -253,7 +288,8 @@ class DatabaseMerge:
         """Returns a participant's name here. Any other player keeps their name."""
         for name, local_name in self._study_names.items():
             if player.startswith(prefix := f"human:{name}/"):
-                return f"human:{local_name}/{player.removeprefix(prefix)}"
+                code = player.removeprefix(prefix)
+                return f"human:{local_name}/{self._codes.get((name, code), code)}"
         return player
 
 
@@ -265,9 +301,9 @@ def _free_name(name: str, reserved: list[str], is_taken: Callable[[str], bool]) 
     return next(candidate for candidate in candidates if candidate not in reserved and not is_taken(candidate))
 
 
-def _progress(store: Store, study: str, assignment: sqlite3.Row) -> _Progress:
+def _progress(store: Store, study: str, code: str, task: str) -> _Progress:
     sql = f"SELECT id, turns, passed IS NULL {_RUN_SESSIONS} AND player = ? AND task = ?"
-    params = [studies.run_name(study), f"human:{study}/{assignment['code']}", assignment["task"]]
+    params = [studies.run_name(study), f"human:{study}/{code}", task]
     return next((tuple(row) for row in store.query(sql, params)), None)
 
 
