@@ -132,13 +132,13 @@ def addresses(store: Store, study: str) -> list[Sequence[Any]]:
 def progress(store: Store, study: str, code: str | None = None) -> dict[str, tuple[int, int]]:
     """Returns how many tasks each participant has done, and how many they have in all, by their code."""
     sql = f"""SELECT a.code, count(passed), sum({_NOT_DELETED}) FROM {_ASSIGNED}
-              WHERE a.study = ? AND a.code = coalesce(?, a.code) GROUP BY a.code"""
+              WHERE a.study = ?1 AND {_one_or_all(code)} GROUP BY a.code"""
     return {code: (done, tasks) for code, done, tasks in store.query(sql, [storable(study), code])}
 
 
 def languages(store: Store, study: str, code: str | None = None) -> dict[str, Language]:
     """Returns the language of each participant, by their code. All of a person's assignments are in that one."""
-    sql = "SELECT code, lang FROM assignments WHERE study = ? AND code = coalesce(?, code) AND position = 1"
+    sql = f"SELECT code, lang FROM assignments a WHERE study = ?1 AND {_one_or_all(code)} AND position = 1"
     return {code: lang for code, lang in store.query(sql, [storable(study), code])}  # noqa: C416 (rows are no pairs)
 
 
@@ -193,6 +193,11 @@ def remove_participant(connection: sqlite3.Connection, study: str, code: str) ->
     """Deletes all that the person did, in the caller's transaction, and schedules its erasure."""
     scrubbing.remove_participant(connection, study, code)
     files.schedule(connection, "participant", f"{study}/{code}")
+
+
+def _one_or_all(code: str | None) -> str:
+    """Returns the condition for the code in the second parameter. A single one for both cases would use no index."""
+    return "?2 IS NULL" if code is None else "a.code = ?2"
 
 
 def _key(person: Participant) -> dict[str, str]:

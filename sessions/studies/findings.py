@@ -18,7 +18,7 @@ from banco.sessions.store import studies
 from banco.sessions.store.database import Store
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
-from banco.sessions.studies.participation import IDLE_SECONDS
+from banco.sessions.studies.stopwatch import IDLE_SECONDS
 
 _LANGUAGE_NAMES = {"it": "Italian", "en": "English"}
 _FEEDBACK_MEANINGS = {
