@@ -16,7 +16,7 @@ from banco.sessions.reports.outcome_groups import OutcomeGroup, size
 from banco.sessions.reports.report import Report, build, catalogue_order
 from banco.sessions.store import studies
 from banco.sessions.store.database import Store
-from banco.sessions.studies import registry
+from banco.sessions.studies import interfaces, registry
 from banco.sessions.studies.design import Design
 from banco.sessions.studies.stopwatch import IDLE_SECONDS
 
@@ -44,6 +44,8 @@ class Findings:
     by_task: list[Score]
     """The score of each task and level that has a grade. Unless there is a combined score, each condition is apart."""
     methods: str
+    interfaces: dict[str, int]
+    """How many of the participants' graded sessions were played in each interface."""
 
 
 def findings(store: Store, study: str, lang: Language | None = None, feedback: Feedback | None = None) -> Findings:
@@ -60,13 +62,15 @@ def findings(store: Store, study: str, lang: Language | None = None, feedback: F
     by_task = _by_task(store, [people] if people else by_condition)
     counts = Counter(row["state"] for row in status)
     states = {state: counts[state] for state in ("finished", "under way", "not started", "withdrawn")}
+    played_in = interfaces.count(store, figures.graded(groups))
     methods = [
         *_participants(states, groups, items),
         *(_single_link(design, status) if design.single_link else []),
         *_procedure(design, status, items),
+        *interfaces.methods(played_in),
         *_analysis(report, groups, items),
     ]
-    return Findings(report, states, by_condition, people, by_task, " ".join(methods))
+    return Findings(report, states, by_condition, people, by_task, " ".join(methods), played_in)
 
 
 def _is_combined(items: set[Item]) -> bool:
