@@ -4,6 +4,7 @@ It passes on only what a model would be given: the prompts, the tools and the re
 the template, so that no page can tell the task, the amount of feedback or the verdict.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -42,7 +43,6 @@ class Field:
     """One field of a tool's form."""
 
     id: str
-    name: str
     label: Phrase
     required: bool
     format: str
@@ -84,6 +84,14 @@ class Table:
     headings: Sequence[Phrase]
     numeric: Sequence[bool]
     rows: Sequence[Row]
+
+    @property
+    def width(self) -> int:
+        """About how many rem its columns need, as a multiple of 4 up to 64. In less room each row becomes a card."""
+        columns = zip(self.headings, *(row.cells for row in self.rows), strict=True)
+        longest = [max(map(len, " ".join(cell.text for cell in column).split()), default=0) for column in columns]
+        buttons = 4 if any(row.id for row in self.rows) else 0
+        return min(4 * math.ceil((0.5 * sum(longest) + 0.7 * len(longest) + buttons) / 4), 64)
 
 
 @dataclass(frozen=True)
@@ -167,12 +175,14 @@ class Desk:
             kind, offers = "choice", list(dict.fromkeys(["", *offers, text]))
         label = Phrase(parameter.description or in_words(parameter.name), gloss)
         reading = self._offers.read(parameter, text)
-        return Field(field_id, parameter.name, label, parameter.required, kind, text, reading, offers)
+        return Field(field_id, label, parameter.required, kind, text, reading, offers)
 
     def _response(self, number: int, step: Step) -> Response:
         explanation = explanation_of(step.result)
         gloss = self._english.ko_gloss(step) if explanation else ""
         plain, tables = split_result(data_of(step.result))
+        if tables and isinstance(step.call.args, dict):  # the arguments are shown just above
+            plain = {name: value for name, value in plain.items() if (name, value) not in step.call.args.items()}
         facts = [(self._name(name), self._value(name, value)) for name, value in plain.items()]
         shown, before = [], 0
         for title, records in tables.items():

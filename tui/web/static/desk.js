@@ -94,6 +94,10 @@ document.addEventListener("input", (event) => {
   saveTimer = setTimeout(save, event.target.matches(".entry:has(output) input") ? SPELL_AFTER_MS : SAVE_AFTER_MS);
 });
 
+document.addEventListener("change", (event) => {
+  if (event.target.name === "tool") event.target.labels[0].nextElementSibling.scrollIntoView({ block: "nearest" });
+});
+
 // Enter on a tool goes into its form, and never sends it.
 document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.name === "tool") {
