@@ -11,6 +11,8 @@ from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
 from banco.tui.web import panel
 from banco.tui.web.site import Link, Site
+from tests.sessions.studies.test_panel import plays
+from tests.tui.web import chromium
 
 ACCEPT = {"do": "accept"}
 
@@ -95,3 +97,32 @@ async def test_consent_is_read_in_every_language_that_it_can_lead_to(store, open
     client.session.cookie_jar.clear()
     assert "is full" in await (await client.get("/s/en")).text()
     assert (await client.get("/s/fr")).status == 404
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("size", "scripts"), [("phone", True), ("zoomed", False), ("laptop", True)])
+def test_a_newcomer_goes_from_the_link_to_the_completion_code_in_chromium(store, serving, browser, size, scripts):
+    ending = {"completion_code": "C0DE", "return_url": "https://example.org/done?cc=C0DE"}
+    registry.create(store, Design("pilota", 2, ["M1"], variants=False, lang="en,it", single_link=True, **ending))
+    link = serving("pilota", "--db", str(store.path)).url.removesuffix("/it").removesuffix("/en")
+
+    def check(page, heading):
+        assert page.locator("h1").last.inner_text() == heading
+        assert "C0DE" not in page.content() or heading == "All done"
+        assert not scripts or chromium.violations(page) == []
+
+    page = browser.open(f"{link}.?PROLIFIC_PID=WHO", size, scripts)
+    assert page.url == link
+    check(page, "Consenso")
+    page.get_by_role("button", name="No, thanks").click()
+    check(page, "Arrivederci")
+    page.get_by_role("link", name="Reopen").click()
+    page.get_by_role("button", name="I agree").click()
+    check(page, "Instructions")
+    page.goto(link)
+    assert [page.url.endswith(path) for path in joined(store).values()] == [True]
+    check(browser.open(f"{link}/en", size, scripts), "This study is full")
+    plays(store, "P01")
+    page.goto(link)
+    check(page, "All done")
+    assert page.get_by_role("link", name="Go back").get_attribute("href") == ending["return_url"]
