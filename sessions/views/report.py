@@ -100,5 +100,6 @@ class Document:
         if self.study:
             people = self.study.people and score_data(self.study.people)
             data |= {"participants": self.study.states, "people": people, "methods": self.study.methods}
+            data["interfaces"] = self.study.interfaces
             data["conditions"] = [score_data(score) for score in self.study.by_condition]
         return data

@@ -150,4 +150,13 @@ def study(findings: Findings) -> list[Table]:
     about = "The interval treats both participants and tasks as samples."
     if findings.people and len(findings.by_condition) > 1:
         about = f"Both twins together. {about}"
-    return [participants, Table.of("People", about, columns, [*findings.by_task, *totals])]
+    return [participants, Table.of("People", about, columns, [*findings.by_task, *totals]), *_interfaces(findings)]
+
+
+def _interfaces(findings: Findings) -> list[Table]:
+    """Returns the table of where people played, unless no session says."""
+    counts = {interface: str(count) for interface, count in findings.interfaces.items() if count}
+    if counts.keys() <= {"unknown"}:
+        return []
+    about = "Where the graded sessions were played. Times may differ between a terminal and a browser."
+    return [Table.of_texts("Interfaces", about, ("interface", "sessions"), list(counts.items()))]
