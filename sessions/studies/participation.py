@@ -83,6 +83,7 @@ class Participation:
             person = self.person
             if (assignment := studies.next_assignment(self._store, person)) is None:
                 raise Taken("The last task was finished in another window.")
+            studies.note_activity(self._store, person)
             if assignment.session:
                 session = Session(self._store.claim(assignment.session, by_force=True), self._store.save)
                 if session.current:
@@ -116,6 +117,7 @@ class Participation:
         if self.session and not self.session.over:
             with self._writing(self.session):
                 studies.keep_unsent(self._store, self.person, self._position, self.stopwatch.seconds, self.draft)
+                studies.note_activity(self._store, self.person)
 
     def check(self) -> None:
         """Raises if the person has withdrawn, or another window has taken the task."""
@@ -131,7 +133,8 @@ class Participation:
         self.stopwatch.pause()
         if (session := self.session) and not session.over:
             with self._writing(session):
-                self.keep()
+                # This is no activity of theirs: a server also lets go of someone who left long ago.
+                studies.keep_unsent(self._store, self.person, self._position, self.stopwatch.seconds, self.draft)
                 session.stop("interrupted")
         self.session = None
 
@@ -147,6 +150,7 @@ class Participation:
             self.session.play(calls, text, seconds=seconds)
             draft = None if self.session.over else self.draft
             studies.keep_unsent(self._store, self.person, self._position, 0.0, draft)
+            studies.note_activity(self._store, self.person)
         self._unstored = None
 
     def _record_interface(self, log: Log) -> None:
