@@ -4,12 +4,15 @@ It reads only the words. It works nothing out, so "the first Friday of August" a
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 
 from banco.envs.contract.names import fold
 from banco.envs.contract.results import Language
 from banco.sessions.views import spelling
 
+CACHED_REQUESTS = 1024
+"""A server reads each participant's request again for every page, so the slower readings are cached."""
 _MONTH = f"(?:{'|'.join(spelling.MONTHS)})"
 _DAY = r"\d\d?(?:st|nd|rd|th|°|º)?"
 _DATE = re.compile(
@@ -26,22 +29,25 @@ _BEFORE_A_PLACE = re.compile(r"\b(da|a|ad|in|from|to|visita|visits|leaves) $")
 _OPENERS = frozenset({"il", "lo", "la", "a", "per", "se", "poi", "the", "for", "if", "then", "please", "move", "put"})
 
 
+@lru_cache(maxsize=CACHED_REQUESTS)
 def year_in(text: str) -> int | None:
     """Returns the year of the dates in a text, if they all have the same one."""
     years = {year for found in _DATE.finditer(text) for year in re.findall(r"\d{4}", found[0])}
     return int(years.pop()) if len(years) == 1 else None
 
 
-def dates(text: str, language: Language, year: int | None) -> Iterator[str]:
-    """Yields each date. A bare day, as in "torna il 22", counts only if it is later in the month just named."""
-    last = ""
+@lru_cache(maxsize=CACHED_REQUESTS)
+def dates(text: str, language: Language, year: int | None) -> Sequence[str]:
+    """Returns each date. A bare day, as in "torna il 22", counts only if it is later in the month just named."""
+    days, last = [], ""
     for found in _DATE.finditer(text):
         if found["whole"]:
             meanings = spelling.dates(found["whole"], language, year)
         else:
             meanings = [day for day in spelling.dates(last[:8] + found["day"], language) if day > last]
-        yield from meanings
+        days += meanings
         last = meanings[0] if len(meanings) == 1 else ""
+    return tuple(days)
 
 
 def times(text: str) -> list[str]:
