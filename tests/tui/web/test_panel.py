@@ -115,7 +115,7 @@ def test_a_newcomer_goes_from_the_link_to_the_completion_code_in_chromium(store,
     assert page.url == link
     check(page, "Consenso")
     page.get_by_role("button", name="No, thanks").click()
-    check(page, "Arrivederci")
+    check(page, "A presto")
     page.get_by_role("link", name="Reopen").click()
     page.get_by_role("button", name="I agree").click()
     check(page, "Instructions")
