@@ -156,7 +156,6 @@ def keep_unsent(store: Store, person: Participant, position: int, seconds: float
     unsent = {"thinking": round(seconds, 3), "draft": None if draft is None else json.dumps(draft)}
     with store.writing() as connection:
         writer.update(connection, "assignments", unsent, {**_key(person), "position": position})
-        note_activity(store, person)
 
 
 def consent(store: Store, person: Participant) -> None:

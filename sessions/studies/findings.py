@@ -121,9 +121,9 @@ def _participants(states: dict[str, int], groups: list[OutcomeGroup], items: set
 def _single_link(design: Design, status: list[dict[str, Any]]) -> Iterator[str]:
     """Yields the sentences that say how a single link filled the places, and how far the design is complete."""
     yield (
-        f"Everyone was sent one link, and on consenting was given the first free of {design.participants} places, each "
-        "a set of assignments fixed beforehand. The place of someone who withdrew, or was away unfinished for "
-        f"{design.away_minutes} minutes, went to a newcomer under a new code."
+        f"The study had one link, which gave each person who consented the first free of {design.participants} places, "
+        "each a set of assignments fixed beforehand. The place of someone who withdrew, or was away unfinished for "
+        f"{design.away_minutes} minutes, was offered to newcomers under a new code."
     )
     by_place: dict[str, list[str]] = {}
     for row in status:
@@ -137,8 +137,8 @@ def _single_link(design: Design, status: list[dict[str, Any]]) -> Iterator[str]:
         )
     finishers = [states.count("finished") for states in by_place.values()]
     yield (
-        f"Of the places, {finishers.count(1)} were finished by one person, {sum(count > 1 for count in finishers)} by "
-        f"more than one and {finishers.count(0)} by nobody."
+        f"One person finished {finishers.count(1)} of the places, several finished "
+        f"{sum(count > 1 for count in finishers)}, and nobody finished {finishers.count(0)}."
     )
 
 

@@ -82,7 +82,7 @@ def print_status(name: str | None, as_json: bool) -> None:
         for study_name, link in links.items():
             own = [row for row in rows if row["study"] == study_name]
             finished = {row["place"] for row in own if row["state"] == "finished"}
-            say(f"{line(study_name)}: {len(finished)} of {len({row['place'] for row in own})} places are finished.")
+            say(f"{line(study_name)}: {len(finished)} of {len({row['place'] for row in own})} places finished.")
             say(f"Its single link is the server's address followed by /{line(link)}")
         _suggest_next_step([row for row in rows if row["study"] == rows[-1]["study"]])
     else:
@@ -109,9 +109,8 @@ def _print_table(rows: list[dict[str, Any]]) -> None:
 def _suggest_next_step(rows: list[dict[str, Any]]) -> None:
     """Suggests the next command. It offers an unused code first, since someone under way may have dropped out."""
     name = rows[0]["study"]
-    if {row["place"] for row in rows if "place" in row} - {
-        row.get("place") for row in rows if row["state"] == "finished"
-    }:
+    finished_places = {row.get("place") for row in rows if row["state"] == "finished"}
+    if any("place" in row and row["place"] not in finished_places for row in rows):
         suggest("serve the study and print its whole link", "serve", name)
     elif waiting := [row["code"] for row in rows if row["state"] == "not started"]:
         say(f"For a link to send to each participant: {options.command_line('serve', name)}")

@@ -113,9 +113,20 @@ def test_someone_who_comes_back_after_being_replaced_keeps_their_own_data(store)
     methods = findings(store, "pilota").methods
     assert "4 graded sessions by 2 of them" in methods
     assert "Of the 1 replaced in this way, 0 had withdrawn, 1 came back and finished, and 0 did not" in methods
-    assert "0 were finished by one person, 1 by more than one and 1 by nobody" in methods
+    assert "One person finished 0 of the places, several finished 1, and nobody finished 1" in methods
     withdraws(store, "P03")
     assert joins(store, design) == "P02", "the first holder has finished the place"
+
+
+def test_opening_a_task_keeps_a_place_but_being_let_go_by_the_server_does_not(store):
+    design = created(store, 1)
+    participation = Participation(store, "pilota", joins(store, design))
+    goes_away(store, "P01")
+    participation.open_task()
+    assert joins(store, design) is None
+    goes_away(store, "P01")
+    participation.leave()
+    assert joins(store, design) == "P02"
 
 
 def test_a_code_that_is_open_in_the_terminal_goes_to_no_newcomer(store):
