@@ -56,6 +56,9 @@ def test_every_session_opens_whole(then, records, banco, tmp_path):
             assert record["turns"][-2]["calls"][-1]["result"]["esito"] == "ko"
             record["labels"][record["labels"].index("recovered")] = "ended-on-ko"
             del record["diagnosis"]["evidence"]["recovered"]
+        if "ignored-stock" in record["labels"]:  # its evidence has been reworded, and still names the same call
+            old, new = (one["diagnosis"]["evidence"].pop("ignored-stock") for one in (record, now))
+            assert old.split(".")[0] == new.split(".")[0]
         assert holds(now, {**record, "labels": now["labels"]})
         added_later = {"false-claim", "gave-up"} - {*record["labels"]}  # an import is graded afresh
         assert [name for name in now["labels"] if name not in added_later] == record["labels"]
@@ -152,15 +155,15 @@ async def test_its_half_finished_study_goes_on(full, records):
         await ui.sees("Compito 2 di 2")
         await ui.press("enter")
         await ui.sees("turno 2 di 12")
-        await ui.press("end", "enter", "enter")
+        await ui.press("end", "enter", "enter", "enter")
         await ui.sees("Grazie")
     async with opened("study play pilota P04") as ui:
         for text, keys in (
             ("Accetto", "enter"),
             ("Fai un esercizio", "enter"),
-            ("Esercizio di prova", "end enter enter"),
+            ("Esercizio di prova", "end enter enter enter"),
             ("Compito 1 di 2", "enter"),
-            ("turno 1 di 12", "end enter enter"),
+            ("turno 1 di 12", "end enter enter enter"),
         ):
             await ui.sees(text)
             await ui.press(*keys.split())
