@@ -41,8 +41,9 @@ def play(name: str, code: str) -> None:
     app = StudyApp(options.db(), name, code)
     need_terminal(f"serve {name}")
     with Store(options.db(), create=False) as store:
-        # A single link must not give this code to someone else while the consent page is being read here.
-        studies.note_activity(store, studies.participant(store, name, code))
+        if studies.single_link(store, name):
+            # The link must not give this code to someone else while the consent page is being read here.
+            studies.note_activity(store, studies.participant(store, name, code))
     app.launch()
     suggest("see how far everyone has got", "study", "status", name)
 

@@ -87,6 +87,16 @@ async def test_nothing_that_identifies_a_person_is_kept_or_passed_on(store, open
     assert not re.search(r"WHO|127\.0\.0\.1", "".join(store._db.iterdump()))
 
 
+async def test_behind_a_proxy_the_cookie_and_the_redirect_use_the_public_address(store, client_of):
+    registry.create(store, Design("pilota", 1, ["M1"], variants=False, single_link=True))
+    site = Site({"s": Link("s", panel.routes(store, "pilota"))}.get, public_url="https://example.org/lab")
+    client = await client_of(site)
+    client.session.headers["Origin"] = "https://example.org"
+    response = await client.post("/s", data=await form(client), allow_redirects=False)
+    assert response.headers["Location"] == f"/lab{joined(store)['P01']}"
+    assert response.cookies["banco-ticket"]["secure"] and response.cookies["banco-ticket"]["path"] == "/lab/s"
+
+
 async def test_consent_is_read_in_every_language_that_it_can_lead_to(store, opened):
     client = await opened(lang="it,en", consent={"it": "<b>Ciao", "en": "<b>Hello"})
     both, english = [await (await client.get(path)).text() for path in ("/s", "/s/en")]
