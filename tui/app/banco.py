@@ -118,10 +118,6 @@ class Banco(BaseApp):
             debugger.leave()
         await self.agents.aclose()
 
-    def offers(self, action: str) -> bool:
-        """Returns whether this app allows an action. The kiosk allows fewer."""
-        return action != "link"  # only a served demo has a link
-
     def keep_unsaved(self, debugger: Debugger) -> None:
         """Remembers a session that could not be stored in full, in order to try again on exit."""
         self._unsaved.append(debugger)

@@ -8,12 +8,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from banco.tui.screens.compare.screen import CompareScreen as CompareScreen
-    from banco.tui.screens.demo.link import LinkScreen as LinkScreen
     from banco.tui.screens.demo.screen import DemoScreen as DemoScreen
     from banco.tui.screens.home.screen import HomeScreen as HomeScreen
     from banco.tui.screens.play.lineage import LineageScreen as LineageScreen
     from banco.tui.screens.play.screen import PlayScreen as PlayScreen
-    from banco.tui.screens.play.visitor_try import TryScreen as TryScreen
     from banco.tui.screens.replay.screen import ReplayScreen as ReplayScreen
     from banco.tui.screens.runs.screen import RunScreen as RunScreen
 else:
@@ -22,11 +20,9 @@ else:
         "DemoScreen": "demo.screen",
         "HomeScreen": "home.screen",
         "LineageScreen": "play.lineage",
-        "LinkScreen": "demo.link",
         "PlayScreen": "play.screen",
         "ReplayScreen": "replay.screen",
         "RunScreen": "runs.screen",
-        "TryScreen": "play.visitor_try",
     }
 
     def __getattr__(name: str) -> type:

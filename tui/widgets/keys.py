@@ -60,7 +60,6 @@ ACTIONS = {
     "blind": ("u", "blind", "Play blind, seeing only what a model would, or in the open view"),
     "search": ("slash", "search", "Search or filter"),
     "copy": ("y", "copy", "Copy to the clipboard"),
-    "link": ("L", "QR code", "Show this demo's link as a QR code"),
     "page": ("H", "HTML page", "Save what is shown as an HTML page"),
     "save_task": ("E", "task file", "Export this session as a task file, with its accepted writes as the solution"),
     "note": ("number_sign", "note", "Attach a note to this turn, or to the session"),

@@ -3,12 +3,11 @@
 from textual.widgets import Button
 
 from banco.envs.catalog.registry import worlds
-from banco.tui.app.kiosk import Kiosk
 from banco.tui.screens.home.tasks import TasksPane
 from banco.tui.screens.play.request import Request
 from tests.long_sessions import writes
 from tests.sessions.helpers import start
-from tests.tui.driving import Driver, playing, running
+from tests.tui.driving import playing, running
 
 TINY = (48, 24)
 
@@ -63,11 +62,6 @@ async def test_help_lists_only_keys_that_work():
         await ui.press("?")
         assert "End the session" in ui.text
         assert [text for text in ("gloss", "the trap", "where to stop", "whole state") if text in ui.text] == []
-    async with Kiosk().run_test(size=(120, 60)) as pilot:
-        ui = Driver(pilot)
-        await ui.settle()
-        await ui.press("?")
-        assert "Show this help" in ui.text and "^p" not in ui.text and "Leave this" not in ui.text
 
 
 async def test_home_has_its_labels_from_the_first_frame_and_every_tab_at_48_columns(monkeypatch):

@@ -9,12 +9,11 @@ from banco.envs.catalog.registry import Scenario, select
 from banco.sessions.core.turns import Reply
 from banco.sessions.demos import demo
 from banco.sessions.players.spec import PlayerSpec
-from banco.tui.app.kiosk import Kiosk
 from banco.tui.output.styled import panels, state
 from banco.tui.output.styled.calls import View
 from banco.tui.screens.demo import details, stage
 from tests.playing import begun, played
-from tests.tui.driving import SMALL, Driver, running
+from tests.tui.driving import SMALL, running
 from tests.tui.italian import italian_in
 
 M8 = scenario("M8", lang="en")
@@ -104,9 +103,9 @@ def test_a_demo_tells_the_same_story_in_english(chosen):
         assert italian_in("\n".join(_drawn(chosen, slide) for slide in slides), chosen.world) == []
 
 
-async def test_a_visitor_turns_a_demo_to_english_and_tries_it():
-    async with Kiosk("M8").run_test(size=SMALL) as pilot:
-        ui = Driver(pilot)
+async def test_a_demo_is_turned_to_english_and_tried():
+    async with running(lambda app: app.home("demos"), SMALL) as ui:
+        await ui.press("enter")
         await ui.sees("Evadi gli ordini")
         await ui.press("space")
         await ui.tap("G English")

@@ -7,7 +7,6 @@ from banco.sessions.core.log import Player, Provenance
 from banco.sessions.core.session import Session
 from banco.sessions.demos import demo
 from banco.tui.output.styled import calls
-from tests.tui.app.test_kiosk import visiting
 from tests.tui.driving import running
 
 
@@ -38,8 +37,8 @@ def test_a_preview_says_that_the_surprise_would_strike():
     assert "the surprise lost would strike" in shown and "+ P001" in shown and "really" not in shown
 
 
-async def test_a_visitor_follows_the_link_to_the_double_booking_and_tries_it():
-    async with visiting("X4-lost", (120, 36)) as ui:
+async def test_the_double_booking_is_shown_and_then_tried():
+    async with running(lambda app: app.demo(scenario("X4", surprise="lost")), (120, 36)) as ui:
         await ui.press("=", "space", "space")
         assert ui.text.count("✗ ko") == 1 and "P001" not in ui.text
         await ui.press("space", "space")

@@ -37,7 +37,6 @@ _BUTTONS = {
     "language": "G English",
     "take_over": "t Try it",
     "player": "p Use model",
-    "app.link": "L QR code",
 }
 
 
@@ -86,7 +85,7 @@ class DemoScreen(Stepper):
 
     def _buttons(self) -> ButtonBar:
         labels = _BUTTONS if self._scenario.lang == "it" else _BUTTONS | {"language": "G Italian"}
-        offered = [action for action in labels if self.check_action(action.removeprefix("app."), ())]
+        offered = [action for action in labels if self.check_action(action, ())]
         return ButtonBar(*(action_button(labels[action], action) for action in offered))
 
     def on_mount(self) -> None:

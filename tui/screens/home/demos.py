@@ -41,9 +41,6 @@ class DemosPane(Pane):
     def on_resize(self) -> None:
         self._fill(self._list.highlighted or 0)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.banco.offers(action)
-
     def action_surprise(self) -> None:
         choices = [None, *SURPRISES]
         self._surprise = choices[(choices.index(self._surprise) + 1) % len(choices)]

@@ -309,7 +309,7 @@ class Board(Page):
             note = styled(f"stopped {self.debugger.stopped_at}", WARN)
         elif self._playable and steps and self.transcript.show_vertical_scrollbar:
             note = dotted(Content.assemble(f"{len(steps)} ", mark(steps[-1])), styled("pgup pgdn scroll", DIM))
-        elif session.log.verdict and self.banco.offers("note"):
+        elif session.log.verdict:
             note = styled(KEYS, DIM)
         else:
             note = styled(f"breakpoints: {len(self.debugger.breakpoints)}" if self.debugger.breakpoints else "", DIM)

@@ -15,8 +15,7 @@ def help_page(app: App[None], text: str, bindings: Iterable[Binding]) -> TextDia
     keys = [(app.get_key_display(binding), binding.tooltip) for binding in bindings if binding.tooltip]
     if len(app.screen.focus_chain) > 1:
         keys.append(("tab", "Move to the next panel or field"))
-    if app.ENABLE_COMMAND_PALETTE:
-        keys.append(("^p", "Search every command, and change the theme"))
+    keys.append(("^p", "Search every command, and change the theme"))
 
     def drawing(width: int) -> Content:
         listed = (hanging(styled(what), width, f"{key:>6}  ").stylize(f"bold {ACCENT}", 0, 6) for key, what in keys)

@@ -35,7 +35,7 @@ class Stepper(Page):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         allowed = {"run": self._ticker is None, "pause": self._ticker is not None}
-        return self.banco.offers(action) and allowed.get(action, True)
+        return allowed.get(action, True)
 
     def on_screen_suspend(self) -> None:
         self.action_pause()
