@@ -12,14 +12,14 @@ from banco.envs.contract.call import Call
 from banco.envs.contract.errors import BancoError
 from banco.sessions.core.log import Log, Player, Provenance
 from banco.sessions.core.session import Session
-from banco.sessions.demos.slides import Route, routes
-from banco.sessions.demos.terms import BASE, MUTO
+from banco.sessions.demos.slides import Route, in_english, routes
+from banco.sessions.demos.terms import BASE, MEANINGS, MUTO
 
 Turn = tuple[Sequence[Call], str]
 """The calls of a turn or, if it has none, the final reply."""
 
-MAX_BYTES = 20_000
-"""How much a try may hold, counted as the JSON of its turns and its draft."""
+MAX_BYTES = 10_000
+"""The limit on what has been sent, and again on the draft, as JSON. They count apart, so a full try can be finished."""
 MAX_CALLS = 200
 TRIES_PER_VISITOR = 5
 IDLE_SECONDS = 30 * 60
@@ -46,7 +46,7 @@ class Try:
 
     def session(self) -> Session:
         """Returns a new session in which the turns have been played. It is never stored."""
-        session = Session.start(self.scenario, Player("human:visitor"), Provenance("demo"))
+        session = Session.start(self.scenario, Player("human:visitor"), Provenance("demo", gloss=True))
         for calls, text in self.turns:
             if not session.over:
                 session.play(calls, text)
@@ -55,9 +55,12 @@ class Try:
     def after(self, turns: Iterable[Turn], draft: Mapping[str, Any]) -> "Try":
         """Returns the try with more turns and another draft. Raises `TooLarge` if that is more than it may hold."""
         played = [*self.turns, *turns]
-        plain = [[text, *([call.tool, call.args] for call in calls)] for calls, text in played]
-        if sum(len(calls) for calls, _ in played) > MAX_CALLS or len(json.dumps([plain, draft])) > MAX_BYTES:
-            raise TooLarge(f"A try holds at most {MAX_CALLS} calls and {MAX_BYTES // 1000} kB of text.")
+        sent = [call.args for calls, _ in played for call in calls]
+        if len(sent) > MAX_CALLS or max(len(json.dumps(sent)), len(json.dumps(draft))) > MAX_BYTES:
+            raise TooLarge(
+                f"That was not kept: a try holds at most {MAX_CALLS} calls and {MAX_BYTES // 1000} kB of text. "
+                "Send less, or finish this try."
+            )
         return replace(self, turns=played, draft=draft)
 
     def again(self, in_twin: bool = False) -> "Try":
@@ -88,8 +91,25 @@ class Result:
         return routes(self._try.scenario, sides[::-1] if self.log.item.mute else sides, 0, behind=False)
 
     @property
-    def met_a_ko(self) -> bool:
-        return not all(step.ok for step in self.log.steps)
+    def explanation(self) -> str:
+        """Why the try passed or failed."""
+        return in_english(self._try.scenario, self.log.verdict.explanation if self.log.verdict else "")
+
+    @property
+    def comparison(self) -> str:
+        """What to look for in the two twins."""
+        if all(step.ok for step in self.log.steps):
+            return "None of your calls met a ko, so both versions of the world told you the same."
+        return "The effects are the same, but only base explains a ko. Each picture shows what you would know."
+
+    @property
+    def terms(self) -> Mapping[str, str]:
+        """The meanings of the terms in the comparison, for a visitor who has skipped the slides."""
+        return {term: MEANINGS[term] for term in ("ko", "base", "muto")}
+
+    @property
+    def reply(self) -> str:
+        return self.log.turns[-1].reply.text
 
 
 class Tries:

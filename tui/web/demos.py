@@ -10,7 +10,9 @@ import segno
 from aiohttp import web
 from markupsafe import Markup
 
+from banco.sessions.demos.tries import Tries
 from banco.tui.output.html.demos import Address, Demos
+from banco.tui.web import demo_try
 from banco.tui.web.site import Handler, Visit
 
 _LAYOUT = "served.html"
@@ -18,9 +20,12 @@ _LAYOUT = "served.html"
 
 def routes() -> Handler:
     """Returns the handler of the demos' link. It has no database, and reads no file, key or model."""
-    demos = Demos()
+    demos, tries = Demos(), Tries()
 
     def handle(visit: Visit) -> web.Response:
+        href = partial(_url, visit)
+        if (lang := demo_try.LANGUAGES.get(tuple(visit.path[1:]))) and (demo := demos.find(visit.path[0], lang)):
+            return demo_try.TryPage(visit, tries, demo, lang, href).answer()
         at = _address(visit)
         page = demos.page(at)
         if visit.method != "GET" or (at.demo and not page):
@@ -29,9 +34,9 @@ def routes() -> Handler:
         if "qr" in visit.query:
             return _qr_code(visit, at)
         offers = {"QR code": _url(visit, at, qr=1)}
-        render = partial(visit.page, layout=_LAYOUT, lang="en", href=partial(_url, visit), offers=offers)
+        render = partial(visit.page, layout=_LAYOUT, lang="en", href=href, offers=offers)
         if page:
-            return render("slide.html", page=page, try_it="")
+            return render("slide.html", page=page, try_it=demo_try.url(visit, page.demo, at.lang))
         translation = replace(at, lang="it" if at.lang == "en" else "en")
         return render("demos.html", sections=demos.sections(at.lang), translation=translation)
 
@@ -47,8 +52,8 @@ def _address(visit: Visit) -> Address:
     return replace(at, trap="/".join(rest))
 
 
-def _url(visit: Visit, at: Address, *more: str, **query: object) -> str:
-    parts = filter(None, [at.demo, at.trap, str(at.slide) if at.slide > 1 else "", *more])
+def _url(visit: Visit, at: Address, **query: object) -> str:
+    parts = filter(None, [at.demo, at.trap, str(at.slide) if at.slide > 1 else ""])
     return visit.url(*parts, secret=None, fragment="", **({"lang": "en"} if at.lang == "en" else {}), **query)
 
 
