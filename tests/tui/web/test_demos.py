@@ -90,5 +90,5 @@ def test_every_slide_renders_with_links_that_the_caller_chooses(lang):
         text = rendering.TEMPLATES.get_template("slide.html").render(values, page=page, href=href)
         assert " style=" not in text and "Try it" not in text, page.at
         assert page.slide.kind == "request" or 'class="picture"' in text or "<details open>" in text, page.at
-    assert len(linked) > 1000
+    assert linked >= {page.at for page in everything.pages(lang)}
     assert [at for at in linked if at != Address(lang) and not everything.page(at)] == []
