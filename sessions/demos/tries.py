@@ -67,6 +67,17 @@ class Try:
         """Returns an empty try at the same task."""
         return Try(self.scenario.twin if in_twin else self.scenario, self.number + 1)
 
+    def to_json(self) -> str:
+        turns = [([(call.tool, call.args) for call in calls], text) for calls, text in self.turns]
+        return json.dumps([self.scenario.feedback, self.number, turns, self.draft])
+
+    @classmethod
+    def from_json(cls, text: str, scenario: Scenario) -> "Try":
+        """Reads a try at this scenario or at its twin."""
+        feedback, number, turns, draft = json.loads(text)
+        played = [([Call(tool, args) for tool, args in calls], reply) for calls, reply in turns]
+        return cls(scenario.with_feedback(feedback), number, played, draft)
+
 
 class Result:
     """A finished try: its verdict, and its calls in base beside the same calls in muto."""
@@ -113,23 +124,26 @@ class Result:
 
 
 class Tries:
-    """Every visitor's latest tries. A visitor is known only by a secret, and takes no room until they act."""
+    """Every visitor's latest tries. A visitor is known only by a secret, and takes no room until they act.
+
+    A try is kept as JSON, which takes a fraction of the memory that its objects do.
+    """
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
-        self._visitors: dict[str, tuple[float, dict[Hashable, Try]]] = {}  # the longest idle comes first
+        self._visitors: dict[str, tuple[float, dict[Hashable, str]]] = {}  # the longest idle comes first
 
     def of(self, visitor: str, scenario: Scenario) -> Try:
         """Returns the visitor's try at a demo's scenario, or an empty one."""
         tries = self._touch(visitor) if visitor in self._visitors else {}
-        return tries.get(scenario.item) or Try(scenario)
+        return Try.from_json(tries[scenario.item], scenario) if scenario.item in tries else Try(scenario)
 
     def keep(self, visitor: str, scenario: Scenario, latest: Try, max_visitors: int) -> None:
         """Makes `latest` the visitor's try at a demo's scenario. Raises `NoRoom` for one visitor too many."""
         self.require_room(visitor, max_visitors)
         tries = self._touch(visitor)
         tries.pop(scenario.item, None)
-        tries[scenario.item] = latest
+        tries[scenario.item] = latest.to_json()
         if len(tries) > TRIES_PER_VISITOR:
             del tries[next(iter(tries))]
 
@@ -142,7 +156,7 @@ class Tries:
             raise NoRoom("Too many people are trying the tasks just now.")
         del self._visitors[idlest]
 
-    def _touch(self, visitor: str) -> dict[Hashable, Try]:
+    def _touch(self, visitor: str) -> dict[Hashable, str]:
         _, tries = self._visitors.pop(visitor, (0.0, {}))
         self._visitors[visitor] = self._clock(), tries
         return tries
