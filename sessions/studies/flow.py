@@ -141,6 +141,13 @@ class Flow:
 
         return self._in_task(token, seconds, note)
 
+    def notice_repeat(self) -> None:
+        """Notes that the very form that was taken last has come again.
+
+        Its answer was then lost on the way, and the time since that was served went on waiting, not on thinking.
+        """
+        self.participation.stopwatch.discard_page()
+
     def notice_input(self) -> None:
         """Notes a key press or a move of the mouse, without touching the database."""
         if self.participation.stopwatch.running:

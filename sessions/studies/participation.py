@@ -14,7 +14,6 @@ from banco.sessions.store.connection import StoreError, Withdrawn
 from banco.sessions.store.database import Store
 from banco.sessions.store.writer import Taken
 from banco.sessions.studies import registry
-from banco.sessions.studies.stopwatch import IDLE_SECONDS as IDLE_SECONDS
 from banco.sessions.studies.stopwatch import Stopwatch
 from banco.sessions.studies.views import Draft
 

@@ -54,6 +54,11 @@ class Stopwatch:
         if reported is not None and reported > 0:  # nobody answers in no time, and NaN fails this too
             self._waited = max(self._measured - self._before_page - reported, 0.0)
 
+    def discard_page(self) -> None:
+        """Stops a running clock, and takes back the time since the last page was served."""
+        if self.running:
+            self._counted, self._waited, self._last_activity = self._before_page, 0.0, None
+
     def pause(self) -> None:
         self._counted, self._last_activity = self._measured, None
 

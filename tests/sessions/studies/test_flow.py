@@ -208,6 +208,22 @@ def test_a_report_that_arrives_late_loses_no_time(pilot):
     assert times(pilot) == [19]
 
 
+@pytest.mark.parametrize("served", [False, True])
+def test_the_wait_for_a_page_that_was_lost_on_the_way_is_not_counted(pilot, served):
+    flow = at_work(pilot, clock=(clock := Clock()))
+    token = flow.show().token
+    clock.now += 5
+    flow.keep(token, {"tool": "x"})
+    if served:
+        flow.show()
+    clock.now += 60
+    flow.notice_repeat()
+    flow.show()
+    clock.now += 2
+    flow.send(token, [call("x")])
+    assert times(pilot) == [7]
+
+
 @pytest.mark.parametrize("fault", [locked, full])
 def test_a_turn_that_failed_and_is_sent_again_is_stored_once(pilot, fault):
     flow = at_work(pilot)
