@@ -5,7 +5,10 @@ import shutil
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+import threading
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -96,3 +99,37 @@ def violations(page):
             for node in rule["nodes"]
         ]
     return found
+
+
+@contextmanager
+def proxy(port, prefix):
+    """Runs a reverse proxy that removes `prefix` and names the upstream in `Host`, as nginx does by default.
+
+    It yields its own public address, and a list of the path and the headers of every request.
+    """
+    requests = []
+
+    class Forwarder(BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append((self.path, self.headers))
+            if not self.path.startswith(f"{prefix}/"):
+                return self.send_error(404)
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            headers = {**self.headers, "Host": f"127.0.0.1:{port}", "X-Forwarded-For": self.client_address[0]}
+            with closing(HTTPConnection("127.0.0.1", port)) as upstream:
+                upstream.request(self.command, self.path.removeprefix(prefix), body or None, headers)
+                response = upstream.getresponse()
+                self.send_response_only(response.status)
+                for name, value in response.getheaders():
+                    self.send_header(name, value)
+                self.end_headers()
+                return self.wfile.write(response.read())
+
+        do_POST = do_GET
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Forwarder) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02]).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}{prefix}", requests
+        finally:
+            server.shutdown()
