@@ -73,7 +73,7 @@ class Flow:
     @property
     def instructions(self) -> str:
         """The instructions for this interface, which a task also offers."""
-        return self.texts.messages["instructions" if self._interface == "terminal" else "page_instructions"]
+        return self._for_interface("instructions")
 
     def show(self) -> Card | Task:
         """Returns what to put in front of the participant now. If that is a task, its clock runs from this moment."""
@@ -213,6 +213,10 @@ class Flow:
         link = design.return_url if name == "thanks" else ""
         return Card(_token(name, title), name, title, text, buttons, session, link)
 
+    def _for_interface(self, message: str) -> str:
+        """Returns a message that has one wording for a terminal and another for web pages."""
+        return self.texts.messages[message if self._interface == "terminal" else f"page_{message}"]
+
     def _task_title(self, done: int, total: int) -> str:
         return self.texts.titles["task"].format(number=done + 1, total=total)
 
@@ -236,7 +240,7 @@ class Flow:
             case "leave":
                 self._practice = None
                 self.participation.leave()
-                self._interruption = self._card("goodbye")
+                self._interruption = self._card("goodbye", self._for_interface("goodbye"))
             case "erase":
                 self._withdraw()
 

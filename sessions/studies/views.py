@@ -49,6 +49,10 @@ class Task:
     @property
     def hint(self) -> str:
         """The suggestion that fits what has been done so far, or the empty string."""
-        steps = self.session.log.steps
-        has_written = any(step.ok and step.changes for step in steps)
-        return self.hints[2 if has_written else bool(steps)] if self.hints else ""
+        return hint_for(self.session, self.hints) if self.hints else ""
+
+
+def hint_for(session: Session, hints: Sequence[str]) -> str:
+    """Returns the first of three hints before any call, the second until a call changes something, then the last."""
+    steps = session.log.steps
+    return hints[2 if any(step.ok and step.changes for step in steps) else bool(steps)]

@@ -16,6 +16,7 @@ from banco.envs.contract.edition import gloss_of
 from banco.sessions.core.log import Log
 from banco.sessions.core.session import Session
 from banco.sessions.studies.texts import Texts
+from banco.sessions.studies.views import hint_for
 from banco.tui.output.styled import calls, panels
 from banco.tui.output.styled.basics import ACCENT, WARN, lines, styled
 from banco.tui.output.styled.calls import View
@@ -49,7 +50,7 @@ def _view(log: Log, width: int = View.width) -> View:
 class Desk(AnswerScreen[None]):
     """Shows a task until its session is over.
 
-    The app owns the stopwatch and the data, so it supplies the callbacks: `play` sends a turn, `pause` stops the clock,
+    The flow owns the stopwatch and the data, so the app gives callbacks: `play` sends a turn, `pause` stops the clock,
     and `keep` saves the unsent draft.
     """
 
@@ -207,4 +208,4 @@ class Desk(AnswerScreen[None]):
         hint = self.query_one("#hint", Static)
         hint.display = bool(self._hints)
         if self._hints:
-            hint.update(styled(self._hints[2 if any(s.ok and s.changes for s in log.steps) else bool(log.steps)], WARN))
+            hint.update(styled(hint_for(self.session, self._hints), WARN))
