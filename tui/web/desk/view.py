@@ -4,10 +4,14 @@ It passes on only what a model would be given: the prompts, the tools and the re
 the template, so that no page can tell the task, the amount of feedback or the verdict.
 """
 
+import hashlib
 import math
+from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+from markupsafe import Markup
 
 from banco.envs.contract.call import Call
 from banco.envs.contract.results import Language, code_of, data_of, explanation_of
@@ -20,9 +24,13 @@ from banco.sessions.views.english import English
 from banco.sessions.views.offers import Offers
 from banco.sessions.views.safe_text import LIMIT, cell
 from banco.sessions.views.transcript import column_names, split_result
+from banco.tui.web import rendering
 from banco.tui.web.desk import form
 
 _FILES = WorldText(__file__)
+_KEPT_RESPONSES = 8_192
+_rendered: OrderedDict[bytes, Markup] = OrderedDict()
+"""The HTML of recent responses, by a digest of all that it depends on. Every page of a task repeats the earlier ones."""
 
 
 def words(lang: Language) -> Mapping[str, Any]:
@@ -106,6 +114,15 @@ class Response:
     tables: Sequence[Table]
 
 
+@dataclass(frozen=True)
+class Rendered:
+    """A response as HTML, with the tool and the outcome that a screen reader announces first."""
+
+    title: str
+    ok: bool
+    html: Markup
+
+
 class Desk:
     """The content of the task page for a session and a draft. `hint` is a line of advice, as in the practice."""
 
@@ -146,12 +163,12 @@ class Desk:
         return [_call_text(step.call) for step in self._log.steps if step.call.tool in writes and step.ok]
 
     @property
-    def turns(self) -> list[tuple[int, list[Response]]]:
+    def turns(self) -> list[tuple[int, list[Rendered]]]:
         """The number and the responses of each turn, newest turn first."""
         turns, before = [], 0
         for attempt in self._log.turns:
             if attempt.steps:
-                turns.append((attempt.turn, [self._response(n, s) for n, s in enumerate(attempt.steps, before + 1)]))
+                turns.append((attempt.turn, [self._render(n, s) for n, s in enumerate(attempt.steps, before + 1)]))
             before += len(attempt.steps)
         return turns[::-1]
 
@@ -176,6 +193,18 @@ class Desk:
         label = Phrase(parameter.description or in_words(parameter.name), gloss)
         reading = self._offers.read(parameter, text)
         return Field(field_id, label, parameter.required, kind, text, reading, offers)
+
+    def _render(self, number: int, step: Step) -> Rendered:
+        log = self._log
+        content = log.item.world, self.lang, log.provenance.gloss, self.over, number, step.call, step.result
+        key = hashlib.sha256(ascii(content).encode()).digest()
+        if key not in _rendered:
+            parts: Any = rendering.TEMPLATES.get_template("desk_parts.html").module
+            _rendered[key] = parts.response(self._response(number, step), self.words, not self.over)
+            if len(_rendered) > _KEPT_RESPONSES:
+                _rendered.popitem(last=False)
+        _rendered.move_to_end(key)
+        return Rendered(in_words(step.call.tool), step.ok, _rendered[key])
 
     def _response(self, number: int, step: Step) -> Response:
         explanation = explanation_of(step.result)

@@ -272,12 +272,8 @@ class ToolPanel(Vertical):
 
     def _fill_from(self, row: RowAddress) -> None:
         """Fills the chosen tool's form from a row, and goes to its first empty field or else to its last."""
-        given, before = self.form.offers.fills(row)[self._tool_name], iter(self._values.get(self._tool_name, ()))
-        texts = []
-        for parameter in self._parameters:
-            text = next(before, "")
-            kept = f"{text.rstrip(', ')}, " if text and "items" in parameter.kind.schema else ""
-            texts.append(kept + given[parameter.name] if parameter.name in given else text)
+        given = self.form.offers.fills(row)[self._tool_name]
+        texts = form_values.filled(self._parameters, self._values.get(self._tool_name, ()), given)
         self._row, self._values[self._tool_name] = None, texts
         self._fill()
         self._open(texts.index("") if "" in texts else len(texts) - 1)
