@@ -10,12 +10,12 @@ from banco.envs import scenario, select
 from banco.sessions.debugging.breakpoints import Breakpoints
 from banco.sessions.players.spec import BOTS
 from banco.sessions.store.database import Store
-from banco.sessions.studies import registry
-from banco.sessions.studies.design import Design
 from tests.manual.svg import frame, picture
 from tests.playing import played_by
-from tests.sessions.studies.test_sitting import ready, seated
 from tests.tui.driving import playing, running
+from tests.tui.web import chromium
+from tests.tui.web.participant import make_study
+from tests.tui.web.test_study_in_chromium import choose, press
 
 FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
 SIZE = (120, 32)
@@ -92,15 +92,22 @@ async def results():
         return picture([frame(ui.app)])
 
 
-async def study():
+def study():
+    """A participant's task in Chromium, as a PNG."""
     with Store() as store:
-        registry.create(store, Design("pilota", 2, ["M1", "M8"], variants=False))
-        ready(store, "P01")
-    async with seated("P01", SIZE) as ui:
-        await ui.press("enter")
-        await ui.sees("turno 1 di 12")
-        await ui.call("cerca_ordini")
-        return picture([frame(ui.app)])
+        make_study(store, ["M8"], lang=["en"])
+    server = chromium.Server("s")
+    try:
+        with chromium.launched() as browser:
+            page = browser.open(server.url)
+            press(page, "start")
+            choose(page, "search_orders")
+            press(page, "send")
+            press(page, "row:1.4")
+            page.get_by_role("heading", name="Responses").scroll_into_view_if_needed()
+            return page.screenshot()
+    finally:
+        server.stop()
 
 
 PICTURES = [play, replay, debug, demo, results, study]
@@ -113,7 +120,10 @@ def main():
             os.environ.update(
                 BANCO_DB=f"{folder}/banco.db", LOGNAME="you", XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder
             )
-            (FOLDER / f"{draw.__name__}.svg").write_text(asyncio.run(draw()), "utf-8")
+            if draw is study:
+                (FOLDER / "study.png").write_bytes(study())
+            else:
+                (FOLDER / f"{draw.__name__}.svg").write_text(asyncio.run(draw()), "utf-8")
 
 
 if __name__ == "__main__":

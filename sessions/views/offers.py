@@ -85,7 +85,7 @@ class Offers:
         else:
             seen = self._seen[0].get(_kind_of(parameter), {})
             offers = [Offer(text, seen.get(text)) for text in dict.fromkeys([*self._requested(parameter, seen), *seen])]
-        return [offer for offer in offers if fold(typed) in fold(offer.text)]
+        return [offer for offer in offers if fold(typed) in fold(offer.text)] if typed else offers
 
     def fills(self, address: RowAddress) -> dict[str, dict[str, str]]:
         """Returns, for each tool that takes a row's id, the text that the row gives to each of its fields."""
@@ -140,14 +140,9 @@ class Offers:
         return request_values.quotations(request)
 
     @cached_property
-    def _names(self) -> list[tuple[str, str]]:
-        """Each name in the request, with its kind. One word is a place, in a world that has places."""
-        tools = (f"{tool.name} {tool.description.lower()}" for tool in self._tools)
-        common = set(re.findall(r"[^\W_]+", " ".join([self._system, self._request, *tools])))
-        found = list(request_values.names(self._request, common))
-        places = {name for name, as_place in found if as_place or " " not in name}
-        has_places, quoted = _PLACE in self._kinds.values(), " ".join(request_values.quotations(self._request))
-        return [(name, _PLACE if has_places and name in places else _PERSON) for name, _ in found if name not in quoted]
+    def _names(self) -> Sequence[tuple[str, str]]:
+        tools = " ".join(f"{tool.name} {tool.description.lower()}" for tool in self._tools)
+        return _names_in(self._request, f"{self._system} {tools}", _PLACE in self._kinds.values())
 
     @cached_property
     def _seen(self) -> tuple[dict[str, dict[str, RowAddress | None]], dict[RowAddress, _Row]]:
@@ -196,15 +191,31 @@ class Offers:
         return _stem(column) if named in ("", _DATE, _TIME) else named
 
 
+@lru_cache(maxsize=request_values.CACHED_REQUESTS)
+def _names_in(request: str, other_text: str, has_places: bool) -> Sequence[tuple[str, str]]:
+    """Returns each name in a request, with its kind. One word is a place, in a world that has places."""
+    common = set(re.findall(r"[^\W_]+", f"{request} {other_text}"))
+    found = list(request_values.names(request, common))
+    places = {name for name, as_place in found if as_place or " " not in name}
+    quoted = " ".join(request_values.quotations(request))
+    return tuple(
+        (name, _PLACE if has_places and name in places else _PERSON) for name, _ in found if name not in quoted
+    )
+
+
 def _kind_of(parameter: Parameter) -> str:
     """Returns the kind of value that a field takes, judging by its type, name and description."""
-    if (form := form_values.format_of(parameter)) in ("date", "time"):
+    return _kind_of_field(parameter.name, _words(parameter), form_values.format_of(parameter))
+
+
+@lru_cache(maxsize=1024)
+def _kind_of_field(name: str, words: str, form: str) -> str:
+    if form in ("date", "time"):
         return f"<{form}>"
-    words = _words(parameter)
     if form != "text":
-        return _stem(parameter.name) if form == "integer" and _ID_WORDS.search(words) else ""
+        return _stem(name) if form == "integer" and _ID_WORDS.search(words) else ""
     kind = next((kind for kind, pattern in _KIND_WORDS.items() if pattern.search(words)), None)
-    return kind if kind and (kind == _CURRENCY or not _ID_WORDS.search(words)) else _stem(parameter.name)
+    return kind if kind and (kind == _CURRENCY or not _ID_WORDS.search(words)) else _stem(name)
 
 
 def _words(parameter: Parameter) -> str:

@@ -1,10 +1,7 @@
 """A participant without a browser, who reads a served page's form and posts it as a browser would."""
 
-import sqlite3
-from contextlib import closing
 from html.parser import HTMLParser
 
-from banco.sessions.locations import database
 from banco.sessions.store import studies
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
@@ -24,8 +21,7 @@ def make_study(store, tasks, practised=True, **design):
 
 def played(store, code="P01"):
     """Returns a participant's stored sessions."""
-    with closing(sqlite3.connect(database())) as connection:
-        rows = connection.execute("SELECT id FROM sessions ORDER BY rowid").fetchall()
+    rows = list(store.query("SELECT id FROM sessions ORDER BY rowid"))
     return [log for log in (store.load(row[0]) for row in rows) if code in log.player.name]
 
 
@@ -57,7 +53,8 @@ class Participant:
     @classmethod
     async def of(cls, client_of, store, code="P01", **flow_options):
         self = cls()
-        self.client = await client_of(links.study_site(store, "s", LiveFlows(store, **flow_options)))
+        self.flows = LiveFlows(store, **flow_options)
+        self.client = await client_of(links.study_site(store, "s", self.flows))
         self.path = f"/{studies.participant(store, 's', code).link}"
         await self.reload()
         return self

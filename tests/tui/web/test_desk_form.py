@@ -1,4 +1,5 @@
 import random
+import re
 from dataclasses import replace
 from datetime import date, time
 from typing import Literal
@@ -93,6 +94,18 @@ def test_a_row_that_several_tools_take_asks_which():
     assert (page.fields["field-4-0"], page.focus) == (sku, "field-4-1")
 
 
+def test_a_refused_call_comes_back_to_its_form():
+    page = Sitting("X3").press("send", "cerca_hotel", "Pargi").page
+    assert (page.fields["tool"], page.fields["field-1-0"], page.focus) == ("cerca_hotel", "Pargi", "latest")
+    assert "Città: Pargi" in page.text
+
+
+def test_the_example_of_a_date_is_in_the_tasks_year():
+    for seed in range(1, 6):
+        sitting = Sitting(scenario("G1", seed=seed)).press("send", "agenda_del_giorno", "giovedì")
+        assert re.search(r"17 maggio (\d{4})", sitting.page.text)[1] in sitting.session.log.brief.system
+
+
 def test_ending_asks_first_and_sends_the_queue():
     sitting = Sitting("M1").press("queue", "giacenze").press("queue", "cerca_ordini").press("remove:0")
     sitting.press("finish", "evadi_ordine", "ORD-101")
@@ -113,7 +126,7 @@ def test_an_own_worlds_types_get_their_fields():
         return {"aperto": subito, "note": None, "righe": [{"n": 1}, {"m": {"x": [2]}}]}
 
     base = scenario("M1")
-    world = replace(base.world, name="prova", tools=[*base.world.tools, prova])
+    world = replace(base.world, id="prova", tools=[*base.world.tools, prova])
     sitting = Sitting(Scenario(world, base.task))
     assert sitting.page.html.count("<select") == 2
     sitting.press("send", "prova", "b", "true", "1/2/2026, 3 marzo 2026")

@@ -107,6 +107,7 @@ async def test_what_is_typed_outlasts_a_pause_leaving_and_a_restart(start, clien
     for button in ("leave", "reopen", "start"):
         await person.press(button)
     assert (person.page.fields["tool"], person.page.fields["field-0-0"]) == ("cerca_ordini", "Bar")
+    person.flows.close()
     restarted = await Participant.of(client_of, store)
     await restarted.press("send", person.page)
     (turn,) = played(store)[0].turns

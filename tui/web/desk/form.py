@@ -53,6 +53,17 @@ def submit(session: Session, draft: Draft | None, form: Mapping[str, str]) -> Su
     return Submission(editor.draft, editor.turns)
 
 
+def with_refused_call(session: Session, draft: Draft) -> Draft:
+    """Returns the draft to show. Just after a turn, its last refused call is back in its form, to be corrected."""
+    steps = session.log.turns[-1].steps if draft.get("focus") == "latest" and session.log.turns else ()
+    call = next((step.call for step in reversed(steps) if not step.ok), None)
+    tool = call and session.scenario.edition.tools_by_name.get(call.tool)
+    if not (call and tool) or draft.get("tool") or any(texts_of(draft, tool)):
+        return draft
+    values = {**draft.get("values", {}), tool.name: form_values.texts_of(call, tool.parameters)}
+    return {**draft, "tool": tool.name, "values": values}
+
+
 def revision_of(draft: Draft | None) -> str:
     return str((draft or {}).get("revision", 0))
 

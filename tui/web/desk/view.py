@@ -6,14 +6,18 @@ the template, so that no page can tell the task, the amount of feedback or the v
 
 import hashlib
 import math
+import re
 from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
 from typing import Any
 
 from markupsafe import Markup
 
 from banco.envs.contract.call import Call
+from banco.envs.contract.names import fold
 from banco.envs.contract.results import Language, code_of, data_of, explanation_of
 from banco.envs.contract.tools import Parameter, Tool
 from banco.envs.contract.wording import WorldText
@@ -30,7 +34,7 @@ from banco.tui.web.desk import form
 _FILES = WorldText(__file__)
 _KEPT_RESPONSES = 8_192
 _rendered: OrderedDict[bytes, Markup] = OrderedDict()
-"""The HTML of recent responses, by a digest of all that it depends on. Every page of a task repeats the earlier ones."""
+"""The HTML of recent responses, by a digest of what it depends on. Every page of a task repeats the earlier ones."""
 
 
 def words(lang: Language) -> Mapping[str, Any]:
@@ -95,11 +99,11 @@ class Table:
 
     @property
     def width(self) -> int:
-        """About how many rem its columns need, as a multiple of 4 up to 64. In less room each row becomes a card."""
+        """About how many rem its columns need, up to 69. In less room each row becomes a card."""
         columns = zip(self.headings, *(row.cells for row in self.rows), strict=True)
-        longest = [max(map(len, " ".join(cell.text for cell in column).split()), default=0) for column in columns]
+        longest = [max(map(len, " ".join(cell.text for cell in column).split(" ")), default=0) for column in columns]
         buttons = 4 if any(row.id for row in self.rows) else 0
-        return min(4 * math.ceil((0.5 * sum(longest) + 0.7 * len(longest) + buttons) / 4), 64)
+        return min(math.ceil(0.5 * sum(longest) + 0.7 * len(longest) + buttons), 69)
 
 
 @dataclass(frozen=True)
@@ -127,10 +131,14 @@ class Desk:
     """The content of the task page for a session and a draft. `hint` is a line of advice, as in the practice."""
 
     def __init__(self, session: Session, draft: form.Draft | None = None, hint: str = "") -> None:
-        log, scenario, draft = session.log, session.scenario, draft or {}
+        log, scenario = session.log, session.scenario
+        draft = form.with_refused_call(session, draft or {})
         self._log, self._tools, self._draft = log, scenario.edition.tools, draft
         self._english = english = English.of(scenario, log.provenance.gloss)
         self._offers = Offers.of(self._tools, log)
+        self._accents = _accented_words(" ".join(_descriptions(self._tools)))
+        self.year = self._offers.year or date.today().year
+        self.is_new = not log.turns
         self.lang, self.words, self.hint, self.over = scenario.lang, words(scenario.lang), hint, session.over
         self.request = Phrase(log.brief.prompt, english.request_gloss(scenario))
         self.rules = Phrase(log.brief.system, english.system_gloss(scenario))
@@ -139,7 +147,7 @@ class Desk:
         self.focus = draft.get("focus", "")
         self.asking, _, self.row = draft.get("asking", "").partition(":")
         self.reply = "".join(draft.get("values", {}).get("", ()))
-        self.queue = [_call_text(call) for call in form.queue_of(draft)]
+        self.queue = [self._call_text(call) for call in form.queue_of(draft)]
 
     @property
     def tools(self) -> list[ToolForm]:
@@ -148,19 +156,22 @@ class Desk:
     @property
     def unsent(self) -> list[str]:
         """The tools whose forms are filled in but not sent."""
-        return [in_words(tool.name) for tool in self._tools if any(form.texts_of(self._draft, tool))]
+        return [self._in_words(tool.name) for tool in self._tools if any(form.texts_of(self._draft, tool))]
 
     @property
-    def row_choice(self) -> tuple[str, list[ToolForm]]:
-        """The id of the row that the page asks about, and the tools that take it."""
-        fills = self._offers.fills(address := form.row_address(self.row))
-        return self._offers.id_of(address), [tool for tool in self.tools if tool.name in fills]
+    def row_choice(self) -> tuple[str, list[Phrase], list[ToolForm]]:
+        """The id of the row that the page asks about, its other cells, and the tools that take it."""
+        number, index = address = form.row_address(self.row)
+        tables = self._response(number, self._log.steps[number - 1]).tables
+        row, fills = [row for table in tables for row in table.rows][index], self._offers.fills(address)
+        cells = [cell for cell in row.cells if cell.text != row.id]
+        return row.id, cells, [tool for tool in self.tools if tool.name in fills]
 
     @property
     def actions(self) -> list[CallText]:
         """The calls that change something and were accepted, as far as the player was told."""
         writes = {tool.name for tool in self._tools if tool.writes}
-        return [_call_text(step.call) for step in self._log.steps if step.call.tool in writes and step.ok]
+        return [self._call_text(step.call) for step in self._log.steps if step.call.tool in writes and step.ok]
 
     @property
     def turns(self) -> list[tuple[int, list[Rendered]]]:
@@ -181,7 +192,7 @@ class Desk:
             )
         ]
         description = Phrase(tool.description, self._english.tool_gloss(tool.name))
-        return ToolForm(tool.name, in_words(tool.name), description, fields)
+        return ToolForm(tool.name, self._in_words(tool.name), description, fields)
 
     def _field(self, field_id: str, parameter: Parameter, text: str, gloss: str) -> Field:
         offers, kind = [offer.text for offer in self._offers.for_field(parameter)], form_values.format_of(parameter)
@@ -190,7 +201,7 @@ class Desk:
             offers = [kept + offer for offer in offers]
         elif "enum" in parameter.kind.schema or kind == "boolean":
             kind, offers = "choice", list(dict.fromkeys(["", *offers, text]))
-        label = Phrase(parameter.description or in_words(parameter.name), gloss)
+        label = Phrase(parameter.description or self._in_words(parameter.name), gloss)
         reading = self._offers.read(parameter, text)
         return Field(field_id, label, parameter.required, kind, text, reading, offers)
 
@@ -204,7 +215,7 @@ class Desk:
             if len(_rendered) > _KEPT_RESPONSES:
                 _rendered.popitem(last=False)
         _rendered.move_to_end(key)
-        return Rendered(in_words(step.call.tool), step.ok, _rendered[key])
+        return Rendered(self._in_words(step.call.tool), step.ok, _rendered[key])
 
     def _response(self, number: int, step: Step) -> Response:
         explanation = explanation_of(step.result)
@@ -228,25 +239,42 @@ class Desk:
             shown.append(Table(self._name(title), list(map(self._name, names)), numeric, rows))
             before += len(records)
         refusal = Phrase(explanation or code_of(step.result) or "", gloss)
-        return Response(number, _call_text(step.call), step.ok, refusal, facts, shown)
+        return Response(number, self._call_text(step.call), step.ok, refusal, facts, shown)
 
     def _name(self, name: str) -> Phrase:
-        return Phrase(in_words(name), self._english.name_gloss(name))
+        return Phrase(self._in_words(name), self._english.name_gloss(name))
 
     def _value(self, name: str, value: Any) -> Phrase:
         if isinstance(value, bool):
             return Phrase(self.words["true" if value else "false"])
         if value is None or value == []:
             return Phrase(self.words["nothing"])
-        return Phrase(cell(value, LIMIT), self._english.value_gloss(name, value))
+        text = cell(value, LIMIT)
+        if isinstance(value, list):  # a quantity stays on the line of its item
+            text = text.replace(" × ", "\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}")
+        return Phrase(text, self._english.value_gloss(name, value))
+
+    def _call_text(self, call: Call) -> CallText:
+        given = call.args if isinstance(call.args, dict) else {}
+        arguments = [(self._in_words(name), cell(value, LIMIT)) for name, value in given.items()]
+        return CallText(self._in_words(call.tool), arguments)
+
+    def _in_words(self, name: str) -> str:
+        """Returns the name of a tool, a field or a column as ordinary words: `Unit price` for `unit_price`."""
+        text = " ".join(self._accents.get(word, word) for word in name.split("_")).strip()
+        return text[:1].upper() + text[1:]
 
 
-def in_words(name: str) -> str:
-    """Returns the name of a tool, a field or a column as ordinary words: `Cerca voli` for `cerca_voli`."""
-    text = name.replace("_", " ").strip()
-    return text[:1].upper() + text[1:]
+def _descriptions(tools: Sequence[Tool]) -> Iterator[str]:
+    for tool in tools:
+        yield tool.description
+        yield from (parameter.description for parameter in tool.parameters)
 
 
-def _call_text(call: Call) -> CallText:
-    arguments = call.args if isinstance(call.args, dict) else {}
-    return CallText(in_words(call.tool), [(in_words(name), cell(value, LIMIT)) for name, value in arguments.items()])
+@lru_cache(maxsize=64)
+def _accented_words(text: str) -> dict[str, str]:
+    """Returns the accented words of a text by their plain spelling, which is how a name in a schema has them.
+
+    Short words are left out, since their plain spelling is often another word.
+    """
+    return {fold(word): word for word in re.findall(r"\w{5,}", text.lower()) if not word.isascii()}
