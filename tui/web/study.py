@@ -73,7 +73,9 @@ def _act(visit: Visit, flow: Flow) -> web.Response:
         )
     if not submission:
         view = flow.peek()
-        if isinstance(view, Task) and not form.was_taken(view.draft, visit.form):
+        if isinstance(view, Task) and form.was_taken(view.draft, visit.form):
+            flow.notice_repeat()
+        elif isinstance(view, Task):
             # The notice names the revision, so that it does not come back on a reload after the next action.
             return visit.redirect(visit.url(stale=form.revision_of(view.draft)))
     elif not submission.turns:

@@ -106,6 +106,16 @@ def test_the_example_of_a_date_is_in_the_tasks_year():
         assert re.search(r"17 maggio (\d{4})", sitting.page.text)[1] in sitting.session.log.brief.system
 
 
+def test_a_field_offers_values_of_its_kind_from_the_results_and_the_request():
+    def offers(sitting, field):
+        return re.findall('value="(.*?)"', sitting.page.html.split(f'id="{field}-offers"')[1].split("</datalist>")[0])
+
+    sitting = Sitting("M1").press("send", "listino_fornitori", "CAF-01")
+    rows = sitting.session.log.steps[0].result["offerte"]
+    assert offers(sitting, "field-4-1") == [row["fornitore"] for row in rows]
+    assert offers(Sitting("X8"), "field-2-1") == ["Dario Messina"]
+
+
 def test_ending_asks_first_and_sends_the_queue():
     sitting = Sitting("M1").press("queue", "giacenze").press("queue", "cerca_ordini").press("remove:0")
     sitting.press("finish", "evadi_ordine", "ORD-101")

@@ -123,6 +123,18 @@ async def test_a_wait_for_the_network_is_not_thinking_time(start, store):
     assert [turn.seconds for turn in played(store)[0].turns] == [4, 30, 30]
 
 
+async def test_the_wait_for_a_lost_answer_is_not_thinking_time(start, store):
+    now = [0.0]
+    person = await start("M1", clock=lambda: now[0])
+    before = person.page
+    for _ in range(2):
+        now[0] += 30
+        await person.press("send", before, tool="giacenze")
+    now[0] += 5
+    await person.call("giacenze")
+    assert [turn.seconds for turn in played(store)[0].turns] == [30, 5]
+
+
 async def test_the_last_turn_shows_its_results(start, store):
     person = await start("M1")
     while "send" in person.page.buttons:
