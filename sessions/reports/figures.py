@@ -104,8 +104,13 @@ def lowest_rate(groups: Sequence[OutcomeGroup]) -> float:
     return intervals.rate(_counts(by_item)) if by_item else 0.0
 
 
-def score(store: Store, player: PlayerResults, env: str | None, groups: Sequence[OutcomeGroup]) -> Score:
-    """Computes a player's figures from some of its groups."""
+def score(
+    store: Store, player: PlayerResults, env: str | None, groups: Sequence[OutcomeGroup], full: bool = True
+) -> Score:
+    """Computes a player's figures from some of its groups.
+
+    Without `full` it leaves out the time, the range and the repetitions, which have to read every session.
+    """
     counted, spent, mute = graded(groups), _dollars(groups, "spent_usd"), groups[0].item.mute
     if not counted:
         return Score(player, env, mute, groups, size(groups), spent_usd=spent)
@@ -118,7 +123,7 @@ def score(store: Store, player: PlayerResults, env: str | None, groups: Sequence
         on_similar_tasks = _union(
             on_similar_tasks, interval_on_similar_tasks([count(person).rate for person in by_person])
         )
-    rounds = Counter[float]() if player.kind == "people" else _round_rates(store, groups)
+    rounds = _round_rates(store, groups) if full and player.kind != "people" else Counter[float]()
     fewest_tries = min(item.tries for items in counts for item in items)
     has_labels = not any(OUTDATED in group.labels for group in counted)
     has_shortcut = all(group.shortcut is not None for group in counted)
@@ -142,7 +147,7 @@ def score(store: Store, player: PlayerResults, env: str | None, groups: Sequence
         kos=_mean(counted, "kos"),
         turns=_mean(counted, "turns"),
         tokens=_mean(counted, "tokens") if tokens_are_known(counted) else None,
-        seconds=median_seconds(store, counted),
+        seconds=median_seconds(store, counted) if full else None,
         cost_per_run_usd=_cost_per_run(counted),
         spent_usd=spent,
         shortcut=_share(by_item, attrgetter("shortcut")) if has_shortcut else None,

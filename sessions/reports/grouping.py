@@ -18,9 +18,10 @@ from banco.sessions.reports.outcome_groups import OutcomeGroup, merged
 from banco.sessions.reports.relabelling import Relabeller
 from banco.sessions.reports.treatments import TREATMENTS, USUAL, Treatment
 from banco.sessions.reports.versions import WITHDRAWN, is_withdrawn, other_versions, with_goal
-from banco.sessions.store import listing
+from banco.sessions.store import listing, studies
+from banco.sessions.store.choice import Choice
 from banco.sessions.store.database import Store
-from banco.sessions.store.listing import Filter, Summary
+from banco.sessions.store.listing import Summary
 from banco.sessions.store.listing_groups import SessionGroup, deleted_results, session_groups
 
 PlayerKind = Literal["model", "script", "person", "people"]
@@ -29,6 +30,8 @@ task_of = attrgetter("item.world", "item.task")
 level_of = attrgetter("item.level")
 task_and_level_of = attrgetter("item.world", "item.task", "item.level")
 NON_STANDARD_PROMPT = "non-standard prompt"
+PEOPLE = "people:"
+"""With the name of a study after it, this names all of its participants together."""
 _FORKS = "debugging forks"
 _HARNESSES = ("mcp", "inspect")
 _SETTINGS_WITHOUT_EFFECT = ("headers", "key_env", "price", "retries", "retry_delay", "files")
@@ -81,6 +84,23 @@ class Scope:
     lang: Language | None = None
     """With `feedback`, it chooses the treatment that a report's tables show. Its plots use the others too."""
     feedback: Feedback | None = None
+    selectors: Sequence[str] = ()
+    """Ids of worlds, environments and tasks. `choosing.limited` sets them, and `players`, from what a user typed."""
+    players: Sequence[str] = ()
+
+    @property
+    def choice(self) -> Choice:
+        """The part of the scope that SQL applies."""
+        players = [self.player] if self.player else self.players
+        people = [studies.run_name(name.removeprefix(PEOPLE)) for name in players if name.startswith(PEOPLE)]
+        return Choice(self.runs, self.selectors, players, people, self.seeds, self.levels)
+
+    @property
+    def limits(self) -> list[str]:
+        """A phrase for each thing that the scope is limited to, such as "M8", "bot:hasty" or "run prima"."""
+        spans = (("seeds", self.seeds), ("levels", self.levels))
+        phrases = [*self.selectors, *self.players, *(f"run {run}" for run in self.runs)]
+        return phrases + [f"{name} {span[0]} to {span[-1]}" for name, span in spans if span]
 
     def showing(self, treatment: Treatment | None) -> "Scope":
         """Returns the scope whose report shows this treatment. None leaves the choice to the report."""
@@ -133,23 +153,16 @@ def select_sessions(store: Store, scope: Scope, by_run: bool = False) -> Selecti
 
 def _deleted_by_player(store: Store, scope: Scope) -> Counter[tuple[str, Treatment]]:
     """Counts the results within a scope that were deleted from their runs, by player and treatment."""
-    return Counter(
-        (player, Treatment.of(lang, feedback))
-        for player, run, seed, level, lang, feedback in deleted_results(store)
-        if scope.player in (None, player)
-        and (not scope.runs or run in scope.runs)
-        and (scope.seeds is None or seed in scope.seeds)
-        and (scope.levels is None or level in scope.levels)
-    )
+    deleted = deleted_results(store, scope.choice)
+    return Counter((player, Treatment.of(lang, feedback)) for player, _, lang, feedback in deleted)
 
 
 def _stored_groups(store: Store, scope: Scope) -> Iterator[SessionGroup]:
     """Yields the groups of a scope, with the digests and labels of old sessions brought up to date."""
     relabeller = Relabeller(store)
-    for group in session_groups(store, Filter(player=scope.player, seeds=scope.seeds), scope.runs):
-        if scope.levels is None or group.first.item.level in scope.levels:
-            current = relabeller.summary(with_goal(store, group.first))
-            yield group if current is group.first else group._replace(first=current)
+    for group in session_groups(store, scope.choice):
+        current = relabeller.summary(with_goal(store, group.first))
+        yield group if current is group.first else group._replace(first=current)
 
 
 def _with_prompts(groups: Iterable[SessionGroup]) -> Iterator[SessionGroup]:
@@ -240,7 +253,7 @@ def levels_in(groups: Iterable[OutcomeGroup]) -> list[int]:
 def pooled_name(summary: Summary | OutcomeGroup) -> str:
     """Returns the name that a session is reported under. All the participants of a study share one."""
     run = summary.provenance.run
-    return f"people:{run.partition(':')[2]}" if summary.provenance.in_study and run else summary.player.name
+    return PEOPLE + run.partition(":")[2] if summary.provenance.in_study and run else summary.player.name
 
 
 def why_left_out(summary: Summary, first_attempts: set[str]) -> str | None:

@@ -31,7 +31,7 @@ from banco.sessions.reports.versions import WITHDRAWN, Played, is_withdrawn, oth
 from banco.sessions.store import failures, listing
 from banco.sessions.store.database import Store
 from banco.sessions.store.failures import Failure, Write
-from banco.sessions.store.listing import Filter, Summary
+from banco.sessions.store.listing import Summary
 
 _problem_of = attrgetter(*(f"summary.item.{name}" for name in ("world", "task", "level", "surprise", "seed")))
 _CUT_SHORT = {
@@ -162,10 +162,9 @@ def find(store: Store, scope: Scope, task: str | None = None, everything: bool =
     first_attempts, left_out = listing.first_attempts(store), Counter[str]()
 
     def counted() -> Iterator[Failure]:
-        for failure in failures.matching(store, Filter(task=task, player=scope.player, seeds=scope.seeds), scope.runs):
+        for failure in failures.matching(store, scope.choice._replace(selectors=[task]) if task else scope.choice):
             item = failure.summary.item
-            is_chosen = scope.lang in (None, item.lang) and scope.feedback in (None, item.feedback)
-            if is_chosen and (scope.levels is None or item.level in scope.levels):
+            if scope.lang in (None, item.lang) and scope.feedback in (None, item.feedback):
                 if not everything and (reason := _why_left_out(failure.summary, first_attempts)):
                     left_out[reason] += len(failure.numbers)
                 else:

@@ -88,7 +88,7 @@ class Report:
 
     @property
     def has_levels(self) -> bool:
-        return any(score.groups[0].item.level for score in self.environments)
+        return any(group.item.level for player in self.players for group in player.groups)
 
     @property
     def has_surprises(self) -> bool:
@@ -123,15 +123,18 @@ def telling_pair(
     return max(pairs, key=preference, default=None)
 
 
-def build(store: Store, scope: Scope, with_mistakes: bool = True) -> Report:
-    """Reads the sessions of a scope and computes their report."""
+def build(store: Store, scope: Scope, with_mistakes: bool = True, full: bool = True) -> Report:
+    """Reads the sessions of a scope and computes their report.
+
+    Without `full`, `environments`, `feedback_by_task` and `difficulty` are empty, and no score has a time or a range.
+    """
     selection = select_sessions(store, scope)
     played = treatments_in(group for player in selection.players for group in player.groups)
     treatment = next(one for one in (*played, *TREATMENTS) if one.fits(scope.lang, scope.feedback))
     parts = [part for one in played for player in selection.players if (part := player.within(one)).groups]
     set_apart = [part for part in parts if part.treatment != treatment]
     twin_scores = {
-        player: [figures.score(store, player, None, twin) for twin in figures.twins(player.groups) if twin]
+        player: [figures.score(store, player, None, twin, full) for twin in figures.twins(player.groups) if twin]
         for all_surprises in parts
         if all_surprises.treatment == treatment
         for player in by_surprise(all_surprises)
@@ -146,7 +149,7 @@ def build(store: Store, scope: Scope, with_mistakes: bool = True) -> Report:
     contrasts = {player: both for player in players if (both := figures.across_twins(store, player))}
     pooled = _pooled_players(players)
     pooled_contrasts = [contrasts[player] for player in pooled if player in contrasts]
-    difficulties = _difficulties(pooled, task_levels)
+    difficulties = list(_difficulties(pooled, task_levels)) if full else []
     places = {player.name: place for place, player in reversed(list(enumerate(players)))}
     best_first = sorted(selection.players, key=lambda player: (places.get(player.name, len(players)), player.name))
     language, recovery = effects.measure(store, best_first)
@@ -157,9 +160,9 @@ def build(store: Store, scope: Scope, with_mistakes: bool = True) -> Report:
         players,
         tasks,
         overall=[score for first in ranking for score in (first, *twin_scores[first.player][1:])],
-        environments=[score for player in players for score in _by_environment(store, player)],
+        environments=[score for player in players for score in _by_environment(store, player)] if full else [],
         feedback=[figures.feedback(player, None, both) for player, both in contrasts.items()],
-        feedback_by_task=_feedback_by_task(store, pooled_contrasts, task_levels),
+        feedback_by_task=_feedback_by_task(store, pooled_contrasts, task_levels) if full else [],
         difficulty=sorted(difficulties, key=lambda task: (-round(task.spread, 9), round(task.pass_rate, 9))),
         left_out=dict(sorted(selection.left_out.items())),
         notes=[*_notes_on_treatments(treatment, set_apart), *_notes(ranking, pooled, selection.left_out)],

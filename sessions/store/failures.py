@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from banco.sessions.store.choice import Choice
 from banco.sessions.store.database import Store
-from banco.sessions.store.listing import JSON_LIST, SUMMARY_COLUMNS, Filter, Summary, summaries, to_summary
-from banco.sessions.store.listing_groups import GROUP_KEY, TIME_AND_ID, condition, parse_numbers
+from banco.sessions.store.listing import JSON_LIST, SUMMARY_COLUMNS, Summary, summaries, to_summary
+from banco.sessions.store.listing_groups import GROUP_KEY, TIME_AND_ID, parse_numbers
 
 _WRITES = """SELECT json_group_array(json_array(call, CAST(changes AS TEXT), CAST(others AS TEXT)))
              FROM calls WHERE session = number AND (changes != '[]' OR others NOT NULL)"""
@@ -35,9 +36,9 @@ class Failure(NamedTuple):
     numbers: "array[int]"
 
 
-def matching(store: Store, wanted: Filter, runs: Sequence[str] = ()) -> Iterator[Failure]:
-    """Yields the failures that match a filter. Those of one item, whatever their feedback, come together."""
-    return _failures(store, *condition(wanted, runs))
+def matching(store: Store, wanted: Choice) -> Iterator[Failure]:
+    """Yields the failures within a choice. Those of one item, whatever their feedback, come together."""
+    return _failures(store, *wanted.sql())
 
 
 def numbered(store: Store, numbers: Iterable[int]) -> Iterator[Failure]:

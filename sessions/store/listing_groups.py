@@ -12,8 +12,9 @@ from banco.envs.catalog.registry import BUILT_IN
 from banco.envs.contract.results import Feedback, Language
 from banco.graders.verdict import LABELS_VERSION
 from banco.sessions.core.log import GRADED
+from banco.sessions.store.choice import Choice
 from banco.sessions.store.database import Store
-from banco.sessions.store.listing import JSON_LIST, SUMMARY_COLUMNS, Filter, Summary, to_summary
+from banco.sessions.store.listing import SUMMARY_COLUMNS, Summary, to_summary
 
 _PLAYED_ORDER = "run, seed, repetition, started, sessions.id"
 """It does not depend on when a session was stored, so an imported copy of a database gives the same report."""
@@ -59,10 +60,10 @@ class SessionGroup(NamedTuple):
     """The start time and the id of the newest one."""
 
 
-def session_groups(store: Store, wanted: Filter, runs: Sequence[str] = ()) -> Iterator[SessionGroup]:
+def session_groups(store: Store, wanted: Choice) -> Iterator[SessionGroup]:
     """Yields the groups of the wanted sessions, in the order in which their first sessions were played."""
     store.notice_dead_owners()
-    where, params = condition(wanted, runs)
+    where, params = wanted.sql()
     first_played = f"""SELECT number FROM json_each('[' || numbers || ']') CROSS JOIN sessions ON number = value
                        ORDER BY {_PLAYED_ORDER} LIMIT 1"""
     sql = f"""
@@ -85,14 +86,6 @@ def session_groups(store: Store, wanted: Filter, runs: Sequence[str] = ()) -> It
         yield SessionGroup(first, parse_numbers(numbers), Totals(*totals), earliest, (started, session_id))
 
 
-def condition(wanted: Filter, runs: Sequence[str]) -> tuple[str, list[Any]]:
-    """Returns the SQL condition, with its parameters, for a filter's columns within any of these runs."""
-    where, params = wanted.on_columns()
-    if runs:
-        return f"run IN {JSON_LIST} AND +{where}", [json.dumps(list(runs)), *params]
-    return where, params
-
-
 def parse_numbers(text: str) -> "array[int]":
     """Turns comma-separated session numbers into an array, which takes a fifth of the memory of a list."""
     return array("q", map(int, text.split(",")))
@@ -112,12 +105,13 @@ def durations(store: Store, numbers: Iterable[int]) -> Iterator[float]:
     return (seconds for (seconds,) in store.rows(sql, [json.dumps(list(numbers))]))
 
 
-def deleted_results(store: Store) -> list[tuple[str, str, int, int, Language, Feedback]]:
-    """Returns the player, run, seed, level, language and feedback of each result that was deleted from a run.
+def deleted_results(store: Store, wanted: Choice) -> list[tuple[str, str, Language, Feedback]]:
+    """Returns the player, run, language and feedback of each wanted result that was deleted from a run.
 
     A player's deleted results count only while the run holds others of theirs.
     """
-    sql = """SELECT player, run, seed, level, lang, feedback FROM unstored_tries AS deleted
-             WHERE run NOT NULL AND player NOT GLOB 'human:*'
-             AND EXISTS (SELECT 1 FROM sessions WHERE run = deleted.run AND +player = deleted.player)"""
-    return list(map(tuple, store.query(sql)))
+    where, params = wanted.sql()
+    sql = f"""SELECT player, run, lang, feedback FROM unstored_tries AS deleted
+              WHERE {where} AND run NOT NULL AND player NOT GLOB 'human:*'
+              AND EXISTS (SELECT 1 FROM sessions WHERE run = deleted.run AND +player = deleted.player)"""
+    return list(map(tuple, store.query(sql, params)))

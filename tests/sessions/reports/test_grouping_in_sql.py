@@ -5,14 +5,14 @@ import pytest
 from banco.sessions.reports.grouping import Scope
 from banco.sessions.reports.outcome_groups import session_ids
 from banco.sessions.reports.report import build
-from banco.sessions.store.listing import Filter
+from banco.sessions.store.choice import Choice
 from banco.sessions.store.listing_groups import session_groups
 from tests.playing import played_by
 
 
 def test_repetitions_share_a_row_and_are_listed_in_the_order_of_play(store):
     ids = {n: played_by("hasty", "M3", store, origin="run", run="r", repetition=n).id for n in (10, 2, 1)}
-    (stored,) = session_groups(store, Filter())
+    (stored,) = session_groups(store, Choice())
     assert (stored.first.id, len(stored.numbers), stored.totals.turns) == (ids[1], 3, 3 * stored.first.turns)
     report = build(store, Scope())
     played_by("hasty", "M3", store, origin="run", run="r", repetition=3)  # too late for this report

@@ -8,6 +8,7 @@ import pytest
 
 from banco.envs import scenario
 from banco.sessions.store import failures, listing
+from banco.sessions.store.choice import Choice
 from banco.sessions.store.database import Store
 from banco.sessions.store.listing_groups import session_groups
 from banco.sessions.views import filters
@@ -29,9 +30,9 @@ def found(store, typed):
 
 
 def test_nothing_is_pooled(full):
-    assert len(list(session_groups(full, listing.Filter()))) == 16
+    assert len(list(session_groups(full, Choice()))) == 16
     assert [played for _, played in listing.tally(full, "bot:noop").values()] == [1] * 8
-    failed = failures.matching(full, listing.Filter(player="bot:noop"))
+    failed = failures.matching(full, Choice(players=["bot:noop"]))
     assert [failure.summary.item.lang for failure in failed] == ["en"] * 4 + ["it"] * 4
 
 
