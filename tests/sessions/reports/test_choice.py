@@ -28,7 +28,7 @@ def test_a_world_holds_both_twins_and_an_environment_one(report):
     world = report("Magazzino-IT", "g7", "M1")
     assert [task for _, task in world.tasks] == [*(f"M{number}" for number in range(1, 9)), "G7"]
     assert {(score.mute, score.graded) for score in world.overall} == {(False, 9), (True, 9)}
-    assert {(score.mute, score.graded) for score in report("magazzino-it-muto").overall} == {(True, 8)}
+    assert {(score.mute, score.graded) for score in report("magazzino-muto-it").overall} == {(True, 8)}
 
 
 def test_mistakes_and_notes_follow_the_choice(banco, store, report):
