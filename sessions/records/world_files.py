@@ -7,6 +7,9 @@ from banco.envs.catalog.task_files import MAX_BYTES
 from banco.envs.contract.errors import BancoError, UsageError, WorldError
 from banco.sessions import toml
 
+LOADED: list[Path] = []
+"""The files that this process has loaded, so that a process that works for it can load the same."""
+
 
 def load(*paths: str | Path) -> list[str]:
     """Makes the worlds and tasks of these files and folders known in this process, and returns their ids.
@@ -20,6 +23,7 @@ def load(*paths: str | Path) -> list[str]:
             ids.append(registry.add_task(toml.read(file, MAX_BYTES), file).id)
         except BancoError as error:
             raise WorldError(f"{file}: {error}") from None
+    LOADED.extend(file for file in files if file not in LOADED)
     return ids
 
 

@@ -37,26 +37,50 @@ def redact(page: str, players: Iterable[Player]) -> str:
 
     It works on the finished page, so no template can forget it. Endpoints and paths that differ stay different.
     """
-    settings = [player.settings for player in players]
-    hosts = {_host(str(player_settings["base_url"])) for player_settings in settings if player_settings.get("base_url")}
-    for key in _known_keys(settings):
-        page = page.replace(_escaped(key), _KEY)
+    return Redactor(players).page(page)
 
-    def redact_url(match: re.Match[str]) -> str:
-        if _host(html.unescape(match[0])) in hosts:
-            return _placeholder("endpoint", match[0])
+
+class Redactor:
+    """Hides the secrets of this machine and of some players. Make one for many texts: it reads the environment."""
+
+    def __init__(self, players: Iterable[Player], secrets: Iterable[str] = ()) -> None:
+        """`secrets` are other texts to hide, whatever their shape."""
+        settings = [player.settings for player in players]
+        self._keys = list(map(_escaped, [*_known_keys(settings), *secrets]))
+        urls = [str(one["base_url"]) for one in settings if one.get("base_url")]
+        urls += [url for one in settings if one.get("provider") == "cmd" for url in _URL.findall(str(one.get("model")))]
+        self._hosts = set(map(_host, urls))
+        names = sorted(self._hosts | {host.rpartition(":")[0] for host in self._hosts}, key=len, reverse=True)
+        # An error may name a host with no scheme. A bare word could be anything.
+        self._bare_hosts = [host for host in names if "." in host or ":" in host]
+
+    def page(self, page: str) -> str:
+        """Returns HTML with its secrets replaced by placeholders."""
+        for key in self._keys:
+            page = page.replace(key, _KEY)
+        if "://" in page:
+            page = _USERINFO.sub(_KEY, _URL.sub(self._redact_url, page))
+        page = without_tokens(page, _KEY)
+        lowered = page.lower() if self._bare_hosts else ""
+        for host in self._bare_hosts:
+            if (escaped := _escaped(host)) in lowered:
+                page = re.sub(rf"(?i)(?<![\w./-]){re.escape(escaped)}(?![\w-])", placeholder("endpoint", host), page)
+        if "/" not in page and "\\" not in page:
+            return page
+        home = os.environ.get("HOME") or os.environ.get("USERPROFILE", "")
+        if " " in home:  # _PATH would stop at the space, and leave half of the user's name
+            page = page.replace(_escaped(home), "~")
+        return _PATH.sub(_redact_path, page)
+
+    def text(self, text: str) -> str:
+        """Returns plain text with its secrets replaced by placeholders."""
+        redacted = self.page(escaped := _escaped(text))
+        return text if redacted == escaped else html.unescape(redacted)
+
+    def _redact_url(self, match: re.Match[str]) -> str:
+        if _host(html.unescape(match[0])) in self._hosts:
+            return placeholder("endpoint", match[0])
         return _QUERY_SECRET.sub(rf"\1{_KEY}", match[0])
-
-    page = without_tokens(_USERINFO.sub(_KEY, _URL.sub(redact_url, page)), _KEY)
-    for host in sorted(hosts | {host.rpartition(":")[0] for host in hosts}, key=len, reverse=True):
-        if "." in host or ":" in host:  # an error may name it with no scheme; a bare word could be anything
-            page = re.sub(
-                rf"(?i)(?<![\w./-]){re.escape(_escaped(host))}(?![\w-])", _placeholder("endpoint", host), page
-            )
-    home = os.environ.get("HOME") or os.environ.get("USERPROFILE", "")
-    if " " in home:  # _PATH would stop at the space, and leave half of the user's name
-        page = page.replace(_escaped(home), "~")
-    return _PATH.sub(_redact_path, page)
 
 
 def _known_keys(settings: Sequence[Mapping[str, Any]]) -> list[str]:
@@ -85,8 +109,8 @@ def _redact_path(match: re.Match[str]) -> str:
     """Replaces a path with a placeholder. A file's name is kept, since it is often a model's."""
     path = match[0]
     if file := _FILE.search(path):
-        return _placeholder("path", path[: file.start()]) + file[0]
-    return _placeholder("path", path) if _is_folder(path) else path
+        return placeholder("path", path[: file.start()]) + file[0]
+    return placeholder("path", path) if _is_folder(path) else path
 
 
 def _is_folder(path: str) -> bool:
@@ -97,5 +121,6 @@ def _is_folder(path: str) -> bool:
     return bool(_USUAL_ROOT.fullmatch(root)) or (root.strip(".") != "" and os.access(f"/{root}", os.F_OK))
 
 
-def _placeholder(kind: str, text: str) -> str:
+def placeholder(kind: str, text: str) -> str:
+    """Returns what stands for a hidden text. Its short digest keeps different texts apart."""
     return f"‹{kind} {digest(text)[:4]}›"

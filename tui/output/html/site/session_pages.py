@@ -1,0 +1,189 @@
+"""Writes the page and the record of every session of a site, on several cores if there are many."""
+
+import gzip
+import json
+import multiprocessing
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+from operator import attrgetter
+from pathlib import Path
+from typing import NamedTuple
+
+from banco.envs.contract.errors import BancoError
+from banco.sessions.records import world_files
+from banco.sessions.records.record import to_record
+from banco.sessions.reports.grouping import PlayerResults, grouped
+from banco.sessions.reports.outcome_groups import Member, members, size
+from banco.sessions.store.database import Store
+from banco.tui.output.html import pages
+from banco.tui.output.html.site import addresses, privacy
+from banco.tui.output.html.site.links import Site
+
+ARCHIVE = "records.jsonl.gz"
+SESSIONS_FOR_A_PROCESS = 300
+"""A process takes about as long to start as this many sessions take to write."""
+_MOST_PROCESSES = 8
+_BATCH = 25
+
+
+class _Page(NamedTuple):
+    """The sessions that one page shows, the one with more feedback first."""
+
+    shown: tuple[str, ...]
+    own: tuple[str, ...]
+    """Those for which this is their page. The first gives it its address, and any other's address leads to it."""
+    player: str
+    """The public name under which they are reported."""
+
+
+class _Written(NamedTuple):
+    sessions: int
+    without_record: int
+    archive: bytes
+    """Their records, as one member of a gzip file. Members that are joined make a valid file."""
+
+
+@dataclass(frozen=True)
+class _Writer:
+    """Writes pages and records into a site's folder. It can be sent to another process."""
+
+    folder: Path
+    site: Site
+    cleaner: privacy.Cleaner
+
+    def write(self, store: Store, batch: Sequence[_Page]) -> _Written:
+        records = [record for page in batch for record in self._write(store, page)]
+        archive = gzip.compress(b"".join(records), compresslevel=4, mtime=0)
+        sessions = sum(len(page.own) for page in batch)
+        return _Written(sessions, sessions - len(records), archive)
+
+    def _write(self, store: Store, page: _Page) -> Iterator[bytes]:
+        """Writes one page, and yields each record that it writes."""
+        sessions = {session_id: self.cleaner.session(store.load(session_id)) for session_id in page.shown}
+        logs, address = [one.log for one in sessions.values()], addresses.session(page.own[0])
+        no_record = [one.log.id for one in sessions.values() if not one.has_record]
+        values = pages.session_values(logs) | {"player": page.player, "no_record": no_record}
+        html = self.site.render(address, "session.html", **values)
+        self._save(address, (self.cleaner.page(html) if privacy.is_own_world(logs[0].item.world) else html).encode())
+        for other in map(addresses.session, page.own[1:]):
+            html = self.site.render(other, "forward.html", title=values["title"], to=address)
+            self._save(other, html.encode())
+        for session_id in page.own:
+            if sessions[session_id].has_record:
+                record = json.dumps(to_record(sessions[session_id].log), separators=(",", ":")).encode() + b"\n"
+                self._save(addresses.record(session_id), record)
+                yield record
+
+    def _save(self, address: str, content: bytes) -> None:
+        (self.folder / address).write_bytes(content)
+
+
+def write(
+    store: Store,
+    players: Sequence[PlayerResults],
+    folder: Path,
+    site: Site,
+    cleaner: privacy.Cleaner,
+    advance: Callable[[int], None],
+) -> None:
+    """Writes the players' sessions, the archive of their records and its page. `advance` gets each batch's count."""
+    for address in (addresses.session("id"), addresses.record("id")):
+        (folder / address).parent.mkdir(parents=True, exist_ok=True)
+    writer, wanted = _Writer(folder, site, cleaner), _pages(store, players)
+    batches = iter(lambda: list(islice(wanted, _BATCH)), [])
+    total, without_record = sum(size(player.groups) for player in players), 0
+    processes = min(_cores(), _MOST_PROCESSES, total // SESSIONS_FOR_A_PROCESS)
+    if processes > 1:
+        results = _in_processes(processes, writer, store.path, batches)
+    else:
+        results = (writer.write(store, batch) for batch in batches)
+    with (folder / ARCHIVE).open("wb") as archive:
+        for written in results:
+            archive.write(written.archive)
+            without_record += written.without_record
+            advance(written.sessions)
+        megabytes = archive.tell() / 1e6
+    worlds = {group.item.world for player in players for group in player.groups}
+    page = site.render(
+        addresses.DOWNLOADS,
+        "downloads.html",
+        title="Downloads",
+        archive=ARCHIVE,
+        records=total - without_record,
+        without_record=without_record,
+        megabytes=megabytes,
+        own_worlds=sorted(filter(privacy.is_own_world, worlds)),
+    )
+    (folder / addresses.DOWNLOADS).write_bytes(page.encode())
+
+
+def _pages(store: Store, players: Sequence[PlayerResults]) -> Iterator[_Page]:
+    """Yields pages that put each session beside its twin: base beside muto, and any other feedback beside base."""
+    for same_player in grouped(players, attrgetter("name")).values():
+        name = same_player[0].base_name
+        groups = (group for player in same_player for group in player.groups)
+        for of_item in grouped(groups, attrgetter("item.in_base")).values():
+            by_feedback = grouped(members(store, of_item), attrgetter("group.item.feedback"))
+            base, muto = by_feedback.pop("full", []), by_feedback.pop("none", [])
+            for left, right in _matched(base, muto):
+                shown = [one.id for one in (left or _last(base), right or _last(muto)) if one]
+                yield _Page(tuple(shown), tuple(one.id for one in (left, right) if one), name)
+            for others in by_feedback.values():
+                for left, right in _matched(base, others):
+                    if right:
+                        yield _Page(tuple(one.id for one in (left or _last(base), right) if one), (right.id,), name)
+
+
+def _matched(left: Sequence[Member], right: Sequence[Member]) -> Iterator[tuple[Member | None, Member | None]]:
+    """Pairs the sessions that share their first turns, and then the rest in the order in which they were played."""
+    by_start = {member.start: member for member in right}
+    pairs = {member.id: twin for member in left if (twin := by_start.pop(member.start, None))}
+    taken = {twin.id for twin in pairs.values()}
+    yield from ((member, pairs[member.id]) for member in left if member.id in pairs)
+    yield from zip_longest((one for one in left if one.id not in pairs), (one for one in right if one.id not in taken))
+
+
+def _last(sessions: Sequence[Member]) -> Member | None:
+    return sessions[-1] if sessions else None
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _in_processes(count: int, writer: _Writer, database: Path, batches: Iterable[list[_Page]]) -> Iterator[_Written]:
+    """Yields the batches' results in order. Only a few wait at any time, so memory does not grow with the site."""
+    # Every system can spawn, and a forked process must not use its parent's SQLite connection.
+    context, arguments = multiprocessing.get_context("spawn"), (writer, database, world_files.LOADED)
+    waiting: deque[Future[_Written]] = deque()
+    with ProcessPoolExecutor(count, context, _start_process, arguments) as pool:
+        try:
+            for batch in batches:
+                waiting.append(pool.submit(_write_in_process, batch))
+                if len(waiting) > 2 * count:
+                    yield waiting.popleft().result()
+            yield from (future.result() for future in waiting)
+        except BrokenProcessPool:
+            raise BancoError("A process that was writing the site's sessions has stopped: build it again.") from None
+
+
+_process: tuple[_Writer, Store]
+"""What a worker process writes with."""
+
+
+def _start_process(writer: _Writer, database: Path, worlds: Sequence[Path]) -> None:
+    global _process
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent gets Ctrl+C too, and stops in good order
+    world_files.load(*worlds)
+    _process = writer, Store(database, create=False)
+
+
+def _write_in_process(batch: Sequence[_Page]) -> _Written:
+    writer, store = _process
+    return writer.write(store, batch)
