@@ -1,7 +1,7 @@
-"""Serves the demos. `LINK` lists them, and `LINK/M2`, `LINK/M2/3` and `LINK/M2/lowest-unit-price/3` are slides.
+"""Serves the demos. `LINK` lists them, and `LINK/TASK`, `LINK/TASK/3` and `LINK/TASK/TRAP/3` are slides.
 
 `?lang=en` chooses the English edition, and `?qr` shows the QR code of the address that it is added to.
-A visitor tries the task at `LINK/M2/try`, or in English at `LINK/M2/try/en`.
+A visitor tries the task at `LINK/TASK/try`, or in English at `LINK/TASK/try/en`.
 """
 
 import re
