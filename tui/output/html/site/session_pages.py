@@ -124,20 +124,27 @@ def write(
 
 
 def _pages(store: Store, players: Sequence[PlayerResults]) -> Iterator[_Page]:
-    """Yields pages that put each session beside its twin: base beside muto, and any other feedback beside base."""
-    for same_player in grouped(players, attrgetter("name")).values():
-        name = same_player[0].base_name
-        groups = (group for player in same_player for group in player.groups)
-        for of_item in grouped(groups, attrgetter("item.in_base")).values():
-            by_feedback = grouped(members(store, of_item), attrgetter("group.item.feedback"))
-            base, muto = by_feedback.pop("full", []), by_feedback.pop("none", [])
-            for left, right in _matched(base, muto):
-                shown = [one.id for one in (left or _last(base), right or _last(muto)) if one]
-                yield _Page(tuple(shown), tuple(one.id for one in (left, right) if one), name)
-            for others in by_feedback.values():
-                for left, right in _matched(base, others):
-                    if right:
-                        yield _Page(tuple(one.id for one in (left or _last(base), right) if one), (right.id,), name)
+    """Yields every page. Those of one item come together, so that its problem and its results are worked out once."""
+    player_of = {group: player for player in players for group in player.groups}
+    for of_item in grouped(player_of, attrgetter("item.in_base")).values():
+        for groups in grouped(of_item, lambda group: player_of[group].name).values():
+            yield from _beside_twins(members(store, groups), player_of[groups[0]].base_name)
+
+
+def _beside_twins(sessions: Iterable[Member], player: str) -> Iterator[_Page]:
+    """Yields pages for one player's sessions of one item. Base is beside muto, and any other feedback beside base."""
+    by_feedback = grouped(sessions, attrgetter("group.item.feedback"))
+    base, muto = by_feedback.pop("full", []), by_feedback.pop("none", [])
+    for left, right in _matched(base, muto):
+        yield _Page(_ids(left or _last(base), right or _last(muto)), _ids(left, right), player)
+    for others in by_feedback.values():
+        for left, right in _matched(base, others):
+            if right:
+                yield _Page(_ids(left or _last(base), right), _ids(right), player)
+
+
+def _ids(*sessions: Member | None) -> tuple[str, ...]:
+    return tuple(session.id for session in sessions if session)
 
 
 def _matched(left: Sequence[Member], right: Sequence[Member]) -> Iterator[tuple[Member | None, Member | None]]:
