@@ -48,14 +48,17 @@ class Findings:
     """How many of the participants' graded sessions were played in each interface."""
 
 
-def findings(store: Store, study: str, lang: Language | None = None, feedback: Feedback | None = None) -> Findings:
+def findings(
+    store: Store, study: str, lang: Language | None = None, feedback: Feedback | None = None, full: bool = True
+) -> Findings:
     """Reads the study with this name, and computes its results.
 
     `lang` and `feedback` choose what the report's own tables show. The participants' scores cover every condition.
+    `full` is passed on to `build`.
     """
     design, status = registry.design_of(store, study), registry.status(store, study)
     items = {scenario.item for scenario in registry.items(store, study)}
-    report = build(store, Scope(study=studies.run_name(study), items=items, lang=lang, feedback=feedback))
+    report = build(store, Scope(study=studies.run_name(study), items=items, lang=lang, feedback=feedback), full=full)
     by_condition = _by_condition(store, report)
     groups = [group for score in by_condition for group in score.groups]
     people = figures.score(store, by_condition[0].player, None, groups) if groups and _is_combined(items) else None

@@ -1,16 +1,16 @@
-"""Works out the plot of cost against score, and its legend. The outputs draw it."""
+"""Works out the two plots of players: pass rate against cost, and base against muto. The outputs draw them."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from string import ascii_letters
 
 from banco.sessions.reports.figures import Score
 from banco.sessions.reports.outcome_groups import OutcomeGroup
 from banco.sessions.reports.report import Report
-from banco.sessions.views.tables import Column, Table, cost, name, percent
+from banco.sessions.views.report_summary import standings
+from banco.sessions.views.tables import Column, Table, cost, letter, name, percent
 
-TITLE = "Cost against score"
+TITLE, TWINS_TITLE = "Pass rate against cost", "Base against muto"
 ABOUT = "Cost is for one run of the player's tasks, on a log scale; base twin, where it was played."
 
 
@@ -18,19 +18,28 @@ ABOUT = "Cost is for one run of the player's tasks, on a log scale; base twin, w
 class Point:
     """A player in the plot. `x` and `y` run from 0 to 1."""
 
-    mark: str
+    index: int
+    """Its place in the leaderboard, which gives it a letter and a colour."""
     score: Score
     x: float
     y: float
+    text: str
+    """Its two values, in words."""
+    groups: Sequence[OutcomeGroup]
 
     @property
-    def groups(self) -> Sequence[OutcomeGroup]:
-        return self.score.groups
+    def mark(self) -> str:
+        return letter(self.index)
+
+    @property
+    def label(self) -> str:
+        player = self.score.player
+        return ", ".join(filter(None, [name(player), player.surprise, self.score.apart and "not ranked"]))
 
 
 @dataclass(frozen=True)
 class Plot:
-    """The points and the cost axis."""
+    """The points and the horizontal axis. The vertical one is a pass rate."""
 
     points: list[Point]
     ticks: list[tuple[float, str]]
@@ -46,23 +55,17 @@ class Plot:
     def legend(self) -> Table:
         columns: list[Column[Point]] = [
             Column("", lambda point: point.mark, is_name=True),
-            Column("player", lambda point: name(point.score.player), is_name=True),
-            Column("pass", lambda point: percent(point.y)),
+            Column("player", lambda point: point.label, is_name=True, subject="player"),
+            Column("pass", lambda point: percent(point.y, padded=True)),
             Column("cost", lambda point: cost(point.score)),
         ]
         left_out = f" Left out, with no known cost: {', '.join(self.unpriced)}." if self.unpriced else ""
         return Table.of(TITLE, ABOUT + left_out, columns, self.points)
 
 
-def letter(index: int) -> str:
-    """Returns the letter that marks a player in a plot: A to Z, and then a to z."""
-    return ascii_letters[(26 + index) % 52]
-
-
 def plot(report: Report) -> Plot:
     """Places each player by its first score. One with an unknown cost has no point, and a free one is at the left."""
-    first_score = {score.player: score for score in reversed(report.overall)}
-    scores = [first_score[player] for player in report.players]
+    scores = [row.first for row in standings(report)]
     priced = [score for score in scores if score.cost_per_run_usd is not None]
     powers = [math.log10(score.cost_per_run_usd) for score in priced if score.cost_per_run_usd]
     has_free = len(powers) < len(priced)
@@ -73,8 +76,9 @@ def plot(report: Report) -> Plot:
         return (math.log10(dollars) - low) / (high - low) if dollars else 0.0
 
     points = [
-        Point(letter(index), score, x_of(score.cost_per_run_usd), score.pass_rate or 0)
-        for index, score in enumerate(priced)
+        Point(index, score, x_of(dollars), rate, f"{percent(rate)}, {cost(score)}", score.groups)
+        for index, score in enumerate(scores)
+        if (dollars := score.cost_per_run_usd) is not None and (rate := score.pass_rate) is not None
     ]
     ticks = [
         ((power - low) / (high - low), "free" if has_free and power == low else f"${10.0**power:.{max(-power, 0)}f}")
@@ -82,3 +86,15 @@ def plot(report: Report) -> Plot:
     ]
     unpriced = (name(score.player) for score in scores if score.cost_per_run_usd is None)
     return Plot(points, ticks, list(dict.fromkeys(unpriced)))
+
+
+def twins_plot(report: Report) -> Plot:
+    """Places each player by its pass rates in muto and in base, on the items graded in both."""
+    points = [
+        Point(
+            index, row.first, both.muto, both.base, f"{percent(both.base)} base, {percent(both.muto)} muto", both.groups
+        )
+        for index, row in enumerate(standings(report))
+        if (both := row.across_twins)
+    ]
+    return Plot(points, [(step / 4, percent(step / 4)) for step in range(5)], [])

@@ -1,21 +1,30 @@
 """Works out the plots of language and of recovery, with their tables. Both are points with intervals on one axis."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from banco.sessions.reports.effects import LanguageGap, Recovery
+from banco.sessions.reports.outcome_groups import OutcomeGroup
 from banco.sessions.reports.report import Report
 from banco.sessions.views import wording
-from banco.sessions.views.report_columns import INTERVAL, PLAYER, points, points_range
-from banco.sessions.views.tables import Column, Figure, Table, name, percent, percent_range, rate_cell
+from banco.sessions.views.report_columns import INTERVAL, PLAYER
+from banco.sessions.views.tables import (
+    Column,
+    Figure,
+    Table,
+    name,
+    percent,
+    percent_range,
+    points,
+    points_range,
+    rate_cell,
+)
 
 LANGUAGE, RECOVERY = "Italian minus English", "Recovery after the first ko"
 _ABOUT_LANGUAGE = "In points of pass rate, on identical problems, with the 95% interval on these very tasks."
-_ABOUT_RECOVERY = (
-    "The share that went on and passed, on the same problems, with the 95% interval on these very tasks. "
-    "Change is in points, from the most feedback."
-)
+_ABOUT_RECOVERY = "The share that went on and passed, on the same problems, with the 95% interval on these very tasks."
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,7 @@ class Point:
     high: float
     text: str
     """The value and its interval, in words."""
+    groups: Sequence[OutcomeGroup]
 
 
 @dataclass(frozen=True)
@@ -59,7 +69,7 @@ def _language_plot(report: Report) -> IntervalPlot:
         low, high = difference.these_tasks
         low, place, high = ((value / reach + 1) / 2 for value in (low, difference.value, high))
         text = f"{points(difference.value)} ({points_range(difference.these_tasks)})"
-        return Point(name(gap.player), _condition(gap), low, place, high, text)
+        return Point(name(gap.player), _condition(gap), low, place, high, text, gap.groups)
 
     ticks = [(step / 4, points(reach * (step / 2 - 1))) for step in range(5)]
     return IntervalPlot(LANGUAGE, list(map(point, report.language)), ticks, "← English better · Italian better →", 0.5)
@@ -69,7 +79,7 @@ def _recovery_plot(report: Report) -> IntervalPlot:
     def point(row: Recovery) -> Point:
         low, high = row.interval_these_tasks
         text = f"{percent(row.rate)} ({percent_range(row.interval_these_tasks)})"
-        return Point(name(row.player), _condition(row), low, row.rate, high, text)
+        return Point(name(row.player), _condition(row), low, row.rate, high, text, row.groups)
 
     ticks = [(step / 4, percent(step / 4)) for step in range(5)]
     return IntervalPlot(RECOVERY, list(map(point, report.recovery)), ticks, "recovered")
@@ -120,4 +130,5 @@ def recovery_table(report: Report) -> Table:
         ),
         Column("change", change, "Recovery minus that with the most feedback, in points, with its 95% interval."),
     ]
-    return Table.of(RECOVERY, _ABOUT_RECOVERY, columns, report.recovery)
+    table = Table.of(RECOVERY, _ABOUT_RECOVERY, columns, report.recovery)
+    return replace(table, footnotes=["Change is in points, from the most feedback."])

@@ -8,13 +8,12 @@ from banco.sessions.reports.grouping import grouped
 from banco.sessions.reports.levels import LevelRates
 from banco.sessions.reports.outcome_groups import OutcomeGroup
 from banco.sessions.reports.report import Report
-from banco.sessions.views.cost_plot import letter
 from banco.sessions.views.report_columns import TWIN
 from banco.sessions.views.safe_text import line
-from banco.sessions.views.tables import Column, Table, heat_cell, name
+from banco.sessions.views.tables import Column, Table, letter, name, passes_cell
 
 TITLE = "Pass rate against level"
-_ABOUT = "Half: the level passed half the time, as far as the levels played tell. Then per cent passed at each level."
+_ABOUT = "Half: the level passed half the time, as far as the levels played tell."
 _HALF = "The level that the player passes half the time, from a fitted curve, with its 95% interval beside it."
 _MAX_TICKS = 12
 
@@ -72,21 +71,24 @@ def _picture(task: str, players: list[LevelRates]) -> Picture:
     return Picture(task, curves, [((level - first) / span, str(level)) for level in ticks])
 
 
-def table(report: Report) -> Table:
-    """Returns a table with a row for each curve, and a column for each level."""
+def table(report: Report, full: bool = True) -> Table:
+    """Returns a table with a row for each curve. A full one has a column for each level."""
 
     def at_level(level: int) -> Column[Curve]:
-        return Column(str(level), lambda curve: heat_cell([g for g in curve.groups if g.item.level == level]))
+        return Column(str(level), lambda curve: passes_cell([g for g in curve.groups if g.item.level == level]))
 
     columns: list[Column[Curve]] = [
         Column("task", lambda curve: f"{line(curve.groups[0].item.task)} {curve.mark}", is_name=True),
-        Column("player", lambda curve: name(curve.rates.player), is_name=True),
+        Column("player", lambda curve: name(curve.rates.player), is_name=True, subject="player"),
         TWIN,
         Column("half", lambda curve: curve.half_level, _HALF),
         Column("95%", lambda curve: _word_interval(curve.rates)),
-        *map(at_level, sorted({level for player in report.ladders for level in player.rates})),
     ]
-    return Table.of(TITLE, _ABOUT, columns, [curve for picture in pictures(report) for curve in picture.curves])
+    about = _ABOUT
+    if full:
+        columns += map(at_level, sorted({level for player in report.ladders for level in player.rates}))
+        about += " Then passes out of tries at each level."
+    return Table.of(TITLE, about, columns, [curve for picture in pictures(report) for curve in picture.curves])
 
 
 def _word_interval(player: LevelRates) -> str:

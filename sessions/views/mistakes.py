@@ -17,8 +17,8 @@ ABOUT = (
     " and with those that fell into the same trap, or have the same label, on other seeds."
     " Where a trap leaves several states on one seed, the second commonest is its “way 2”."
 )
-ON_A_PAGE, IN_A_TERMINAL = 30, 5
-"""How many mistakes a report shows."""
+ON_A_PAGE, LARGEST = 30, 5
+"""How many mistakes a full report shows on a page or in Markdown, and how many any other report shows."""
 _MAX_EXPLANATION = 600
 _MAX_LISTED = 6
 
@@ -66,6 +66,11 @@ def sentence(mistake: Mistake) -> str:
     return f"{where(mistake)}: {line(explanation(mistake).removesuffix('.'), _MAX_EXPLANATION)}: {size(mistake)}"
 
 
+def brief(mistake: Mistake) -> str:
+    """Says on one line where the mistake was made, its cause, and then what happened."""
+    return f"{where(mistake)} {line(cause(mistake))}: {line(explanation(mistake), _MAX_EXPLANATION)}"
+
+
 def facts(mistake: Mistake) -> dict[str, str]:
     """Words the counts of the mistake's sessions by player, by label and by twin."""
     explained = treatment_of(mistake.typical.session.item).feedback or "base"
@@ -92,6 +97,11 @@ class Section(NamedTuple):
     opening: str
     shown: Sequence[Mistake]
     closing: str
+
+    @classmethod
+    def short(cls, mistakes: Sequence[Mistake], most: int = LARGEST) -> "Section":
+        largest = f"The {most} largest of " if len(mistakes) > most else ""
+        return cls(f"{largest}{total(mistakes)}.", mistakes[:most], "")
 
     @classmethod
     def of(cls, mistakes: Sequence[Mistake], most: int = ON_A_PAGE) -> "Section":

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from banco.graders.labels.ranking import commonest
-from banco.graders.statistics.intervals import Interval
 from banco.sessions.reports import figures
 from banco.sessions.reports.figures import Feedback, Score
 from banco.sessions.reports.grouping import levels_in
@@ -15,9 +14,22 @@ from banco.sessions.reports.outcome_groups import OutcomeGroup
 from banco.sessions.reports.report import Difficulty
 from banco.sessions.views import wording
 from banco.sessions.views.safe_text import line
-from banco.sessions.views.tables import NOTHING, Column, Figure, cost, name, percent, percent_range, rate_cell
+from banco.sessions.views.tables import (
+    NOTHING,
+    Column,
+    Figure,
+    cost,
+    name,
+    percent,
+    percent_range,
+    points,
+    points_range,
+    rate_cell,
+    signed,
+)
 
 INTERVAL = "Where the true figure lies, with 95% confidence, on these very tasks. More tries narrow it."
+COST = "In US dollars, for one time through the row's tasks."
 _ON_SIMILAR_TASKS = "Where it lies, with 95% confidence, on other tasks like these. Only more tasks narrow it."
 _PASS = "The share of graded sessions that ended in the right state, with every task weighing the same."
 
@@ -31,23 +43,24 @@ def _pass_k(score: Score) -> str:
     return f"{percent(score.pass_k[-1])} k={k}" if k > 1 else NOTHING
 
 
+def _counts_tokens(groups: Sequence[OutcomeGroup]) -> bool:
+    """Returns whether a count of zero tokens would be true, as it is of a script, rather than never reported."""
+    return any(group.totals.tokens for group in groups) or all(group.player.is_script for group in groups)
+
+
 def _tokens(score: Score) -> str:
-    if score.tokens:
-        return wording.tokens(score.tokens)
-    return "unknown" if score.graded and score.tokens is None else NOTHING
+    if score.tokens is None:
+        return "unknown" if score.graded else NOTHING
+    return wording.tokens(score.tokens) if _counts_tokens(score.groups) else NOTHING
 
 
-def points(difference: float) -> str:
-    return f"{points:+}" if (points := round(difference * 100)) else "0"
-
-
-def points_range(interval: Interval) -> str:
-    return " to ".join(map(points, interval))
+def _extra_tokens(row: Feedback) -> str:
+    return signed(row.extra_tokens if _counts_tokens(row.groups) else None, decimals=0)
 
 
 def _recovered(counts: tuple[int, int], groups: Sequence[OutcomeGroup]) -> Figure:
     passed, met_a_ko = counts
-    text = f"{passed:,}/{met_a_ko:,} {percent(passed / met_a_ko):>4}" if met_a_ko else NOTHING
+    text = f"{passed:,}/{met_a_ko:,} {percent(passed / met_a_ko, padded=True):>5}" if met_a_ko else NOTHING
     return Figure(text, [group for group in groups if group.totals.kos])
 
 
@@ -65,8 +78,8 @@ def _in_muto(row: Feedback) -> list[OutcomeGroup]:
 
 
 # These columns say what a row is about. They work in any table whose rows have the attributes that they read.
-PLAYER: Column[Any] = Column("player", lambda row: name(row.player), is_name=True)
-TASK: Column[Any] = Column("task", lambda row: line(row.task), is_name=True)
+PLAYER: Column[Any] = Column("player", lambda row: name(row.player), is_name=True, subject="player")
+TASK: Column[Any] = Column("task", lambda row: line(row.task), is_name=True, subject="task")
 TWIN: Column[Any] = Column("twin", lambda row: row.groups[0].item.twin_name, is_name=True)
 LEVEL: Column[Any] = Column("level", lambda row: wording.levels(levels_in(row.groups)), is_name=True)
 SURPRISE: Column[Any] = Column(
@@ -93,12 +106,14 @@ SCORE: list[Column[Score]] = [
         lambda score: percent(score.floor),
         "What a player that does nothing scores: at some tasks, that is the right answer.",
         json=["floor"],
+        if_same="Doing nothing scores {}.",
     ),
     Column(
         "shortcut",
         lambda score: percent(score.shortcut),
         "What one fixed rule for each task scores, with no reasoning.",
         json=["shortcut"],
+        if_same="The shortcut, a fixed rule, scores {}.",
         shown_if=lambda score: score.shortcut is not None,
     ),
     Column("pass^k", _pass_k, "The chance that k tries at one item all pass.", json=["pass_k"]),
@@ -115,7 +130,7 @@ SCORE: list[Column[Score]] = [
         "unless the goal was already lost.",
         json=["graded", "attempted"],
     ),
-    Column("tasks", lambda score: str(score.tasks), json=["tasks"]),
+    Column("tasks", lambda score: str(score.tasks), json=["tasks"], if_same="Tasks in each row: {}."),
     Column("kos", lambda score: _mean(score.kos), "Refused calls, in the mean session.", json=["kos"]),
     Column(
         "turns",
@@ -124,7 +139,7 @@ SCORE: list[Column[Score]] = [
         json=["turns"],
     ),
     Column("tokens", _tokens, json=["tokens"]),
-    Column("cost", cost, "In US dollars, for one time through the row's tasks.", json=["cost_per_run_usd"]),
+    Column("cost", cost, COST, json=["cost_per_run_usd"]),
 ]
 
 FEEDBACK: list[Column[Feedback]] = [
@@ -132,7 +147,7 @@ FEEDBACK: list[Column[Feedback]] = [
     Column("muto", lambda row: rate_cell(row.muto, _in_muto(row)), json=["muto"]),
     Column(
         "difference",
-        lambda row: points(row.difference),
+        lambda row: points(row.difference, padded=True),
         "Base minus muto, in percentage points: what the explanation of a ko is worth.",
         json=["difference"],
     ),
@@ -151,24 +166,15 @@ FEEDBACK: list[Column[Feedback]] = [
         json=["recovered_muto"],
         full_heading="recovered: muto",
     ),
-    Column(
-        "extra turns",
-        lambda row: NOTHING if row.extra_turns is None else f"{row.extra_turns:+.1f}",
-        json=["extra_turns"],
-    ),
-    Column(
-        "tokens",
-        lambda row: f"{row.extra_tokens:+,.0f}" if row.extra_tokens else NOTHING,
-        json=["extra_tokens"],
-        full_heading="extra tokens",
-    ),
+    Column("extra turns", lambda row: signed(row.extra_turns), json=["extra_turns"]),
+    Column("tokens", _extra_tokens, json=["extra_tokens"], full_heading="extra tokens"),
 ]
 
 DIFFICULTY: list[Column[Difficulty]] = [
     Column("commonest failure", _commonest_failure, is_name=True),
     Column(
         "spread",
-        lambda task: f"{task.spread * 100:.0f}",
+        lambda task: f"{task.spread * 100:.1f}",
         "The standard deviation of the players' pass rates, in percentage points.",
         json=["spread"],
     ),

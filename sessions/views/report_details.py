@@ -95,7 +95,7 @@ class ReportDetails:
                 text += f" under the surprise “{surprise}”"
             text += f": {', '.join(name(score.player) for score in best)}, with {percent(best[0].pass_rate)} passed."
             if unranked := sum(bool(score.apart) for score in scores):
-                text += f" Not ranked: {wording.count(unranked, 'player')}, for the reasons in the leaderboard."
+                text += f" Not ranked: {wording.count(unranked, 'player')}, for the reasons under the leaderboard."
             yield text
 
     def behind(self, groups: Sequence[OutcomeGroup]) -> CellSessions:

@@ -1,29 +1,22 @@
-"""Builds the tables of a report, by choosing the rows and the columns of each."""
+"""Builds the tables of a full report and of a study, by choosing the rows and the columns of each."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from banco.sessions.reports import figures
 from banco.sessions.reports.figures import Feedback, Score
-from banco.sessions.reports.grouping import PlayerResults, grouped, level_of, task_of
+from banco.sessions.reports.grouping import PlayerResults, task_of
 from banco.sessions.reports.outcome_groups import OutcomeGroup, size
-from banco.sessions.reports.report import Report, TaskKey
+from banco.sessions.reports.report import Report
 from banco.sessions.studies.findings import Findings
 from banco.sessions.views import wording
 from banco.sessions.views.report_columns import DIFFICULTY, FEEDBACK, LEVEL, PLAYER, SCORE, TASK, TWIN
+from banco.sessions.views.report_summary import rank_column
 from banco.sessions.views.safe_text import line
-from banco.sessions.views.tables import NOTHING, Column, Table, heat_cell, percent, percent_range
+from banco.sessions.views.tables import NOTHING, Column, Table, percent, percent_range
 
+TWINS = "Each twin"
 UNLABELLED = "(no label)"
-
-
-class _HeatRow(NamedTuple):
-    """A player in one twin, at one level."""
-
-    player: PlayerResults
-    groups: Sequence[OutcomeGroup]
-    by_task: dict[TaskKey, list[OutcomeGroup]]
 
 
 class _LabelRow(NamedTuple):
@@ -35,29 +28,11 @@ class _LabelRow(NamedTuple):
     all_failures: int
 
 
-def leaderboard(report: Report) -> Table:
+def twins(report: Report) -> Table:
+    """Returns every overall figure, with a row for each player and twin."""
     about = "The 95% interval is for these very tasks. Only players graded on the same items are ranked."
-    if any(score.shortcut is not None for score in report.overall):
-        about += " Shortcut is what fixed rules score."
-    sharing = Counter((score.player.surprise, score.rank) for score in report.overall)
-
-    def rank(score: Score) -> str:
-        if score.rank is None:
-            return NOTHING if score.apart else ""
-        return f"{score.rank}=" if sharing[score.player.surprise, score.rank] > 1 else str(score.rank)
-
-    rank_meaning = (
-        "The rank, by the pass rate of the player's first row. = is a tie. Where intervals overlap, the order may "
-        "be chance."
-    )
-    not_ranked = Column[Score](
-        "not ranked",
-        lambda score: score.apart or "",
-        "Why the player's rate cannot be set against the others'.",
-        shown_if=lambda score: score.apart,
-    )
-    columns = [Column("#", rank, rank_meaning, is_name=True), PLAYER, TWIN, *SCORE, not_ranked]
-    return Table.of("Leaderboard", about, columns, report.overall)
+    columns = [rank_column(report, lambda score: score), PLAYER, TWIN, *SCORE]
+    return Table.of(TWINS, about, columns, report.overall).folded()
 
 
 def environments(report: Report) -> Table:
@@ -65,8 +40,8 @@ def environments(report: Report) -> Table:
         "Range is from the worst time through the tasks to the best. Kos, turns and tokens are per session; "
         "cost is for one run of the row's tasks."
     )
-    environment = Column[Score]("environment", lambda score: line(score.env), is_name=True)
-    return Table.of("Environments", about, [PLAYER, environment, *SCORE], report.environments)
+    environment = Column[Score]("environment", lambda score: line(score.env), is_name=True, subject="world")
+    return Table.of("Environments", about, [PLAYER, environment, *SCORE], report.environments).folded()
 
 
 def feedback(report: Report) -> Table:
@@ -82,19 +57,6 @@ def feedback_by_task(report: Report) -> Table:
     about = "The same for each task. A pair is one player in both twins or, with a single player, one repetition."
     pairs = Column[Feedback]("pairs", lambda row: str(row.pairs))
     return Table.of("Feedback by task", about, [TASK, pairs, *FEEDBACK], report.feedback_by_task)
-
-
-def heat_map(report: Report) -> Table:
-    def column(task: TaskKey) -> Column[_HeatRow]:
-        return Column(line(task[1], 12), lambda row: heat_cell(row.by_task.get(task, [])))
-
-    rows = [
-        _HeatRow(score.player, groups, grouped(groups, task_of))
-        for score in report.overall
-        for _, groups in sorted(grouped(score.groups, level_of).items())
-    ]
-    about = "Per cent passed: ✓ is all, ? is attempted but never graded, · is not played."
-    return Table.of("Heat map", about, [PLAYER, TWIN, *map(column, report.tasks)], rows, dense=True)
 
 
 def difficulty(report: Report) -> Table:
@@ -126,8 +88,8 @@ def failures(report: Report) -> Table:
     return Table.of("Failures", about, columns, rows)
 
 
-def study(findings: Findings) -> list[Table]:
-    """Returns the tables that come first in a study's report."""
+def study(findings: Findings, full: bool) -> list[Table]:
+    """Returns the tables that come first in a study's report. Only a full one has each task, and the interfaces."""
     states = [(state, str(count)) for state, count in findings.states.items()]
     about = "Those under way have dropped out, unless they return."
     participants = Table.of_texts("Participants", about, ("state", "people"), states)
@@ -150,6 +112,8 @@ def study(findings: Findings) -> list[Table]:
     about = "The interval treats both participants and tasks as samples."
     if findings.people and len(findings.by_condition) > 1:
         about = f"Both twins together. {about}"
+    if not full:
+        return [participants, Table.of("People", about, columns, totals)]
     return [participants, Table.of("People", about, columns, [*findings.by_task, *totals]), *_interfaces(findings)]
 
 

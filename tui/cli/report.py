@@ -1,10 +1,13 @@
 """`banco report` and `banco study report`: print the report in the chosen format."""
 
+import os
+import re
 from typing import Any
 
 import click
 
 from banco.envs.contract.results import Feedback, Language
+from banco.sessions.reports.choosing import limited
 from banco.sessions.reports.grouping import Scope
 from banco.sessions.reports.report import build
 from banco.sessions.store.database import Store
@@ -22,13 +25,14 @@ from banco.tui.cli.output import (
     suggest_a_first_run,
     suggest_a_page,
 )
-from banco.tui.output import csv, markdown, text
+from banco.tui.output import csv, markdown, report_text
 from banco.tui.output.html import pages
 
 _CSV_TABLES = ("environments", "overall", "feedback", "feedback_by_task", "cells", "difficulty", "ladders", "mistakes")
 _CSV_PLOTS = ("language", "recovery")
 
 _formats = options.together(
+    click.option("--full", is_flag=True, help="Show every table. JSON and CSV always have everything."),
     click.option(
         "--format",
         "form",
@@ -47,11 +51,15 @@ _formats = options.together(
 
 
 @click.command()
+@click.argument("selectors", metavar="[SELECTOR]...", nargs=-1)
+@click.option("--player", "-p", "players", metavar="PLAYER", multiple=True, help="Only this player. Repeatable.")
 @options.scope
 @options.played_in
 @_formats
 @options.common
 def report(
+    selectors: tuple[str, ...],
+    players: tuple[str, ...],
     runs: tuple[str, ...],
     seeds: range | None,
     levels: range | None,
@@ -59,26 +67,31 @@ def report(
     feedback: Feedback | None,
     **output: Any,
 ) -> None:
-    """Report on the stored sessions. Assisted ones and debugging forks never count.
+    """Report on the stored sessions: a leaderboard, a heat map and the largest mistakes.
+
+    A SELECTOR is a world, an environment or a task. Players are ranked within what is chosen. Assisted sessions and
+    debugging forks never count.
 
     The tables hold one language, in base and muto or with one other feedback. Italian base and muto come first.
     """
     with Store(options.db(), create=False) as store:
         names = [require_known(store, run) for run in runs]
-        figures = build(store, Scope(names, seeds, levels=levels, lang=lang, feedback=feedback))
-        write(store, Document(figures), **output)
+        scope = limited(store, Scope(names, seeds, levels=levels, lang=lang, feedback=feedback), selectors, players)
+        figures = build(store, scope, full=_needs_every_figure(output))
+        write(store, Document(figures, full=output["full"]), output)
     if not figures.players and figures.set_apart:
         say(f"No session in {figures.treatment.name} counts yet.")
     elif not figures.players:
         say(f"No session in {store.path} counts yet.")
         suggest_a_first_run()
     elif _is_table_for_a_person(output):
-        same_flags = [word for run in runs for word in ("--run", run)]
+        same_flags = [*scope.selectors, *(word for player in scope.players for word in ("--player", player))]
+        same_flags += [word for run in runs for word in ("--run", run)]
         same_flags += [
             f"--{name}={span[0]}-{span[-1]}" for name, span in (("seeds", seeds), ("levels", levels)) if span
         ]
         same_flags += _treatment_flags(lang, feedback)
-        suggest_a_page("report", "report", *same_flags)
+        suggest_a_page("report", "report", *same_flags, *(["--full"] if output["full"] else []))
 
 
 @click.command("report")
@@ -89,8 +102,8 @@ def report(
 def of_study(name: str, lang: Language | None, feedback: Feedback | None, **output: Any) -> None:
     """Report the people's results, drop-outs and methods, beside any model that played the same items."""
     with Store(options.db(), create=False) as store:
-        study_findings = findings(store, name, lang, feedback)
-        write(store, Document(study_findings.report, study_findings), **output)
+        study_findings = findings(store, name, lang, feedback, _needs_every_figure(output))
+        write(store, Document(study_findings.report, study_findings, output["full"]), output)
     if not _is_table_for_a_person(output):
         return
     if not study_findings.by_condition:
@@ -105,8 +118,21 @@ def _treatment_flags(lang: Language | None, feedback: Feedback | None) -> list[s
     return [f"--{name}={value}" for name, value in (("lang", lang), ("feedback", feedback)) if value]
 
 
+def _needs_every_figure(output: dict[str, Any]) -> bool:
+    return bool(output["full"] or output["as_json"] or output["form"] in ("json", "csv"))
+
+
 def _is_table_for_a_person(output: dict[str, Any]) -> bool:
     return is_terminal() and output["form"] == "table" and not output["as_json"]
+
+
+def _coloured_by_passes(cell: str) -> str:
+    """Colours a cell such as 2/3: green if every try passed, red if under half did, and otherwise yellow."""
+    counts = re.fullmatch(r"(\d+)/(\d+)\??", cell)
+    if not counts or os.environ.get("NO_COLOR"):
+        return cell
+    passes, tries = map(int, counts.groups())
+    return click.style(cell, fg="green" if passes == tries else "red" if 2 * passes < tries else "yellow")
 
 
 def _csv_records(store: Store, document: Document, rows: str) -> list[dict[str, Any]]:
@@ -117,15 +143,17 @@ def _csv_records(store: Store, document: Document, rows: str) -> list[dict[str, 
     return [{name: value for name, value in record.items() if name not in ("lang", "feedback")} for record in records]
 
 
-def write(store: Store, document: Document, form: str, as_json: bool, rows: str) -> None:
-    if as_json or form == "json":
+def write(store: Store, document: Document, output: dict[str, Any]) -> None:
+    form, rows = output["form"], output["rows"]
+    if output["as_json"] or form == "json":
         emit(document.to_data(store))
     elif form == "csv":
         click.echo(csv.spreadsheet(_csv_records(store, document, rows)).encode(), nl=False)
         if document.report.set_apart and rows in _CSV_TABLES:  # a CSV file has no place for notes
             complain(f"These rows hold only sessions in {document.report.treatment.name}: see --lang and --feedback.")
     elif form == "table":
-        click.echo("\n".join(text.report(document, output_width())), nl=False)
+        width = output_width() if document.full else output_width(report_text.SHORT_WIDTH)
+        click.echo("\n".join(report_text.report(document, width, _coloured_by_passes)), nl=False)
     else:  # as bytes, because a file is UTF-8 whatever the locale
         content = pages.of_report(document, store) if form == "html" else "\n".join(markdown.report(document))
         click.echo(content.encode())

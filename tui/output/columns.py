@@ -2,7 +2,7 @@
 
 `aligned` has Rich lay out a whole table. That takes about a millisecond a row and needs all the rows first, so
 `padded_row` serves the tables that are long, that arrive row by row, or that are redrawn at a key press.
-Cells must already be safe to print (see `sessions.views.safe_text`). Nothing is cut, wrapped or read as markup.
+Cells must already be safe to print (see `sessions.views.safe_text`). Nothing is cut or read as markup.
 """
 
 import re
@@ -49,6 +49,26 @@ def padded_row(
 def column_widths(rows: Iterable[Sequence[str]]) -> list[int]:
     """Returns the width of each column's widest cell, in terminal cells."""
     return [max(map(_width, column)) for column in zip(*rows, strict=True)]
+
+
+def in_two_lines(heading: str) -> tuple[str, str]:
+    """Splits a heading at the space that makes it narrowest. A single word goes on the second line."""
+    words = heading.split(" ")
+    splits = ((" ".join(words[:at]), " ".join(words[at:])) for at in range(len(words)))
+    return min(splits, key=lambda lines: max(map(_width, lines)))
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    """Breaks a long cell into lines, where it can at a space or after the punctuation in a model's name."""
+    from rich.cells import chop_cells
+
+    lines = [""]
+    for word in re.findall(r"[^ :/-]*[ :/-]?", text):
+        for piece in chop_cells(word, width):
+            if _width((lines[-1] + piece).rstrip()) > width:
+                lines.append("")
+            lines[-1] += piece
+    return [text.strip() for text in lines]
 
 
 def _width(text: str) -> int:

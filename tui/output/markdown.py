@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from banco.sessions.views import mistakes
 from banco.sessions.views.comparison import SETUP, ComparisonView
 from banco.sessions.views.report import Document
+from banco.sessions.views.report_summary import LEADERBOARD
 from banco.sessions.views.tables import Table
 from banco.tui.output.plots import plots_above
 
@@ -16,13 +18,26 @@ def report(document: Document) -> Iterator[str]:
     yield f"# {_escape(document.title)}\n"
     if not document.report.players:
         yield "No session counts yet. Try `banco run --player bot:hasty --twins`.\n"
+        yield from (f"{_escape(note)}\n" for note in document.notes)
     for table in document.tables:
-        yield f"## {table.title}\n\n{_escape(table.about)}\n"
+        yield f"## {table.title}\n"
+        if table.about:
+            yield f"{_escape(table.about)}\n"
         for plot in plots_above(table, document):
             yield from ["```", *plot, "```\n"]
-        yield from _table(table)
-    for title, paragraphs in document.paragraphs().items():
-        yield from _section(title, paragraphs)
+        if document.shows_rows_of(table):
+            yield from _table(table)
+        if table.title == LEADERBOARD:
+            yield from (f"{_escape(note)}\n" for note in document.notes)
+    found = document.mistakes
+    if found.shown and document.full:
+        yield from _section(mistakes.TITLE, found.paragraphs)
+    elif found.shown:
+        yield from _section(mistakes.TITLE, [found.opening])
+        yield from (f"- **{mistakes.size(one)}.** {_escape(mistakes.brief(one))}" for one in found.shown)
+        yield ""
+    if document.methods:
+        yield from _section("Methods", [document.methods])
 
 
 def comparison(view: ComparisonView) -> Iterator[str]:
@@ -48,6 +63,8 @@ def _table(table: Table) -> Iterator[str]:
     yield "|" + " --- |" * table.names + " ---: |" * (len(table.headings) - table.names)
     yield from map(_row, table.texts)
     yield ""
+    if table.footnotes:
+        yield f"{_escape(' '.join(table.footnotes))}\n"
 
 
 def _row(cells: Sequence[str]) -> str:

@@ -12,14 +12,15 @@ from banco.tui.output.columns import column_widths
 _AXIS_LABEL_WIDTH = len("100% ┤")
 
 
-def plots_above(table: Table, document: Document) -> list[list[str]]:
+def plots_above(table: Table, document: Document, width: int = 80) -> list[list[str]]:
     """Returns the lines of each plot that goes above this table of a report. Most tables have none."""
+    across, height = min(width - 16, 64), 11 if document.full else 5
     if table.title == levels.TITLE:
-        return [level_plot(picture) for picture in levels.pictures(document.report)]
+        return [level_plot(picture, across, height) for picture in levels.pictures(document.report)]
     if table.title == cost_plot.TITLE:
-        return [cost_against_score(cost_plot.plot(document.report))]
+        return [cost_against_score(cost_plot.plot(document.report), across)]
     if plot := interval_plots.plots(document.report).get(table.title):
-        return [intervals(plot)]
+        return [intervals(plot, min(width, 100) - 2)]
     return []
 
 

@@ -1,28 +1,11 @@
-"""Lays out a report, a comparison or one of their tables as lines of plain text."""
+"""Lays out a comparison or a table as lines of plain text."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from banco.sessions.views import mistakes
 from banco.sessions.views.comparison import SETUP, ComparisonView
-from banco.sessions.views.report import Document
 from banco.sessions.views.tables import Table
-from banco.tui.output.columns import aligned, column_widths
-from banco.tui.output.plots import plots_above
-
-
-def report(document: Document, width: int) -> Iterator[str]:
-    for table in document.tables:
-        yield from _heading(table, width)
-        for plot in plots_above(table, document):
-            yield from [*plot, ""]
-        yield from table_lines(table, width)
-    for title, paragraphs in document.paragraphs(mistakes.IN_A_TERMINAL).items():
-        indent = "  " if len(paragraphs) > 1 else ""  # shows where each paragraph begins
-        yield title
-        for paragraph in paragraphs:
-            yield textwrap.fill(paragraph, width, subsequent_indent=indent, break_on_hyphens=False)
-        yield ""
+from banco.tui.output.columns import column_widths, padded_row
 
 
 def comparison(view: ComparisonView, width: int) -> Iterator[str]:
@@ -37,7 +20,7 @@ def comparison(view: ComparisonView, width: int) -> Iterator[str]:
     yield from (textwrap.fill(note, width) for note in view.notes)
 
 
-def table_lines(table: Table, width: int) -> Iterator[str]:
+def table_lines(table: Table, width: int, paint: Callable[[str], str] = str) -> Iterator[str]:
     """Yields a table's lines. Columns that do not fit continue in another block, which repeats the name columns."""
     rows = [table.headings, *table.texts]
     widths = column_widths(rows)
@@ -50,7 +33,10 @@ def table_lines(table: Table, width: int) -> Iterator[str]:
             blocks.append(name_columns.copy())
         blocks[-1].append(column)
     for block in blocks:
-        yield from aligned([[row[index] for index in block] for row in rows], table.names, gap)
+        block_widths, figures = [widths[index] for index in block], range(table.names, len(block))
+        yield from (padded_row([row[index] for index in block], block_widths, figures, gap, paint) for row in rows)
+        if block is blocks[-1]:
+            yield from textwrap.wrap(" ".join(table.footnotes), width)
         yield ""
 
 

@@ -21,6 +21,7 @@ from banco.sessions.views import (
     glossary,
     levels,
     mistakes,
+    report_sections,
     session,
     session_pictures,
     transcript,
@@ -41,31 +42,33 @@ _LONG_CELL = 24
 
 
 def of_report(document: Document, store: Store) -> str:
-    background = ReportDetails(store, document.report)
-    tables = {table.title: table.spelled_out for table in document.tables}
+    values = report_values(document, store)
+    return _render("report.html", _players(values["background"].groups), **values)
+
+
+def report_values(document: Document, store: Store) -> dict[str, Any]:
+    """Returns what `report.html` shows, whether as a single page or in a site."""
+    background, found = ReportDetails(store, document.report), document.mistakes
+    tables = {table.title: table.spelled_out for table in document.tables if table.title != cost_plot.TITLE}
     columns = {heading: meaning for table in document.tables for heading, meaning in table.meanings.items()}
-    titles, paragraphs = list(tables), document.paragraphs()
-    if paragraphs.pop(mistakes.TITLE, None):
-        titles.insert(titles.index("Environments"), mistakes.TITLE)  # after the summaries, before the long tables
-    if background.groups:
-        paragraphs["Notes"] = [*paragraphs.get("Notes", []), *document.absent]
+    titles = list(tables)
+    if found.shown:  # after the summaries, before the long tables
+        titles.insert(titles.index(report_sections.TWINS) if document.full else len(titles), mistakes.TITLE)
     causes = {mistake.cause for mistake in document.report.mistakes}
     states = {name: meaning for name, meaning in glossary.STATES.items() if name in causes}
-    return _render(
-        "report.html",
-        _players(background.groups),
-        title=document.title,
-        played=_dates(_start_times(background.groups)),
-        paragraphs=paragraphs,
-        titles=titles,
-        tables=tables,
-        grouped=mistakes.Section.of(document.report.mistakes),
-        background=background,
-        labels=meanings(store, background.groups) | states,
-        terms=glossary.TERMS | columns,
-        picture=cost_plot.plot(document.report),
-        ladders={levels.TITLE: levels.pictures(document.report)},
-    )
+    return {
+        "title": document.title,
+        "played": _dates(_start_times(background.groups)),
+        "document": document,
+        "titles": titles,
+        "tables": tables,
+        "background": background,
+        "labels": meanings(store, background.groups) | states,
+        "terms": glossary.TERMS | columns,
+        "by_cost": cost_plot.plot(document.report),
+        "by_twin": cost_plot.twins_plot(document.report),
+        "ladders": {levels.TITLE: levels.pictures(document.report)},
+    }
 
 
 def of_comparison(worded: comparison.ComparisonView, store: Store) -> str:
@@ -109,9 +112,13 @@ def of_sessions(logs: Sequence[Log]) -> str:
     )
 
 
+def made() -> str:
+    """Says when and by what a page was made."""
+    return f"Made on {datetime.now(UTC):%Y-%m-%d} by Banco {version('banco')}"
+
+
 def _render(template: str, players: Iterable[Player], **values: Any) -> str:
-    made = f"Made on {datetime.now(UTC):%Y-%m-%d} by Banco {version('banco')}"
-    return redaction.redact(TEMPLATES.get_template(template).render(made=made, **values), players)
+    return redaction.redact(TEMPLATES.get_template(template).render(made=made(), **values), players)
 
 
 def _players(groups: Iterable[OutcomeGroup]) -> Iterable[Player]:
@@ -156,6 +163,8 @@ TEMPLATES.globals.update(
     words=words,
     glossary=glossary,
     mistakes=mistakes,
+    cost_plot=cost_plot,
+    letter=report_tables.letter,
     session=session,
     transcript=transcript,
     chart_layout=ChartLayout,

@@ -11,7 +11,6 @@ from textual.content import Content
 from textual.widgets import OptionList
 
 from banco.sessions.demos.mistake_pair import typical_and_passing
-from banco.sessions.reports.grouping import Scope
 from banco.sessions.reports.mistakes import Mistake, find
 from banco.sessions.store.listing import Filter
 from banco.sessions.store.marks import reviewed_among
@@ -19,9 +18,8 @@ from banco.sessions.views import mistakes as wording
 from banco.sessions.views.safe_text import line
 from banco.tui.output.styled.basics import ACCENT, DIM, KO, OK, WARN, fitted, hanging, lines, styled
 from banco.tui.screens.home.figure_sessions import SessionsScreen
-from banco.tui.widgets.dialogs.compare_picker import ask_which_run
+from banco.tui.screens.home.limited_pane import LimitedPane
 from banco.tui.widgets.frame.fitted_text import TextPanel
-from banco.tui.widgets.frame.page import Pane
 from banco.tui.widgets.keys import bind, enter
 from banco.tui.widgets.lists.option_lists import BrowsingList
 from banco.tui.widgets.review.page_export import save_sessions_page
@@ -30,12 +28,12 @@ from banco.tui.widgets.review.selection import Opening, ReviewList, cycle_after
 _PAGE = 100
 
 
-class MistakesPane(Pane, ReviewList):
+class MistakesPane(LimitedPane, ReviewList):
     """Lists the distinct mistakes, with the details of the chosen one below."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         enter("open", "beside a pass", "Replay a typical session beside a passing one"),
-        *bind("behind", "everything", search="run"),
+        *bind("behind", "everything", search="limit"),
         *bind("page"),
     ]
 
@@ -43,7 +41,7 @@ class MistakesPane(Pane, ReviewList):
         super().__init__()
         self._mistakes: list[Mistake] = []
         self._reviewed: set[str] = set()
-        self._run, self._everything = "", False
+        self._everything = False
         self._loaded_for: object = None
         self._list = BrowsingList(classes="panel main")
         self._list.border_title = wording.TITLE
@@ -54,7 +52,7 @@ class MistakesPane(Pane, ReviewList):
         yield self._detail
 
     def reload(self) -> None:
-        if (now := (self._run, self._everything, self.banco.store.revision)) != self._loaded_for:
+        if (now := (self.scope, self._everything, self.banco.store.revision)) != self._loaded_for:
             self._loaded_for = now
             self._find()
 
@@ -96,13 +94,6 @@ class MistakesPane(Pane, ReviewList):
         self._everything = not self._everything
         self.reload()
 
-    def action_search(self) -> None:
-        def chosen(run: str) -> None:
-            self._run = run
-            self.reload()
-
-        ask_which_run(self.banco, chosen)
-
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         if event.option_index >= (shown := self._list.option_count) - _PAGE // 3:
             self._list.add_options(map(self._row, self._mistakes[shown : shown + _PAGE]))
@@ -115,14 +106,13 @@ class MistakesPane(Pane, ReviewList):
     @work(exclusive=True, group="find")
     async def _find(self) -> None:
         with self.banco.showing_errors():
-            scope = Scope([self._run] if self._run else [])
             mistakes, left_out = await self.banco.query_in_thread(
-                partial(find, scope=scope, everything=self._everything)
+                partial(find, scope=self.scope, everything=self._everything)
             )
             previous = self._chosen
             self._mistakes = mistakes
             self._reviewed = reviewed_among(self.banco.store, (mistake.typical.session.id for mistake in mistakes))
-            title = [wording.total(mistakes) if mistakes else wording.TITLE, self._run and f"run {self._run}"]
+            title = [wording.total(mistakes) if mistakes else wording.TITLE, *self.scope.limits]
             self._list.border_title = styled(line(" · ".join(filter(None, title))))
             note = f"A includes {left_out.total():,} that no report counts" if left_out else ""
             self._list.border_subtitle = styled("with those that no report counts" if self._everything else note, WARN)

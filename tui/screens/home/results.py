@@ -15,26 +15,28 @@ from textual.widgets import DataTable, Static
 from banco.envs.contract.errors import BancoError
 from banco.sessions.reports.effects import LanguageGap, Recovery
 from banco.sessions.reports.grouping import Scope
+from banco.sessions.reports.mistakes import Mistake, mistakes_in
 from banco.sessions.reports.outcome_groups import Member, OutcomeGroup, session_ids
 from banco.sessions.reports.report import Report, build, telling_pair
 from banco.sessions.reports.sides import Names
 from banco.sessions.reports.treatments import TREATMENTS, USUAL, Treatment
 from banco.sessions.store import listing
-from banco.sessions.views import cost_plot, interval_plots, levels, wording
-from banco.sessions.views.report import TABLES, report_table
-from banco.sessions.views.safe_text import line
+from banco.sessions.views import cost_plot, interval_plots, levels, mistakes, wording
+from banco.sessions.views.report import SHORT, TABLES, report_table
+from banco.sessions.views.safe_text import LIMIT, line
 from banco.sessions.views.tables import Figure, Table
 from banco.tui.output import plots
-from banco.tui.output.styled.basics import DIM, WARN, lines, styled
+from banco.tui.output.styled.basics import DIM, KO, WARN, fitted, lines, styled
 from banco.tui.screens.home.figure_sessions import SessionsScreen
+from banco.tui.screens.home.limited_pane import LimitedPane
 from banco.tui.screens.home.results_grid import ResultsGrid
 from banco.tui.widgets.dialogs.basic import TextDialog
-from banco.tui.widgets.dialogs.compare_picker import ask_against, ask_which_run
-from banco.tui.widgets.frame.page import Pane
+from banco.tui.widgets.dialogs.compare_picker import ask_against
 from banco.tui.widgets.frame.tab_bar import TabBar
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.review.page_export import save_report_page
 
+_NOTHING = "No session counts yet. Start a run under 4 Runs."
 _NO_TWINS = "No player has a task graded in both twins yet. Start a run in both under 4 Runs."
 _EMPTY = {
     "Feedback": _NO_TWINS,
@@ -46,11 +48,11 @@ _EMPTY = {
 _WITH_PLOT = ("Cost", "Levels", "It/En", "Kos")
 
 
-class ResultsPane(Pane):
+class ResultsPane(LimitedPane):
     """Shows one table of the report at a time, with a plot above those that have one."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        *bind("compare", "versus", next="table", search="run"),
+        *bind("compare", "versus", next="table", everything="full", search="limit"),
         *bind("page"),
         *bind("set_apart", reveal="notes", show=False),  # the panel's border offers them when there are any
     ]
@@ -59,12 +61,15 @@ class ResultsPane(Pane):
         super().__init__()
         self._report: Report | None = None
         self._table: Table | None = None
-        self._view, self._run = "Overall", ""
+        self._mistakes: list[Mistake] = []
+        self._view = "Overall"
+        self._full = self._shown_in_full = False  # they differ while the other report is being built
         self._treatment: Treatment | None = None
         self._loaded_for: object = None
         self._views = TabBar(self._tabs, choose=self._show)
         self._grid = ResultsGrid(classes="main", cursor_background_priority="css")
         self._about, self._picture = Static(styled("Counting…", DIM), id="about"), Static(id="picture")
+        self._below = Static(id="below")
 
     def compose(self) -> ComposeResult:
         yield self._views
@@ -72,16 +77,16 @@ class ResultsPane(Pane):
             yield self._about
             yield self._picture
             yield self._grid
+            yield self._below
 
     def on_mount(self) -> None:
         self.watch(self.app, "theme", lambda: self._show(self._view), init=False)
 
     def on_resize(self) -> None:
-        if self._view in _WITH_PLOT:
-            self._show(self._view)
+        self._show(self._view)
 
     def reload(self) -> None:
-        if (now := (self._run, self._treatment, self.banco.store.revision)) != self._loaded_for:
+        if (now := (self.scope, self._treatment, self._full, self.banco.store.revision)) != self._loaded_for:
             self._loaded_for = now
             self._count()
 
@@ -94,15 +99,13 @@ class ResultsPane(Pane):
         names = self._tabs
         self._show(names[(names.index(self._view) + 1) % len(names)])
 
-    def action_search(self) -> None:
-        def chosen(run: str) -> None:
-            self._run, self._treatment = run, None
-            self.reload()
-
-        ask_which_run(self.banco, chosen)
+    def action_everything(self) -> None:
+        """Switches between the short report and the one with every table."""
+        self._full = not self._full
+        self.reload()
 
     def action_page(self) -> None:
-        save_report_page(self, self._run, self._treatment)
+        save_report_page(self, scope=self.scope.showing(self._treatment), full=self._full)
 
     def action_set_apart(self) -> None:
         """Shows the next language or amount of feedback that has sessions."""
@@ -128,7 +131,7 @@ class ResultsPane(Pane):
         row_groups = {group for cell in row for group in cell.groups}
         players: dict[str, list[OutcomeGroup]] = {}
         for player in self._report.all_players:
-            players.setdefault(names.of_player(player.name, self._run), []).extend(player.groups)
+            players.setdefault(names.of_player(player.name, next(iter(self.scope.runs), "")), []).extend(player.groups)
         chosen = next(name for name, groups in players.items() if row_groups.intersection(groups))
         ask_against(self.banco, chosen, players, row[0].groups[0].treatment if row[0].groups else USUAL)
 
@@ -139,6 +142,11 @@ class ResultsPane(Pane):
             title = " · ".join([*names, self._table.headings[x]] if x >= self._table.names else names)
             self.app.push_screen(SessionsScreen(title, listing.Filter(ids=session_ids(self.banco.store, groups))))
 
+    def _limit(self, scope: Scope | None) -> None:
+        if scope is not None:
+            self._treatment = None  # the new scope may have no session in the one that was shown
+        super()._limit(scope)
+
     @property
     def _effects(self) -> dict[str, Sequence[LanguageGap | Recovery]]:
         """The rows of the tabs that are offered only when they have some."""
@@ -147,7 +155,8 @@ class ResultsPane(Pane):
 
     @property
     def _tabs(self) -> list[str]:
-        return [name for name in TABLES if self._effects.get(name, True)]
+        optional = {**self._effects, "Levels": self._shown_in_full or (self._report and self._report.ladders)}
+        return [name for name in (TABLES if self._shown_in_full else SHORT) if optional.get(name, True)]
 
     def _pair(self) -> tuple[Member, Member] | None:
         """Returns two sessions that show the difference which the cell under the cursor is about."""
@@ -166,11 +175,16 @@ class ResultsPane(Pane):
     @work(exclusive=True)
     async def _count(self) -> None:
         with self.banco.showing_errors():
-            scope = Scope([self._run] if self._run else []).showing(self._treatment)
-            self._report = await self.banco.query_in_thread(partial(build, scope=scope, with_mistakes=False))
+            full, scope = self._full, self.scope.showing(self._treatment)
+            report = await self.banco.query_in_thread(partial(build, scope=scope, with_mistakes=False, full=full))
+            self._report, self._shown_in_full, self._mistakes = report, full, []
             self._views.rename(self._tabs)
             self._show(self._view if self._view in self._tabs else "Overall")
             self.refresh_bindings()
+            # The tables do not wait for the mistakes, which take longer to group.
+            groups = [group for player in report.players for group in player.groups]
+            self._mistakes = await self.banco.query_in_thread(partial(mistakes_in, groups=groups))
+            self._draw_below()
 
     def _show(self, view: str) -> None:
         cursor = self._grid.cursor_coordinate if view == self._view and self._table else None
@@ -180,19 +194,39 @@ class ResultsPane(Pane):
             return
         table = self._table = report_table(self._report, view)
         box, notes = self.query_one("#results"), len(self._report.notes)
-        title = [table.title, *([f"run {self._run}"] if self._run else [])]
+        title = [table.title, *self._report.scope.limits]
         if self._report.is_qualified and view not in self._effects:
             title.append(self._report.treatment.name)
         box.border_title = styled(line(" · ".join(title)))
         offers = ["m show what is set apart"] if self._report.set_apart else []
         offers.append(f"x {wording.count(notes, 'note')} on what counts")
         box.border_subtitle = styled(" · ".join(offers), WARN) if notes else None
-        empty = _EMPTY.get(view, "") if self._report.players else "No session counts yet. Start a run under 4 Runs."
-        self._about.update(styled(table.about if table.rows else empty or "Nothing is graded yet.", DIM))
+        nothing = "No session counts within these limits. Change them with /." if self.scope.limits else _NOTHING
+        empty = _EMPTY.get(view, "") if self._report.players else nothing
+        about = " ".join([table.about, *table.footnotes]).strip() if table.rows else empty or "Nothing is graded yet."
+        is_overview = view == "Overall" and bool(table.rows)
+        self._about.update(styled(about, DIM))
+        self._about.display, self._below.display = not is_overview, is_overview
+        self._grid.set_class(is_overview, "overview")
         self._picture.display = view in _WITH_PLOT and bool(table.rows)
         self._grid.fill(table)
         self._grid.cursor_coordinate = cursor or Coordinate(0, table.names)
         self._draw_picture()
+        self._draw_below()
+
+    def _draw_below(self) -> None:
+        """Draws what goes under the leaderboard: its footnotes, the warnings, and the largest mistakes."""
+        if not (self._report and self._table and self._below.display):
+            return
+        drawn = [styled(" ".join(self._table.footnotes), DIM)]
+        drawn += [styled(line(f"! {note}", LIMIT), WARN) for note in self._report.notes]
+        if self._mistakes:
+            section, digits = mistakes.Section.short(self._mistakes), len(f"{self._mistakes[0].count:,}")
+            drawn += [Content(), Content.assemble((f"{mistakes.TITLE}. ", "bold"), (section.opening, DIM))]
+            for mistake in section.shown:
+                row = Content.assemble((f"{mistake.count:>{digits},}× ", KO), styled(mistakes.brief(mistake)))
+                drawn.append(fitted(row, max(self.size.width - 4, 10)))
+        self._below.update(lines(drawn))
 
     @on(DataTable.CellHighlighted)
     def _draw_picture(self) -> None:

@@ -10,7 +10,9 @@ from textual.binding import BindingType
 from textual.color import Color
 from textual.widgets import DataTable
 
+from banco.sessions.views import wording
 from banco.sessions.views.tables import Figure, Table
+from banco.tui.output.columns import in_two_lines
 from banco.tui.widgets.keys import enter
 
 _MAX_ROWS = 1_000
@@ -35,9 +37,12 @@ class ResultsGrid(DataTable[Text]):
         widths = _column_widths([*headings, *body])
         self._tight = table.dense or sum(widths) + 2 * len(widths) > self.app.size.width - 4
         if self._tight and not table.dense and any(" " in heading for heading in table.headings):
-            halves = [_in_two_lines(heading) for heading in table.headings]
+            halves = [in_two_lines(heading) for heading in table.headings]
             headings = [[Figure(text) for text in line] for line in zip(*halves, strict=True)]
             widths = _column_widths([*headings, *body])
+        for column in range(table.names):  # a name gets what the other columns leave, and at least a third
+            others = sum(widths) - widths[column] + len(widths) + 1
+            widths[column] = min(widths[column], max(self.app.size.width - 4 - others, self.app.size.width // 3, 12))
         rows = [
             [self._text(column < table.names, cell, widths[column]) for column, cell in enumerate(row)]
             for row in (*headings, *body)
@@ -48,9 +53,9 @@ class ResultsGrid(DataTable[Text]):
         self.add_rows(rows[len(headings) :])
 
     def _text(self, is_name: bool, cell: Figure, width: int) -> Text:
-        text = Text(cell.text)
+        text = Text(wording.shortened(cell.text, width) if is_name and cell.text else cell.text)
         if is_name:
-            text.truncate(min(width, max(self.app.size.width // 3, 12)), overflow="ellipsis", pad=True)
+            text.truncate(width, overflow="ellipsis", pad=True)
             return text + " "
         text.align("right", max(width, 2))
         text = Text(" ") + text + ("" if self._tight else " ")
@@ -63,10 +68,3 @@ class ResultsGrid(DataTable[Text]):
 
 def _column_widths(rows: Sequence[Sequence[Figure]]) -> list[int]:
     return [max(cell_len(cell.text) for cell in column) for column in zip(*rows, strict=True)]
-
-
-def _in_two_lines(heading: str) -> tuple[str, str]:
-    """Splits a heading at the space that makes it narrowest. A single word goes on the second line."""
-    words = heading.split(" ")
-    splits = ((" ".join(words[:at]), " ".join(words[at:])) for at in range(len(words)))
-    return min(splits, key=lambda lines: max(map(cell_len, lines)))

@@ -1,22 +1,15 @@
-"""Asks which run to look at, or what to compare a player or a run against."""
+"""Asks what to compare a player or a run against."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from textual.content import Content
 
 from banco.sessions.reports.sides import Names
 from banco.sessions.reports.treatments import USUAL, Treatment
-from banco.sessions.store.listing import distinct
 from banco.sessions.views.safe_text import line
 from banco.tui.output.styled.basics import DIM, styled
 from banco.tui.widgets.dialogs.basic import ChoiceDialog
 from banco.tui.widgets.services import Services
-
-
-def ask_which_run(banco: Services, chosen: Callable[[str], None]) -> None:
-    """Asks for a run, and calls `chosen` with its name, or with "" for all sessions."""
-    options = [(Content("every session"), ""), *((styled(line(run)), run) for run in distinct(banco.store, "run"))]
-    banco.push_screen(ChoiceDialog("Which run?", options), lambda run: None if run is None else chosen(run))
 
 
 def ask_against(banco: Services, b: str, players: Iterable[str] | None = None, treatment: Treatment = USUAL) -> None:

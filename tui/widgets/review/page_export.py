@@ -13,7 +13,7 @@ from banco.sessions.core.log import Log
 from banco.sessions.views.safe_text import line
 
 if TYPE_CHECKING:
-    from banco.sessions.reports.treatments import Treatment
+    from banco.sessions.reports.grouping import Scope
     from banco.sessions.store.database import Store
     from banco.tui.widgets.frame.page import Pane
 
@@ -27,22 +27,21 @@ def save_sessions_page(app: App[Any], logs: Sequence[Log]) -> None:
     save_page(app, of_sessions(logs), logs[0].item.task, *(log.id for log in logs))
 
 
-def save_report_page(pane: "Pane", run: str = "", treatment: "Treatment | None" = None) -> None:
-    """Saves the report of one run, or of all sessions. It is built on a thread, since a large one takes seconds."""
+def save_report_page(pane: "Pane", run: str = "", scope: "Scope | None" = None, full: bool = False) -> None:
+    """Saves the report of a run or of a scope. It is built on a thread, since a large one takes seconds."""
     from banco.sessions.reports.grouping import Scope
     from banco.sessions.reports.report import build
     from banco.sessions.views.report import Document
     from banco.tui.output.html.pages import of_report
 
-    runs, banco, app = [run] if run else [], pane.banco, pane.app
+    chosen, banco, app = scope or Scope([run]), pane.banco, pane.app
 
     def render(store: "Store") -> str:
-        scope = Scope(runs).showing(treatment)
-        return of_report(Document(build(store, scope)), store)
+        return of_report(Document(build(store, chosen, full=full), full=full), store)
 
     async def save() -> None:
         with banco.showing_errors():
-            save_page(app, await banco.query_in_thread(render), "report", *runs)
+            save_page(app, await banco.query_in_thread(render), "report", *chosen.runs)
 
     app.run_worker(save())
 

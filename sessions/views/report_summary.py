@@ -1,0 +1,217 @@
+"""Builds the two tables that every report starts with: the leaderboard and the heat map."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from banco.sessions.reports import figures
+from banco.sessions.reports.figures import Feedback, Score
+from banco.sessions.reports.grouping import PlayerResults, grouped, level_of, task_and_level_of, task_of
+from banco.sessions.reports.outcome_groups import OutcomeGroup, size
+from banco.sessions.reports.report import Report, TaskKey
+from banco.sessions.views import wording
+from banco.sessions.views.report_columns import COST, INTERVAL, LEVEL, SURPRISE, TWIN
+from banco.sessions.views.safe_text import line
+from banco.sessions.views.tables import (
+    NOTHING,
+    Column,
+    Figure,
+    Table,
+    cost,
+    letter,
+    name,
+    passes_cell,
+    percent,
+    percent_range,
+    points,
+    rate_cell,
+)
+
+LEADERBOARD, HEAT_MAP = "Leaderboard", "Heat map"
+_RANK = "The rank, by the pass rate. = is a tie, and – is not ranked. Where intervals overlap, the order may be chance."
+_DIFFERENCE = "Base minus muto, in percentage points: what the explanation of a ko is worth."
+_RATE = "The share of graded sessions that passed {}, with every task weighing the same."
+
+
+class Standing(NamedTuple):
+    """A player's row of the leaderboard."""
+
+    player: PlayerResults
+    scores: dict[str, Score]
+    """Its score in each twin that it played, by the twin's name. The first one holds its rank."""
+    across_twins: Feedback | None
+
+    @property
+    def first(self) -> Score:
+        return next(iter(self.scores.values()))
+
+    @property
+    def groups(self) -> Sequence[OutcomeGroup]:
+        return self.player.groups
+
+    @property
+    def ungraded(self) -> list[OutcomeGroup]:
+        return [group for group in self.groups if group.passed is None]
+
+
+class _HeatRow(NamedTuple):
+    """A player in one twin, at one level."""
+
+    player: PlayerResults
+    groups: Sequence[OutcomeGroup]
+    by_task: dict[TaskKey, list[OutcomeGroup]]
+
+
+def standings(report: Report) -> list[Standing]:
+    across = {row.player: row for row in report.feedback}
+    return [
+        Standing(player, {_twin(score): score for score in scores}, across.get(player))
+        for player, scores in grouped(report.overall, attrgetter("player")).items()
+    ]
+
+
+def letters(report: Report) -> dict[PlayerResults, str]:
+    """Returns the letter that stands for each player in plots, and wherever there is no room for its name."""
+    return {player: letter(index) for index, player in enumerate(report.players)}
+
+
+def rank_column(report: Report, score_of: Callable[[Any], Score]) -> Column[Any]:
+    sharing = Counter((score.player.surprise, score.rank) for score in report.overall)
+
+    def rank(row: Any) -> str:
+        score = score_of(row)
+        if score.rank is None:
+            return NOTHING if score.apart else ""
+        return f"{score.rank}=" if sharing[score.player.surprise, score.rank] > 1 else str(score.rank)
+
+    return Column("#", rank, _RANK, is_name=True)
+
+
+def leaderboard(report: Report) -> Table:
+    """Returns a table with one row for each player. What is the same in every row is in its footnotes."""
+    rows = standings(report)
+    if not rows:
+        return Table(LEADERBOARD, "", [], [])
+    lead = _twin(rows[0].first)  # the twin by which players are ranked
+
+    def in_twin(twin: str, content: Callable[[Score], Figure]) -> Callable[[Standing], Figure]:
+        return lambda row: content(row.scores[twin]) if twin in row.scores else Figure(NOTHING)
+
+    def difference(row: Standing) -> Figure:
+        both = row.across_twins
+        return Figure(points(both.difference, padded=True), both.groups) if both else Figure(NOTHING)
+
+    def rate(score: Score) -> Figure:
+        return rate_cell(score.pass_rate, score.groups)
+
+    def interval(score: Score) -> Figure:
+        return Figure(percent_range(score.interval_these_tasks), score.groups)
+
+    columns: list[Column[Standing]] = [rank_column(report, attrgetter("first")), _player_column(report)]
+    columns += _condition_columns(report)
+    for twin in sorted({twin for row in rows for twin in row.scores}):
+        columns.append(Column(twin, in_twin(twin, rate), _RATE.format(f"in {twin}")))
+        if twin == lead:
+            columns.append(Column(f"{twin} 95% interval", in_twin(twin, interval), INTERVAL))
+    columns += [
+        Column("base − muto", difference, _DIFFERENCE, shown_if=attrgetter("across_twins")),
+        Column(
+            "no grade",
+            lambda row: Figure(f"{size(row.ungraded):,}", row.ungraded),
+            "Sessions that were attempted but have no grade. They are in no rate.",
+            shown_if=attrgetter("ungraded"),
+        ),
+        Column(
+            "cost",
+            lambda row: Figure(cost(row.first), row.first.groups),
+            COST,
+            shown_if=lambda row: cost(row.first) != NOTHING,
+            if_same="The cost is {}." if all(cost(row.first) == "unknown" for row in rows) else "",
+        ),
+    ]
+    table = Table.of(LEADERBOARD, "", columns, rows).folded()
+    return replace(table, footnotes=[*_footnotes(report, rows, lead, table), *table.footnotes])
+
+
+def _footnotes(report: Report, rows: Sequence[Standing], lead: str, table: Table) -> Iterator[str]:
+    """Yields how to read the leaderboard, and the figures that all ranked players share."""
+    ranked = [row.first for row in rows if row.first.rank] or [row.first for row in rows]
+    counts = {score.tasks for score in ranked}
+    tasks = "these very tasks"
+    if len(counts) == 1 and (count := counts.pop()):
+        tasks = "this one task" if count == 1 else f"these {count:,} tasks"
+    yield f"The interval is for the {lead} pass rate on {tasks}."
+    if any(map(_is_on_fewer_items, rows)):
+        yield "The difference uses only the items graded in both twins."
+    if "cost" in table.headings:
+        yield "Cost is for one time through."
+    for words, field in (("Doing nothing scores", "floor"), ("The shortcut, a fixed rule, scores", "shortcut")):
+        values = [getattr(score, field) for score in ranked]
+        if None not in values:
+            yield f"{words} {' to '.join(dict.fromkeys(map(percent, (min(values), max(values)))))}."
+
+
+def _is_on_fewer_items(row: Standing) -> bool:
+    return row.across_twins is not None and size(row.across_twins.groups) < size(figures.graded(row.groups))
+
+
+def heat_map(report: Report) -> Table:
+    """Returns a table with a row for each player and twin, and a column for each task."""
+
+    def column(task: TaskKey) -> Column[_HeatRow]:
+        return Column(line(task[1], 12), lambda row: passes_cell(row.by_task.get(task, [])), task=task)
+
+    rows = [
+        _HeatRow(score.player, groups, grouped(groups, task_of))
+        for score in report.overall
+        for _, groups in sorted(grouped(score.groups, level_of).items())
+    ]
+    twin = replace(TWIN, if_same="All in {}.")
+    columns = [_player_column(report), twin, *_condition_columns(report), *map(column, report.tasks)]
+    table = Table.of(HEAT_MAP, "", columns, rows, dense=True).folded()
+    return replace(table, about=_about_cells(table))
+
+
+def heat_map_by_task(report: Report) -> Table:
+    """Returns the heat map turned on its side, with a column such as "A base" for each player's letter and twin."""
+    marks = letters(report)
+
+    def column(score: Score) -> Column[tuple[str, str, int]]:
+        played = grouped(score.groups, task_and_level_of)
+        return Column(f"{marks[score.player]} {_twin(score)}", lambda key: passes_cell(played.get(key, [])))
+
+    played = {task_and_level_of(group) for score in report.overall for group in score.groups}
+    rows = sorted(played, key=lambda key: (report.tasks.index(key[:2]), key[2]))
+    task = Column[tuple[str, str, int]]("", lambda key: wording.task(line(key[1], 12), key[2]), is_name=True)
+    table = Table.of(HEAT_MAP, "", [task, *map(column, report.overall)], rows, dense=True)
+    return replace(table, about=_about_cells(table))
+
+
+def _about_cells(table: Table) -> str:
+    """Explains the cells of a heat map, and only those signs that it has."""
+    signs = {text[-1] for row in table.texts for text in row[table.names :]}
+    meanings = {"?": "? marks tries with no grade, which are not counted.", "·": "· is not played."}
+    return " ".join(["Passes out of tries.", *(meaning for sign, meaning in meanings.items() if sign in signs)])
+
+
+def _player_column(report: Report) -> Column[Any]:
+    marks = letters(report)
+    return Column(
+        "player",
+        lambda row: Figure(name(row.player), row.groups, mark=marks[row.player]),
+        is_name=True,
+        subject="player",
+    )
+
+
+def _condition_columns(report: Report) -> list[Column[Any]]:
+    return [
+        *([replace(SURPRISE, if_same="All under the surprise {}.")] if report.has_surprises else []),
+        *([replace(LEVEL, if_same="All at level {}.")] if report.has_levels else []),
+    ]
+
+
+def _twin(score: Score) -> str:
+    return score.groups[0].item.twin_name
