@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 from banco.envs.catalog.item import Item, feedback_name
 from banco.envs.contract.errors import BancoError, UsageError
 from banco.envs.contract.surprises import Surprise
-from banco.graders.statistics.intervals import Difference
+from banco.graders.statistics.intervals import Count, Difference
 from banco.sessions.core.log_json import fields_of
 from banco.sessions.reports import figures
 from banco.sessions.reports.contrast import Contrast, Sides, contrast, count
 from banco.sessions.reports.grouping import grouped, levels_in, task_and_level_of
 from banco.sessions.reports.outcome_groups import OutcomeGroup, members, size
 from banco.sessions.reports.sides import Side, sides
-from banco.sessions.reports.treatments import LANGUAGE_NAMES, in_italian
+from banco.sessions.reports.treatments import LANGUAGE_NAMES, in_italian, treatment_of
 from banco.sessions.reports.versions import other_versions, shared_versions
 from banco.sessions.store.database import Store
 
@@ -39,11 +39,19 @@ class Flip(NamedTuple):
     sessions: tuple[str, str]
     level: int
     surprise: Surprise | None
+    twin: str
+    """The amount of feedback that A had, as lists name it."""
+    counts: tuple[Count, Count]
+    """The passes and tries of A and of B, over all the seeds."""
+
+    @property
+    def is_loss(self) -> bool:
+        return self.rate_b < self.rate_a
 
     @property
     def failure(self) -> str:
         """The id of the one of `sessions` that failed."""
-        return self.sessions[self.rate_b < self.rate_a]
+        return self.sessions[self.is_loss]
 
 
 class Means(NamedTuple):
@@ -110,6 +118,16 @@ class Comparison:
         items = self.contrast.items
         return sum(size(a) for a, _ in items), sum(size(b) for _, b in items)
 
+    @property
+    def set_apart_by(self) -> str:
+        """What the items that were set apart differ in: "language", "feedback" or "language and feedback"."""
+        items = [self.a.groups[0].item, *self.set_apart_items]
+        differs = {
+            "language": len({item.lang for item in items}) > 1,
+            "feedback": len({treatment_of(item).feedback for item in items}) > 1,
+        }
+        return " and ".join(name for name in differs if differs[name])
+
     @cached_property
     def levels(self) -> list[int]:
         return levels_in(a[0] for a, _ in self.contrast.items)
@@ -146,7 +164,7 @@ class Comparison:
         for why, items in (
             ("for want of a grade on both sides", self.ungraded_items),
             ("because they have changed since A played them", self.outdated_items),
-            ("because they are in another language or have other feedback", self.set_apart_items),
+            (f"because they differ in {self.set_apart_by}", self.set_apart_items),
         ):
             if items:
                 share = f"{len(items):,} of the {items_of_a:,} items of A"
@@ -252,13 +270,13 @@ def to_data(comparison: Comparison) -> dict[str, Any]:
         "rate_a": _rounded(difference.rate_a),
         "rate_b": _rounded(difference.rate_b),
         "difference": _rounded(difference.value),
-        "interval": difference.these_tasks,
-        "interval_tasks_like_these": comparison.contrast.on_similar_tasks,
+        "interval_these_tasks": difference.these_tasks,
+        "interval": comparison.contrast.on_similar_tasks,
         "margin": comparison.margin,
         "verdict": comparison.verdict,
         "more_sessions": difference.more_tries(comparison.margin),
         "not_compared": [fields_of(item) for item in comparison.not_compared],
-        "flips": [flip._asdict() for flip in comparison.flips],
+        "flips": [_flip_data(flip) for flip in comparison.flips],
         "players": _by_side(comparison.a.player.name, comparison.b.player.name),
         "sessions": _by_side(*comparison.compared),
         **{name: _by_side(getattr(a, name), getattr(b, name)) for name in ("cost_usd", "tokens", "turns")},
@@ -270,6 +288,12 @@ def to_data(comparison: Comparison) -> dict[str, Any]:
         "left_out": _by_side(*comparison.left_out.values()),
         "warnings": comparison.warnings,
     }
+
+
+def _flip_data(flip: Flip) -> dict[str, Any]:
+    data = flip._asdict()
+    passes, tries = zip(*data.pop("counts"), strict=True)
+    return data | {"passed": _by_side(*passes), "graded": _by_side(*tries)}
 
 
 def _means(both: Contrast, side: int) -> Means:
@@ -305,7 +329,10 @@ def _flips(store: Store, both: Contrast) -> list[Flip]:
         rate_a, rate_b = (round(fmean(count(sides[side]).rate for sides in seeds), 8) for side in (0, 1))
         if rate_a != rate_b:
             example = _example(store, seeds, gained=rate_b > rate_a)
-            flips.append(Flip(item.env, item.task, rate_a, rate_b, example, item.level, item.surprise))
+            a, b = (count([group for sides in seeds for group in sides[side]]) for side in (0, 1))
+            flips.append(
+                Flip(item.env, item.task, rate_a, rate_b, example, item.level, item.surprise, item.twin_name, (a, b))
+            )
     return sorted(flips, key=lambda flip: (-round(abs(flip.rate_b - flip.rate_a), 6), flip.rate_b > flip.rate_a))
 
 

@@ -1,17 +1,17 @@
 """Puts a comparison into words and tables, with no layout. All the text is safe for a terminal."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from banco.graders.statistics.intervals import Interval
+from banco.graders.statistics.intervals import Count, Interval
 from banco.sessions.reports.compare import Comparison, Flip
 from banco.sessions.reports.grouping import describe_left_out
 from banco.sessions.reports.sides import Side
-from banco.sessions.reports.treatments import USUAL
 from banco.sessions.views import wording
 from banco.sessions.views.safe_text import LIMIT, line
-from banco.sessions.views.tables import NOTHING, Column, Table, name, percent, rate_cell
+from banco.sessions.views.tables import NOTHING, Column, Figure, Table, name, percent
 
 _VERDICTS = {
     "better": "✓ B is better",
@@ -19,10 +19,11 @@ _VERDICTS = {
     "same": "= A and B are the same",
     "unclear": "○ Unclear",
 }
-_MAX_LABELS = 8
+_MAX_GAINS = _MAX_LABELS = 5
+_ENDINGS = {"language": ":it or :en", "feedback": ":base or :cause", "language and feedback": ":it:base or :en:cause"}
 SETUP = "Set-up, from A to B"
 METHOD = (
-    "Banco gives a player tasks to do with tools, in Italian or English, and grades the final state by rule. "
+    "Banco gives a player tasks to do with tools, and grades the final state by rule. "
     "An item is one variant of a task in one twin: base explains a refused call, and muto does not. "
     "Only items graded on both sides are compared, and every task weighs the same. A point is a percentage point. "
     "A session that was cut short is a "
@@ -45,10 +46,17 @@ class ComparisonView:
     def sides(self) -> list[str]:
         """A line for each side, with its player and its number of sessions."""
         return [
-            f"{letter}: {_describe_side(side)}, {wording.count(compared, 'session')}"
-            + (f" in {side.player.treatment.name}" if side.player.treatment != USUAL or side.set_apart else "")
+            f"{letter}: {_describe_side(side)}, {wording.count(compared, 'session')}" + self._played_with(side)
             for (letter, side), compared in zip(self.found.sides.items(), self.found.compared, strict=True)
         ]
+
+    def _played_with(self, side: Side) -> str:
+        """Names a side's language if either side has sessions in another, and its feedback unless that is a twin's."""
+        langs = {group.item.lang for one in self.found.sides.values() for group in (*one.groups, *one.set_apart)}
+        treatment = side.player.treatment
+        if len(langs) > 1:
+            return f" in {treatment.name}"
+        return f" with feedback {treatment.feedback}" if treatment.feedback else ""
 
     @property
     def headline(self) -> str:
@@ -75,7 +83,8 @@ class ComparisonView:
         if comparison.outdated_items:
             loss += " Play A again, since some of its tasks have changed."
         elif comparison.set_apart_items:
-            loss += " Compare one language and feedback at a time, with endings such as :it:base or :en:cause."
+            endings = _ENDINGS[comparison.set_apart_by]
+            loss += f" Compare one {comparison.set_apart_by} at a time, with endings such as {endings}."
         elif comparison.ungraded_items or (comparison.bounds and not comparison.rules_out_loss):
             loss += " Play what is missing: `banco run --resume NAME` finishes a run."
         elif more := contrast.difference.more_tries(comparison.margin):
@@ -92,20 +101,73 @@ class ComparisonView:
         return f"{self.found.margin * 100:g} point{'' if self.found.margin == 0.01 else 's'}"
 
     @property
-    def flips(self) -> Table:
-        """The tasks whose pass rate differs between A and B."""
-        about = "Each task whose rate changed, the largest change first. A few tries can flip by chance."
-        if any(self.found.levels):
-            about += " L is the level; none is level 0."
+    def lost(self) -> str:
+        """The first thing that a comparison says: on how many tasks B did worse than A."""
+        return f"B lost on {self._share_of_tasks(self._losses)}"
+
+    @property
+    def lost_by_name(self) -> str:
+        """The same, with as many of those tasks as fit on a line."""
+        tasks = ", ".join(dict.fromkeys(flip.task for flip in self._losses))
+        return line(f"{self.lost}: {tasks}" if tasks else self.lost, 76)
+
+    @property
+    def gained(self) -> str:
+        return f"B gained on {self._share_of_tasks(self._gains)}"
+
+    @property
+    def flips(self) -> list[Flip]:
+        """The tasks whose pass rate changed: all the losses, then the gains, each with the largest first."""
+        return self._losses + self._gains
+
+    @property
+    def losses(self) -> Table:
+        """Every task on which B did worse, as passes out of tries. Its title holds even if it has no rows."""
+        about = "Passes out of tries. A few tries can differ by chance." if self._losses else ""
+        return self._flip_table(self.lost, about, self._losses)
+
+    @property
+    def gains(self) -> Table:
+        """The tasks on which B gained most. The rest are only named, to keep the comparison short."""
+        shown, rest = self._gains[:_MAX_GAINS], self._gains[_MAX_GAINS:]
+        about = "Passes out of tries."
+        if rest:
+            about += f" These are the largest gains. The others: {line(', '.join(map(self.task, rest)), 300)}."
+        return self._flip_table(self.gained, about, shown)
+
+    def task(self, flip: Flip) -> str:
+        """Names a flip's task, with its level, its surprise and, if both twins were compared, its twin."""
+        words = [wording.task(flip.task, flip.level), flip.surprise, flip.twin if self._has_both_twins else None]
+        return " ".join(filter(None, words))
+
+    @cached_property
+    def _has_both_twins(self) -> bool:
+        return len({a[0].item.feedback for a, _ in self.found.contrast.items}) > 1
+
+    @property
+    def _losses(self) -> list[Flip]:
+        return [flip for flip in self.found.flips if flip.is_loss]
+
+    @property
+    def _gains(self) -> list[Flip]:
+        return [flip for flip in self.found.flips if not flip.is_loss]
+
+    def _share_of_tasks(self, flips: Sequence[Flip]) -> str:
+        """Counts tasks as "2 of 24 tasks". A task counts once, whatever its twins and levels."""
+        if not flips:
+            return "no task"
+        tasks = {a[0].item.task for a, _ in self.found.contrast.items}
+        return f"{len({flip.task for flip in flips}):,} of {wording.count(len(tasks), 'task')}"
+
+    def _flip_table(self, title: str, about: str, flips: Sequence[Flip]) -> Table:
         columns: list[Column[Flip]] = [
-            Column("task", _flip_task, is_name=True),
-            Column("environment", lambda flip: line(flip.env), is_name=True),
-            Column("A", lambda flip: rate_cell(flip.rate_a)),
-            Column("B", lambda flip: rate_cell(flip.rate_b)),
+            Column("task", self.task, is_name=True),
+            Column("A", lambda flip: Figure(tries(flip.counts[0]), heat=flip.rate_a)),
+            Column("B", lambda flip: Figure(tries(flip.counts[1]), heat=flip.rate_b)),
             Column("points", lambda flip: points(flip.rate_b - flip.rate_a)),
             Column("side by side", lambda flip: line(shlex.join(["banco", "replay", *flip.sessions]), 300)),
         ]
-        return Table.of("Flips", about, columns, self.found.flips)
+        return Table.of(title, about, columns, flips)
 
     @property
     def changes(self) -> Table:
@@ -133,11 +195,14 @@ class ComparisonView:
             for trait, values in self.found.differences.items()
         ]
         about = "What differs between the two. A dash is none, or the default."
+        if [row[0] for row in rows] == ["player"]:  # the two lines of `sides` have said so
+            rows = []
         return Table.of_texts("Players", about, ("", "A", "B"), rows, names=3)
 
     @property
     def tables(self) -> list[Table]:
-        return [table for table in (self.flips, self.changes, self.players) if table.rows]
+        """The tables that follow the verdict."""
+        return [table for table in (self.gains, self.changes, self.players) if table.rows]
 
     @property
     def diff(self) -> list[str]:
@@ -170,8 +235,9 @@ def _points_range(interval: Interval) -> str:
     return " to ".join(map(points, interval))
 
 
-def _flip_task(flip: Flip) -> str:
-    return f"{wording.task(flip.task, flip.level)} {flip.surprise or ''}".strip()
+def tries(count: Count) -> str:
+    """Words passes out of tries, such as "2/3"."""
+    return "{}/{}".format(*count)
 
 
 def _describe_side(side: Side) -> str:
@@ -186,5 +252,5 @@ def _describe_side(side: Side) -> str:
 def _change_row(measure: str, a: float | None, b: float | None, word: Callable[[float], str]) -> list[str]:
     change = NOTHING
     if a and b is not None:
-        change = "0%" if a == b else f"{b / a - 1:+.0%}"
+        change = f"{points(b / a - 1)}%"
     return [measure, *("unknown" if value is None else word(value) for value in (a, b)), change]

@@ -49,7 +49,7 @@ def compare(a: str, b: str, margin: float, check: bool, form: str, as_json: bool
         emit(comparing.to_data(result))
     elif form == "table":
         click.echo("\n".join(text.comparison(worded, output_width())))
-        if is_terminal() and not check:  # a long list of flips has scrolled the verdict away
+        if is_terminal() and not check:  # the tables may have scrolled the verdict away
             say(worded.headline)
             same_flags = [] if margin == comparing.MARGIN * 100 else [f"--margin={margin:g}"]
             suggest_a_page("comparison", "compare", a, b, *same_flags)

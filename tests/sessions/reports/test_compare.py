@@ -41,7 +41,7 @@ def test_a_twin_that_is_a_copy_of_its_base_adds_no_evidence(banco, compared):
     for name, bot in (("a", "oracle"), ("b", "noop")):
         banco(f"run M1 M2 M3 M4 -p bot:{bot} --paired --name {name}")
     both, base = compared("a b --check", 4), compared("a:base b:base --check", 4)
-    assert (both["items"], base["items"]) == (8, 4) and both["interval"] == base["interval"]
+    assert (both["items"], base["items"]) == (8, 4) and both["interval_these_tasks"] == base["interval_these_tasks"]
 
 
 def test_items_are_paired_tasks_weigh_the_same_and_flips_go_both_ways(store, compared):
@@ -53,7 +53,7 @@ def test_items_are_paired_tasks_weigh_the_same_and_flips_go_both_ways(store, com
     assert [made[key] for key in ("a", "b", "items", "rate_a", "rate_b", "difference", "verdict")] == [
         *("prima", "dopo", 3, 0.625, 0.75, 0.125, "unclear")
     ]
-    assert made["interval"][0] < 0 < 0.125 < made["interval"][1] and made["more_sessions"] > 26
+    assert made["interval_these_tasks"][0] < 0 < 0.125 < made["interval_these_tasks"][1] and made["more_sessions"] > 26
     assert [(f["env"], f["task"], f["rate_a"], f["rate_b"]) for f in made["flips"]] == [
         *(("magazzino-it", "M2", 0.25, 0.75), ("magazzino-it", "M8", 1, 0.75))
     ]
@@ -153,7 +153,7 @@ def test_muto_against_base_is_the_reports_value_of_feedback(banco, compared):
     (feedback,) = json.loads(banco("report --json").stdout)["feedback"]
     for name in ("r", "bot:hasty", "bot:hasty@r"):
         made = compared(f"{name}:muto {name}:base")
-        assert made["difference"] == feedback["difference"] > 0 and made["interval"] == feedback["interval_these_tasks"]
+        assert made["difference"] == feedback["difference"] > 0 and made["interval_these_tasks"] == feedback["interval_these_tasks"]
 
 
 def test_people_against_a_player_on_the_items_of_their_study(store, compared):

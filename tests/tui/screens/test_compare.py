@@ -37,10 +37,10 @@ async def test_a_comparison_follows_what_is_stored_meanwhile_and_keeps_its_curso
         await ui.until(lambda: "has no player or run named" in " ".join(ui.text.split()))
         for task in ("M5", "M8"):
             played_by("oracle", task, store)
-        await ui.sees("Flips: 2 up")
+        await ui.sees("▲ M8")
         await ui.press("down")
         played_by("oracle", "M3", store)
-        await ui.sees("Flips: 3 up")
+        await ui.sees("▲ M3")
         await ui.press("enter")
         assert [log.item.task for log in ui.app.screen.pair.logs] == ["M8", "M8"]
 

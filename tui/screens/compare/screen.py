@@ -1,4 +1,4 @@
-"""Compares B against A: the verdict at the top, and below it the tasks whose result flipped and other changes."""
+"""Compares B against A: the losses and the verdict at the top, and below them each task that changed."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -18,7 +18,7 @@ from banco.sessions.reports.sides import SeveralPlayers, names_run
 from banco.sessions.store import runs
 from banco.sessions.store.marks import reviewed_among
 from banco.sessions.views import comparison
-from banco.sessions.views.comparison import ComparisonView
+from banco.sessions.views.comparison import ComparisonView, points, tries
 from banco.sessions.views.safe_text import line
 from banco.sessions.views.tables import Table
 from banco.tui.output.columns import aligned
@@ -42,8 +42,8 @@ _VERDICTS = {"better": OK, "worse": KO, "same": ACCENT, "unclear": WARN}
 class CompareScreen(Page, ReviewList):
     """Shows a comparison, and recomputes it while either side's run is still being played."""
 
-    HELP = f"""B against A. {comparison.METHOD} Enter on a task that flipped replays a session of A beside one of B.
-        `banco compare` prints the same, also as a page."""
+    HELP = f"""B against A. {comparison.METHOD} Tasks show passes out of tries. Enter on one replays a session of A
+        beside one of B. `banco compare` prints the same, also as a page."""
     BINDINGS: ClassVar[list[BindingType]] = [
         enter("open", "replay", "Replay a session of each side"),
         *bind("swap", "page", "close"),
@@ -148,27 +148,26 @@ class CompareScreen(Page, ReviewList):
         cursor_key = _flip_key(self._flips[self._list.highlighted or 0]) if self._flips else None
         summary = [
             *(styled(side, DIM) for side in view.sides),
+            styled(view.lost_by_name, "bold"),
             styled(view.headline, f"bold {_VERDICTS[result.verdict]}"),
             *map(styled, view.reading),
             *(styled(warning, WARN) for warning in view.warnings),
         ]
         self._verdict.update(lines(summary))
         self.remove_class("-empty")
-        self._flips = result.flips
+        self._flips = view.flips
         self._list.display = bool(result.flips)
         if result.flips:
             cells = [
-                (row[0].text, row[1].text, f"{row[2].text} → {row[3].text:>4}", row[4].text) for row in view.flips.rows
+                (view.task(flip), tries(flip.counts[0]), "→", tries(flip.counts[1]), points(flip.rate_b - flip.rate_a))
+                for flip in self._flips
             ]
-            gains = [flip.rate_b > flip.rate_a for flip in result.flips]
-            self._list.border_title = f"Flips: {sum(gains)} up, {len(gains) - sum(gains)} down"
+            self._list.border_title = "Passes out of tries, A → B"
             self._list.set_options(
-                Content.assemble(("▲ ", OK) if gain else ("▼ ", KO), styled(row))
-                for gain, row in zip(gains, aligned(cells, names=2), strict=True)
+                Content.assemble(("▼ ", KO) if flip.is_loss else ("▲ ", OK), styled(row))
+                for flip, row in zip(self._flips, aligned(cells, names=1), strict=True)
             )
-            self._list.highlighted = next(
-                (n for n, flip in enumerate(result.flips) if _flip_key(flip) == cursor_key), 0
-            )
+            self._list.highlighted = next((n for n, flip in enumerate(self._flips) if _flip_key(flip) == cursor_key), 0)
         if had_flips != bool(result.flips):
             (self._list if result.flips else self._details).focus()
         self._details.draw(partial(_details, view))
