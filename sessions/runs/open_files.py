@@ -17,8 +17,8 @@ _FILES_AN_AGENT = 6
 def concurrency_for(run: Run) -> int:
     """Raises this process's limit to what the run needs, and returns the concurrency that fits within it."""
     # Each model has its own pool of connections, and idle ones stay open.
-    models = sum(spec.is_model for spec in run.players)
-    agents = sum(spec.is_agent for spec in run.players)
+    models = sum(spec.is_model for spec in run.active_players)
+    agents = sum(spec.is_agent for spec in run.active_players)
     if not (models or agents):
         return run.concurrency
     files_each, wanted = models * _FILES_A_SESSION + agents * _FILES_AN_AGENT, min(run.concurrency, run.size)

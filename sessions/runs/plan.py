@@ -2,8 +2,8 @@
 
 import math
 import secrets
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
@@ -46,6 +46,12 @@ class Run:
     concurrency: int = CONCURRENCY
     """The most sessions at once for each provider."""
     max_cost: float | None = None
+    player_reps: Mapping[str, int] = field(default_factory=dict)
+    """The repetitions of the players that were later given a number other than `reps`."""
+    joined: frozenset[str] = frozenset()
+    """The players that a resume adds."""
+    idle: frozenset[str] = frozenset()
+    """The players that a resume passes over, because they have finished or cannot play."""
 
     @classmethod
     def of(
@@ -71,17 +77,6 @@ class Run:
             raise UsageError("A run's name is 1 to 100 printable characters.")
         if not (players and scenarios):
             raise UsageError("A run needs at least one player and one task.")
-        for spec in players:
-            require_unattended(spec)
-            if twins == "paired" and spec.runs_own_loop:
-                raise UsageError(
-                    f"--paired rewinds a player to its first ko, and {spec.name} keeps its own memory, which Banco"
-                    " cannot rewind: " + ("leave out --paired." if feedbacks else "use --twins.")
-                )
-            if spec.setup:
-                spec.setup.require_tools({scenario.world.id: scenario.world for scenario in scenarios}.values())
-            if any(other.name == spec.name and other.setup != spec.setup for other in players):
-                raise UsageError(f"Two players with different set-ups are both named {spec.name}: rename a set-up.")
         if surprises:
             scenarios = _variants_with_surprises(scenarios, fields.pop("seeds", None), surprises)
         seeds = fields.get("seeds")
@@ -90,9 +85,7 @@ class Run:
         _require_variants(scenarios)
         if langs:
             scenarios = [scenario.in_language(lang) for scenario in scenarios for lang in langs]
-        for setup in (spec.setup for spec in players if spec.setup):
-            for edition in dict.fromkeys(scenario.edition for scenario in scenarios):
-                setup.require_language(edition)
+        require_fit(players, scenarios, twins == "paired", "leave out --paired" if feedbacks else "use --twins")
         if amounts := _amounts_of_feedback(scenarios, twins, feedbacks):
             scenarios = [scenario.with_feedback(amount) for scenario in scenarios for amount in amounts]
         players = list({spec.name: spec for spec in players}.values())
@@ -100,21 +93,30 @@ class Run:
         return run.limited()
 
     def limited(self, concurrency: int | None = None, max_cost: float | None = None) -> "Run":
-        """Returns the run with the given limits in place of its own. A spending cap needs every model's price."""
+        """Returns a new run with the given limits in place of its own. A spending cap needs every model's price."""
+        run = self.with_limits(concurrency, max_cost)
+        if run.max_cost is not None:
+            require_priced(run.players)
+        return run
+
+    def with_limits(self, concurrency: int | None = None, max_cost: float | None = None) -> "Run":
+        """Does what `limited` does, for a run whose players have already been checked."""
         max_cost = self.max_cost if max_cost is None else max_cost
-        if max_cost is not None:
-            if not (math.isfinite(max_cost) and max_cost >= 0):
-                raise UsageError("A spending cap is a number of dollars, such as 2.50.")
-            if agents := ", ".join(spec.name for spec in self.players if spec.is_agent):
-                raise UsageError(f"Banco does not make the requests of {agents}, so it cannot keep a spending cap.")
-            if unpriced := ", ".join(spec.name for spec in self.players if not is_priced(spec)):
-                fix = "start the run with --price IN,OUT or a price in the config file, or leave out --max-cost"
-                raise UsageError(f"The price of {unpriced} is unknown, so a cap cannot be kept: {fix}.")
+        if max_cost is not None and not (math.isfinite(max_cost) and max_cost >= 0):
+            raise UsageError("A spending cap is a number of dollars, such as 2.50.")
         return replace(self, concurrency=concurrency or self.concurrency, max_cost=max_cost)
+
+    def reps_of(self, spec: PlayerSpec) -> int:
+        """Returns how many times a player plays each item."""
+        return self.player_reps.get(spec.name, self.reps)
+
+    @property
+    def active_players(self) -> list[PlayerSpec]:
+        return [spec for spec in self.players if spec.name not in self.idle]
 
     @property
     def size(self) -> int:
-        return len(self.players) * len(self.scenarios) * len(self.seeds or [0]) * self.reps
+        return sum(map(self.reps_of, self.players)) * len(self.scenarios) * len(self.seeds or [0])
 
     @property
     def feedbacks(self) -> list[Feedback]:
@@ -122,12 +124,16 @@ class Run:
         return sorted({scenario.feedback for scenario in self.scenarios}, key=FEEDBACKS.index)
 
     def cells(self) -> Iterator[Cell]:
-        """Yields every cell. Players vary fastest, so a run that is cut short still compares them on the same tasks."""
-        for repetition in range(1, self.reps + 1):
+        """Yields every cell of the active players.
+
+        Players vary fastest, so a run that is cut short still compares them on the same tasks.
+        """
+        for repetition in range(1, max(map(self.reps_of, self.active_players), default=0) + 1):
+            players = [spec for spec in self.active_players if repetition <= self.reps_of(spec)]
             for seed in self.seeds or [None]:
                 for scenario in self.scenarios:
                     seeded = scenario if seed is None else replace(scenario, seed=seed)
-                    yield from (Cell(repetition, seeded, spec) for spec in self.players)
+                    yield from (Cell(repetition, seeded, spec) for spec in players)
 
     def by_provider(self) -> "list[Run]":
         """Splits the run by endpoint, since two servers of the same kind do not share a rate limit.
@@ -135,10 +141,38 @@ class Run:
         Each of the user's own agents counts as a provider.
         """
         groups: dict[str, list[PlayerSpec]] = {}
-        for spec in self.players:
+        for spec in self.active_players:
             provider = spec.endpoint.rstrip("/") if spec.is_model else spec.name if spec.is_agent else ""
             groups.setdefault(provider, []).append(spec)
         return [replace(self, players=players) for players in groups.values()]
+
+
+def require_fit(
+    players: Sequence[PlayerSpec], scenarios: Sequence[Scenario], paired: bool, unpair: str = "start a run with --twins"
+) -> None:
+    """Raises unless these players can play these scenarios in one run. `unpair` says how to do without pairing."""
+    for spec in players:
+        require_unattended(spec)
+        if paired and spec.runs_own_loop:
+            raise UsageError(
+                f"--paired rewinds a player to its first ko, and {spec.name} keeps its own memory, which Banco"
+                f" cannot rewind: {unpair}."
+            )
+        if spec.setup:
+            spec.setup.require_tools({scenario.world.id: scenario.world for scenario in scenarios}.values())
+            for edition in dict.fromkeys(scenario.edition for scenario in scenarios):
+                spec.setup.require_language(edition)
+        if any(other.name == spec.name and other.setup != spec.setup for other in players):
+            raise UsageError(f"Two players with different set-ups are both named {spec.name}: rename a set-up.")
+
+
+def require_priced(players: Sequence[PlayerSpec]) -> None:
+    """Raises unless a spending cap can be kept for these players."""
+    if agents := ", ".join(spec.name for spec in players if spec.is_agent):
+        raise UsageError(f"Banco does not make the requests of {agents}, so it cannot keep a spending cap.")
+    if unpriced := ", ".join(spec.name for spec in players if not is_priced(spec)):
+        fix = "give --price IN,OUT or a price in the config file when it joins a run, or play with no --max-cost"
+        raise UsageError(f"The price of {unpriced} is unknown, so a cap cannot be kept: {fix}.")
 
 
 def _amounts_of_feedback(scenarios: Sequence[Scenario], twins: Twins, named: Sequence[str]) -> list[Feedback]:

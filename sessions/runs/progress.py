@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields
 
-from banco.sessions.store import runs
+from banco.sessions.store import plans, runs
 from banco.sessions.store.database import Store
 
 
@@ -67,15 +67,15 @@ def condition(env: str, lang: str = "it", feedback: str = "full") -> str:
     return " ".join([env, *(word for word in (lang, feedback) if word not in ("it", "full", "none"))])
 
 
-def progress(store: Store, name: str) -> Progress:
-    """Returns the current progress of the run with this name."""
+def progress(store: Store, name: str, plan: plans.Plan | None = None) -> Progress:
+    """Returns the current progress of the run with this name, towards its stored plan or the one that is given."""
     row = runs.row_of(store, name)
-    plan = json.loads(row["plan"])
-    sessions_per_scenario = row["size"] // (len(plan["players"]) * len(plan["scenarios"]))
+    plan = plan or json.loads(row["plan"])
+    seeds = plans.seed_count(plan)
     tallies: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
-    for player in plan["players"]:
+    for player, reps in plans.reps_by_player(plan).items():
         for address in plan["scenarios"]:  # older plans have shorter addresses, with no language or feedback
-            tallies[player][condition(address[0], *address[5:])].planned += sessions_per_scenario
+            tallies[player][condition(address[0], *address[5:])].planned += reps * seeds
     for counts in runs.counts(store, row["name"]):
         player, *played = (counts.pop(key) for key in ("player", "env", "lang", "feedback"))
         tallies[player][condition(*played)] += Tally(**counts)
@@ -93,7 +93,7 @@ class Pace:
         """Returns the estimate, or None until every player with work left has finished a session."""
         elapsed, estimates = self._clock() - self._began, []
         for player, tally in now.players.items():
-            left, finished = tally.planned - tally.ended, tally.done - self._start[player].done
+            left, finished = tally.planned - tally.ended, tally.done - self._start.get(player, Tally()).done
             if left > 0 and player not in stopped:
                 if finished <= 0:
                     return None

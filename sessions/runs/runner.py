@@ -1,4 +1,4 @@
-"""Plays what is left of a run, concurrently on one thread, storing each turn as it is made."""
+"""Plays what is left of a run, concurrently on one thread. Each turn is stored as it is made, except a bot's."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
@@ -9,10 +9,12 @@ from banco.envs.contract.results import Feedback
 from banco.sessions.core.fault_rules import Streak
 from banco.sessions.core.session import Session
 from banco.sessions.core.turns import Fault
+from banco.sessions.players.bots import Bot
 from banco.sessions.players.driver import play_out
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.providers.agent_pool import AgentPool
 from banco.sessions.runs import cells, open_files
+from banco.sessions.runs.bot_batch import BotBatch
 from banco.sessions.runs.limits import Budget, Throttle
 from banco.sessions.runs.observer import Observer, Retries
 from banco.sessions.runs.plan import Cell, Run
@@ -31,6 +33,8 @@ async def play(run: Run, store: Store, observer: Observer) -> None:
                         workers.create_task(runner.work(part, queue, throttle))
         except ExceptionGroup as group:
             raise group.exceptions[0] from None  # the first error, such as a full disk, stopped the others
+        finally:
+            runner.bot_batch.flush()
 
 
 class _Halted(Exception):
@@ -62,6 +66,7 @@ class _Runner:
         self._stopped: set[str] = set()
         self._streaks = {spec.name: Streak() for spec in run.players}
         self._capped = False
+        self.bot_batch = BotBatch(store, observer)
         self._paired = run.feedbacks if run.paired else []
 
     async def work(self, part: Run, queue: Iterator[Cell], throttle: Throttle) -> None:
@@ -72,9 +77,11 @@ class _Runner:
             await asyncio.sleep(0)  # a bot never waits, and Ctrl-C takes effect only at an await
             await self._play_cell(cell, throttle)
             for place, feedback in enumerate(self._paired[1:], 1):
+                self.bot_batch.flush()  # a twin is forked from its base as that is stored
                 await self._play_cell(cell.with_feedback(feedback), throttle, self._paired[:place])
             if all(spec.name in self._stopped or (spec.is_model and self._capped) for spec in part.players):
                 return
+        self.bot_batch.flush()  # the models of the run may go on for hours
 
     async def _play_cell(self, cell: Cell, throttle: Throttle, sources: Sequence[Feedback] = ()) -> None:
         """Starts or resumes a cell's session and plays it, unless it is settled or another process has it.
@@ -99,6 +106,9 @@ class _Runner:
             session = cells.claim(store, run, cell)
             if session and cell.spec.runs_own_loop and session.log.turns:
                 session = cells.start_afresh(store, run, cell, session)
+        elif cell.spec.provider == "bot":
+            await self._play_bot(session or cells.begin(run, cell), cell.spec)
+            return
         elif not cells.create(store, session := session or cells.begin(run, cell)):
             return
         if session:
@@ -106,6 +116,12 @@ class _Runner:
                 await self._play(session, cell.spec, throttle)
             finally:
                 await self._agents.release(session.log)
+
+    async def _play_bot(self, session: Session, spec: PlayerSpec) -> None:
+        """Plays a bot's whole session in memory, and adds it to the batch."""
+        bot = await self._agents.agent(spec, session.scenario)
+        assert isinstance(bot, Bot)
+        self.bot_batch.add(bot.play_out(session, spec.player))
 
     async def _is_ready(self, spec: PlayerSpec) -> bool:
         """Returns whether a player can play now, and stops it if it cannot be connected or loaded."""

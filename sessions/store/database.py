@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -137,6 +137,20 @@ class Store:
         self._playing[log.id] = saved
         if log.end:
             del self._playing[log.id]
+
+    def save_replayable(self, logs: Iterable[Log]) -> list[Log]:
+        """Stores finished sessions that are free to play again, in one commit that does not wait for the disk.
+
+        Returns those that it stored. It leaves out any whose cell another process has filled meanwhile.
+        """
+        stored = []
+        self._set_durable(False)
+        with explaining_errors(self.path), transaction(self._db):
+            for log in logs:
+                with suppress(Taken):
+                    self.save(log)
+                    stored.append(log)
+        return stored
 
     def claim(self, session_id: str, by_force: bool = False) -> Log:
         """Takes over an ungraded session, and returns it in play.

@@ -13,7 +13,7 @@ from banco.envs.contract.errors import BancoError, UsageError, nearest
 from banco.sessions.core.log import Log
 from banco.sessions.core.log_json import fields_of
 from banco.sessions.core.stored_text import now, storable
-from banco.sessions.store import listing, rows, studies, writer
+from banco.sessions.store import listing, plans, rows, studies, writer
 from banco.sessions.store.database import Store
 
 SETTLED = "(passed IS NOT NULL OR coalesce(error_kind, 'provider') != 'provider')"
@@ -38,6 +38,18 @@ def create(store: Store, name: str, size: int, plan: dict[str, Any], concurrency
     with store.writing() as connection:  # Importing sqlite-utils would add half to the time of a short run.
         require_new(store, name)
         writer.insert(connection, "runs", {**row, "concurrency": concurrency, "max_cost": max_cost})
+
+
+def grow(store: Store, name: str, other: plans.Plan) -> list[str]:
+    """Adds to a run's plan the players and repetitions of another copy of it.
+
+    Returns the names that have other settings in that copy. The run takes nothing of those players.
+    """
+    with store.writing() as connection:
+        stored = row_of(store, name)["plan"]
+        if (plan := plans.grown(stored, other)) != json.loads(stored):
+            writer.update(connection, "runs", {"plan": rows.dump(plan), "size": plans.size(plan)}, {"name": name})
+    return plans.clashes(plan, other)
 
 
 def require_new(store: Store, name: str) -> None:
@@ -92,15 +104,19 @@ def cell(store: Store, run: str, player: str, item: Item, repetition: int) -> Ce
     return next((CellSession(*row) for row in store.query(sql, [run, *key.values()] * 2)), None)
 
 
-def each_problem(store: Store, run: str, fingerprints: Iterable[str]) -> Iterator[Log]:
-    """Yields one session for each problem that the run has played.
+def each_problem(store: Store, run: str, fingerprints: Iterable[str], cells_per_item: int) -> Iterator[Log]:
+    """Yields one session for each problem that the run has played, and that may have changed since.
 
-    Format 1 did not record the problem, so all of its sessions are yielded, except that one stands for all those
-    whose world has one of `fingerprints`.
+    Making a problem is slow, so a world with one of `fingerprints` is trusted at the items that are finished. Format 1
+    did not record the problem, so all its other sessions are yielded, and one for all those in such a world.
     """
-    sql = f"""SELECT min(id) FROM sessions WHERE {_OF_RUN} GROUP BY
-              coalesce(problem, CASE WHEN fingerprint IN (SELECT value FROM json_each(?)) THEN '' ELSE id END)"""
-    for (session_id,) in store.query(sql, [run, json.dumps(list(fingerprints))]):
+    sql = f"""
+        SELECT min(id) FROM (
+            SELECT id, problem, fingerprint IN (SELECT value FROM json_each(?)) AS is_known,
+                   total({SETTLED}) OVER (PARTITION BY env, task, seed, level, surprise, lang, feedback) AS settled
+            FROM sessions WHERE {_OF_RUN}
+        ) WHERE NOT is_known OR settled < ? GROUP BY coalesce(problem, iif(is_known, '', id))"""
+    for (session_id,) in store.query(sql, [json.dumps(list(fingerprints)), run, cells_per_item]):
         yield from store.logs("id = ?", [session_id])
 
 

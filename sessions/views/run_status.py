@@ -25,13 +25,14 @@ def plan(run: Run) -> list[str]:
     one_feedback = _factored_out(scenarios, len(feedbacks), lambda one: one.with_feedback("full"))
     problems = _factored_out(one_feedback, len(langs), lambda one: replace(one, lang="it"))
     amounts = "2 twins" if are_twins else f"{len(feedbacks)} amounts of feedback"
+    fewest, most = min(map(run.reps_of, run.players)), max(map(run.reps_of, run.players))
     factors = [
         wording.count(len(run.players), "player"),
         *(_with_surprises(problems) if surprises else _tasks_and_levels(problems)),
         *([wording.count(len(langs), "language")] if len(problems) < len(one_feedback) else []),
         *([amounts] if len(one_feedback) < len(scenarios) else []),
         *([wording.count(len(run.seeds), "seed")] if run.seeds else []),
-        wording.count(run.reps, "repetition"),
+        wording.count(most, "repetition") if fewest == most else f"{fewest:,} to {most:,} repetitions",
     ]
     envs = ", ".join(dict.fromkeys(scenario.env for scenario in problems))
     sharing = "the twins" if are_twins else "the amounts"
@@ -135,6 +136,12 @@ def status(progress: Progress, seconds_left: float | None = None) -> str:
     ]
     left = [] if seconds_left is None else [f"{wording.duration(seconds_left)} left"]
     return " · ".join([*parts, spending(progress), *left])
+
+
+def left_to_play(run: Run, progress: Progress) -> str:
+    """Returns a stored run's progress, and how many sessions a resume would play."""
+    tallies = [progress.players[spec.name] for spec in run.active_players]
+    return f"{status(progress)} · {sum(tally.planned - tally.done for tally in tallies):,} to play"
 
 
 def state(progress: Progress, playing: bool) -> str:

@@ -10,16 +10,16 @@ from banco.sessions.players.config import resolve
 from banco.sessions.runs import stored_plan
 from banco.sessions.runs.plan import Run, Twins
 from banco.sessions.runs.resuming import load_for_resume
-from banco.sessions.store import runs
 from banco.sessions.store.database import Store
 from banco.sessions.studies import registry
 from banco.tui.cli import options, player_options
 from banco.tui.cli.run_output import describe, play_run
 
-# These are the only parameters allowed with --resume. Any other would change the stored plan.
+# These are the only parameters allowed with --resume. Any other would change the run's items.
 _WITH_RESUME = (
     "resume",
     "players",
+    "reps",
     "concurrency",
     "max_cost",
     "dry_run",
@@ -30,6 +30,8 @@ _WITH_RESUME = (
     "config",
     "world",
 )
+_SETTINGS = ("setup", "max_tokens", "effort", "temperature", "price", "retries", "timeout")
+"""These describe the players that are named, so with --resume they need --player."""
 _EXCLUSIVE = (
     ("seed", "seeds"),
     ("level", "levels"),
@@ -61,7 +63,7 @@ _EXCLUSIVE = (
 @click.option("--concurrency", type=click.IntRange(1, 1_000), metavar="N", help="For each provider. Default: 4.")
 @click.option("--max-cost", type=float, metavar="USD", help="Make no more requests once the run has spent this.")
 @click.option("--name", metavar="NAME", help="What to file the run under. Default: its date and time.")
-@click.option("--resume", metavar="NAME", help="Finish this run as it began. Name its own agents again with --player.")
+@click.option("--resume", metavar="NAME", help="Finish this run. --player adds a player, and --reps repetitions.")
 @click.option("--dry-run", is_flag=True, help="Say what would be played, and play nothing.")
 @click.option(
     "--probe", is_flag=True, help="A dry run that also tries each model or agent with one small real request."
@@ -93,14 +95,27 @@ def run(
         if resume is None:
             stored_plan.create(store, planned)
         else:
-            named = player_options.named()
-            agents = [resolve(player, named) for player in plan["players"]]
-            planned = load_for_resume(store, resume, named, plan["base_url"], agents).limited(concurrency, max_cost)
+            planned = _resumed(store, resume, max_cost, plan).with_limits(concurrency)
             if dry_run or probe:
                 _dry_run(planned, store, probe, as_json)
                 return
-            runs.keep_limits(store, planned.name, planned.concurrency, planned.max_cost)
+            require_ready(spec for spec in planned.players if spec.name in planned.joined)
+            stored_plan.update(store, planned)
         play_run(planned, store, as_json)
+
+
+def _resumed(store: Store, name: str, max_cost: float | None, flags: dict[str, Any]) -> Run:
+    settings = {name: flags[name] for name in ("base_url", *_SETTINGS)}
+    return load_for_resume(
+        store,
+        name,
+        player_options.named(),
+        flags["players"],
+        flags["reps"] if "reps" in options.on_command_line() else None,
+        configure=lambda specs: player_options.configure_all(specs, settings),
+        base_url=flags["base_url"],
+        max_cost=max_cost,
+    )
 
 
 def _dry_run(run: Run, store: Store | None, probe: bool, as_json: bool) -> None:
@@ -109,14 +124,16 @@ def _dry_run(run: Run, store: Store | None, probe: bool, as_json: bool) -> None:
     if probe:
         from banco.tui.cli.probe import probe_players
 
-        probe_players(run.players, run.scenarios[0], as_json)
+        probe_players(run.active_players or run.players, run.scenarios[0], as_json)
 
 
 def _check_flags(resuming: bool) -> None:
-    """Refuses flags that contradict each other, or that would change the plan of a resumed run."""
+    """Refuses flags that contradict each other, or that would change what a resumed run has planned."""
     given = options.on_command_line()
-    if resuming and (extra := [flag for name, flag in given.items() if name not in _WITH_RESUME]):
-        raise click.UsageError(f"--resume plays the plan that the run began with: leave out {', '.join(extra)}.")
+    allowed = (*_WITH_RESUME, *(_SETTINGS if "players" in given else ()))
+    if resuming and (extra := [flag for name, flag in given.items() if name not in allowed]):
+        kept = "settings, except for a new --player" if given.keys() <= {*_WITH_RESUME, *_SETTINGS} else "items"
+        raise click.UsageError(f"--resume keeps the run's {kept}: leave out {', '.join(extra)}.")
     if not resuming and "players" not in given:
         raise click.UsageError("Name who plays with --player, or a run to finish with --resume.")
     options.refuse_together(*_EXCLUSIVE)

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -16,6 +16,7 @@ from banco.envs.contract.errors import BancoError, warnings_to
 from banco.sessions.core.log import ID_LENGTH
 from banco.sessions.core.turns import Fault
 from banco.sessions.players.spec import PlayerSpec
+from banco.sessions.runs import stored_plan
 from banco.sessions.runs.cells import unfinished
 from banco.sessions.runs.plan import Run
 from banco.sessions.runs.progress import Pace, Progress, progress
@@ -46,8 +47,7 @@ def describe(run: Run, store: Store | None, as_json: bool) -> None:
     click.echo("\n".join(run_status.plan(run)))
     table([(f"  {wording.player(spec.name)}", run_status.readiness(spec)) for spec in run.players])
     if store:
-        current = progress(store, run.name)
-        click.echo(f"{run_status.status(current)} · {current.total.planned - current.total.done:,} to play")
+        click.echo(run_status.left_to_play(run, progress(store, run.name, stored_plan.as_json(run))))
 
 
 def play_run(run: Run, store: Store, as_json: bool) -> None:
@@ -55,9 +55,7 @@ def play_run(run: Run, store: Store, as_json: bool) -> None:
     start = progress(store, run.name)
     done = f", {start.total.done:,} already done" if start.total.stored else ""
     say(f"Run {run.name}: {wording.count(run.size, 'session')}{done}, stored in {store.path}")
-    typed_agents = [spec.plain_name for spec in run.players if spec.is_agent and not (spec.stored or spec.folder)]
-    players = [word for name in typed_agents for word in ("--player", name)]
-    resume = options.command_line("run", "--resume", run.name, *players)
+    resume = options.command_line("run", "--resume", run.name, *_players_to_name_again(run, start))
     reporter = _Reporter(run, store, Pace(start), as_json)
     try:
         with warnings_to(lambda message: reporter.write(complain, message)):
@@ -83,12 +81,25 @@ def play_run(run: Run, store: Store, as_json: bool) -> None:
         say(f"Another process is still playing this run, with {left} to go.")
     elif reporter.bad_setting:
         say(f"{left} not played. A run keeps the settings that it began with: start a new run with the fix.")
+    elif current.total.done < current.total.planned and not _has_work(current, run.active_players):
+        say(f"{left} left for the players that were passed over.")
     elif current.total.done < current.total.planned:
         say(f"{left} to go: `{resume}` goes on.")
     elif not as_json:
         _suggest_next_step(current)
     if reporter.failed:
         raise click.exceptions.Exit(1)
+
+
+def _players_to_name_again(run: Run, start: Progress) -> list[str]:
+    """Returns the flags that a resume needs: an agent must be named again, and so must all if one is passed over."""
+    passes_over = _has_work(start, (spec for spec in run.players if spec.name in run.idle))
+    names = [
+        spec.plain_name if spec.is_agent else spec.name
+        for spec in run.active_players
+        if passes_over or (spec.is_agent and not spec.stored)
+    ]
+    return [word for name in dict.fromkeys(names) for word in ("--player", name)]
 
 
 class _Reporter(Printer):
@@ -104,7 +115,7 @@ class _Reporter(Printer):
         )
         self.widths = ID_LENGTH, widest_task, widest_env, widest_player, len("✓ passed"), 0
         self._run, self._store, self._pace = run, store, pace
-        self._stopped: set[str] = set()
+        self._stopped = set(run.idle)
         self._bars = None
         self.at_cap = self.bad_setting = False
         if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
@@ -152,6 +163,10 @@ class _Reporter(Printer):
             self._bars.draw(current, status, self._stopped)
         else:
             say(status)
+
+
+def _has_work(current: Progress, players: Iterable[PlayerSpec]) -> bool:
+    return any(current.players[spec.name].done < current.players[spec.name].planned for spec in players)
 
 
 def _summarise(current: Progress, as_json: bool) -> None:

@@ -69,6 +69,7 @@ ACTIONS = {
     "unreviewed": ("U", "unreviewed", "Open the next unreviewed session of the list"),
     "samples": ("S", "samples", "Load a few sessions that a small local model played"),
     "new_run": ("N", "new run", "Play many sessions at once, as a run"),
+    "add_to_run": ("plus", "add", "Add players or repetitions to this run"),
     "delete": ("delete", "delete", "Delete, after asking"),
     "close": ("escape", "back", "Leave this form or screen"),
 }

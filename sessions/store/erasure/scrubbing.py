@@ -3,12 +3,11 @@
 import json
 import sqlite3
 from collections.abc import Iterable
-from typing import Any
 
 from banco.sessions.core.log import Mark
 from banco.sessions.core.setup import Setup
 from banco.sessions.core.stored_text import digest, now
-from banco.sessions.store import rows
+from banco.sessions.store import plans, rows
 from banco.sessions.store.connection import format_of, transaction
 from banco.sessions.store.search import index
 
@@ -87,19 +86,19 @@ def _remove_from_plans(db: sqlite3.Connection, setups: list[str]) -> list[str]:
     if not setups:
         return []
     removed = []
-    sql = "SELECT name, size, plan FROM runs WHERE json_valid(plan)"
-    for name, size, stored in db.execute(sql).fetchall():
+    sql = "SELECT name, plan FROM runs WHERE json_valid(plan)"
+    for name, stored in db.execute(sql).fetchall():
         plan = json.loads(stored)
         players = [player for player, setup in plan.get("setups", {}).items() if Setup.of(*setup).digest in setups]
         if not players:
             continue
-        sessions_per_player = size // len(plan["players"])
         for player in players:
             del plan["players"][player], plan["setups"][player]
+            plan.get("player_reps", {}).pop(player, None)
             removed.append(f"Run {name} will not resume {player}, whose set-up is erased with its last session.")
             if format_of(db) >= 3:
                 db.execute("DELETE FROM unstored_tries WHERE run = ? AND player = ?", [name, player])
-        _save_or_drop_plan(db, name, plan, len(plan["players"]), sessions_per_player)
+        _save_or_drop_plan(db, name, plan)
     return removed
 
 
@@ -109,28 +108,25 @@ def _remove_task_files_from_plans(db: sqlite3.Connection, digests: set[str]) -> 
     Returns a message for each such task.
     """
     removed = []
-    sql = "SELECT name, size, plan FROM runs WHERE json_valid(plan) AND instr(plan, 'task_files')"
-    for name, size, stored in db.execute(sql).fetchall() if digests else ():
+    sql = "SELECT name, plan FROM runs WHERE json_valid(plan) AND instr(plan, 'task_files')"
+    for name, stored in db.execute(sql).fetchall() if digests else ():
         plan = json.loads(stored)
         tasks = [task for task, text in plan.get("task_files", {}).items() if digest(text) in digests]
         if not tasks:
             continue
-        sessions_per_scenario = size // len(plan["scenarios"])
         plan["scenarios"] = [address for address in plan["scenarios"] if address[1] not in tasks]
         for task in tasks:
             del plan["task_files"][task]
             removed.append(f"Run {name} will not resume {task}, whose task file is erased with its last session.")
             db.execute("DELETE FROM unstored_tries WHERE run = ? AND task = ?", [name, task])
-        _save_or_drop_plan(db, name, plan, len(plan["scenarios"]), sessions_per_scenario)
+        _save_or_drop_plan(db, name, plan)
     return removed
 
 
-def _save_or_drop_plan(
-    db: sqlite3.Connection, name: str, plan: dict[str, Any], remaining: int, sessions_each: int
-) -> None:
-    """Saves a run's plan with its new size, or drops it if none of its players or scenarios is `remaining`."""
-    if remaining:
-        values = [remaining * sessions_each, rows.dump(plan), name]
+def _save_or_drop_plan(db: sqlite3.Connection, name: str, plan: plans.Plan) -> None:
+    """Saves a run's plan with its new size, or drops it if it has no players or no scenarios left."""
+    if size := plans.size(plan):
+        values = [size, rows.dump(plan), name]
         db.execute("UPDATE runs SET size = ?, plan = ? WHERE name = ?", values)
     else:
         db.execute("DELETE FROM runs WHERE name = ?", [name])

@@ -4,6 +4,7 @@ A session that is stored as `imported` fills no cell of a run and no assignment 
 those that filled one in the other database take it here too, unless it is already filled.
 """
 
+import json
 import sqlite3
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from banco.envs.contract.errors import warn
 from banco.sessions.core.log import Log, Player
-from banco.sessions.store import latest, places, studies
+from banco.sessions.store import latest, places, plans, runs, studies
 from banco.sessions.store.database import Store
 from banco.sessions.store.search import index
 
@@ -41,6 +42,10 @@ class DatabaseMerge:
         self._run_names: dict[str, str] = {}
         """The local name of each run whose cells are shared, including the run that holds a study's sessions."""
         self._new_plans: list[dict[str, Any]] = []
+        self._shared_plans: list[tuple[str, plans.Plan]] = []
+        """The other's plan of each run that is also here, with the run's local name. Either copy may have grown."""
+        self._clashes: set[tuple[str, str]] = set()
+        """The local name of a run, and a player whose name has other settings there. Its sessions fill no cell."""
         self._progress_before: dict[tuple[str, str, int], _Progress] = {}
         """The local progress of each assignment, by the other's study name, the code and the position."""
         self._released: list[str] = []
@@ -70,6 +75,8 @@ class DatabaseMerge:
         """Stores the plans last, so that a resume never plays again what an interrupted import had yet to bring."""
         with self._here.editing() as db:
             db.table("runs").insert_all(self._new_plans, ignore=True)
+            for name, plan in self._shared_plans:
+                runs.grow(self._here, name, plan)
             _take_cells(db.conn, self._released + self._imported_run_sessions())
             self._forget_undone_deletions(db)
             self._merge_drafts(db)
@@ -161,10 +168,10 @@ class DatabaseMerge:
     def _name_run(self, run: sqlite3.Row) -> None:
         """Chooses a run's local name. An unfinished run whose name has another plan here gets a new name."""
         name = run["name"]
-        # Any two of the three show that it is the same run: it may have been renamed, or started on both machines.
-        sql = "SELECT name FROM runs WHERE (name = ?1) + (created = ?2) + (plan = ?3) >= 2 ORDER BY created = ?2 DESC"
-        if same_runs := self._here.query(sql, [name, run["created"], run["plan"]]):
-            self._run_names[name] = same_runs[0]["name"]
+        if local := self._same_run(run):
+            self._run_names[name] = local["name"]
+            if local["plan"] != run["plan"]:
+                self._share_plan(local, run)
             return
         if self._is_local_run(name) and not latest.is_unfinished(self._other, name):
             return
@@ -173,6 +180,31 @@ class DatabaseMerge:
         self._new_plans.append({**run, "name": local_name})
         if local_name != name:
             warn(f"Run {name} has another plan here, so this one, which is unfinished, is imported as {local_name}.")
+
+    def _same_run(self, run: sqlite3.Row) -> sqlite3.Row | None:
+        """Returns the local copy of one of the other's runs, or None.
+
+        Any two of its name, its time and its first plan show that it is the same run: it may have been renamed, or
+        started on both machines.
+        """
+        sql = """SELECT name, plan, name = ?1 AND created = ?2 AS is_same FROM runs
+                 WHERE name = ?1 OR created = ?2 ORDER BY created = ?2 DESC"""
+        for local in self._here.query(sql, [run["name"], run["created"]]):
+            if local["is_same"] or plans.origin(local["plan"]) == plans.origin(run["plan"]):
+                return local
+        return None
+
+    def _share_plan(self, local: sqlite3.Row, run: sqlite3.Row) -> None:
+        """Notes what the other's copy of a run will add to the local one, and tells the user."""
+        name, ours, theirs = local["name"], json.loads(local["plan"]), json.loads(run["plan"])
+        self._shared_plans.append((name, theirs))
+        if joining := [player for player in theirs["players"] if player not in ours["players"]]:
+            warn(f"Run {name} gains {', '.join(joining)} from the other database.")
+        for player in plans.clashes(ours, theirs):
+            self._clashes.add((name, player))
+            warn(
+                f"{player} has other settings in the other copy of run {name}: its sessions are kept, but not resumed."
+            )
 
     def _is_local_run(self, name: str) -> bool:
         sql = f"SELECT 1 FROM runs WHERE name = ? UNION ALL SELECT 1 {_RUN_SESSIONS} LIMIT 1"
@@ -203,7 +235,8 @@ class DatabaseMerge:
         tries = []
         for stored in self._other.query("SELECT * FROM unstored_tries"):
             row = {**stored, "player": self._local_name(stored["player"]), "run": self._run_names.get(stored["run"])}
-            if Player(row["player"]).is_person or (row["run"] and not db.execute(filled, row).fetchall()):
+            is_shared = row["run"] and (row["run"], row["player"]) not in self._clashes
+            if Player(row["player"]).is_person or (is_shared and not db.execute(filled, row).fetchall()):
                 tries.append(row)
         db.table("unstored_tries").insert_all(tries, ignore=True)
 
@@ -242,8 +275,8 @@ class DatabaseMerge:
         return [
             session_id
             for name, local_name in self._run_names.items()
-            for (session_id,) in self._other.query(f"SELECT id {_RUN_SESSIONS}", [name])
-            if self._here.query(sql, [session_id, local_name])
+            for session_id, player in self._other.query(f"SELECT id, player {_RUN_SESSIONS}", [name])
+            if (local_name, player) not in self._clashes and self._here.query(sql, [session_id, local_name])
         ]
 
     def _forget_undone_deletions(self, db: "Database") -> None:

@@ -85,7 +85,6 @@ def test_a_resume_needs_the_same_agent_to_be_named_again(interrupt, banco):
     player = interrupt(waits_once())
     for flags in ([], ["--probe"]):
         assert "name it again with --player" in banco(["run", "--resume", "prova", *flags], 1).stderr
-    assert "has no agent cmd:touch ran" in banco(["run", "--resume", "prova", "-p", "cmd:touch ran"], 2).stderr
     waits_once("pass")
     assert "agent.py has been edited" in banco(["run", "--resume", "prova", "-p", player], 2).stderr
     assert not Path("ran").exists()

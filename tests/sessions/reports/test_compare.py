@@ -153,7 +153,10 @@ def test_muto_against_base_is_the_reports_value_of_feedback(banco, compared):
     (feedback,) = json.loads(banco("report --json").stdout)["feedback"]
     for name in ("r", "bot:hasty", "bot:hasty@r"):
         made = compared(f"{name}:muto {name}:base")
-        assert made["difference"] == feedback["difference"] > 0 and made["interval_these_tasks"] == feedback["interval_these_tasks"]
+        assert (
+            made["difference"] == feedback["difference"] > 0
+            and made["interval_these_tasks"] == feedback["interval_these_tasks"]
+        )
 
 
 def test_people_against_a_player_on_the_items_of_their_study(store, compared):

@@ -69,10 +69,10 @@ def test_a_cap_needs_a_price_and_a_dry_run_plays_nothing(run, server, tmp_path):
     assert not server.requests and not (tmp_path / "banco.db").exists()
 
 
-def test_a_name_is_used_once_and_a_resume_takes_no_new_plan(banco):
+def test_a_name_is_used_once_and_a_resume_takes_no_new_items(banco):
     banco("run M1 -p bot:noop --name r")
     assert "already has a run" in banco("run M1 -p bot:noop --name r", status=2).stderr
-    assert "leave out --reps" in banco("run --resume r --reps 2", status=2).stderr
+    assert "leave out --seeds" in banco("run --resume r --seeds 1-2", status=2).stderr
     assert "no run named" in banco("run --resume s", status=1).stderr
 
 

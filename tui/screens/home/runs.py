@@ -17,7 +17,7 @@ from banco.sessions.store.database import Store
 from banco.sessions.views import run_status
 from banco.sessions.views.safe_text import line
 from banco.tui.output.styled.basics import DIM, fitted, styled
-from banco.tui.screens.home.run_form import ask_for_run
+from banco.tui.screens.home.run_form import ask_for_run, ask_to_add
 from banco.tui.widgets.dialogs.compare_picker import ask_against
 from banco.tui.widgets.frame.page import Pane
 from banco.tui.widgets.keys import bind, enter
@@ -29,11 +29,11 @@ _REFRESH_SECONDS = 2.0
 
 
 class RunsPane(Pane):
-    """Lists the newest runs with their progress, and starts new ones."""
+    """Lists the newest runs with their progress, starts new ones and adds to old ones."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         enter("open", "open", "Follow or resume this run"),
-        *bind("versus", "page"),
+        *bind("add_to_run", "versus", "page"),
         *bind("new_run", show=False),  # it has its button
     ]
 
@@ -77,12 +77,15 @@ class RunsPane(Pane):
                 self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("versus", "page"):
+        if action in ("add_to_run", "versus", "page"):
             return bool(self._rows)
         return action != "open" or (self._list.highlighted is not None and self._list.has_focus)
 
     def action_open(self) -> None:
         self.banco.follow_run(list(self._rows)[self._list.highlighted or 0])
+
+    def action_add_to_run(self) -> None:
+        ask_to_add(self.banco, list(self._rows)[self._list.highlighted or 0])
 
     def action_versus(self) -> None:
         ask_against(self.banco, Names(self.banco.store).of_run(list(self._rows)[self._list.highlighted or 0]))
