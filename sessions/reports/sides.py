@@ -237,8 +237,8 @@ def _treatments(meanings: Sequence[Meaning], candidates: Sequence[_Candidates]) 
 
 
 def _candidates(store: Store, typed: str, meaning: Meaning) -> _Candidates:
-    scope = Scope([meaning.run] if meaning.run else [], player=meaning.player)
-    players, left_out, outdated = select_sessions(store, scope, by_run=True)
+    scope = Scope([meaning.run] if meaning.run else [], players=[meaning.player] if meaning.player else [])
+    players, left_out, outdated, *_ = select_sessions(store, scope, by_run=True)
     named = [player for player in players if player.name == meaning.full_name]
     has_marks = meaning.full_name != meaning.player
     if players and has_marks and not named:
