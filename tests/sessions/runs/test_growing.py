@@ -123,7 +123,7 @@ def test_a_cap_covers_the_whole_run_and_needs_only_the_prices_of_those_who_play(
 def test_an_edited_agent_does_not_block_a_new_one(banco, store, tmp_path):
     old, new = (tmp_path / name for name in ("old.py", "new.py"))
     for file in (old, new):
-        file.write_text("def act(conversation):\n    return 'Fatto.'\n")
+        file.write_text("from banco.sessions import Reply\nact = lambda conversation: Reply('Fatto.')\n")
     banco(f"run M1 -p python:{old}:act --name r")
     old.write_text(old.read_text() + "# edited\n")
     banco(f"run --resume r -p python:{new}:act")
