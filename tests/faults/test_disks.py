@@ -24,18 +24,18 @@ def test_a_run_that_fills_the_disk_is_resumed(banco, records):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, 2**20))
 
-    command = [*BANCO, "run", "-p", "bot:oracle", "--twins", "--name", "r"]
+    command = [*BANCO, "run", "-p", "bot:oracle", "--twins", "--reps", "10", "--name", "r"]
     full = subprocess.run(command, preexec_fn=small_disk, capture_output=True, encoding="utf-8")
     (_, error), printed = full.stderr.splitlines(), [line.split()[0] for line in full.stdout.splitlines()]
     assert (
         full.returncode == 1
         and "every earlier turn is safe" in error
         and "--resume r" in error
-        and 0 < len(printed) < 48
+        and 0 < len(printed) < 480
     )
     banco("run --resume r")
     stored = {record["id"]: record["passed"] for record in records("export")}
-    assert list(stored.values()) == [True] * 48 and set(printed) <= set(stored)
+    assert list(stored.values()) == [True] * 480 and set(printed) <= set(stored)
 
 
 def test_output_to_a_full_disk_is_one_line(store):
