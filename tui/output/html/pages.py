@@ -5,8 +5,6 @@ A new page extends `templates/base.html`, and takes its headings and tables from
 
 import json
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
-from importlib.metadata import version
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -30,6 +28,7 @@ from banco.sessions.views import tables as report_tables
 from banco.sessions.views import wording as words
 from banco.sessions.views.aligned_sessions import AlignedSessions
 from banco.sessions.views.english import English
+from banco.sessions.views.recent import once
 from banco.sessions.views.report import Document
 from banco.sessions.views.report_details import ReportDetails, meanings
 from banco.sessions.views.safe_text import cell, line, safe
@@ -100,21 +99,20 @@ def of_comparison(worded: comparison.ComparisonView, store: Store) -> str:
 
 def of_sessions(logs: Sequence[Log]) -> str:
     """Renders one session, or two sessions of one task side by side."""
+    players = [player for log in logs for player in (log.player, *(attempt.actor for attempt in log.attempts))]
+    return _render("session.html", players, **session_values(logs))
+
+
+def session_values(logs: Sequence[Log]) -> dict[str, Any]:
+    """Returns what `session.html` needs, whether it is a single page or part of a site."""
     aligned = AlignedSessions(logs)
-    return _render(
-        "session.html",
-        [player for log in logs for player in (log.player, *(attempt.actor for attempt in log.attempts))],
-        title=aligned.title,
-        played=_dates(log.started for log in logs),
-        aligned=aligned,
-        pictures=[session_pictures.at_calls(*side) for side in zip(aligned.scenarios, logs, strict=True)],
-        terms=glossary.TERMS,
-    )
-
-
-def made() -> str:
-    """Says when and by what a page was made."""
-    return f"Made on {datetime.now(UTC):%Y-%m-%d} by Banco {version('banco')}"
+    return {
+        "title": aligned.title,
+        "played": _dates(log.started for log in logs),
+        "aligned": aligned,
+        "pictures": [session_pictures.at_calls(*side) for side in zip(aligned.scenarios, logs, strict=True)],
+        "terms": glossary.TERMS,
+    }
 
 
 def _render(template: str, players: Iterable[Player], **values: Any) -> str:
@@ -155,6 +153,7 @@ def _prose_columns(table: report_tables.Table) -> set[int]:
 TEMPLATES = Environment(
     loader=PackageLoader("banco.tui.output.html"),
     autoescape=True,
+    auto_reload=False,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
@@ -171,6 +170,7 @@ TEMPLATES.globals.update(
     legend_keys=legend_keys,
     sole_limit=sole_limit,
     session_pictures=session_pictures,
+    once=once,
     label_shifts=plot_labels.shifts,
     NOTHING=report_tables.NOTHING,
 )

@@ -43,10 +43,9 @@ def redact(page: str, players: Iterable[Player]) -> str:
 class Redactor:
     """Hides the secrets of this machine and of some players. Make one for many texts: it reads the environment."""
 
-    def __init__(self, players: Iterable[Player], secrets: Iterable[str] = ()) -> None:
-        """`secrets` are other texts to hide, whatever their shape."""
+    def __init__(self, players: Iterable[Player]) -> None:
         settings = [player.settings for player in players]
-        self._keys = list(map(_escaped, [*_known_keys(settings), *secrets]))
+        self._keys = list(map(_escaped, _known_keys(settings)))
         urls = [str(one["base_url"]) for one in settings if one.get("base_url")]
         urls += [url for one in settings if one.get("provider") == "cmd" for url in _URL.findall(str(one.get("model")))]
         self._hosts = set(map(_host, urls))

@@ -74,8 +74,9 @@ class Cleaner:
     def __init__(self, store: Store) -> None:
         secrets = set(private_values.of_studies(store))
         self._links = set(filter(_LINK.fullmatch, secrets))  # there may be thousands, so they are looked up
-        others = (secret for secret in secrets - self._links if len(secret) > 3)
-        self._redactor = Redactor(private_values.players(store), sorted(others, key=len, reverse=True))
+        others = "|".join(map(re.escape, sorted(secrets - self._links, key=len, reverse=True)))
+        self._of_studies = re.compile(rf"(?<!\w)(?:{others})(?!\w)") if others else None
+        self._redactor = Redactor(private_values.players(store))
         self._first_sessions = private_values.first_sessions_of_people(store)
         self._remembered: dict[str, str] = {}
 
@@ -143,7 +144,7 @@ class Cleaner:
         return public
 
     def text(self, text: str) -> str:
-        """Returns a text without keys, the players' endpoints, local paths and the secrets of studies."""
+        """Returns a text without keys, the players' endpoints, local paths and the links of studies."""
         if (clean := self._remembered.get(text)) is None:
             clean = self._without_links(self._redactor.text(text))
             if len(self._remembered) >= _REMEMBERED:
@@ -153,7 +154,9 @@ class Cleaner:
         return clean
 
     def prose(self, text: str) -> str:
-        """Does what `text` does, and also hides every address and person's name. Use it where no grade can change."""
+        """Does what `text` does, and hides addresses, people and studies' contacts too. It could change a grade."""
+        if self._of_studies:
+            text = self._of_studies.sub("‹…›", text)
         if "." in text or ":" in text:
             text = _ADDRESS.sub(lambda address: placeholder("address", address[0]), text)
             text = _PERSON.sub(lambda person: self.name(person[0]), text)
