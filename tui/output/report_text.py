@@ -61,10 +61,12 @@ def _leaderboard(table: Table, width: int, lettered: bool) -> Iterator[str]:
         widths = column_widths([*headings, *body])
         return width - sum(widths) + widths[at] - gap * (len(widths) - 1) - max(map(len, marks))
 
-    longest = column_widths(body)[at]
-    if room(2) < longest:
+    def name_lines(gap: int) -> int:
+        return sum(len(wrapped(cells[at], max(room(gap), _NARROWEST_NAME))) for cells in body)
+
+    if room(2) < column_widths(body)[at]:
         headings = list(zip(*map(in_two_lines, table.headings), strict=True))
-    gap = 1 if room(2) < longest <= room(1) or room(2) < 2 * _NARROWEST_NAME - 4 else 2
+    gap = 1 if room(2) < _NARROWEST_NAME or name_lines(1) < name_lines(2) else 2
     name_width, rows = max(room(gap), _NARROWEST_NAME), list(headings)
     for mark, cells in zip(marks, body, strict=True):
         first, *rest = wrapped(cells[at], name_width)
