@@ -20,9 +20,7 @@ def report(document: Document) -> Iterator[str]:
         yield "No session counts yet. Try `banco run --player bot:hasty --twins`.\n"
         yield from (f"{_escape(note)}\n" for note in document.notes)
     for table in document.tables:
-        yield f"## {table.title}\n"
-        if table.about:
-            yield f"{_escape(table.about)}\n"
+        yield from _heading(table)
         for plot in plots_above(table, document):
             yield from ["```", *plot, "```\n"]
         if document.shows_rows_of(table):
@@ -43,15 +41,22 @@ def report(document: Document) -> Iterator[str]:
 def comparison(view: ComparisonView) -> Iterator[str]:
     yield f"# {_escape(view.title)}\n"
     yield from (f"- {_escape(side)}" for side in view.sides)
-    yield f"\n**{view.headline}**\n"
+    yield from ["", *_heading(view.losses)]
+    if view.losses.rows:
+        yield from _table(view.losses)
+    yield f"**{view.headline}**\n"
     yield from (f"{paragraph}\n" for paragraph in (*view.reading, *map(_escape, view.warnings)))
     for table in view.tables:
-        yield f"## {table.title}\n\n{table.about}\n"
+        yield from _heading(table)
         yield from _table(table)
     if view.diff:
         fence = "`" * max(3, *(text.count("`") + 1 for text in view.diff))  # so that no line can close it
         yield from [f"## {SETUP}\n", f"{fence}diff", *view.diff, f"{fence}\n"]
     yield from _section("Notes", view.notes)
+
+
+def _heading(table: Table) -> list[str]:
+    return _section(table.title, [table.about] if table.about else [])
 
 
 def _section(title: str, paragraphs: Sequence[str]) -> list[str]:

@@ -9,7 +9,10 @@ from banco.tui.output.columns import column_widths, padded_row
 
 
 def comparison(view: ComparisonView, width: int) -> Iterator[str]:
-    yield from [*view.sides, "", view.headline]
+    yield from [*view.sides, "", *_heading(view.losses, width)]
+    if view.losses.rows:
+        yield from table_lines(view.losses, width)
+    yield view.headline
     yield from (textwrap.fill(paragraph, width) for paragraph in (*view.reading, *view.warnings))
     yield ""
     for table in view.tables:
