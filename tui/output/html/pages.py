@@ -5,6 +5,8 @@ A new page extends `templates/base.html`, and takes its headings and tables from
 
 import json
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -113,6 +115,11 @@ def session_values(logs: Sequence[Log]) -> dict[str, Any]:
         "pictures": [session_pictures.at_calls(*side) for side in zip(aligned.scenarios, logs, strict=True)],
         "terms": glossary.TERMS,
     }
+
+
+def made() -> str:
+    """Says when and by what a page was made."""
+    return f"Made on {datetime.now(UTC):%Y-%m-%d} by Banco {version('banco')}"
 
 
 def _render(template: str, players: Iterable[Player], **values: Any) -> str:
