@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import chain
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -14,12 +15,13 @@ from banco.envs.contract.results import Feedback, Language
 from banco.envs.contract.surprises import SURPRISES, Surprise
 from banco.sessions.core.log import Player
 from banco.sessions.players.vendors import VENDORS
-from banco.sessions.reports.outcome_groups import OutcomeGroup, merged
+from banco.sessions.reports.outcome_groups import OutcomeGroup, merged, size
 from banco.sessions.reports.relabelling import Relabeller
 from banco.sessions.reports.treatments import TREATMENTS, USUAL, Treatment
+from banco.sessions.reports.trials import Tasks, trials_among
 from banco.sessions.reports.versions import WITHDRAWN, is_withdrawn, other_versions, with_goal
 from banco.sessions.store import listing, studies
-from banco.sessions.store.choice import Choice
+from banco.sessions.store.choice import Choice, tasks_of_run
 from banco.sessions.store.database import Store
 from banco.sessions.store.listing import Summary
 from banco.sessions.store.listing_groups import SessionGroup, deleted_results, session_groups
@@ -32,6 +34,8 @@ task_and_level_of = attrgetter("item.world", "item.task", "item.level")
 NON_STANDARD_PROMPT = "non-standard prompt"
 PEOPLE = "people:"
 """With the name of a study after it, this names all of its participants together."""
+TRIALS = "trials"
+_ASSISTED = "assisted"
 _FORKS = "debugging forks"
 _HARNESSES = ("mcp", "inspect")
 _SETTINGS_WITHOUT_EFFECT = ("headers", "key_env", "price", "retries", "retry_delay", "files")
@@ -115,46 +119,73 @@ class Selection(NamedTuple):
     """How many sessions do not count, by reason."""
     withdrawn: list[OutcomeGroup]
     """The sessions that are left out only because the version of the problem that they played has been withdrawn."""
+    trials: list[PlayerResults]
+    """The sessions that are left out only because they are trials."""
 
 
 def select_sessions(store: Store, scope: Scope, by_run: bool = False) -> Selection:
-    """Reads the sessions of a scope and divides them among players. With `by_run`, no group spans two runs."""
+    """Reads the sessions of a scope and divides them among players.
+
+    With `by_run`, which comparisons use, no group spans two runs and nothing is a trial. Nor is a run that the scope
+    names a trial.
+    """
     first_attempts = listing.first_attempts(store)
 
-    def reason_and_run(summary: Summary) -> tuple[str | None, str | None]:
-        run = summary.provenance.run if by_run or scope.study or summary.provenance.in_study else None
-        return why_left_out(summary, first_attempts), run
+    @cache
+    def plan(run: str | None) -> Tasks:
+        return tasks_of_run(store, run) if run else Tasks()
 
-    counting, withdrawn, offered, left_out = [], [], [], Counter[str]()
-    for (reason, run), group in merged(_with_prompts(_stored_groups(store, scope)), reason_and_run):
-        on_withdrawn_draw = is_withdrawn(group.item, group.version)
-        if not on_withdrawn_draw:
-            offered.append(group)
+    def reason_and_run(summary: Summary) -> tuple[str | None, str | None, Tasks]:
+        run = summary.provenance.run if by_run or scope.study or summary.provenance.in_study else None
+        return why_left_out(summary, first_attempts), run, plan(summary.provenance.run)
+
+    counting, withdrawn, left_out = [], [], Counter[str]()
+    for (reason, run, _), group in merged(_with_prompts(_stored_groups(store, scope)), reason_and_run):
         if scope.study and run != scope.study and (group.player.is_person or group.item not in scope.items):
             continue
-        if on_withdrawn_draw:
+        if is_withdrawn(group.item, group.version):
             left_out[WITHDRAWN] += group.size
             if not reason:
                 withdrawn.append(group)
+        elif reason == _ASSISTED and group.provenance.run and not group.player.is_person:
+            group.passed, group.labels = None, ()  # left out, it would free its player of a grade that is missing
+            counting.append(group)
         elif reason:
             left_out[reason] += group.size
         else:
             counting.append(group)
-    version_names: dict[Any, str] = {}
-    for groups in grouped(offered, attrgetter("treatment")).values():  # so that one cannot outdate another
-        version_names |= other_versions(store, (group.latest for group in groups))
-    players, deleted = _by_player(counting, version_names), _deleted_by_player(store, scope)
+    trials = set[OutcomeGroup]()
+    if not (by_run or scope.runs):
+        trials = trials_among((player.groups for player in _by_player(counting, {})), plan)
+    results, tried = [one for one in counting if one not in trials], [one for one in counting if one in trials]
+    players = _by_player(results, _version_names(store, results))
+    trial_runs = {_player_and_plan(group, plan) for group in tried} - {
+        _player_and_plan(group, plan) for group in results
+    }
+    deleted = Counter(
+        (player, Treatment.of(lang, feedback))
+        for player, run, lang, feedback in deleted_results(store, scope.choice)
+        if (player, plan(run)) not in trial_runs
+    )
     for player in players:
         player.deleted_in = Counter({treatment: deleted[player.base_name, treatment] for treatment in TREATMENTS})
     if deleted:
         left_out["deleted from a run"] = deleted.total()
-    return Selection(players, left_out, withdrawn)
+    if tried:
+        left_out[TRIALS] = size(tried)
+    return Selection(players, left_out, withdrawn, _by_player(tried, _version_names(store, tried)))
 
 
-def _deleted_by_player(store: Store, scope: Scope) -> Counter[tuple[str, Treatment]]:
-    """Counts the results within a scope that were deleted from their runs, by player and treatment."""
-    deleted = deleted_results(store, scope.choice)
-    return Counter((player, Treatment.of(lang, feedback)) for player, _, lang, feedback in deleted)
+def _player_and_plan(group: OutcomeGroup, plan: Callable[[str | None], Tasks]) -> tuple[str, Tasks]:
+    return group.player.name, plan(group.provenance.run)
+
+
+def _version_names(store: Store, groups: Iterable[OutcomeGroup]) -> dict[Any, str]:
+    """Names the versions of each item other than its main one. A session in one treatment outdates none in another."""
+    names: dict[Any, str] = {}
+    for same in grouped(groups, attrgetter("treatment")).values():
+        names |= other_versions(store, (group.latest for group in same))
+    return names
 
 
 def _stored_groups(store: Store, scope: Scope) -> Iterator[SessionGroup]:
@@ -262,7 +293,7 @@ def why_left_out(summary: Summary, first_attempts: set[str]) -> str | None:
     if provenance.origin in ("fork", "continuation") or (provenance.parent and provenance.origin != "paired"):
         return _FORKS
     if summary.assisted:
-        return "assisted"
+        return _ASSISTED
     if provenance.origin == "run" and provenance.run is None and summary.player.settings.get("provider") == "cmd":
         return "interrupted and played afresh"  # see `cells.start_afresh`
     if is_person and not provenance.blind:
@@ -275,7 +306,7 @@ def describe_left_out(counts: Mapping[str, int]) -> str:
     """Words counts of sessions by reason, such as "2 assisted; 1 debugging fork"."""
     parts = []
     for reason, count in sorted(counts.items()):
-        parts.append(f"{count:,} {reason.removesuffix('s') if (count, reason) == (1, _FORKS) else reason}")
+        parts.append(f"{count:,} {reason.removesuffix('s') if count == 1 and reason in (_FORKS, TRIALS) else reason}")
     return "; ".join(parts)
 
 

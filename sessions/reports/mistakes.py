@@ -158,7 +158,7 @@ class _FinalState(NamedTuple):
 
 
 def find(store: Store, scope: Scope, task: str | None = None, everything: bool = False) -> Mistakes:
-    """Returns the mistakes among the sessions that a report counts or, with `everything`, among all."""
+    """Returns the mistakes among the sessions that a report counts and the trials. `everything` adds the rest."""
     first_attempts, left_out = listing.first_attempts(store), Counter[str]()
 
     def counted() -> Iterator[Failure]:

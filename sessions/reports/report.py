@@ -1,7 +1,6 @@
 """Builds the report: one set of figures, which every output format and the results screen show."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, product
@@ -16,8 +15,10 @@ from banco.sessions.reports.effects import LanguageGap, Recovery
 from banco.sessions.reports.figures import Feedback, Score
 from banco.sessions.reports.grouping import (
     NON_STANDARD_PROMPT,
+    TRIALS,
     PlayerResults,
     Scope,
+    Selection,
     by_surprise,
     describe_left_out,
     grouped,
@@ -76,6 +77,8 @@ class Report:
     mistakes: list[Mistake]
     language: list[LanguageGap]
     recovery: list[Recovery]
+    trials: list[PlayerResults]
+    """The sessions that `trials.py` sets apart. They are in no figure but `ladders`."""
 
     @property
     def all_players(self) -> list[PlayerResults]:
@@ -165,11 +168,12 @@ def build(store: Store, scope: Scope, with_mistakes: bool = True, full: bool = T
         feedback_by_task=_feedback_by_task(store, pooled_contrasts, task_levels) if full else [],
         difficulty=sorted(difficulties, key=lambda task: (-round(task.spread, 9), round(task.pass_rate, 9))),
         left_out=dict(sorted(selection.left_out.items())),
-        notes=[*_notes_on_treatments(treatment, set_apart), *_notes(ranking, pooled, selection.left_out)],
-        ladders=list(level_rates(players, tasks)),
+        notes=[*_notes_on_treatments(treatment, set_apart), *_notes(ranking, pooled, selection)],
+        ladders=[*level_rates(players, tasks), *_ladders_of_trials(selection.trials, treatment, players)],
         mistakes=mistakes_in(store, groups) if with_mistakes else [],
         language=language,
         recovery=recovery,
+        trials=selection.trials,
     )
 
 
@@ -188,6 +192,18 @@ def _by_environment(store: Store, player: PlayerResults) -> list[Score]:
 
     environments = sorted(grouped(player.groups, attrgetter("item.env", "item.level")).values(), key=order)
     return [figures.score(store, player, groups[0].item.env, groups) for groups in environments]
+
+
+def _ladders_of_trials(
+    trials: list[PlayerResults], treatment: Treatment, players: list[PlayerResults]
+) -> Iterator[LevelRates]:
+    """Yields the rates of the trials that climb a task's levels, since that is measured on one task at a time."""
+    counted = {(player.base_name, task_of(group)) for player in players for group in player.groups}
+    climbers = [part for player in trials for part in by_surprise(player.within(treatment))]
+    tasks = sorted({task_of(group) for player in climbers for group in player.groups}, key=catalogue_order)
+    for ladder in level_rates(climbers, tasks):
+        if len(ladder.rates) > 1 and (ladder.player.base_name, task_of(ladder.groups[0])) not in counted:
+            yield ladder
 
 
 def _pooled_players(players: list[PlayerResults]) -> list[PlayerResults]:
@@ -235,11 +251,21 @@ def _notes_on_treatments(shown: Treatment, set_apart: list[PlayerResults]) -> It
         yield f"Set apart: {sessions}, by {', '.join(player.name for player in players)}. {flags} shows them."
 
 
-def _notes(ranking: list[Score], pooled: list[PlayerResults], left_out: Counter[str]) -> Iterator[str]:
+def _note_on_left_out(selection: Selection) -> str:
+    """Counts what was left out. It says how many trials failed, so that setting them apart hides nothing."""
+    others = {reason: count for reason, count in selection.left_out.items() if reason != TRIALS}
+    parts = [describe_left_out(others)] if others else []
+    if groups := [group for player in selection.trials for group in player.groups]:
+        failed = size(group for group in groups if group.passed == 0)
+        parts.append(f"{describe_left_out({TRIALS: size(groups)})} outside a full run ({failed:,} failed)")
+    return f"Left out: {'; '.join(parts)}."
+
+
+def _notes(ranking: list[Score], pooled: list[PlayerResults], selection: Selection) -> Iterator[str]:
     """Yields what a reader must know about which sessions count."""
     players = [score.player for score in ranking]
-    if left_out:
-        yield f"Left out: {describe_left_out(left_out)}."
+    if selection.left_out:
+        yield _note_on_left_out(selection)
     if ungraded := size(group for player in players for group in player.groups if group.passed is None):
         yield f"{ungraded:,} ungraded (a provider's fault, interrupted, or in play): attempted, but in no rate."
     names_by_note: dict[str, dict[str, None]] = {}

@@ -47,3 +47,10 @@ def has_sessions(store: Store, choice: Choice) -> bool:
 def stored_environments(store: Store) -> list[str]:
     """Returns the id of every world and environment that has a session, whether or not it is installed."""
     return sorted({name for row in store.query("SELECT DISTINCT world, env FROM sessions") for name in row})
+
+
+def tasks_of_run(store: Store, run: str) -> frozenset[str]:
+    """Returns the ids of the tasks that a run set out to play or, if it came without its plan, of those it played."""
+    planned = "SELECT DISTINCT json_extract(value, '$[1]') FROM runs, json_each(plan, '$.scenarios') WHERE name = ?"
+    rows = store.query(planned, [run]) or store.query("SELECT DISTINCT task FROM sessions WHERE run = ?", [run])
+    return frozenset(task for (task,) in rows)

@@ -136,7 +136,8 @@ def test_export_then_import_gives_the_same_report_and_merging_adds_up(banco, sto
         assert report(f"{flags} --db {tmp_path}/copy.db") == report(flags)
     banco(f"run M1 -p bot:hasty --db {tmp_path}/there.db")
     banco(f"import {tmp_path}/there.db")
-    assert sum(row["graded"] for row in report()["overall"]) == len(lines) + 1
+    made = report()
+    assert sum(row["graded"] for row in made["overall"]) + made["left_out"]["trials"] == len(lines) + 1
     assert "Did you mean here" in banco("report --run hear", status=1).stderr
 
 

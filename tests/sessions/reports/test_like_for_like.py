@@ -38,13 +38,13 @@ def test_two_equal_twins_narrow_with_repetitions(banco, records):
 
 def test_only_like_for_like_is_ranked(store, banco, records):
     banco("run -p bot:hasty")
-    banco("run M7 -p bot:noop")
+    banco("run magazzino-it -p bot:noop")
     for one in select():
         model(store, one.task.id, [], **({} if one.task.id == "M7" else {"end": "error", "error": "provider"}))
     (made,) = records("report --json")
     assert [(row["player"], row["rank"], row["apart"]) for row in made["overall"]] == [
         ("bot:hasty", 1, None),
-        ("bot:noop", None, "played 1 of 24 items"),
+        ("bot:noop", None, "played 8 of 24 items"),
         ("local:m", None, "graded on 1 of 24 items"),
     ]
     assert "graded on 1 of 24 items" in banco("report").stdout

@@ -184,6 +184,9 @@ def test_the_command_and_every_format_of_the_report_count_the_same_sessions(stor
     }.items():
         assert [group["count"] for group in records(f"mistakes --json {flags}")] == counts
     assert "Unknown" in banco("mistakes --task M99", None).stderr and banco("mistakes --run no", None).exit_code
+    assert records("report --json")[0]["left_out"]["trials"] == 3  # which the command lists, and a report does not
+    with store.writing() as connection:
+        connection.execute("UPDATE sessions SET run = 'r' WHERE id = ?", [twelve.id])
     report = json.loads(banco("report --json").stdout)
     assert report["mistakes"] == [{k: v for k, v in group.items() if k != "passing"} for group in groups]
     assert sum(cell["graded"] - cell["passed"] for cell in report["cells"]) == 3

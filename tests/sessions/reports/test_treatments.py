@@ -56,7 +56,7 @@ def test_any_treatment_gets_a_full_report_alone_or_when_asked_for(banco, data, f
     assert alone["mistakes"] and alone["difficulty"] and not alone["language"] and not alone["recovery"]
     rows = csv.DictReader(banco("report --format csv").stdout.splitlines())
     assert {(row["lang"], row["feedback"]) for row in rows} == {(lang, feedback)}
-    banco("run M4 -p bot:noop")
+    banco("run M4 M5 -p bot:noop")
     assert [row["player"] for row in data("report")["overall"]] == ["bot:noop"]
     assert data(f"report {flags}")["overall"] == alone["overall"]
 
