@@ -45,7 +45,7 @@ class Recovery:
 
     player: PlayerResults
     groups: Sequence[OutcomeGroup]
-    """They hold the sessions counted, and any others of the same problem that ended alike."""
+    """Exactly the sessions that were counted."""
     sides: list[Sides]
     """For each problem, the sessions with the most feedback and those with this amount, or else with the least."""
     count: Count
@@ -121,7 +121,14 @@ def _with_shared_start(tries: Tries) -> Tries | None:
     starts = set.intersection(*({session.start for session in sessions} for sessions in tries.values()))
     if not starts:
         return None
-    return {amount: [session for session in sessions if session.start in starts] for amount, sessions in tries.items()}
+    return {amount: _regrouped([one for one in sessions if one.start in starts]) for amount, sessions in tries.items()}
+
+
+def _regrouped(sessions: Sequence[Member]) -> list[Member]:
+    """Returns the same sessions in groups that hold no others, so that a figure leads only to what it counted."""
+    by_group = grouped(sessions, attrgetter("group"))
+    narrowed = {group: group.only([session.number for session in kept]) for group, kept in by_group.items()}
+    return [session._replace(group=narrowed[session.group]) for session in sessions]
 
 
 def _recovery(player: PlayerResults, tasks: Sequence[Sequence[Tries]], amount: Feedback, most: Feedback) -> Recovery:

@@ -83,7 +83,6 @@ class Scope:
     study: str | None = None
     """A study's run name. It selects the participants, and any model or bot that played one of `items`."""
     items: Collection[Item] = ()
-    player: str | None = None
     levels: range | None = None
     lang: Language | None = None
     """With `feedback`, it chooses the treatment that a report's tables show. Its plots use the others too."""
@@ -95,9 +94,8 @@ class Scope:
     @property
     def choice(self) -> Choice:
         """The part of the scope that SQL applies."""
-        players = [self.player] if self.player else self.players
-        people = [studies.run_name(name.removeprefix(PEOPLE)) for name in players if name.startswith(PEOPLE)]
-        return Choice(self.runs, self.selectors, players, people, self.seeds, self.levels)
+        people = [studies.run_name(name.removeprefix(PEOPLE)) for name in self.players if name.startswith(PEOPLE)]
+        return Choice(self.runs, self.selectors, self.players, people, self.seeds, self.levels)
 
     @property
     def limits(self) -> list[str]:

@@ -1,5 +1,6 @@
 """Groups sessions with identical outcomes. Every figure of a report is computed from these groups."""
 
+from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from copy import copy
 from itertools import chain
@@ -32,6 +33,8 @@ class OutcomeGroup:
         self.is_forked = bool(first.provenance.parent)
         self.numbers, self.size, self.totals = stored.numbers, len(stored.numbers), stored.totals
         self.earliest, self._latest = stored.earliest, stored.latest
+        self.part_of: OutcomeGroup | None = None
+        """The group that this one was taken from by `only`."""
 
     @property
     def latest(self) -> Played:
@@ -55,6 +58,14 @@ class OutcomeGroup:
         group.passed = passed
         return group
 
+    def only(self, numbers: Sequence[int]) -> "OutcomeGroup":
+        """Returns the group of just these of its sessions. It is for listing them: its `totals` stay the whole's."""
+        if len(numbers) == self.size:
+            return self
+        group = copy(self)
+        group.numbers, group.size, group.part_of = array("q", numbers), len(numbers), self
+        return group
+
     def add(self, stored: SessionGroup) -> None:
         self.numbers += stored.numbers
         self.size = len(self.numbers)
@@ -69,6 +80,7 @@ class Member(NamedTuple):
     id: str
     parent: str | None
     group: OutcomeGroup
+    number: int
 
     @property
     def seed(self) -> int:
@@ -114,20 +126,20 @@ def treatments_in(groups: Iterable[OutcomeGroup]) -> list[Treatment]:
 
 def members(store: Store, groups: Sequence[OutcomeGroup]) -> Iterator[Member]:
     """Yields the groups' sessions, in the order of run, seed and repetition."""
-    for index, session_id, parent in in_played_order(store, (group.numbers for group in groups)):
-        yield Member(session_id, parent, groups[index])
+    for index, session_id, parent, number in in_played_order(store, (group.numbers for group in groups)):
+        yield Member(session_id, parent, groups[index], number)
 
 
 def session_ids(store: Store, groups: Sequence[OutcomeGroup]) -> list[str]:
     """Returns the ids of the groups' sessions, in the order of `members`."""
-    return [session_id for _, session_id, _ in in_played_order(store, (group.numbers for group in groups))]
+    return [session_id for _, session_id, *_ in in_played_order(store, (group.numbers for group in groups))]
 
 
 def outcomes(store: Store, groups: Sequence[OutcomeGroup]) -> list[int | None]:
     """Returns whether each session passed, in the order of `members`."""
     if len({group.passed for group in groups}) == 1:
         return [groups[0].passed] * size(groups)
-    return [groups[index].passed for index, _, _ in in_played_order(store, (group.numbers for group in groups))]
+    return [groups[index].passed for index, *_ in in_played_order(store, (group.numbers for group in groups))]
 
 
 def median_seconds(store: Store, groups: Iterable[OutcomeGroup]) -> float | None:

@@ -92,8 +92,8 @@ def parse_numbers(text: str) -> "array[int]":
 
 
 def in_played_order(store: Store, groups: Iterable[Iterable[int]]) -> Iterator[Sequence[Any]]:
-    """Takes the session numbers of each group, and yields each session's group index, id and parent's id."""
-    sql = f"""SELECT numbers.key, sessions.id, sessions.parent
+    """Takes the session numbers of each group, and yields each session's group index, id, parent's id and number."""
+    sql = f"""SELECT numbers.key, sessions.id, sessions.parent, number
               FROM json_each(?) AS numbers CROSS JOIN json_each(numbers.value) AS member
               CROSS JOIN sessions ON number = member.value ORDER BY {_PLAYED_ORDER}"""
     return store.rows(sql, [json.dumps(list(groups), default=list)])

@@ -46,7 +46,7 @@ def mistakes(
         if task is not None and task not in distinct(store, "task"):  # a stored task's world may not be installed
             task = scenario(task).task.id
         names = [require_known(store, run) for run in runs]
-        scope = Scope(names, seeds, player=player, levels=levels, lang=lang, feedback=feedback)
+        scope = Scope(names, seeds, players=[player] if player else [], levels=levels, lang=lang, feedback=feedback)
         groups, left_out = find(store, scope, task, everything)
         shown = groups[:limit]
         passes = passing(store, shown)

@@ -95,8 +95,9 @@ def test_random_debugging_changes_nothing_in_a_report(banco, store, commands, se
 
 @pytest.mark.parametrize("origin", ["play", "mcp", "python", "import", "inspect"])
 def test_sessions_outside_runs_are_ranked_once_they_add_up_to_a_world(banco, store, origin):
+    name = f"bot:hasty [via {origin}]" if origin in ("mcp", "inspect") else "bot:hasty"
     played_by("hasty", "M1", store, origin=origin)
-    assert rows(store) == [("bot:hasty", 1, 1, 1)]
+    assert rows(store) == [(name, 1, 1, 1)]
     for task in WAREHOUSE[1:]:
         played_by("hasty", task, store, origin=origin)
     before = board(store)
@@ -105,7 +106,7 @@ def test_sessions_outside_runs_are_ranked_once_they_add_up_to_a_world(banco, sto
     played_by("hasty", "M1", store, origin=origin, mute=True)
     assert board(store) == before
     banco("run magazzino-it -p bot:noop")
-    assert rows(store) == [("bot:hasty", 1, 3, 8), ("bot:noop", 2, 1, 8)]
+    assert rows(store) == [(name, 1, 3, 8), ("bot:noop", 2, 1, 8)]
 
 
 def test_a_board_made_of_small_runs_counts_them_all(banco, store):
