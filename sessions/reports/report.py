@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, product
 from operator import attrgetter
 from statistics import fmean, pstdev
@@ -77,12 +77,12 @@ class Report:
     mistakes: list[Mistake]
     language: list[LanguageGap]
     recovery: list[Recovery]
-    trials: list[PlayerResults]
-    """The sessions that `trials.py` sets apart. They are in no figure but `ladders`."""
+    climbs: list[PlayerResults]
+    """The trials that are in `ladders`, since levels are measured on one task at a time. No other figure has any."""
 
     @property
     def all_players(self) -> list[PlayerResults]:
-        return [*self.players, *self.set_apart]
+        return [*self.players, *self.set_apart, *self.climbs]
 
     @property
     def is_qualified(self) -> bool:
@@ -156,6 +156,8 @@ def build(store: Store, scope: Scope, with_mistakes: bool = True, full: bool = T
     places = {player.name: place for place, player in reversed(list(enumerate(players)))}
     best_first = sorted(selection.players, key=lambda player: (places.get(player.name, len(players)), player.name))
     language, recovery = effects.measure(store, best_first)
+    climbs = list(_climbs(selection.trials, treatment, players))
+    climbed = {task_of(group) for player in climbs for group in player.groups}
     return Report(
         scope,
         treatment,
@@ -169,11 +171,11 @@ def build(store: Store, scope: Scope, with_mistakes: bool = True, full: bool = T
         difficulty=sorted(difficulties, key=lambda task: (-round(task.spread, 9), round(task.pass_rate, 9))),
         left_out=dict(sorted(selection.left_out.items())),
         notes=[*_notes_on_treatments(treatment, set_apart), *_notes(ranking, pooled, selection)],
-        ladders=[*level_rates(players, tasks), *_ladders_of_trials(selection.trials, treatment, players)],
+        ladders=[*level_rates(players, tasks), *level_rates(climbs, sorted(climbed, key=catalogue_order))],
         mistakes=mistakes_in(store, groups) if with_mistakes else [],
         language=language,
         recovery=recovery,
-        trials=selection.trials,
+        climbs=climbs,
     )
 
 
@@ -194,16 +196,16 @@ def _by_environment(store: Store, player: PlayerResults) -> list[Score]:
     return [figures.score(store, player, groups[0].item.env, groups) for groups in environments]
 
 
-def _ladders_of_trials(
-    trials: list[PlayerResults], treatment: Treatment, players: list[PlayerResults]
-) -> Iterator[LevelRates]:
-    """Yields the rates of the trials that climb a task's levels, since that is measured on one task at a time."""
+def _climbs(trials: list[PlayerResults], treatment: Treatment, players: list[PlayerResults]) -> Iterator[PlayerResults]:
+    """Yields each player's trials that go up a task's levels, unless its own row has that task."""
     counted = {(player.base_name, task_of(group)) for player in players for group in player.groups}
-    climbers = [part for player in trials for part in by_surprise(player.within(treatment))]
-    tasks = sorted({task_of(group) for player in climbers for group in player.groups}, key=catalogue_order)
-    for ladder in level_rates(climbers, tasks):
-        if len(ladder.rates) > 1 and (ladder.player.base_name, task_of(ladder.groups[0])) not in counted:
-            yield ladder
+    for player in (part for whole in trials for part in by_surprise(whole.within(treatment))):
+        groups = []
+        for task, of_task in grouped(figures.graded(player.groups), task_of).items():
+            if len(levels := levels_in(of_task)) > 1 and levels[-1] > 1 and (player.base_name, task) not in counted:
+                groups += of_task
+        if groups:
+            yield replace(player, groups=groups)
 
 
 def _pooled_players(players: list[PlayerResults]) -> list[PlayerResults]:

@@ -44,8 +44,8 @@ def test_only_like_for_like_is_ranked(store, banco, records):
     (made,) = records("report --json")
     assert [(row["player"], row["rank"], row["apart"]) for row in made["overall"]] == [
         ("bot:hasty", 1, None),
-        ("bot:noop", None, "played 8 of 24 items"),
         ("local:m", None, "graded on 1 of 24 items"),
+        ("bot:noop", None, "played 8 of 24 items"),
     ]
     assert "graded on 1 of 24 items" in banco("report").stdout
 
