@@ -37,7 +37,7 @@ ACTIONS = {
     "compare": ("c", "replay", "Replay beside the twin"),
     "versus": ("C", "compare", "Compare this player or run against another"),
     "behind": ("B", "sessions", "List the sessions behind this mistake"),
-    "everything": ("A", "all", "Include or exclude the sessions that reports do not count"),
+    "everything": ("A", "all", "Show or hide the rest: the other tables, or the mistakes that no report counts"),
     "swap": ("X", "swap", "Swap A and B"),
     "other": ("o", "other", "Choose the session on the other side"),
     "twin": ("m", "twin", "Go to the other twin, base or muto"),
