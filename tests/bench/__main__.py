@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.bench import agents, finding, lengthy, pictures, scale, screens, serving, throughput
+from tests.bench import agents, finding, lengthy, pictures, publishing, scale, screens, serving, throughput
 
 PARTS = {
     part.__name__: part
@@ -13,7 +13,7 @@ PARTS = {
         *(screens.start, screens.keys, pictures.pictures),
         *(throughput.sessions, throughput.concurrency, lengthy.long_session),
         *(throughput.problems, scale.memory, scale.bulk, scale.reports, finding.search, finding.browsing),
-        *(scale.migration, throughput.size, agents.agents, serving.serving),
+        *(scale.migration, throughput.size, agents.agents, serving.serving, publishing.site),
     )
 }
 
