@@ -69,3 +69,4 @@ def _like_a_models(file, sessions):
                 store.save(session.log)
                 if not (sessions := sessions - 1):
                     return file
+    raise AssertionError("too few seeds")

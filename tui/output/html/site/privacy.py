@@ -103,8 +103,7 @@ class Cleaner:
             mistake.typical = self._example(store, mistake.typical)
         scope = report.scope
         runs, chosen = list(map(self.prose, scope.runs)), list(map(self.name, scope.players))
-        player = scope.player and self.name(scope.player)
-        return replace(report, scope=replace(scope, runs=runs, players=chosen, player=player))
+        return replace(report, scope=replace(scope, runs=runs, players=chosen))
 
     def session(self, log: Log) -> PublicSession:
         """Returns a copy of a session with nothing private in it."""
