@@ -4,7 +4,7 @@ The caller decides how an address is written, so the same pages can be served or
 `slide.html` extend the template that is named by `layout`, and find their style sheets and script through `static`.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -95,13 +95,21 @@ class SlidePage:
 class Demos:
     """The demos of the installed worlds, in both languages."""
 
-    def __init__(self) -> None:
+    def __init__(self, tasks: Container[tuple[str, str]] | None = None) -> None:
+        """`tasks` limits them to those with these ids of a world and a task."""
         self._languages: dict[Language, dict[str, Demo]] = {}
-        self._scenarios = demo.demo_scenarios()
+        self._scenarios = [
+            one for one in demo.demo_scenarios() if tasks is None or (one.world.id, one.task.id) in tasks
+        ]
 
     def find(self, name: str, lang: Language) -> Demo | None:
         """Returns the demo of this name, in capitals or not."""
         return self._in(lang).get(name.casefold())
+
+    def of_task(self, world: str, task: str) -> Address | None:
+        """Returns the first slide of a task's demo, in English if it has that."""
+        found = self.find(task, "en")
+        return Address("en", found.name) if found and found.scenario.world.id == world else None
 
     def page(self, at: Address) -> SlidePage | None:
         """Returns the slide at an address, or None if there is no such slide."""

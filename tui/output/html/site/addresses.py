@@ -4,11 +4,12 @@ import hashlib
 import posixpath
 import re
 
-from banco.tui.output.html import demos, redaction
+from banco.tui.output.html import demos
+from banco.tui.output.html.site import privacy
 
 INDEX, REPORT, GUIDE, DOWNLOADS = "index.html", "report.html", "guide.html", "downloads.html"
 WORLDS, PLAYERS = "worlds/index.html", "players/index.html"
-STYLE = "style.css"
+STYLE, DEMO_SCRIPT = "style.css", "demos/keys.js"
 
 _LONGEST = 48
 _PLAIN = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
@@ -23,7 +24,8 @@ def slug(name: str) -> str:
     """
     if len(name) <= _LONGEST and _PLAIN.fullmatch(name) and not _RESERVED.fullmatch(name):
         return name
-    return _with_digest(name, name)
+    words = "-".join(re.findall(r"[a-z0-9]+", name.lower()))
+    return f"{words[:_LONGEST].strip('-') or 'x'}_{_digest(name, 12)}"
 
 
 def world(world_id: str) -> str:
@@ -36,17 +38,16 @@ def task(world_id: str, task_id: str) -> str:
 
 
 def player(base_name: str) -> str:
-    """Returns the page of a player. Its name may hold a path or an endpoint, which the address must not spell out."""
-    is_public = "://" not in base_name and redaction.redact(base_name, []) == base_name
-    return f"players/{_with_digest(base_name if is_public else 'player', base_name)}.html"
+    """Returns the page of a player, given its public name."""
+    return f"players/{slug(base_name)}.html"
 
 
 def session(session_id: str) -> str:
-    return f"sessions/{slug(session_id)}.html"
+    return f"sessions/{slug(privacy.session_id(session_id))}.html"
 
 
 def record(session_id: str) -> str:
-    return f"records/{slug(session_id)}.json"
+    return f"records/{slug(privacy.session_id(session_id))}.json"
 
 
 def session_list(key: str, page: int = 1) -> str:
@@ -65,11 +66,6 @@ def relative(here: str, address: str) -> str:
     if folder == posixpath.dirname(address):
         return posixpath.basename(address)
     return "../" * here.count("/") + address
-
-
-def _with_digest(shown: str, name: str) -> str:
-    words = "-".join(re.findall(r"[a-z0-9]+", shown.lower()))
-    return f"{words[:_LONGEST].strip('-') or 'x'}_{_digest(name, 12)}"
 
 
 def _digest(text: str, length: int) -> str:

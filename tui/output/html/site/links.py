@@ -64,6 +64,14 @@ class Links:
         return self.to(addresses.REPORT)
 
     @property
+    def worlds(self) -> str:
+        return self.to(addresses.WORLDS)
+
+    @property
+    def players(self) -> str:
+        return self.to(addresses.PLAYERS)
+
+    @property
     def guide(self) -> str:
         """The page that explains every term and label, under the same ids as a single page."""
         return self.to(addresses.GUIDE)
