@@ -249,8 +249,8 @@ class Cleaner:
 
     def _example(self, store: Store, example: Example) -> Example:
         explanation, missing, extra = example.explanation, example.missing, example.extra
-        if example.session.player.is_person:
-            verdict = self.session(stored := store.load(example.session.id)).log.verdict
+        if own_words.has_a_person(stored := store.load(example.session.id)):
+            verdict = self.session(stored).log.verdict
             if verdict is None:
                 explanation = "The session was cut short with its goal already lost."
             elif verdict != stored.verdict:
