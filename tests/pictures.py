@@ -86,9 +86,9 @@ async def results():
     with Store() as store:
         for bot, one, mute in product(BOTS, select(), (False, True)):
             played_by(bot, one.task.id, store, mute=mute)
-    async with running(lambda app: app.home("results"), (120, 16)) as ui:
+    async with running(lambda app: app.home("results"), (132, 16)) as ui:
         await ui.sees("bot:hasty (script)")
-        await ui.press("n", "n")
+        await ui.press("n")
         return picture([frame(ui.app)])
 
 

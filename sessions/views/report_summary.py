@@ -32,7 +32,6 @@ from banco.sessions.views.tables import (
 LEADERBOARD, HEAT_MAP = "Leaderboard", "Heat map"
 _RANK = "The rank, by the pass rate. = is a tie, and – is not ranked. Where intervals overlap, the order may be chance."
 _DIFFERENCE = "Base minus muto, in percentage points: what the explanation of a ko is worth."
-_RATE = "The share of graded sessions that passed {}, with every task weighing the same."
 
 
 class Standing(NamedTuple):
@@ -54,6 +53,14 @@ class Standing(NamedTuple):
     @property
     def ungraded(self) -> list[OutcomeGroup]:
         return [group for group in self.groups if group.passed is None]
+
+    @property
+    def has_unlike_twins(self) -> bool:
+        """Whether it was graded in both twins, but not on the same items."""
+        paired = size(self.across_twins.groups) if self.across_twins else 0
+        return sum(bool(score.graded) for score in self.scores.values()) > 1 and paired < size(
+            figures.graded(self.groups)
+        )
 
 
 class _HeatRow(NamedTuple):
@@ -103,8 +110,11 @@ def leaderboard(report: Report) -> Table:
         both = row.across_twins
         return Figure(points(both.difference, padded=True), both.groups) if both else Figure(NOTHING)
 
+    unlike = {row.player for row in rows if row.has_unlike_twins}
+
     def rate(score: Score) -> Figure:
-        return rate_cell(score.pass_rate, score.groups)
+        cell = rate_cell(score.pass_rate, score.groups)
+        return replace(cell, text=f"*{cell.text}") if score.mute and score.player in unlike else cell
 
     def interval(score: Score) -> Figure:
         return Figure(percent_range(score.interval_these_tasks), score.groups)
@@ -112,7 +122,7 @@ def leaderboard(report: Report) -> Table:
     columns: list[Column[Standing]] = [rank_column(report, attrgetter("first")), _player_column(report)]
     columns += _condition_columns(report)
     for twin in sorted({twin for row in rows for twin in row.scores}):
-        columns.append(Column(twin, in_twin(twin, rate), _RATE.format(f"in {twin}")))
+        columns.append(Column(twin, in_twin(twin, rate)))
         if twin == lead:
             columns.append(Column(f"{twin} 95% interval", in_twin(twin, interval), INTERVAL))
     columns += [
@@ -143,18 +153,14 @@ def _footnotes(report: Report, rows: Sequence[Standing], lead: str, table: Table
     if len(counts) == 1 and (count := counts.pop()):
         tasks = "this one task" if count == 1 else f"these {count:,} tasks"
     yield f"The interval is for the {lead} pass rate on {tasks}."
-    if any(map(_is_on_fewer_items, rows)):
-        yield "The difference uses only the items graded in both twins."
+    if any(row.has_unlike_twins for row in rows):
+        yield "* is not on the same items as base, and the difference uses only those that both have."
     if "cost" in table.headings:
         yield "Cost is for one time through."
     for words, field in (("Doing nothing scores", "floor"), ("The shortcut, a fixed rule, scores", "shortcut")):
         values = [getattr(score, field) for score in ranked]
         if None not in values:
             yield f"{words} {' to '.join(dict.fromkeys(map(percent, (min(values), max(values)))))}."
-
-
-def _is_on_fewer_items(row: Standing) -> bool:
-    return row.across_twins is not None and size(row.across_twins.groups) < size(figures.graded(row.groups))
 
 
 def heat_map(report: Report) -> Table:

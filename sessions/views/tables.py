@@ -106,6 +106,11 @@ class Table:
         return [[cell.text for cell in row] for row in self.rows]
 
     @property
+    def longest_figure(self) -> int:
+        """The most characters in any cell after the name columns."""
+        return max((len(cell.text) for row in self.rows for cell in row[self.names :]), default=0)
+
+    @property
     def spelled_out(self) -> "Table":
         """The same table, with every heading in full."""
         columns = [replace(column, heading=column.full_heading or column.heading) for column in self.columns]

@@ -34,7 +34,7 @@ def test_each_player_has_a_half_level_in_every_format(climbers, banco, records):
     ]
     assert made["ladders"][1]["pass_rate"] == {"1": 1, "2": 1, "3": 0, "4": 0}
     for form in ("table", "md", "html"):
-        text = banco(f"report --format {form}").stdout
+        text = " ".join(banco(f"report --format {form}").stdout.split())
         assert all(told in text for told in ("above 4", "below 1", "2.5", "pools levels 1, 2, 3, 4"))
     assert text.count("<polyline") == 3
     rows = list(csv.DictReader(io.StringIO(banco("report --format csv --rows ladders").stdout)))
@@ -61,4 +61,5 @@ def test_the_shortcut_stands_beside_the_floor(banco, records):
     banco("run G9 -p bot:shortcut -p bot:oracle --seeds 1-6")
     rows = {row["player"]: row for row in records("report --json")[0]["overall"]}
     assert rows["bot:oracle"]["shortcut"] == rows["bot:shortcut"]["pass_rate"]
-    assert "do-nothing score  shortcut" in banco("report").stdout
+    said = " ".join(banco("report").stdout.split())
+    assert "Doing nothing scores 0%. The shortcut, a fixed rule, scores 100%." in said

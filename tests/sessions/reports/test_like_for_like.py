@@ -47,7 +47,7 @@ def test_only_like_for_like_is_ranked(store, banco, records):
         ("local:m", None, "graded on 1 of 24 items"),
         ("bot:noop", None, "played 8 of 24 items"),
     ]
-    assert "graded on 1 of 24 items" in banco("report").stdout
+    assert "graded on 1 of 24 items" in " ".join(banco("report").stdout.split())
 
 
 def test_equal_rates_share_a_rank(banco, records):
@@ -109,4 +109,4 @@ def test_feedback_is_told_for_each_surprise_in_passes_turns_and_tokens(store, ba
             ("lost", 1, None, None),
         ]
     assert [(row["player"], row["rank"]) for row in made["overall"] if not row["mute"]] == [("local:m", 1)] * 3
-    assert re.search(r"local:m +busy .* \+2\.0 +\+220", banco("report").stdout)
+    assert re.search(r"local:m +busy .* \+2\.0 +\+220", banco("report --full").stdout)

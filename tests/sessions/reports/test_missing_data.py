@@ -254,5 +254,5 @@ def test_long_names_keep_the_end_that_differs(store, banco):
     stem = "local:" + "modello-" * 9
     logs = [played("M1", store=store, player=stem + end) for end in ("a", "a+prudente")]
     assert f"{stem}a+prudente" in Page(banco(f"export --format html {logs[1].id}").stdout).text
-    assert f"{stem}a+prudente" in banco("report").stdout
+    assert f"{stem}a+prudente" in banco("report --full").stdout and "a+prudente" in banco("report").stdout
     assert wording.player(logs[1].player.name, 20) == "local:…lo-a+prudente"

@@ -38,7 +38,7 @@ def test_no_width_loses_a_figure_or_parts_it_from_its_names(banco, store, tmp_pa
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.fail("Put chromium on PATH.")
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"]).new_page()
-        for command in ("report", "compare bot:hasty bot:oracle", f"export {ids}"):
+        for command in ("report", "report --full", "compare bot:hasty bot:oracle", f"export {ids}"):
             (file := tmp_path / "page.html").write_text(banco(f"{command} --format html").stdout, "utf-8")
             tab.goto(file.as_uri())
             seen = []

@@ -22,7 +22,7 @@ from tests.tui.output.reading import Page
 
 @pytest.fixture
 def page(banco):
-    return lambda flags="": Page(banco(f"report --format html {flags}").stdout)
+    return lambda flags="": Page(banco(f"report --full --format html {flags}").stdout)
 
 
 def test_a_cell_lists_its_failures_first_with_why_and_counts_the_rest(store, page):
@@ -77,7 +77,7 @@ def test_mistakes_are_a_list_whose_words_lead_to_their_meanings(store, page):
     model(store, "M1", [], end="error", error="output_limit")
     made = page()
     made.assert_stands_alone()
-    section = made.part('id="mistakes"', 'id="environments"')
+    section = made.part('id="mistakes"', 'id="each-twin"')
     section.in_order("2 distinct mistakes in 3", "2 sessions M2 ignored-stock", trapped[0].verdict.explanation)
     section.in_order("1 player: local:m 2 · base 1, muto 1", "banco replay", "1 session M1", "output limit")
     assert {"#task-M2", "#label-ignored-stock"} <= {attrs.get("href") for _, attrs in section.tags}
@@ -95,7 +95,7 @@ def test_who_and_what_a_figure_leaves_out_is_said_beside_it(store, page):
 def test_the_heat_map_is_one_table_and_marks_what_was_not_played_as_blank(banco, store, page):
     banco("run -p bot:noop")
     played("M1", SHIP, store=store, player="local:m")
-    heat_map = page().part('id="heat-map"', "<aside").html
+    heat_map = page("-p bot:noop -p local:m").part('id="heat-map"', "<aside").html
     (row,) = [row for row in heat_map.split("<tr>") if "local:m" in row]
     assert heat_map.count("<table") == 1 and row.count('class="heat"') == 1
     assert row.count('class="blank"') == row.count("<td") - 1 > 20
@@ -106,7 +106,7 @@ def test_ties_are_shown_as_ties(store, page):
         played("M1", SHIP, store=store, player=player)
     played("M1", LOOK, store=store, player="local:c", text="")
     played("M1", store=store, player="local:d", text="")
-    page().in_order("Tied first: local:a, local:b", "1= local:a", "1= local:b", "3= local:c", "3= local:d")
+    page().in_order("Tied first: local:a, local:b", "1= A local:a", "1= B local:b", "3= C local:c", "3= D local:d")
     page().in_order("did-nothing +1")
 
 

@@ -1,4 +1,5 @@
 import threading
+from itertools import product
 
 from banco.envs import scenario
 from banco.sessions.players.bots import STRATEGIES, Bot
@@ -13,13 +14,14 @@ async def test_a_cell_leads_to_its_sessions_and_to_base_beside_muto(store):
     logs = [played_by("hasty", task, store, mute=mute) for task in ("M1", "M2") for mute in (False, True)]
     async with running(lambda app: app.home("results"), SMALL) as ui:
         await ui.sees("bot:hasty (script)")
-        await ui.press("n")
         assert "+50" in ui.text
         await ui.press("n", "down", "right", "enter")
         assert "muto · M2" in ui.text and [log.id[:6] in ui.text for log in logs] == [False, False, False, True]
         await ui.press("escape", "c")
         assert [log.id for log in ui.app.screen.pair.logs] == [log.id for log in logs[2:]]
-        await ui.press("escape", "n", "enter", "c")
+        await ui.press("escape", "A")
+        await ui.sees("Failures")
+        await ui.press("n", "n", "n", "n", "enter", "c")
         assert "No player has a known cost" in ui.text and "both twins" in ui.notices[0]
 
 
@@ -61,7 +63,27 @@ async def test_language_and_recovery_get_tabs_and_what_is_set_apart_can_be_shown
         assert [log.item.feedback for log in ui.app.screen.pair.logs] == ["full", "code"]
         await ui.press("escape", "C", "enter")
         await ui.sees("bot:hasty:code against bot:hasty:base")
-        await ui.press("escape", "n", "m")
+        await ui.press("escape", "n", "n", "m")
         await ui.sees("Heat map · English")
         await ui.press("m")
         await ui.sees("Heat map · Italian with feedback code")
+
+
+async def test_results_and_mistakes_are_limited_to_tasks_and_players(store):
+    for bot, task in product(("hasty", "noop", "oracle"), ("M1", "M3")):
+        played_by(bot, task, store)
+    async with running(lambda app: app.home("results"), SMALL) as ui:
+        await ui.sees("in 3 failed sessions")
+        assert "Failures" not in ui.text and "these 2 tasks" in ui.text
+        await ui.press("slash", "end", "enter")
+        await ui.sees("in 2 failed sessions")
+        assert "Leaderboard · M3" in ui.text and "this one task" in ui.text
+        await ui.press("slash", "down", "down", "enter")
+        await ui.sees("Leaderboard · M3 · bot:hasty")
+        assert "bot:oracle" not in ui.text
+        await ui.press("slash", "end", "enter")
+        await ui.sees("Leaderboard · bot:hasty")
+        await ui.press("6")
+        await ui.sees("in 3 failed sessions")
+        await ui.press("slash", "end", "enter")
+        await ui.sees("in 2 failed sessions · M3")
