@@ -15,6 +15,7 @@ from banco.sessions.store.runs import require_known
 from banco.sessions.studies.findings import findings
 from banco.sessions.views.report import Document
 from banco.tui.cli import options
+from banco.tui.cli import site as site_command
 from banco.tui.cli.output import (
     complain,
     emit,
@@ -56,6 +57,7 @@ _formats = options.together(
 @options.scope
 @options.played_in
 @_formats
+@site_command.flags
 @options.common
 def report(
     selectors: tuple[str, ...],
@@ -65,6 +67,9 @@ def report(
     levels: range | None,
     lang: Language | None,
     feedback: Feedback | None,
+    site: str | None,
+    title: str | None,
+    intro: str | None,
     **output: Any,
 ) -> None:
     """Report on the stored sessions: a leaderboard, a heat map and the largest mistakes.
@@ -77,6 +82,11 @@ def report(
     with Store(options.db(), create=False) as store:
         names = [require_known(store, run) for run in runs]
         scope = limited(store, Scope(names, seeds, levels=levels, lang=lang, feedback=feedback), selectors, players)
+        if (site, title, intro) != (None, None, None):
+            if site and (output["as_json"] or output["form"] not in ("table", "html")):
+                raise click.UsageError("A site is HTML: leave out --format and --json, or --site.")
+            site_command.publish(store, scope, site, title, intro)
+            return
         figures = build(store, scope, full=_needs_every_figure(output))
         write(store, Document(figures, full=output["full"]), output)
     if not figures.players and figures.set_apart:

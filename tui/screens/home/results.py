@@ -35,6 +35,7 @@ from banco.tui.widgets.dialogs.compare_picker import ask_against
 from banco.tui.widgets.frame.tab_bar import TabBar
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.review.page_export import save_report_page
+from banco.tui.widgets.review.site_export import ask_page_or_site
 
 _NOTHING = "No session counts yet. Start a run under 4 Runs."
 _NO_TWINS = "No player has a task graded in both twins yet. Start a run in both under 4 Runs."
@@ -105,7 +106,8 @@ class ResultsPane(LimitedPane):
         self.reload()
 
     def action_page(self) -> None:
-        save_report_page(self, scope=self.scope.showing(self._treatment), full=self._full)
+        scope = self.scope.showing(self._treatment)
+        ask_page_or_site(self, scope, partial(save_report_page, self, scope=scope, full=self._full))
 
     def action_set_apart(self) -> None:
         """Shows the next language or amount of feedback that has sessions."""
