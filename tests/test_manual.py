@@ -70,6 +70,7 @@ SHOWN = {
     "docs/playing.md": ["Ship the orders", "Evadi gli ordini"],
     "docs/demos.md": ["wrong-order", "M8  http://127.0.0.1:"],
     "docs/benchmark.md": ["distinct mistakes", "Ships before it reads the priorities"],
+    "docs/publishing.md": ["Published 32 sessions", "Published 4 sessions", "Published 48 sessions"],
     "docs/importing.md": ["1 added", '"passed": true'],
     "docs/worlds.md": ["proved unique"],
     "docs/keys.md": ["smol", "haiku"],

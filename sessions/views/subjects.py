@@ -115,7 +115,7 @@ class TaskSubject:
         others = f", one of {len(played):,} variants that were played" if len(played) > 1 else ""
         return f"This is level {item.level} at seed {item.seed}{others}."
 
-    @property
+    @cached_property
     def picture(self) -> Picture | None:
         """The world at the start, with the goal marked."""
         picture = picture_of(self.scenario, [], goal=True, english=True) if self.scenario else None
@@ -147,7 +147,8 @@ class WorldSubject:
 
     @cached_property
     def _shown(self) -> TaskSubject:
-        return next((task for task in self.tasks if task.scenario), self.tasks[0])
+        """The task whose starting state stands for the world: the one with the fullest picture."""
+        return max(self.tasks, key=lambda task: (task.scenario is not None, _rows(task.picture)))
 
     @property
     def scenario(self) -> Scenario | None:
@@ -204,7 +205,7 @@ class Subjects:
         played = grouped(_groups(report.all_players), task_of)
         mistakes = grouped(report.mistakes, lambda mistake: task_of(mistake.typical.session))
         self.tasks = {
-            key: TaskSubject(*key, played[key], _scenario(store, played[key]), mistakes.get(key, []))
+            key: TaskSubject(key[0], key[1], played[key], _scenario(store, played[key]), mistakes.get(key, []))
             for key in sorted(played, key=catalogue_order)
         }
         by_world = grouped(self.tasks.values(), attrgetter("world"))
@@ -242,6 +243,10 @@ class Subjects:
         scores = (score for score in self._report.overall if score.player.name == row.name)
         return grouped(scores, attrgetter("player.surprise"))
 
+    def is_tied(self, score: Score) -> bool:
+        rivals = (other for other in self._report.overall if other.player.surprise == score.player.surprise)
+        return any(other.rank == score.rank and other is not score for other in rivals)
+
     def failures(self, row: PlayerRow) -> dict[str, list[OutcomeGroup]]:
         """Returns a player's failures that have each label, in the language and feedback of the leaderboard."""
         failed = [group for group in row.groups if group.passed == 0 and group.treatment == self._report.treatment]
@@ -250,6 +255,10 @@ class Subjects:
 
 def _groups(players: Iterable[PlayerResults]) -> list[OutcomeGroup]:
     return [group for player in players for group in player.groups]
+
+
+def _rows(picture: Picture | None) -> int:
+    return sum(len(chart.rows) for chart in picture.charts) if picture else 0
 
 
 def _remark(surprise: str, level: int) -> str:

@@ -46,7 +46,7 @@ async def test_the_key_works_on_every_tab_that_lists_sessions_or_counts_them(sto
     async def saved(ui, tab, shown, name):
         await ui.press(tab)
         await ui.sees(shown)
-        await ui.press("H")
+        await ui.press("H", *["enter"] * (tab == "5"))  # Results also offers a site
         await ui.until(lambda: list(tmp_path.glob(name)))
         return next(tmp_path.glob(name)).read_text("utf-8")
 

@@ -36,7 +36,7 @@ def ask_page_or_site(pane: "Pane", scope: Scope, save_page: Callable[[], None]) 
         elif kind == "site":
             fields = {"Folder": "banco-site", "Title": "", "Introduction": ""}
             form = FormDialog("Publish a site", _ABOUT, fields, _read, "Publish")
-            pane.banco.push_screen(form, lambda request: request and _publish(pane, scope, request))
+            pane.banco.push_screen(form, lambda request: _publish(pane, scope, request) if request else None)
 
     pane.banco.push_screen(ChoiceDialog("Save the report as", _KINDS), chosen)
 

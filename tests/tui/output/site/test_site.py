@@ -61,6 +61,16 @@ def test_every_figure_leads_to_exactly_its_sessions(banco, records, store, tmp_p
     assert max(len(page.links_to("sessions/")) for address, page in pages.items() if address.startswith("lists/")) == 3
 
 
+def test_a_figure_that_counts_part_of_a_group_lists_only_that_part(banco, store, tmp_path):
+    banco("run M1 M8 -p bot:hasty --paired --feedback full,cause,none --name paired")
+    paired = {log.id for log in store.logs() if log.item.task == "M8" and log.item.feedback == "full"}
+    banco("run M1 M8 -p bot:hasty --feedback full,cause,none --name apart")
+    banco("run M8 -p bot:hasty --level 0-2 --name levels")
+    banco(["report", "--site", str(tmp_path / "site")])
+    pages = crawl(tmp_path / "site")
+    assert paired in [listed(pages, target) for target, _ in pages[addresses.REPORT].links_to("lists/")]
+
+
 def test_worlds_tasks_and_demos_explain_themselves(site):
     task = SitePage(site, "tasks/magazzino-it/m8.html")
     for text in (

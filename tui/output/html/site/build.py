@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from banco.sessions.demos.focus import state_alone
 from banco.sessions.reports.grouping import Scope
 from banco.sessions.reports.outcome_groups import size
 from banco.sessions.reports.report import build
@@ -52,7 +53,7 @@ class _Builder:
         title = line(self._cleaner.text(title.strip()), _LONGEST_TITLE)
         self._site = Site(title or Document(report).title, pages.made())
         self._lists, self._subjects = Lists(report.all_players), Subjects(store, report)
-        self._groups = list(self._lists.player_of)
+        self._groups = self._lists.groups
         self._demos = demos.Demos(self._subjects.tasks)
 
     def write_pages(self, intro: str) -> None:
@@ -96,7 +97,7 @@ class _Builder:
 
     def _subject_pages(self) -> Iterator[Page]:
         subjects = self._subjects
-        shared = {"subjects": subjects, "report": self._report}
+        shared = {"subjects": subjects, "report": self._report, "state_alone": state_alone}
         yield Page(addresses.WORLDS, "site_worlds.html", shared)
         yield Page(addresses.PLAYERS, "site_players.html", shared)
         for world in subjects.worlds.values():

@@ -92,7 +92,7 @@ class Links:
     def player_of(self, group: OutcomeGroup) -> str:
         """Returns the link to the player under whose name a group is reported."""
         assert self.lists is not None
-        return self.player(self.lists.player_of[group].base_name)
+        return self.player(self.lists.player_of(group).base_name)
 
     def session(self, session_id: str) -> str:
         return self.to(addresses.session(session_id))

@@ -77,7 +77,7 @@ class ListPages:
             for _, alike in groupby(islice(sessions, PAGE_SIZE), lambda session: places[session[0]]):
                 indexes, ids = zip(*alike, strict=True)
                 group = parts[indexes[0]][0]
-                rows.append(Row(self._lists.player_of[group], group, list(map(privacy.session_id, ids))))
+                rows.append(Row(self._lists.player_of(group), group, list(map(privacy.session_id, ids))))
             yield ListPage(listed, number, counts, rows)
 
     def _numbers(self, listed: SessionList) -> list[tuple[OutcomeGroup, Sequence[int]]]:
@@ -89,6 +89,6 @@ class ListPages:
         return [(group, shared) for group in failed if (shared := list(wanted.intersection(group.numbers)))]
 
     def _place(self, group: OutcomeGroup) -> tuple[Any, ...]:
-        item, player = group.item, self._player_places[self._lists.player_of[group].name]
+        item, player = group.item, self._player_places[self._lists.player_of(group).name]
         variant = item.level, item.surprise or "", item.seed, item.lang == "en", item.twin_name
         return list(OUTCOMES).index(group.passed), player, self._task_places[task_of(group)], variant, group.labels
