@@ -94,11 +94,12 @@ def test_who_and_what_a_figure_leaves_out_is_said_beside_it(store, page):
 
 def test_the_heat_map_is_one_table_and_marks_what_was_not_played_as_blank(banco, store, page):
     banco("run -p bot:noop")
-    played("M1", SHIP, store=store, player="local:m")
-    heat_map = page("-p bot:noop -p local:m").part('id="heat-map"', "<aside").html
+    for number in range(1, 9):
+        played(f"M{number}", store=store, player="local:m")
+    heat_map = page().part('id="heat-map"', "<aside").html
     (row,) = [row for row in heat_map.split("<tr>") if "local:m" in row]
-    assert heat_map.count("<table") == 1 and row.count('class="heat"') == 1
-    assert row.count('class="blank"') == row.count("<td") - 1 > 20
+    assert heat_map.count("<table") == 1 and row.count('class="heat"') == 8
+    assert row.count('class="blank"') == row.count("<td") - 8 == 16
 
 
 def test_ties_are_shown_as_ties(store, page):

@@ -32,7 +32,7 @@ def test_six_players_fit_in_60_lines_of_80_columns(store, banco, tries):
         for feedback in ["full", "none"] * tries:
             simulation.add(name, task, index >= 3 + place + (feedback == "none"), feedback=feedback)
     simulation.save()
-    store.query("UPDATE sessions SET cost_usd = 0.0013, spent_usd = 0.0013, input_tokens = 9")
+    store.query("UPDATE sessions SET cost_usd = 0.0013, spent_usd = 0.0013, unpriced = 0")
     lines = banco("report").stdout.splitlines()
     assert len(lines) <= 60 and max(map(cell_len, lines)) <= 80
     (first,) = [index for index, text in enumerate(lines) if text.startswith("1 ")]
@@ -54,15 +54,15 @@ def test_the_other_tables_need_full(banco, form):
 @pytest.mark.parametrize("form", ["table", "md", "html"])
 def test_a_short_report_keeps_every_warning_and_gives_a_reason_once(store, banco, records, form):
     banco("run M1 M3 -p bot:oracle --lang it,en")
-    flags = f"M1 M3 --format {form}"
+    flags = f"--format {form}"
     for task in ("M1", "M3"):
         model(store, task, [LOOK])
     model(store, "M3", [], end="interrupted")
-    played_by("hasty", "M1", store)
-    text, (data,) = said(banco, flags), records("report M1 M3 --json")
+    banco("run M1 M3 -p bot:hasty --seed 1")
+    text, (data,) = said(banco, flags), records("report --json")
     assert len(data["notes"]) >= 3 and all(note in text for note in data["notes"])
     assert "bot:oracle (script)" in text and "0/1?" in text and "no grade" in text and "Italian minus English" in text
-    assert said(banco, f"--full {flags}").count("played 1 of 2 items") == 1
+    assert said(banco, f"--full {flags}").count("played 0 of 2 items") == 1
 
 
 def test_a_muto_rate_on_other_items_is_marked(store, banco):
