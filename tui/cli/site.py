@@ -31,8 +31,6 @@ def publish(store: Store, scope: Scope, site: str | None, title: str | None, int
 
     if not site:
         raise UsageError("Name the site's folder with --site DIR. --title and --intro are only for a site.")
-    if not store.path.exists():  # a mistyped --db must not empty a site
-        raise UsageError(f"There is no database at {store.path}. Check --db, or start one with banco run.")
     folder = Path(site)
     text = "" if intro is None else introduction.read(Path(intro))
     with _progress_bar() as progress:

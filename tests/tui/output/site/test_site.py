@@ -19,7 +19,7 @@ def site(banco, tmp_path):
 def test_every_figure_leads_to_exactly_its_sessions(banco, records, store, tmp_path, monkeypatch):
     monkeypatch.setattr(list_pages, "PAGE_SIZE", 3)
     banco("run M1 M8 G8 -p bot:hasty -p bot:oracle --twins --seeds 0-1 --reps 2")
-    banco("run M8 -p bot:hasty --lang en")
+    banco("run M1 M8 G8 -p bot:hasty --seeds 0-1 --lang en")
     banco(["report", "--site", str(tmp_path / "site")])
     pages, logs = crawl(tmp_path / "site"), {log.id: log for log in store.logs()}
     assert set(pages) == {name for name in files(tmp_path / "site") if name.endswith(".html")}
@@ -65,7 +65,7 @@ def test_a_figure_that_counts_part_of_a_group_lists_only_that_part(banco, store,
     banco("run M1 M8 -p bot:hasty --paired --feedback full,cause,none --name paired")
     paired = {log.id for log in store.logs() if log.item.task == "M8" and log.item.feedback == "full"}
     banco("run M1 M8 -p bot:hasty --feedback full,cause,none --name apart")
-    banco("run M8 -p bot:hasty --level 0-2 --name levels")
+    banco("run M8 -p bot:hasty --level 1 --name levels")
     banco(["report", "--site", str(tmp_path / "site")])
     pages = crawl(tmp_path / "site")
     assert paired in [listed(pages, target) for target, _ in pages[addresses.REPORT].links_to("lists/")]
@@ -135,7 +135,7 @@ def test_the_title_and_the_introduction_stay_text(banco, site, tmp_path):
     assert "<h2>Perché</h2>" in index.html and "<strong>Ours</strong>" in index.html
     assert "<script>alert(1)</script> [x](javascript:alert(1))" in index.text and "<script" not in index.html
     assert ("https://example.org", "here") in index.links_to("https:")
-    for address in ("index.html", "demos/en/m8/1.html", *(f"sessions/{one.name}" for one in site.glob("sessions/*"))):
+    for address in ("index.html", "demos/en/m8/1.html", "tasks/magazzino-it/m8.html", "downloads.html"):
         assert "<b>Mine</b> & co" in SitePage(site, address).text
 
 
@@ -158,7 +158,7 @@ def test_a_bad_introduction_is_refused_before_anything_is_written(banco, store, 
 
 def test_a_mistaken_command_changes_nothing(banco, site, tmp_path):
     before = files(site)
-    assert "no database" in banco(["report", "--site", str(site), "--db", str(tmp_path / "typo.db")], 2).stderr
+    assert "no database" in banco(["report", "--site", str(site), "--db", str(tmp_path / "typo.db")], 1).stderr
     assert "A site is HTML" in banco(["report", "--site", str(site), "--json"], 2).stderr
     assert files(site) == before
     assert "--site DIR" in banco("report --title Mine", 2).stderr

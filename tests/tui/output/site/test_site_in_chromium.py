@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 
 def test_pages_are_accessible_fit_a_phone_and_work_under_any_path(banco, tmp_path):
     banco("run M8 G8 -p bot:hasty -p bot:oracle --twins")
-    banco("run M8 -p bot:hasty --lang en")
+    banco("run M8 G8 -p bot:hasty --lang en")
     site = tmp_path / "www/some/path"
     banco(["report", "--site", str(site)])
     kinds = [*(file.name for file in site.glob("*.html")), addresses.WORLDS, addresses.PLAYERS]
