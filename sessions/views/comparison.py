@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from banco.graders.statistics.intervals import Count, Interval
+from banco.graders.statistics.intervals import Count
 from banco.sessions.reports.compare import Comparison, Flip
 from banco.sessions.reports.grouping import describe_left_out
 from banco.sessions.reports.sides import Side
 from banco.sessions.views import wording
 from banco.sessions.views.safe_text import LIMIT, line
-from banco.sessions.views.tables import NOTHING, Column, Figure, Table, name, percent
+from banco.sessions.views.tables import NOTHING, Column, Figure, Table, name, percent, points, points_range
 
 _VERDICTS = {
     "better": "✓ B is better",
@@ -76,8 +76,8 @@ class ComparisonView:
         if any(comparison.levels):
             items += f", level{'s' if len(comparison.levels) > 1 else ''} {wording.levels(comparison.levels)}"
         intervals = (
-            f"95% interval on these tasks ({tasks}, {items}): {_points_range(contrast.difference.these_tasks)}. "
-            f"On other tasks like them: {_points_range(contrast.on_similar_tasks)}."
+            f"95% interval on these tasks ({tasks}, {items}): {points_range(contrast.difference.these_tasks)}. "
+            f"On other tasks like them: {points_range(contrast.on_similar_tasks)}."
         )
         loss = f"A loss of more than {self.margin} is {'' if comparison.rules_out_loss else 'not '}ruled out."
         if comparison.outdated_items:
@@ -132,7 +132,7 @@ class ComparisonView:
         shown, rest = self._gains[:_MAX_GAINS], self._gains[_MAX_GAINS:]
         about = "Passes out of tries."
         if rest:
-            about += f" These are the largest gains. The others: {line(', '.join(map(self.task, rest)), 300)}."
+            about += f" Smaller or equal gains: {line(', '.join(map(self.task, rest)), 300)}."
         return self._flip_table(self.gained, about, shown)
 
     def task(self, flip: Flip) -> str:
@@ -182,9 +182,9 @@ class ComparisonView:
             for label, (share_a, share_b) in self.found.label_shares.items()
             if share_a != share_b
         ]
-        about = "Means for one session, then the share of sessions with each of the labels that changed most."
+        about = "Means for one session, then the share of sessions with each label."
         if len(labels) > _MAX_LABELS:
-            about += f" Left out: {wording.count(len(labels) - _MAX_LABELS, 'label')} that changed no more than these."
+            about += f" Left out: {wording.count(len(labels) - _MAX_LABELS, 'label')} that changed no more."
         return Table.of_texts("Changes", about, ("", "A", "B", "change"), rows + labels[:_MAX_LABELS])
 
     @property
@@ -224,15 +224,6 @@ class ComparisonView:
         if "people" in (comparison.a.player.kind, comparison.b.player.kind):
             notes.append("The intervals speak for the people who took part, not for others like them.")
         return [line(text, LIMIT) for text in notes]
-
-
-def points(difference: float) -> str:
-    """Words a difference in percentage points. It keeps a decimal, since a verdict can turn on less than a point."""
-    return f"{difference * 100:+.1f}".removesuffix(".0") if difference else "0"
-
-
-def _points_range(interval: Interval) -> str:
-    return " to ".join(map(points, interval))
 
 
 def tries(count: Count) -> str:

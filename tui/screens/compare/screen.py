@@ -18,9 +18,9 @@ from banco.sessions.reports.sides import SeveralPlayers, names_run
 from banco.sessions.store import runs
 from banco.sessions.store.marks import reviewed_among
 from banco.sessions.views import comparison
-from banco.sessions.views.comparison import ComparisonView, points, tries
+from banco.sessions.views.comparison import ComparisonView, tries
 from banco.sessions.views.safe_text import line
-from banco.sessions.views.tables import Table
+from banco.sessions.views.tables import Table, points
 from banco.tui.output.columns import aligned
 from banco.tui.output.html import pages
 from banco.tui.output.styled.basics import ACCENT, DIM, HEADING, KO, OK, WARN, lines, styled
