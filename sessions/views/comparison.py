@@ -103,13 +103,14 @@ class ComparisonView:
     @property
     def lost(self) -> str:
         """The first thing that a comparison says: on how many tasks B did worse than A."""
-        return f"B lost on {self._share_of_tasks(self._losses)}"
+        caveat = ", but some items were not compared" if self.found.not_compared else ""
+        return f"B lost on {self._share_of_tasks(self._losses)}{caveat}"
 
     @property
     def lost_by_name(self) -> str:
         """The same, with as many of those tasks as fit on a line."""
         tasks = ", ".join(dict.fromkeys(flip.task for flip in self._losses))
-        return line(f"{self.lost}: {tasks}" if tasks else self.lost, 76)
+        return line(f"{self.lost}: {tasks}" if tasks and not self.found.not_compared else self.lost, 76)
 
     @property
     def gained(self) -> str:

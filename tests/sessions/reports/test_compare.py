@@ -193,3 +193,35 @@ def test_the_gate_lets_a_gain_through_and_stops_a_loss(banco, candidate, status)
     banco("run magazzino-it --player bot:hasty --reps 5 --name prima")
     banco(f"run magazzino-it --player {candidate} --reps 5 --name dopo")
     assert banco("compare prima dopo --check --format md", status).stdout.startswith("# dopo against prima")
+
+
+@pytest.mark.parametrize("form", ["table", "md", "html"])
+def test_the_losses_come_first_with_their_tries_and_one_language_is_not_mentioned(banco, store, compared, form):
+    for task, a, b in [("M2", (0, 4), (4, 0)), ("M8", (8, 0), (7, 1)), ("M3", (2, 0), (0, 3))]:
+        tries(store, "prima", task, *a)
+        tries(store, "dopo", task, *b)
+    text = banco(f"compare prima dopo --format {form}").stdout
+    order = [
+        "B lost on 2 of 3 tasks",
+        "2/2",
+        "0/3",
+        "8/8",
+        "7/8",
+        "-12.5",
+        "66.7% → 62.5%",
+        "B gained on 1 of 3",
+        "0/4",
+    ]
+    assert sorted(order, key=text.index) == order
+    assert not any(word in text for word in ("language", "Italian", "English"))
+    made = compared("prima dopo")
+    assert [(flip["passed"], flip["graded"]) for flip in made["flips"] if flip["task"] == "M3"] == [
+        ({"a": 2, "b": 0}, {"a": 2, "b": 3})
+    ]
+    assert made["interval"][0] < made["interval_these_tasks"][0] and "interval_tasks_like_these" not in made
+
+
+def test_no_loss_is_not_claimed_for_tasks_that_were_not_compared(banco, store):
+    for run, task in [("prima", "M2"), ("prima", "M3"), ("dopo", "M2")]:
+        tries(store, run, task, 1, 0)
+    assert "B lost on no task, but some items were not compared" in banco("compare prima dopo").stdout

@@ -158,10 +158,7 @@ class CompareScreen(Page, ReviewList):
         self._flips = view.flips
         self._list.display = bool(result.flips)
         if result.flips:
-            cells = [
-                (view.task(flip), tries(flip.counts[0]), "→", tries(flip.counts[1]), points(flip.rate_b - flip.rate_a))
-                for flip in self._flips
-            ]
+            cells = [_flip_cells(view, flip) for flip in self._flips]
             self._list.border_title = "Passes out of tries, A → B"
             self._list.set_options(
                 Content.assemble(("▼ ", KO) if flip.is_loss else ("▲ ", OK), styled(row))
@@ -171,6 +168,11 @@ class CompareScreen(Page, ReviewList):
         if had_flips != bool(result.flips):
             (self._list if result.flips else self._details).focus()
         self._details.draw(partial(_details, view))
+
+
+def _flip_cells(view: ComparisonView, flip: Flip) -> tuple[str, ...]:
+    a, b = map(tries, flip.counts)
+    return view.task(flip), a, "→", b, f"{points(flip.rate_b - flip.rate_a)} points"
 
 
 def _flip_key(flip: Flip) -> object:
