@@ -17,12 +17,14 @@ from banco.envs.contract.errors import BancoError
 from banco.envs.contract.names import fold
 from banco.envs.contract.tools import Parameter
 from banco.graders.states.trace import Trace
+from banco.graders.verdict import Verdict
 from banco.sessions.core.log import Attempt, Log
 from banco.sessions.core.session import brief_of, replayed, scenario_of
 from banco.sessions.core.turns import Reply
 
 LEFT_OUT = "‹not published›"
-_SUMMARIES = ("I did the job and I finished.", "I changed something.", "I will make a call.", "<tool_call>")
+ONLY_THE_OUTCOME = "Its calls are not published, since they hold a person's own words."
+_SUMMARIES = ("I changed what was asked.", "I will make a call.", "<tool_call>")
 _STAND_INS = (LEFT_OUT, *(f"‹not published; in short: {summary}›" for summary in _SUMMARIES))
 """What may take the place of a final reply. Some labels read that reply, and there is one here for each of them."""
 _FIGURES = re.compile(r"[-+.,:/ ]{0,2}(?:[0-9][-+.,:/ ]{0,2})+")
@@ -63,22 +65,19 @@ def without_own_words(log: Log) -> Log | None:
 
 def outcome_only(log: Log) -> Log:
     """Returns a copy of a session with its outcome and labels, but none of its turns and no text about them."""
-    verdict = log.verdict and replace(
-        log.verdict,
-        first_wrong_call=None,
-        missing=[],
-        extra=[],
-        explanation="Its calls are not published.",
-        evidence=dict.fromkeys(log.verdict.evidence, ""),
-    )
+    verdict = None
+    if log.outcome is not None:
+        verdict = Verdict(log.outcome, explanation=ONLY_THE_OUTCOME, evidence=dict.fromkeys(log.labels, ""))
     return replace(log, verdict=verdict, attempts=[], events=[], marks=[])
 
 
 def played_again(log: Log, scenario: Scenario) -> Log:
     """Returns a copy of a session whose calls were changed, with the results and the verdict that they now give."""
     again = replayed(log, scenario)
+    if len(again.steps) != len(log.steps):
+        raise BancoError(f"Session {log.id} ends at another call when it is played again.")
     steps = iter(again.steps)
-    attempts = [replace(one, steps=[next(steps, step) for step in one.steps]) for one in log.attempts]
+    attempts = [replace(one, steps=[next(steps) for _ in one.steps]) for one in log.attempts]
     return replace(log, attempts=attempts, verdict=again.verdict)
 
 

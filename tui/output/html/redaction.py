@@ -14,6 +14,7 @@ from banco.sessions.players.secret_patterns import is_random, without_tokens
 from banco.sessions.players.vendors import VENDORS
 
 _KEY = "‹key›"
+_START_OF_A_KEY = 20
 _SECRET_VARIABLE = re.compile(r"(?:^|_)(?:API)?(?:KEY|TOKEN|SECRET|PASSWORD|PAT)(?:_|$)", re.IGNORECASE)
 # These patterns run on HTML, where quotes in text are entities and angle brackets occur only in tags.
 _URL = re.compile(r"""https?://(?:\[[\w:.-]+\]|[^\s<>"'&\]),]|&amp;)+(?<![.:;])""", re.IGNORECASE)
@@ -57,6 +58,8 @@ class Redactor:
         """Returns HTML with its secrets replaced by placeholders."""
         for key in self._keys:
             page = page.replace(key, _KEY)
+            if len(key) > _START_OF_A_KEY and (start := key[:_START_OF_A_KEY]) in page:  # a ko or a label cut it short
+                page = re.sub(rf"{re.escape(start)}[\w+/=-]*", _KEY, page)
         if "://" in page:
             page = _USERINFO.sub(_KEY, _URL.sub(self._redact_url, page))
         page = without_tokens(page, _KEY)

@@ -60,6 +60,8 @@ class PublicSession(NamedTuple):
     log: Log
     has_record: bool = True
     """False if what had to be hidden decides the grade, so that its record would be graded differently."""
+    has_turns: bool = True
+    """False if that was a person's own words, so that only the outcome is left."""
 
 
 def session_id(stored: str) -> str:
@@ -107,18 +109,19 @@ class Cleaner:
 
     def session(self, log: Log) -> PublicSession:
         """Returns a copy of a session with nothing private in it."""
-        has_record = True
+        has_turns = True
         if own_words.has_a_person(log):
             quoting = own_words.without_own_words(log)
-            log, has_record = quoting or own_words.outcome_only(log), quoting is not None
+            log, has_turns = quoting or own_words.outcome_only(log), quoting is not None
+        has_record = has_turns
         task_file = log.task_file and self._json(log.task_file)
         attempts = [own_words.with_calls(attempt, self._call) for attempt in log.attempts]
         copy = replace(log, attempts=attempts, task_file=task_file)
         if has_record and (task_file != log.task_file or copy.steps != log.steps):
-            # A ko may quote the start of a secret, which no search would know. So the results are made afresh.
+            # The record must hold the results that its calls give, or an import would take them for another harness's.
             again = _played_again(log, copy)
             copy, has_record = again or copy, again is not None
-        return PublicSession(self._with_clean_text(copy), has_record)
+        return PublicSession(self._with_clean_text(copy), has_record, has_turns)
 
     def name(self, name: str) -> str:
         """Returns a player's public name. A person is named after their first session, which says nothing of them."""
@@ -191,8 +194,9 @@ class Cleaner:
         """Cleans everything that does not decide the grade."""
         provenance, verdict, player = log.provenance, log.verdict, self._player(log.player)
         if verdict:
-            texts = {name: getattr(verdict, name) for name in ("missing", "extra", "explanation", "evidence")}
-            verdict = replace(verdict, **_each_text(texts, self.text))
+            texts = {name: getattr(verdict, name) for name in ("missing", "extra", "explanation")}
+            evidence = _each_text(verdict.evidence, self.prose)  # it may quote the final reply
+            verdict = replace(verdict, evidence=evidence, **_each_text(texts, self.text))
         return replace(
             log,
             id=session_id(log.id),
@@ -205,6 +209,8 @@ class Cleaner:
                 window=provenance.window and self.prose(provenance.window),
             ),
             brief=self._brief(log, player),
+            fingerprint=self.text(log.fingerprint),
+            problem=log.problem and self.text(log.problem),
             source=None,
             error=log.error and (log.error[0], f"It stopped with the error {log.error[0]}. Its text is not published."),
             verdict=verdict,

@@ -1,14 +1,17 @@
 """Writes the page and the record of every session of a site, on several cores if there are many."""
 
+import gc
 import gzip
 import json
 import multiprocessing
 import os
 import signal
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from operator import attrgetter
@@ -66,9 +69,14 @@ class _Writer:
     def _write(self, store: Store, page: _Page) -> Iterator[bytes]:
         """Writes one page, and yields each record that it writes."""
         sessions = {session_id: self.cleaner.session(store.load(session_id)) for session_id in page.shown}
+        if len(sessions) > 1 and not all(one.has_turns for one in sessions.values()):  # there is nothing to line up
+            for session_id in page.own:
+                yield from self._write(store, _Page((session_id,), (session_id,), page.player))
+            return
         logs, address = [one.log for one in sessions.values()], addresses.session(page.own[0])
         no_record = [one.log.id for one in sessions.values() if not one.has_record]
         values = pages.session_values(logs) | {"player": page.player, "no_record": no_record}
+        values["only_the_outcome"] = not sessions[page.own[0]].has_turns
         html = self.site.render(address, "session.html", **values)
         self._save(address, (self.cleaner.page(html) if privacy.is_own_world(logs[0].item.world) else html).encode())
         for other in map(addresses.session, page.own[1:]):
@@ -103,7 +111,7 @@ def write(
         results = _in_processes(processes, writer, store.path, batches)
     else:
         results = (writer.write(store, batch) for batch in batches)
-    with (folder / ARCHIVE).open("wb") as archive:
+    with closing(results), (folder / ARCHIVE).open("wb") as archive:  # no process may write after an error
         for written in results:
             archive.write(written.archive)
             without_record += written.without_record
@@ -164,10 +172,13 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _in_processes(count: int, writer: _Writer, database: Path, batches: Iterable[list[_Page]]) -> Iterator[_Written]:
+def _in_processes(
+    count: int, writer: _Writer, database: Path, batches: Iterable[list[_Page]]
+) -> Generator[_Written, None, None]:
     """Yields the batches' results in order. Only a few wait at any time, so memory does not grow with the site."""
     # Every system can spawn, and a forked process must not use its parent's SQLite connection.
-    context, arguments = multiprocessing.get_context("spawn"), (writer, database, world_files.LOADED)
+    context = multiprocessing.get_context("spawn")
+    arguments = writer, database, world_files.LOADED, gc.get_threshold()[0]
     waiting: deque[Future[_Written]] = deque()
     with ProcessPoolExecutor(count, context, _start_process, arguments) as pool:
         try:
@@ -184,11 +195,20 @@ _process: tuple[_Writer, Store]
 """What a worker process writes with."""
 
 
-def _start_process(writer: _Writer, database: Path, worlds: Sequence[Path]) -> None:
+def _start_process(writer: _Writer, database: Path, worlds: Sequence[Path], gc_threshold: int) -> None:
     global _process
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent gets Ctrl+C too, and stops in good order
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    gc.set_threshold(gc_threshold)
     world_files.load(*worlds)
     _process = writer, Store(database, create=False)
+
+
+def _end_with_parent() -> None:
+    """Ends this process if its parent is killed, since it would wait for the next batch for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _write_in_process(batch: Sequence[_Page]) -> _Written:
