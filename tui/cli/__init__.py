@@ -17,7 +17,7 @@ JOBS = {
     },
     "Run a benchmark": {
         "run": ("run:run", "Play many tasks with no screen, and store every session."),
-        "report": ("report:report", "Print the leaderboard, the value of feedback and the cost."),
+        "report": ("report:report", "Print the leaderboard, the heat map and the largest mistakes."),
         "compare": ("compare:compare", "Say which of two players, runs or twins is better."),
     },
     "Debug a failure": {

@@ -70,7 +70,7 @@ def test_its_sessions_are_read_when_the_file_is_gone(file, banco, records, forge
     file.rename("altrove.py")
     forget()
     assert records("export") == stored and len(records("export --format atif")) == 4
-    assert "Repaired B1" in banco(["show", first["id"]]).stdout and "officina-muto-it" in banco("report").stdout
+    assert "Repaired B1" in banco(["show", first["id"]]).stdout and "officina-muto-it" in banco("report --full").stdout
     for command in ("regrade", f"fork {first['id']} --at 1 --json"):
         assert "--world FILE" in banco(command, 1 + (command != "regrade")).stderr
 
