@@ -269,6 +269,15 @@ class Log:
         return counts_as(self.end, passed, self.error and self.error[0], self.lost)
 
     @property
+    def stays_a_failure(self) -> bool:
+        """Whether it was cut short as a failure of a run or a harness. It may go on only in a fork.
+
+        Help would take the session itself out of the figures, and so raise its player's rate.
+        """
+        is_debugging = self.provenance.origin in ("play", "fork", "continuation")
+        return self.outcome is False and not (self.verdict or is_debugging or self.player.is_person)
+
+    @property
     def labels(self) -> list[str]:
         """The verdict's labels or, for a failure that was cut short, the reason why it counts as one."""
         if self.verdict:

@@ -51,7 +51,9 @@ class Debugger:
 
     @property
     def can_act(self) -> bool:
-        return not (self.log.end in GRADED or self.elsewhere or self.log.other_words or self.log.provenance.in_study)
+        log = self.log
+        needs_a_fork = log.other_words or log.provenance.in_study or log.stays_a_failure
+        return not (log.end in GRADED or self.elsewhere or needs_a_fork)
 
     def follow(self) -> bool:
         """Reloads a session that another process is playing, and returns whether it has changed."""

@@ -193,6 +193,8 @@ class Banco(BaseApp):
                 debugger.spec = spec  # the same player, with its endpoint confirmed by the user
             if log.provenance.in_study and not log.verdict:
                 self.notify("Only its participant goes on with this session. A fork is yours to play.")
+            elif log.stays_a_failure:
+                self.notify("This session counts as a failure, and stays one. Fork it to go on.")
         if at and at.turn:
             screen: Any = self.screen
             screen.call_later(screen.go_to_hit, log, at)

@@ -41,6 +41,9 @@ def open_session(session_id: str, player: str | None, as_json: bool, **flags: An
             _play_or_open(_fork_for_new_setup(log, spec), spec, as_json, instead="open ID --json")
             return
         spec = with_session_setup(log, spec)
+        if log.stays_a_failure:
+            _play_or_open(_fork_of_failure(log, spec), spec, as_json, instead="open ID --json")
+            return
     if as_json:
         _continue(session_id, spec)
         return
@@ -108,6 +111,12 @@ def _fork_for_new_setup(log: Log, spec: PlayerSpec) -> Session:
     return session
 
 
+def _fork_of_failure(log: Log, spec: PlayerSpec) -> Session:
+    session = fork_for(spec, log, complete_turn_count(log))
+    say(f"Session {log.id} counts as a failure, and stays one: {spec.name} goes on in a fork, {session.log.id}.")
+    return session
+
+
 def _play_or_open(session: Session, spec: PlayerSpec, as_json: bool, instead: str) -> None:
     if as_json:
         _play(session, spec)
@@ -126,7 +135,10 @@ def _continue(session_id: str, spec: PlayerSpec | None) -> None:
             spec = spec or player_of(log, player_options.named())
             spec.require_no_history(len(log.turns))
             spec.require_ready()
-            asyncio.run(continue_session(log, spec, store, printer))
+            if log.stays_a_failure:
+                _play(_fork_of_failure(log, spec), spec)
+            else:
+                asyncio.run(continue_session(log, spec, store, printer))
     if printer.failed:
         raise click.exceptions.Exit(1)
 
