@@ -37,6 +37,8 @@ from banco.sessions.store.database import Store
 TaskKey = tuple[str, str]
 """The ids of a world and of a task."""
 TaskAndLevel = tuple[str, str, int]
+_MOST_NAMED = 2
+"""A note counts the players whose sessions it sets apart, if there are more than this."""
 _SURPRISES = (None, *SURPRISES)
 
 
@@ -245,12 +247,18 @@ def _notes_on_treatments(shown: Treatment, set_apart: list[PlayerResults]) -> It
         return
     twins = "" if shown.feedback else ", in base and muto"
     yield f"Unless a row says otherwise, these results are in {shown.name}{twins}."
-    for treatment, players in grouped(set_apart, attrgetter("treatment")).items():
+    if not (by_treatment := grouped(set_apart, attrgetter("treatment"))):
+        return
+    parts = []
+    for treatment, players in by_treatment.items():
         groups = [group for player in players for group in player.groups]
         ungraded = size(groups) - size(figures.graded(groups))
-        sessions = f"{size(groups):,} in {treatment.name}" + (f" ({ungraded:,} ungraded)" if ungraded else "")
-        flags = f"--lang {treatment.lang}" + (f" --feedback {treatment.feedback}" if treatment.feedback else "")
-        yield f"Set apart: {sessions}, by {', '.join(player.name for player in players)}. {flags} shows them."
+        parts.append(f"{size(groups):,} in {treatment.name}" + (f" ({ungraded:,} ungraded)" if ungraded else ""))
+    names = list(dict.fromkeys(player.name for player in set_apart))
+    who = ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names):,} players"
+    flags = f"--lang {treatment.lang}" + (f" --feedback {treatment.feedback}" if treatment.feedback else "")
+    how = f"{flags} shows" if len(parts) == 1 else "--lang and --feedback show"
+    yield f"Set apart: {', '.join(parts)}, by {who}. {how} them."
 
 
 def _note_on_left_out(selection: Selection) -> str:
@@ -273,7 +281,9 @@ def _notes(ranking: list[Score], pooled: list[PlayerResults], selection: Selecti
     names_by_note: dict[str, dict[str, None]] = {}
     for name, note in _notes_on_players(ranking):
         names_by_note.setdefault(note, {})[name] = None
-    yield from (note.format(", ".join(names)) for note, names in names_by_note.items())
+    everyone = {player.name for player in players}
+    for note, names in names_by_note.items():
+        yield note.format("every player" if len(names) > 1 and names.keys() == everyone else ", ".join(names))
     if any(player.other_version for player in players):
         yield "A player marked [world …] played another version of that world, and is kept apart."
     if any(player.other_words for player in players):

@@ -38,7 +38,7 @@ def test_other_sessions_move_no_italian_figure_and_are_named(banco, data, store)
         key: before[key] for key in before if key not in ABOUT_OTHERS
     }
     notes = " ".join(after["notes"])
-    assert "Set apart: 9 in English, by bot:" in notes and "4 in Italian with feedback cause, by bot:hasty" in notes
+    assert "Set apart: 9 in English, 4 in Italian with feedback cause, by 3 players. --lang and --feedback" in notes
     assert "only sessions in Italian" in banco("report --format csv").stderr
 
 
