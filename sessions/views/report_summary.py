@@ -215,7 +215,7 @@ def _player_column(report: Report) -> Column[Any]:
 def _condition_columns(report: Report) -> list[Column[Any]]:
     return [
         *([replace(SURPRISE, if_same="All under the surprise {}.")] if report.has_surprises else []),
-        *([replace(LEVEL, if_same="All at level {}.")] if report.has_levels else []),
+        *([replace(LEVEL, if_same="Level: {}.")] if report.has_levels else []),
     ]
 
 

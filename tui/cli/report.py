@@ -95,6 +95,8 @@ def report(
         say(f"No session in {store.path} counts yet.")
         suggest_a_first_run()
     elif _is_table_for_a_person(output):
+        if not output["full"]:
+            say("Add --full for every table.")
         same_flags = [*scope.selectors, *(word for player in scope.players for word in ("--player", player))]
         same_flags += [word for run in runs for word in ("--run", run)]
         same_flags += [

@@ -102,7 +102,7 @@ def _side_by_side(table: Table, width: int, paint: Paint) -> Iterator[str]:
             blocks.append([])
         blocks[-1].append(mark)
     for block in blocks:
-        yield (" " * gap).join([" " * widths[0], *(f" {mark} ".center(spans[mark], "─") for mark in block)])
+        yield (" " * gap).join([" " * widths[0], *(_over(mark, spans[mark]) for mark in block)])
         for row in rows:
             cells = (
                 " ".join(" " * (widths[index] - len(row[index])) + paint(row[index]) for index in players[mark])
@@ -110,6 +110,11 @@ def _side_by_side(table: Table, width: int, paint: Paint) -> Iterator[str]:
             )
             yield (" " * gap).join([row[0] + " " * (widths[0] - column_widths([row[:1]])[0]), *cells])
         yield ""
+
+
+def _over(mark: str, span: int) -> str:
+    """Returns a player's letter as the heading of its columns, on a rule where there is room for one."""
+    return f" {mark} ".center(span, "─") if span > len(mark) + 3 else mark.rjust(span)
 
 
 def _largest(found: Sequence[Mistake], width: int, height: int) -> Iterator[str]:
