@@ -19,7 +19,7 @@ from banco.sessions.reports.mistakes import Mistake
 from banco.sessions.reports.outcome_groups import OutcomeGroup, size
 from banco.sessions.reports.report import Report, catalogue_order
 from banco.sessions.store.database import Store
-from banco.sessions.views import glossary
+from banco.sessions.views import glossary, wording
 from banco.sessions.views.english import English
 from banco.sessions.views.picture import Picture, picture_of
 from banco.sessions.views.safe_text import LIMIT, line
@@ -55,6 +55,10 @@ class Grid(NamedTuple):
 
     headings: list[str]
     rows: list[GridRow]
+
+    @property
+    def has_partial_feedback(self) -> bool:
+        return any(heading.startswith(("cause", "code")) for heading in self.headings)
 
     @classmethod
     def of(cls, subjects: Iterable[tuple[Any, Sequence[OutcomeGroup]]]) -> "Grid":
@@ -243,9 +247,11 @@ class Subjects:
         scores = (score for score in self._report.overall if score.player.name == row.name)
         return grouped(scores, attrgetter("player.surprise"))
 
-    def is_tied(self, score: Score) -> bool:
-        rivals = (other for other in self._report.overall if other.player.surprise == score.player.surprise)
-        return any(other.rank == score.rank and other is not score for other in rivals)
+    def field_of(self, score: Score) -> str:
+        """Says among how many players a score has its rank, and whether it shares it."""
+        surprise = score.player.surprise
+        ranks = [other.rank for other in self._report.overall if other.rank and other.player.surprise == surprise]
+        return f"of {wording.count(len(ranks), 'ranked player')}" + ", tied" * (ranks.count(score.rank or 0) > 1)
 
     def failures(self, row: PlayerRow) -> dict[str, list[OutcomeGroup]]:
         """Returns a player's failures that have each label, in the language and feedback of the leaderboard."""
