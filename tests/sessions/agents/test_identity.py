@@ -35,10 +35,10 @@ def test_an_agent_that_is_edited_during_a_run_is_stopped(banco, rows):
 
 def test_two_reported_prompts_are_not_pooled_but_the_tasks_that_one_quotes_are(banco, rows, monkeypatch):
     player = command('client.report(prompt=os.environ["TONE"] + sys.stdin.read())')
-    for tone, tasks in (("Sii breve.", ["M1", "M2"]), ("Sii prudente.", ["M1"])):
+    for tone, tasks in (("Sii breve.", ["M1", "M2"]), ("Sii prudente.", ["M1", "M2", "M3"])):
         monkeypatch.setenv("TONE", tone)
         banco(["run", *tasks, "-p", player])
-    assert rows() == [(0, 1), (0, 2)]
+    assert rows() == [(0, 2), (0, 3)]
 
 
 def test_a_crash_before_the_prompt_is_reported_counts_against_the_prompt_of_its_run(banco, rows, monkeypatch):
