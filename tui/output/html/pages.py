@@ -189,7 +189,7 @@ TEMPLATES.filters.update(
     name=report_tables.name,
     percent=report_tables.percent,
     cost=report_tables.cost,
-    points=comparison.points,
+    points=report_tables.points,
     prose_columns=_prose_columns,
 )
 TEMPLATES.tests.update(long=_is_long, warning=is_warning)
