@@ -146,7 +146,7 @@ def test_a_note_that_holds_of_several_players_is_said_once(store, report):
         for seed in (0, 1):
             begun(scenario("M1", seed=seed), f"bot:{bot}", store.save).play()
     assert report()["notes"] == [
-        "For bot:hasty, bot:oracle, each figure pools the published tasks with variants: --seeds tells them apart."
+        "For every player, each figure pools the published tasks with variants: --seeds tells them apart."
     ]
 
 
