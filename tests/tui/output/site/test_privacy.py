@@ -182,7 +182,7 @@ def test_no_canary_is_published_and_every_record_earns_its_verdict(planted, stor
     assert len(CANARY.findall(banco(["export"]).stdout.encode())) > 100
     files = dict(contents(site))
     assert {name: found for name, content in files.items() if (found := CANARY.findall(content)[:3])} == {}
-    assert not [name for name, content in files.items() if link.encode() in content]
+    assert not [name for name, content in files.items() if link.encode() in content or b"room 4" in content]
 
     archive = site / "records.jsonl.gz"
     published = [json.loads(line) for line in gzip.decompress(archive.read_bytes()).splitlines()]

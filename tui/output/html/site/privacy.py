@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from banco.envs.catalog.registry import BUILT_IN, locate
 from banco.envs.contract.call import Call
 from banco.envs.contract.errors import BancoError
-from banco.sessions.core.log import Attempt, Log, Player, Step
+from banco.sessions.core.log import Attempt, Log, Mark, Player, Step
 from banco.sessions.core.session import scenario_of
 from banco.sessions.core.setup import Brief, Setup
 from banco.sessions.core.stored_text import digest
@@ -111,7 +111,8 @@ class Cleaner:
         """Returns a copy of a session with nothing private in it."""
         has_turns = True
         if own_words.has_a_person(log):
-            quoting = own_words.without_own_words(log)
+            # A contact in a note is found only while it is whole, so that search comes first.
+            quoting = own_words.without_own_words(replace(log, marks=self._marks(log)))
             log, has_turns = quoting or own_words.outcome_only(log), quoting is not None
         has_record = has_turns
         task_file = log.task_file and self._json(log.task_file)
@@ -216,8 +217,11 @@ class Cleaner:
             verdict=verdict,
             attempts=[self._attempt(attempt, log) for attempt in log.attempts],
             events=[replace(event, text=self.prose(event.text)) for event in log.events],
-            marks=[replace(mark, text=self.prose(mark.text)) for mark in log.marks],
+            marks=self._marks(log),
         )
+
+    def _marks(self, log: Log) -> list[Mark]:
+        return [replace(mark, text=self.prose(mark.text)) for mark in log.marks]
 
     def _brief(self, log: Log, public: Player) -> Brief:
         if _is_all_bancos(log) and not log.player.setup:
