@@ -11,7 +11,8 @@ from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.errors import BancoError
 from banco.envs.contract.results import Language
 from banco.sessions.core.languages import in_language_if_possible
-from banco.sessions.core.session import scenario_of
+from banco.sessions.core.log import Player
+from banco.sessions.core.session import Session, scenario_of
 from banco.sessions.reports import figures
 from banco.sessions.reports.figures import Score
 from banco.sessions.reports.grouping import PlayerResults, grouped, task_of
@@ -122,8 +123,7 @@ class TaskSubject:
     @cached_property
     def picture(self) -> Picture | None:
         """The world at the start, with the goal marked."""
-        picture = picture_of(self.scenario, [], goal=True, english=True) if self.scenario else None
-        return picture.fitted(_PICTURE_ROWS) if picture and picture.charts else None
+        return _picture(self.scenario, goal=True)
 
     @property
     def traps(self) -> list[tuple[str, str]]:
@@ -185,8 +185,7 @@ class WorldSubject:
 
     @property
     def picture(self) -> Picture | None:
-        picture = picture_of(self.scenario, [], english=True) if self.scenario else None
-        return picture.fitted(_PICTURE_ROWS) if picture and picture.charts else None
+        return _picture(self.scenario, goal=False)
 
 
 class PlayerRow(NamedTuple):
@@ -261,6 +260,18 @@ class Subjects:
 
 def _groups(players: Iterable[PlayerResults]) -> list[OutcomeGroup]:
     return [group for player in players for group in player.groups]
+
+
+def _picture(scenario: Scenario | None, goal: bool) -> Picture | None:
+    """Draws the starting state after a careful player's look-ups, so that what matters is not marked as unread."""
+    if scenario is None:
+        return None
+    reads = scenario.problem.plan.reads
+    session = Session.start(scenario, Player("bot:oracle"), max_turns=len(reads) + 1)
+    for calls in filter(None, reads):
+        session.play(calls)
+    picture = picture_of(scenario, session.log.steps, goal=goal, english=True)
+    return picture.fitted(_PICTURE_ROWS) if picture and picture.charts else None
 
 
 def _rows(picture: Picture | None) -> int:

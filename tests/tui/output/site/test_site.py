@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from banco.sessions.studies.participation import Participation
 from banco.tui.output.html.site import addresses, introduction, list_pages
 from tests.tui.output.site.crawling import SitePage, crawl, files, listed
 
@@ -83,9 +84,8 @@ def test_worlds_tasks_and_demos_explain_themselves(site):
         "a typical session",
     ):
         assert text in task.text
-    assert '<figure class="picture"' in task.html and ("demos/en/m8/1.html", "See it step by step →") in task.links_to(
-        "d"
-    )
+    assert '<figure class="picture"' in task.html and "not read" not in task.text
+    assert ("demos/en/m8/1.html", "See it step by step →") in task.links_to("d")
     world = SitePage(site, "worlds/magazzino-it.html")
     assert "Sei l'assistente" in world.text and "evadi_ordine · changes the world" in world.text
     assert '<figure class="picture"' in world.html
@@ -94,8 +94,9 @@ def test_worlds_tasks_and_demos_explain_themselves(site):
 
 
 def test_selectors_limit_the_whole_site(banco, site):
-    banco(["report", "M8", "--player", "bot:hasty", "--site", str(site)])
+    banco(["report", "M8", "--player", "bot:hasty", "--site", str(site), "--title", "Mine"])
     pages = crawl(site)
+    assert "limited to M8, bot:hasty" in pages[addresses.INDEX].text
     assert [name for name in files(site) if "m1" in re.split(r"[/.]", name) or "oracle" in name] == []
     assert not any("bot:oracle" in page.text for page in pages.values())
     assert len(list(site.glob("sessions/*"))) == 4
@@ -116,10 +117,26 @@ def test_a_deleted_session_is_gone_after_a_rebuild(banco, store, site):
     gone = next(log.id for log in store.logs() if not log.outcome)
     banco(f"delete {gone} --yes")
     banco(["report", "--site", str(site)])
+    assert_no_trace(site, gone)
+
+
+def assert_no_trace(site, gone):
     crawl(site)
     for name in files(site):
         content = (site / name).read_bytes()
         assert gone not in name and gone.encode() not in (gzip.decompress(content) if name.endswith(".gz") else content)
+
+
+def test_a_withdrawn_participant_is_gone_after_a_rebuild(banco, pilot, tmp_path):
+    participation = Participation(pilot, "pilota", "P01")
+    participation.consent()
+    theirs = participation.open_task().log.id
+    participation.play([], "Fatto.")
+    banco(["report", "--site", str(tmp_path / "site")])
+    assert addresses.session(theirs) in crawl(tmp_path / "site")
+    banco("study withdraw pilota P01 --yes")
+    banco(["report", "--site", str(tmp_path / "site")])
+    assert_no_trace(tmp_path / "site", theirs)
 
 
 def test_an_empty_database_gives_a_whole_site(banco, store, tmp_path):
