@@ -151,6 +151,19 @@ def next_assignment(store: Store, person: Participant) -> Assignment | None:
     return None
 
 
+def unattended_turns(store: Store, session_id: str) -> int | None:
+    """Returns the number of turns in a session that no window has open, or None if one has."""
+    found = store.query("SELECT turns FROM sessions WHERE id = ? AND owner IS NULL", [session_id])
+    return found[0]["turns"] if found else None
+
+
+def interfaces(store: Store, numbers: Sequence[int]) -> dict[str, int]:
+    """Counts the sessions with these numbers by the interface that they were played in."""
+    sql = """SELECT coalesce(interface, 'unknown'), count(*)
+             FROM json_each(?) CROSS JOIN sessions ON number = value GROUP BY 1"""
+    return {row[0]: row[1] for row in store.query(sql, [json.dumps(numbers)])}
+
+
 def keep_unsent(store: Store, person: Participant, position: int, seconds: float, draft: Any) -> None:
     """Stores the time spent on a turn that has not been sent, and what has been entered for it."""
     unsent = {"thinking": round(seconds, 3), "draft": None if draft is None else json.dumps(draft)}

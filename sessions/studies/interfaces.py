@@ -1,9 +1,9 @@
 """Counts a study's sessions by the interface that they were played in, for its report."""
 
-import json
 from collections.abc import Iterable, Mapping
 
 from banco.sessions.reports.outcome_groups import OutcomeGroup
+from banco.sessions.store import studies
 from banco.sessions.store.database import Store
 
 _PLACES = {
@@ -16,10 +16,7 @@ _PLACES = {
 
 def count(store: Store, groups: Iterable[OutcomeGroup]) -> dict[str, int]:
     """Returns how many of these sessions were played in each interface, zeros included."""
-    numbers = json.dumps([number for group in groups for number in group.numbers])
-    sql = """SELECT coalesce(interface, 'unknown'), count(*)
-             FROM json_each(?) CROSS JOIN sessions ON number = value GROUP BY 1"""
-    found = {interface: sessions for interface, sessions in store.query(sql, [numbers])}  # noqa: C416 (rows are no pairs)
+    found = studies.interfaces(store, [number for group in groups for number in group.numbers])
     return {interface: found.get(interface, 0) for interface in _PLACES}
 
 

@@ -68,8 +68,7 @@ class Participation:
         assignment = studies.next_assignment(self._store, self.person)
         if assignment and assignment.session:
             self._store.notice_dead_owners()
-            sql = "SELECT turns FROM sessions WHERE id = ? AND owner IS NULL"
-            for (turns,) in self._store.query(sql, [assignment.session]):
+            if (turns := studies.unattended_turns(self._store, assignment.session)) is not None:
                 return assignment.session, turns, assignment.draft
         return None
 
