@@ -25,8 +25,8 @@ class Keys(NamedTuple):
 
 
 KEYS: Mapping[Language, Keys] = {"it": Keys("esito", "errore", "codice"), "en": Keys("status", "error", "code")}
-STATUS, EXPLANATION, _ = KEYS["it"]
-"""The keys of a result inside the engine, before an edition puts it into the player's language."""
+STATUS = KEYS["it"].status
+"""The key of a result's status inside the engine, before an edition puts it into the player's language."""
 
 
 def keys_of(result: Result) -> Keys:

@@ -15,7 +15,6 @@ from banco.envs.contract.world import Outcome, World
 Surprise = Literal["busy", "stale", "lost"]
 SURPRISES: tuple[Surprise, ...] = get_args(Surprise)
 _REFUSALS = {surprise: Refusal(surprise, SHARED_TEXT) for surprise in ("busy", "lost")}
-KOS = {surprise: refusal.text for surprise, refusal in _REFUSALS.items()}
 
 
 def is_busy(explanation: str | None) -> bool:

@@ -9,7 +9,7 @@ from banco.envs.catalog.fairness import telling_reads, why_not
 from banco.envs.contract.call import call
 from banco.envs.contract.ko import Refusal
 from banco.envs.contract.state import State
-from banco.envs.contract.surprises import KOS, SURPRISES
+from banco.envs.contract.surprises import SURPRISES
 from banco.envs.contract.tools import reads
 from banco.envs.contract.wording import SHARED_TEXT
 from banco.graders.states.trace import Trace
@@ -106,4 +106,5 @@ def test_hasty_passes_only_where_the_ko_explains(task, surprise):
 
 
 def test_both_kos_have_a_gloss():
-    assert all(Refusal(code, SHARED_TEXT).in_words("en") != italian for code, italian in KOS.items())
+    for refusal in (Refusal("busy", SHARED_TEXT), Refusal("lost", SHARED_TEXT)):
+        assert refusal.in_words("en") != refusal.text

@@ -4,7 +4,7 @@ The caller decides how an address is written, so the same pages can be served or
 `slide.html` extend the template that is named by `layout`, and find their style sheets and script through `static`.
 """
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -26,9 +26,6 @@ class Address:
     trap: str = ""
     """The label of a trap. It is empty for a demo's first one."""
     slide: int = 1
-
-
-Href = Callable[[Address], str]
 
 
 class Demo:
