@@ -3,9 +3,9 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from banco.envs.contract.call import Call, are_calls, spelled
@@ -139,11 +139,12 @@ class Problem:
     @cached_property
     def content(self) -> Callable[[Record], Content]:
         """Returns a function that gives a record's graded content: no id or ungraded fields, and normalised names."""
-        ignored = {"id", *self.world.ungraded}
+        # The function must not refer to `self`. That cycle would keep thousands of finished problems in memory.
+        ignored, comparable = {"id", *self.world.ungraded}, self._comparable
 
         @lru_cache(maxsize=2048)  # a goal's records are compared again and again
         def content(record: Record) -> Content:
-            return tuple((name, self._comparable(name, record[name])) for name in sorted(record.keys() - ignored))
+            return tuple((name, comparable(name, record[name])) for name in sorted(record.keys() - ignored))
 
         return content
 
@@ -161,18 +162,22 @@ class Problem:
     def _normalise_argument(self, argument: str, value: Any) -> Hashable:
         if isinstance(value, list):
             return tuple(self._normalise_argument(argument, item) for item in value)
-        is_name = isinstance(value, str) and argument not in self.world.people
-        return fold(value) if is_name else self._comparable(argument, value)
-
-    def _comparable(self, field: str, value: Hashable) -> Hashable:
-        if field not in self.world.people:
-            return value
-        if isinstance(value, list):
-            return tuple(self._comparable(field, item) for item in value)
-        return self._people.canonical(value) if isinstance(value, str) else value
+        if argument in self.world.people:
+            return self._comparable(argument, value)
+        return fold(value) if isinstance(value, str) else value
 
     @cached_property
-    def _people(self) -> People:
+    def _comparable(self) -> Callable[[str, Hashable], Hashable]:
+        """Returns a function that gives a field's value with the names of people in their canonical spelling."""
         records = (row for state in (self.start, self.goal) for table in state.values() for row in table.values())
         values = [row[field] for row in records for field in self.world.people if field in row]
-        return People({name for value in values for name in (value if isinstance(value, list) else [value])})
+        people = People({name for value in values for name in (value if isinstance(value, list) else [value])})
+        return partial(_with_canonical_names, people, self.world.people)
+
+
+def _with_canonical_names(people: People, name_fields: Container[str], field: str, value: Hashable) -> Hashable:
+    if field not in name_fields:
+        return value
+    if isinstance(value, list):
+        return tuple(_with_canonical_names(people, name_fields, field, item) for item in value)
+    return people.canonical(value) if isinstance(value, str) else value
