@@ -99,7 +99,7 @@ class Scope:
 
     @property
     def limits(self) -> list[str]:
-        """A phrase for each thing that the scope is limited to, such as "M8", "bot:hasty" or "run prima"."""
+        """A phrase for each thing that the scope is limited to, such as "bot:hasty" or "run prima"."""
         spans = (("seeds", self.seeds), ("levels", self.levels))
         phrases = [*self.selectors, *self.players, *(f"run {run}" for run in self.runs)]
         return phrases + [f"{name} {span[0]} to {span[-1]}" for name, span in spans if span]
