@@ -72,7 +72,8 @@ def packages(venv):
     return {found.name.split("-")[0] for found in venv.glob("lib/*/site-packages/*.dist-info")}
 
 
-@pytest.mark.parametrize("route", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("route", ["wheel", "git"])
 def test_an_installed_banco_plays_a_task(tmp_path, route):
     venv = install(tmp_path, route)
     played = run(tmp_path, venv / "bin/banco", "run", "M8", "G1", "X1", "--player", "bot:oracle", "--json")

@@ -12,6 +12,7 @@ from banco.envs.contract.edition import edition_of
 from banco.envs.contract.results import FEEDBACKS, data_of, explanation_of, is_ok
 from banco.envs.contract.surprises import SURPRISES
 from tests.envs.languages import WORLDS, RandomCalls, begin, leaves, scenarios
+from tests.sweeps import sample
 
 
 def course(session):
@@ -45,12 +46,13 @@ def play_in_both(rng, chosen, language):
     return original
 
 
+@pytest.mark.parametrize("wide", sample([False], slow=[True]))
 @pytest.mark.parametrize("language", ["it", "en"])
 @pytest.mark.parametrize("world", WORLDS, ids=lambda world: world.id)
-def test_a_random_session_takes_the_same_course_in_the_other_language(world, language):
+def test_a_random_session_takes_the_same_course_in_the_other_language(world, language, wide):
     rng, met = random.Random(f"{world.id} {language}"), Counter()
-    rounds = 6 if len(world.tasks) == 1 else 2
-    for chosen in scenarios(world, seeds=(0, 1, 2)):
+    rounds = 6 if len(world.tasks) == 1 else 2 if wide else 1
+    for chosen in scenarios(world, seeds=(0, 1, 2) if wide else (0,)):
         surprises = [None, *(kind for kind in SURPRISES if not why_not(chosen.problem, kind))]
         for surprise in surprises * rounds:
             log = play_in_both(rng, chosen.with_surprise(surprise), language).log

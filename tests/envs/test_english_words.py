@@ -24,9 +24,10 @@ from banco.envs.contract.world import MAX_CALLS_PER_TURN
 from banco.envs.worlds.practice import PRACTICE
 from tests.envs.examples import KOS, OKS
 from tests.envs.languages import WORLDS, begin, leaves, scenarios, tables
+from tests.sweeps import sample
 
 GOLDEN = Path(__file__).with_name("golden") / "english.json"
-SEEDS = range(8)
+SOME_SEEDS = pytest.mark.parametrize("seeds", sample([range(2)], slow=[range(2, 8)]))
 EACH_WORLD = pytest.mark.parametrize("world", WORLDS, ids=lambda world: world.id)
 EACH_KIND_OF_WORLD = pytest.mark.parametrize("world", KOS, ids=lambda world: world.id)
 NAME_FIELDS = {"cliente", "fornitore", "compagnia", "chi", "sostituto", "primo", "secondo", "terzo"}
@@ -74,17 +75,19 @@ def prompts(chosen):
 
 
 @EACH_WORLD
-def test_no_italian_is_left_in_the_prompts_or_the_data(world):
+@SOME_SEEDS
+def test_no_italian_is_left_in_the_prompts_or_the_data(world, seeds):
     english = edition_of(world, "en")
-    for chosen in scenarios(world, SEEDS):
+    for chosen in scenarios(world, seeds):
         data, names = tables(chosen.problem), names_of(chosen.problem)
         assert not untranslated(*prompts(chosen), names), chosen.item
         assert not untranslated(as_text(data), as_text(english.value("", data)), names), chosen.item
 
 
 @EACH_WORLD
-def test_both_requests_hold_the_same_numbers_names_and_lines(world):
-    for chosen in scenarios(world, SEEDS):
+@SOME_SEEDS
+def test_both_requests_hold_the_same_numbers_names_and_lines(world, seeds):
+    for chosen in scenarios(world, seeds):
         italian, english = prompts(chosen)
         names = names_of(chosen.problem)
         assert numbers(italian) == numbers(english), chosen.item

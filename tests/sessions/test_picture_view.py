@@ -14,6 +14,7 @@ from banco.sessions.core.log import Player
 from banco.sessions.core.session import Session
 from banco.sessions.views.picture import make_picture
 from banco.sessions.views.picture_history import moment_after
+from tests.sweeps import sample
 
 TASKS = [task for world in worlds(search=False) if world.text and world.picture for task in world.task_ids]
 ROUNDS = 6
@@ -157,7 +158,7 @@ def tampered(world, state, dice):
     return state.update(table, key, **{name: record[name] + 1 if type(record[name]) in (int, float) else other[name]})
 
 
-@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("task", sample(TASKS[::4], slow=[task for task in TASKS if task not in TASKS[::4]]))
 def test_what_the_player_was_not_told_cannot_change_their_picture(task):
     """Plays the same calls in two worlds. Wherever every answer was the same, so must every picture be."""
     dice, compared = random.Random(task), 0

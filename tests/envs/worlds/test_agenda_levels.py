@@ -22,6 +22,7 @@ from banco.graders.states.trace import Trace
 from banco.graders.verdict import judge
 from banco.sessions.runs.task_check import task_problems
 from tests.envs.worlds.agenda_shortcuts import shortcuts_of
+from tests.sweeps import sample
 
 MORE = int(os.environ.get("BANCO_SEEDS", 0))
 TRAPS = {
@@ -73,7 +74,7 @@ def test_the_best_rule_of_each_task_passes_under_a_third():
     assert mean(max(rates(task, 1, 30).values()) for task in TRAPS) < (0.33 if MORE >= 200 else 0.42)
 
 
-@pytest.mark.parametrize("level", range(1, 11))
+@pytest.mark.parametrize("level", sample([1, 3, 6], slow=[2, 4, 5, 7, 8, 9, 10]))
 def test_g9_is_sound_and_needs_a_search(level):
     for seed in seeds(1):
         assert task_problems(scenario("G9", seed=seed, level=level)) == []

@@ -24,6 +24,7 @@ from banco.envs.worlds.viaggi.tasks.x9_tour.search import tour_of
 from banco.graders.states.trace import Trace
 from banco.graders.verdict import judge
 from banco.sessions.runs.task_check import task_problems
+from tests.sweeps import sample
 
 SEEDS = int(os.environ.get("BANCO_SEEDS", "1"))
 TRAPS = {
@@ -163,7 +164,7 @@ def test_the_bot_s_shortcut_is_one_of_those_checked(task):
         assert list(problem.shortcut) == SHORTCUTS[task][name](problem.start, **problem.params)
 
 
-@pytest.mark.parametrize("level", range(1, 11))
+@pytest.mark.parametrize("level", sample([1, 3, 6], slow=[2, 4, 5, 7, 8, 9, 10]))
 def test_a_tour_is_proved_short_to_read_and_beyond_greed(level):
     for seed in range(SEEDS):
         played = scenario("X9", seed=seed, level=level)

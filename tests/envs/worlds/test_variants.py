@@ -13,6 +13,7 @@ from banco.envs.contract.dice import Dice, Variant
 from banco.envs.contract.state import plain
 from banco.envs.contract.templates import spell
 from banco.sessions.runs.task_check import task_problems
+from tests.sweeps import sample
 
 DIGESTS = {
     "magazzino-scala": "71066af989a7dd2b",
@@ -45,9 +46,14 @@ def answers(problem):
     return [tuple(step.args.values()) for step in problem.plan.solution]
 
 
+@pytest.mark.parametrize("seeds", sample([range(3)], slow=[range(3, 13)]))
 @pytest.mark.parametrize("task", TASKS)
-def test_variants_are_sound_new_and_mostly_trapped(task):
-    assert [seed for seed in range(13) if task_problems(scenario(task, seed=seed))] == []
+def test_variants_are_sound(task, seeds):
+    assert [seed for seed in seeds if task_problems(scenario(task, seed=seed))] == []
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_variants_are_new_and_mostly_trapped(task):
     drawn = variants(task, range(13))
     assert len({json.dumps(plain(problem.start)) for problem in drawn}) == 13
     assert task == "M1" or sum(bool(problem.plan.traps) for problem in drawn) > 6

@@ -29,7 +29,14 @@ DESIGNS = [  # tasks, seeds, and the repetitions from which each item's are draw
     (1, 1, [1]), (1, 1, [40]), (1, 30, [1]), (3, 1, [200]), (8, 1, [50]), (8, 4, [1, 2, 30]),
     (24, 1, [1]), (24, 1, [5]), (24, 1, [1, 200]), (12, 8, [1]),
 ]  # fmt: skip
-every_design = pytest.mark.parametrize(("difficulty", "design"), list(product(DIFFICULTY, DESIGNS)), ids=str)
+every_design = pytest.mark.parametrize(
+    ("difficulty", "design"),
+    [  # The quick tests take each design at one difficulty, and the slow ones at the other two.
+        pytest.param(*case, marks=[pytest.mark.slow] * (number % 3 > 0))
+        for number, case in enumerate(product(DIFFICULTY, DESIGNS))
+    ],
+    ids=str,
+)
 # Simulated studies come out the same again and again.
 count_of, on_tasks_like_these = cache(Count), cache(interval_on_similar_tasks)
 

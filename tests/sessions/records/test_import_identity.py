@@ -20,6 +20,7 @@ from tests.sessions.records.test_other_harnesses import (
     lines,
     told,
 )
+from tests.sweeps import sample
 
 ASKED = [{"role": "user", "content": "Servi il Duomo."}]
 PASS, FAIL = chat(asks(SHIP), told("Spedito."), DONE, opening=ASKED), chat(DONE, opening=ASKED)
@@ -42,7 +43,7 @@ def grades(records):
 
 
 @pytest.mark.parametrize("alike", [PASS, PASS | {"id": "M1"}, BARE], ids=["messages", "the task as id", "record"])
-@pytest.mark.parametrize("name", ["t{}.json", "{}/t.json"])
+@pytest.mark.parametrize("name", sample(["{}/t.json"], slow=["t{}.json"]))
 @pytest.mark.parametrize("singly", [False, True])
 def test_nine_alike_files_are_nine_tries_and_again_add_nothing(banco, write, grades, alike, name, singly):
     files = [write(name.format(n), alike if n else FAIL) for n in range(10)]

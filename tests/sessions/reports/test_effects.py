@@ -13,6 +13,7 @@ import pytest
 from banco.sessions.reports import effects
 from banco.sessions.reports.grouping import Scope, select_sessions
 from tests.sessions.reports.simulated import Simulation
+from tests.sweeps import sample
 
 PLAYERS = int(os.environ.get("BANCO_SIMULATED_PLAYERS", 60))
 RATES = {"M1": 0.9, "M2": 0.75, "M3": 0.6, "M4": 0.5, "M5": 0.4, "M6": 0.3}
@@ -47,7 +48,7 @@ DESIGNS = {
 }
 
 
-@pytest.mark.parametrize("gap", [0, 0.25])
+@pytest.mark.parametrize("gap", sample([0.25], slow=[0]))
 @pytest.mark.parametrize("design", DESIGNS)
 def test_the_language_gap_is_unbiased_and_its_interval_covers_it(store, simulation, design, gap):
     chance = random.Random(f"{design} {gap}")
@@ -60,8 +61,8 @@ def test_the_language_gap_is_unbiased_and_its_interval_covers_it(store, simulati
     check([(gap, one.value, one.these_tasks) for one in found], f"language, {design}, {gap}")
 
 
-@pytest.mark.parametrize("step", [0, 0.08])
-@pytest.mark.parametrize("design", ["paired", "paired with faults", "unpaired", "unequal"])
+@pytest.mark.parametrize("step", sample([0.08], slow=[0]))
+@pytest.mark.parametrize("design", sample(["paired with faults", "unequal"], slow=["paired", "unpaired"]))
 def test_recovery_is_unbiased_and_its_intervals_cover_it(store, simulation, design, step):
     """Hard tasks meet more kos. A start has its own luck, which the sessions that share it have in common."""
     chance, truths = random.Random(f"{design} {step}"), {}

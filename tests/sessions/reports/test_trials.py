@@ -15,6 +15,7 @@ from banco.sessions.reports.report import build
 from banco.sessions.store import listing
 from banco.sessions.views.report_data import report_data
 from tests.playing import begun, played, played_by
+from tests.sweeps import sample
 
 BOTS = ("oracle", "hasty", "noop")
 WAREHOUSE = [f"M{number}" for number in range(1, 9)]
@@ -74,7 +75,7 @@ def debug(banco, store, dice, tasks):
             Bot(STRATEGIES[dice.choice(BOTS)], chosen.problem).play_out(session)
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", sample([0], slow=[1]))
 @pytest.mark.parametrize("commands", BOARDS.values(), ids=BOARDS)
 def test_random_debugging_changes_nothing_in_a_report(banco, store, commands, seed):
     for command in commands:

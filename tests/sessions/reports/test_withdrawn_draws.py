@@ -13,6 +13,7 @@ from banco.sessions.runs.task_check import task_problems
 from banco.sessions.studies import registry as studies
 from banco.sessions.studies.design import Design
 from banco.sessions.studies.participation import Participation
+from tests.sweeps import sample
 from tests.toy_world import TOY
 
 UNSOUND = [3, 92, 192, 305, 396, 426, 663, 676, 725, 763, 764, 789, 994]
@@ -28,8 +29,9 @@ def as_released(monkeypatch):
         yield patch.undo
 
 
-def test_only_the_unsound_seeds_of_m2_are_drawn_again():
-    assert [seed for seed in range(1000) if scenario("M2", seed=seed).problem.withdrawn] == UNSOUND
+@pytest.mark.parametrize("seeds", sample([range(100)], slow=[range(1000)]))
+def test_only_the_unsound_seeds_of_m2_are_drawn_again(seeds):
+    assert [seed for seed in seeds if scenario("M2", seed=seed).problem.withdrawn] == sorted(set(UNSOUND) & set(seeds))
     assert not any(task_problems(scenario("M2", seed=seed)) for seed in UNSOUND)
     assert scenario("M2", seed=3).problem.digest == "a0b0257d02ff7032"
 
