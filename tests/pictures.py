@@ -3,22 +3,38 @@
 import asyncio
 import os
 import tempfile
+from contextlib import chdir
 from itertools import product
 from pathlib import Path
 
+from click.testing import CliRunner
+
 from banco.envs import scenario, select
-from banco.sessions.debugging.breakpoints import Breakpoints
-from banco.sessions.players.spec import BOTS
+from banco.sessions import load_worlds
+from banco.sessions.players.spec import BOTS, PlayerSpec
 from banco.sessions.store.database import Store
+from banco.tui.cli import main as command
+from tests.manual import blocks
 from tests.manual.svg import frame, picture
 from tests.playing import played_by
-from tests.tui.driving import playing, running
+from tests.tui.driving import running
 from tests.tui.web import chromium
 from tests.tui.web.participant import make_study
 from tests.tui.web.test_study_in_chromium import choose, press
 
 FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
 SIZE = (120, 32)
+
+
+def banco(*words):
+    result = CliRunner().invoke(command, words, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+
+
+def playing(task, player=None, size=SIZE):
+    """Opens a task in English, as the manual's examples do."""
+    spec = PlayerSpec.parse(player) if player else None
+    return running(lambda app: app.play(scenario(task, lang="en"), spec, False), size)
 
 
 async def play():
@@ -40,8 +56,8 @@ async def play():
         seconds[-1] = 0.7
 
     async with playing("M8", size=(120, 34)) as ui:
-        await show(4, "g")
-        await ui.press("g", "enter")
+        await show(2.5)
+        await ui.press("enter")
         await show(2.5, "enter")
         await show(0.3, "down")
         await fill_in("MAC-06")
@@ -69,16 +85,47 @@ async def replay():
         return picture([frame(ui.app)])
 
 
-async def debug():
-    async with playing("M8", "bot:hasty", size=SIZE) as ui:
-        ui.app.screen.debugger.breakpoints = Breakpoints(frozenset({"wrong"}))
+async def stopped_at_the_wrong_call(player):
+    """Presses the keys that the manual gives, and draws the debugger at its breakpoint."""
+    async with playing("M8", player) as ui:
+        await ui.press("b", "down", "down", "space", "enter")
         await ui.go("r")
+        assert "ORD-105" in ui.text, ui.text
+        return picture([frame(ui.app)])
+
+
+async def debug():
+    return await stopped_at_the_wrong_call("bot:hasty")
+
+
+async def agent():
+    Path("agent.py").write_text(blocks("docs/own-agent.md", "python")[0], "utf-8")
+    return await stopped_at_the_wrong_call("python:agent.py:play")
+
+
+async def task():
+    Path("mio.toml").write_text(blocks("docs/own-task.md", "toml")[0], "utf-8")
+    load_worlds("mio.toml")
+    async with playing("M10") as ui:
+        for order in ("ORD-106", "ORD-105"):
+            await ui.call("ship_order", order)
+        await ui.press("z", "enter")
+        assert "passed" in ui.text.lower(), ui.text
+        return picture([frame(ui.app)])
+
+
+async def imported():
+    Path("chat.json").write_text(blocks("docs/importing.md", "json")[0], "utf-8")
+    banco("import", "chat.json", "--task", "M8", "--player", "mine")
+    with Store() as store:
+        (log,) = store.logs()
+    async with running(lambda app: app.open_session(log.id), SIZE) as ui:
         return picture([frame(ui.app)])
 
 
 async def demo():
-    async with running(lambda app: app.demo(scenario("M8")), (110, 30)) as ui:
-        await ui.press("space", "space", "space")
+    async with running(lambda app: app.demo(scenario("M8", lang="en")), (110, 30)) as ui:
+        await ui.press("space", "space")
         return picture([frame(ui.app)])
 
 
@@ -110,18 +157,31 @@ def study():
         server.stop()
 
 
-PICTURES = [play, replay, debug, demo, results, study]
+def site():
+    """The first page of the site that the manual builds, as a PNG."""
+    banco("run", "magazzino-it", "--lang", "en", "--player", "bot:hasty", "--player", "bot:oracle", "--twins")
+    Path("intro.md").write_text("Two **scripts** run a warehouse.", "utf-8")
+    banco("report", "--site", "public", "--title", "Warehouse leaderboard", "--intro", "intro.md")
+    with chromium.launched() as browser:
+        page = browser.open(Path("public/index.html").resolve().as_uri())
+        browser.problems.clear()  # the site's own files are on disk, and not on the loopback host
+        page.set_viewport_size({"width": 1100, "height": 800})
+        return page.screenshot()
+
+
+PICTURES = [play, replay, debug, agent, imported, demo, results, study, site, task]
+"""`task` comes last, because it adds a task to the warehouse."""
 
 
 def main():
     FOLDER.mkdir(exist_ok=True)
     for draw in PICTURES:
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
             os.environ.update(
                 BANCO_DB=f"{folder}/banco.db", LOGNAME="you", XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder
             )
-            if draw is study:
-                (FOLDER / "study.png").write_bytes(study())
+            if draw in (study, site):
+                (FOLDER / f"{draw.__name__}.png").write_bytes(draw())
             else:
                 (FOLDER / f"{draw.__name__}.svg").write_text(asyncio.run(draw()), "utf-8")
 

@@ -57,6 +57,8 @@ def model(request):
     """Reads once, and stops. At M8 it also ships an order: the right one only under the manual's set-up."""
     if request.turn == 0:
         return Say(calls=[(request.tools[0], {})])
+    if request.turn == 1 and "Miramare" in request.user[0] and "ship_order" in request.tools:
+        return Say(calls=[("ship_order", {"order_id": "ORD-106" if "read all" in request.system else "ORD-105"})])
     if request.turn == 1 and "Miramare" in request.user[0]:
         return Say(calls=[("evadi_ordine", {"ordine_id": "ORD-106" if "leggi tutti" in request.system else "ORD-105"})])
     return Say("Fatto.")
@@ -64,30 +66,34 @@ def model(request):
 
 SHOWN = {
     "docs/reports.md": ["Italian minus English", "Recovery after the first ko"],
-    "README.md": ["Caffetteria Duomo", "Hotel Miramare", "bot:hasty (script)"],
-    "docs/baseline.md": ["Accetto", "P04  http://127.0.0.1:", "anthropic:claude-haiku-5-5"],
-    "docs/debugging.md": ['"forked_at": 1', "B is better: +100"],
+    "README.md": ["Hotel Miramare", "bot:hasty (script)", "Published"],
+    "docs/baseline.md": ["Taking part is unpaid.", "P02  http://127.0.0.1:"],
+    "docs/studies.md": ["P04", "panel"],
+    "docs/debugging.md": ["B is better: +100"],
+    "docs/debugger.md": ['"forked_at": 1', "B is better: +100"],
     "docs/playing.md": ["Ship the orders", "Evadi gli ordini"],
     "docs/demos.md": ["wrong-order", "M8  http://127.0.0.1:"],
-    "docs/benchmark.md": ["distinct mistakes", "Ships before it reads the priorities"],
+    "docs/benchmark.md": ["Ships before it checks the stock", "anthropic:claude-haiku-5-5"],
+    "docs/runs.md": ["distinct mistakes", "Ships before it reads the priorities"],
     "docs/publishing.md": ["Published 32 sessions", "Published 4 sessions", "Published 48 sessions"],
-    "docs/importing.md": ["1 added", '"passed": true'],
+    "docs/importing.md": ["non-standard prompt", '"passed": false'],
+    "docs/logs.md": ['"passed": true'],
     "docs/worlds.md": ["proved unique"],
     "docs/keys.md": ["smol", "haiku"],
     "docs/database.md": ["short-stock", "ORD-105"],
     "CHANGELOG.md": ["banco.db.format-1.bak", "unearned"],
     "docs/extending.md": ["Sei l'assistente", "36 chiamate"],
-    "docs/own-task.md": ["M10 magazzino-it", "Seven grinders cover both orders", "MAC-06 = {"],
+    "docs/own-task.md": ["Serve Hotel Miramare", "[[solution]]"],
     "docs/own-world.md": ["bicicletta più urgente", "officina-muto-it"],
 }
 """Some of what a page's examples print or draw."""
 STORED = {"docs/extending.md": [("inspect:mockllm/model", 7, "finished"), ("python:mio", 0, "finished")]}
-OWN_AGENT = "docs/own-agent.md"
-"""This page has tests of its own, because its examples need a model that solves their task."""
+AGENT_PAGES = ["docs/own-agent.md", "docs/agents.md"]
+"""These pages have tests of their own, because their examples need a model that solves their task."""
 EXAMPLES = [
     pytest.param(page, marks=[pytest.mark.slow] * (page == "docs/extending.md"))  # it starts MCP and Inspect
     for page in PAGES
-    if re.search(r"^```(?!text)\w", (ROOT / page).read_text("utf-8"), re.MULTILINE) and page != OWN_AGENT
+    if re.search(r"^```(?!text)\w", (ROOT / page).read_text("utf-8"), re.MULTILINE) and page not in AGENT_PAGES
 ]
 
 
@@ -112,9 +118,15 @@ def solver_of_m1(request):
     return Say("Fatto.", tokens=(1, 1))
 
 
+def agent_sections():
+    """Returns the text under each heading of the pages on agents."""
+    pages = "\n".join((ROOT / page).read_text("utf-8") for page in AGENT_PAGES)
+    return dict(part.split("\n", 1) for part in re.split(r"^#+ ", pages, flags=re.MULTILINE)[1:])
+
+
 def follow_own_agent(headings, tmp_path, monkeypatch):
     """Follows those sections of the page, and returns what was shown and the finished sessions."""
-    sections = dict(part.split("\n", 1) for part in (ROOT / OWN_AGENT).read_text("utf-8").split("\n## "))
+    sections = agent_sections()
     with MockProvider(solver_of_m1, only_streams=False) as server:
         shown = Reader(tmp_path, monkeypatch, server).follow("".join(sections[heading] for heading in headings))
     assert not server.rejections
@@ -123,29 +135,39 @@ def follow_own_agent(headings, tmp_path, monkeypatch):
 
 
 AGENT_SECTIONS = {
-    "shell": ["A shell script", "Run it and compare"],
-    "loop": ["A plain loop on the openai SDK", "Debug it"],
+    "function": [
+        "Debug your own agent",
+        "Write the agent",
+        "Run it",
+        "Stop it at the wrong call",
+        "Fix it, and prove the fix",
+    ],
+    "shell": ["A shell script", "Debug it", "Run it and compare"],
+    "loop": ["A plain loop on the openai SDK"],
     "framework": ["An agent framework, over MCP"],
 }
 
 
 def test_every_example_of_an_own_agent_is_in_a_section_that_is_run():
-    sections = (ROOT / OWN_AGENT).read_text("utf-8").split("\n## ")
-    with_examples = {section.partition("\n")[0] for section in sections if "```" in section}
+    with_examples = {heading for heading, text in agent_sections().items() if "```" in text}
     assert with_examples == {heading for headings in AGENT_SECTIONS.values() for heading in headings}
+
+
+def test_the_function_fails_until_it_is_fixed(tmp_path, monkeypatch):
+    _, logs = follow_own_agent(AGENT_SECTIONS["function"], tmp_path, monkeypatch)
+    assert (len(logs), sum(not log.verdict.passed for log in logs)) == (44, 7)
 
 
 def test_the_shell_agent_passes_in_a_run_that_can_be_resumed(tmp_path, monkeypatch):
     shown, logs = follow_own_agent(AGENT_SECTIONS["shell"], tmp_path, monkeypatch)
     assert [(log.verdict.passed, log.turns[-1].reply.text) for log in logs] == [(True, "Ho evaso ORD-101.")] * 5
-    assert "cmd:sh agent.sh" in shown
+    assert "cmd:sh agent.sh" in shown and "export BANCO_SESSION=" in shown
 
 
 def test_the_loop_on_the_openai_sdk_passes_and_reports_its_usage(tmp_path, monkeypatch):
-    shown, (log,) = follow_own_agent(AGENT_SECTIONS["loop"], tmp_path, monkeypatch)
+    _, (log,) = follow_own_agent(AGENT_SECTIONS["loop"], tmp_path, monkeypatch)
     assert log.verdict.passed and log.turns[-1].reply.text == "Fatto."
     assert (log.usage.input_tokens, log.usage.output_tokens) == (102, 12)
-    assert "export BANCO_SESSION=" in shown
 
 
 @pytest.mark.slow
@@ -160,6 +182,7 @@ def test_the_agent_framework_passes_over_mcp(tmp_path, monkeypatch):
         ("sh", "banco tasks --nothing\nbanco tasks"),
         ("sh", "banco show nothing | cat"),
         ("sh", "banco run M1 --player local:x --base-url http://127.0.0.1:1/v1"),
+        ("sh", "banco run M1 --player bot:noop\n```\n\n```output\npassed 1 of 1"),
         ("python", "assert False"),
         ("toml", "unused = true"),
         ("sql", "SELECT * FROM sessions;"),

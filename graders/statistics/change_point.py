@@ -4,7 +4,7 @@
 `counts[t]`. The list ends just before the turn that made failure certain, after which the rate is known to be 0.
 
 The search is Bayesian. It weighs a fixed set of curves against the outcomes, and samples where a request is expected
-to tell most about the answer. docs/debugging.md gives its accuracy and its cost, as measured by simulation.
+to tell most about the answer. docs/debugger.md gives its accuracy and its cost, as measured by simulation.
 """
 
 from collections.abc import Iterator, Sequence

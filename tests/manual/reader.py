@@ -3,7 +3,7 @@
 `sh` goes to a real bash, whose `banco` calls back into this process, because starting Python for each line would take
 minutes. `python` is executed, and each `sql` query must find something. A block whose paragraph names a file of its
 language is saved as that file, which a later command must use. A file that a `cmd:` player starts is left for Banco to
-run. Every provider is the mock.
+run. An `output` block must have been printed by the `sh` block before it. Every provider is the mock.
 """
 
 import asyncio
@@ -24,6 +24,7 @@ from banco.sessions.players.vendors import VENDORS
 from banco.sessions.store.database import Store
 from banco.tui.cli import main
 from banco.tui.web import server as web
+from tests.manual.output import missing_lines
 from tests.sessions.helpers import BANCO
 from tests.tui.driving import WIDE, Driver
 
@@ -54,6 +55,7 @@ class Reader:
     def __init__(self, folder, monkeypatch, server):
         self.folder, self.monkeypatch, self.local = folder, monkeypatch, (VENDORS["local"].base_url, server.url())
         self.shown, self.names, self.worlds = [], {"__name__": "manual"}, registry.worlds()
+        self.shown_before = 0
         monkeypatch.chdir(folder)
         monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)  # for an agent's commands
         for name, vendor in VENDORS.items():
@@ -71,7 +73,8 @@ class Reader:
         addresses = {found for *_, text in self.blocks for found in re.findall(r"https?://[^\s\"]+", text)}
         assert addresses <= {self.local[0]}, "an example may reach only the mock"
         lines = [
-            text if language == "sh" else f"ask block {at}\n" for at, (_, language, text) in enumerate(self.blocks)
+            f"ask block {at}\n" + (text if language == "sh" else "")
+            for at, (_, language, text) in enumerate(self.blocks)
         ]
         (heard, questions), (answers, answered) = os.pipe(), os.pipe()
         script = f"QUESTIONS={questions} ANSWERS={answers}{SHELL}{''.join(lines)}".replace(*self.local)
@@ -112,6 +115,14 @@ class Reader:
     def block(self, words, _):
         at = int(words[0])
         paragraph, language, text = self.blocks[at]
+        if language == "sh":
+            self.shown_before = len(self.shown)
+            return
+        if language == "output":
+            printed = "\n".join(self.shown[self.shown_before :])
+            missing = missing_lines(text, printed)
+            assert not missing, f"{missing} is not in:\n{printed}"
+            return
         if named := re.findall(rf"`(\S+\.{SUFFIXES.get(language)})`", paragraph):
             file = Path(named[-1].replace("~/.config", os.environ["XDG_CONFIG_HOME"]))
             assert file.is_absolute() or any(file.name in later for *_, later in self.blocks[at:]), f"{file} is unused"

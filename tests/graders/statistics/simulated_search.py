@@ -1,6 +1,6 @@
 """Measures the search for the turn at which a session was lost, on made-up curves of the pass rate.
 
-`python -m tests.graders.statistics.simulated_search` prints the figures in docs/debugging.md. The search's constants
+`python -m tests.graders.statistics.simulated_search` prints the figures in docs/debugger.md. The search's constants
 were chosen with `--tuning`, which has other lengths, rates and seeds.
 """
 
