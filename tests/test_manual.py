@@ -67,7 +67,7 @@ def model(request):
 SHOWN = {
     "docs/reports.md": ["Italian minus English", "Recovery after the first ko"],
     "README.md": ["Hotel Miramare", "bot:hasty (script)", "Published"],
-    "docs/baseline.md": ["Taking part is unpaid.", "P02  http://127.0.0.1:"],
+    "docs/baseline.md": ["Taking part is unpaid.", "P02  en  http://127.0.0.1:"],
     "docs/studies.md": ["P04", "panel"],
     "docs/debugging.md": ["B is better: +100"],
     "docs/debugger.md": ['"forked_at": 1', "B is better: +100"],
