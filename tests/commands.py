@@ -10,10 +10,21 @@ from tests.manual import ROOT
 PAGE = ROOT / "docs" / "commands.md"
 OPENING = """# Commands
 
-`banco` alone opens the app, and `banco COMMAND --help` explains each flag. Data goes to stdout and messages to stderr.
-The exit status is 0 when a command did its job, even if a task was failed; 1 when it could not, or when a session
-ended in a [fault](providers.md#faults-and-retries); and 2 for wrong usage.
-A session's ID may be any unique start of it. A SELECTOR is a task or an environment."""
+This page lists every command with its flags, and is generated from the program. `banco COMMAND --help` explains each
+flag, and `banco` alone opens the app. The [glossary](glossary.md) explains the terms.
+
+An ID is the id of a session, or any start of it that is unique. A SELECTOR is the id of a task or of an environment.
+Flags that many commands share are explained once, under [Shared options](#shared-options) and
+[Model settings](#model-settings).
+
+Commands print data to stdout and messages to stderr, and exit with one of these statuses:
+
+| Status | Meaning |
+| --- | --- |
+| 0 | The command did its job, even if the player failed a task. |
+| 1 | The command could not do its job, or a session ended in a [fault](providers.md#faults-and-retries). |
+| 2 | The command was used wrongly. |
+| 3, 4 | `compare --check` [did not pass](reports.md#a-gate-for-ci). |"""
 SHARED_BY = 3
 """An option that this many commands explain in the same words is explained once."""
 
