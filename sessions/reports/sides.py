@@ -1,6 +1,5 @@
 """Turns the two names typed for a comparison into its sides. A side holds the sessions of exactly one player."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 from banco.envs.catalog.item import feedback_name
 from banco.envs.contract.errors import BancoError, UsageError, nearest
 from banco.envs.contract.results import FEEDBACKS, LANGUAGES, Feedback, Language
+from banco.sessions import shell
 from banco.sessions.core.stored_text import storable
 from banco.sessions.reports.grouping import (
     PlayerResults,
@@ -38,7 +38,7 @@ class SeveralPlayers(UsageError):
     """A side holds several players. Each of `names` can be typed in place of `typed`."""
 
     def __init__(self, typed: str, names: Sequence[str]) -> None:
-        offered = ", ".join(map(shlex.quote, names[:_MAX_SUGGESTIONS])) + (
+        offered = ", ".join(map(shell.quote, names[:_MAX_SUGGESTIONS])) + (
             ", …" if len(names) > _MAX_SUGGESTIONS else ""
         )
         super().__init__(f"{typed!r} holds {len(names)} players, which are never pooled. Name one: {offered}.")

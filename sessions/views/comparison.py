@@ -1,11 +1,11 @@
 """Puts a comparison into words and tables, with no layout. All the text is safe for a terminal."""
 
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from banco.graders.statistics.intervals import Count
+from banco.sessions import shell
 from banco.sessions.reports.compare import Comparison, Flip
 from banco.sessions.reports.grouping import describe_left_out
 from banco.sessions.reports.sides import Side
@@ -166,7 +166,7 @@ class ComparisonView:
             Column("A", lambda flip: Figure(tries(flip.counts[0]), heat=flip.rate_a)),
             Column("B", lambda flip: Figure(tries(flip.counts[1]), heat=flip.rate_b)),
             Column("points", lambda flip: points(flip.rate_b - flip.rate_a)),
-            Column("side by side", lambda flip: line(shlex.join(["banco", "replay", *flip.sessions]), 300)),
+            Column("side by side", lambda flip: line(shell.join(["banco", "replay", *flip.sessions]), 300)),
         ]
         return Table.of(title, about, columns, flips)
 

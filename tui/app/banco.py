@@ -19,6 +19,7 @@ from banco.envs.catalog.item import Item
 from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.errors import BancoError
 from banco.envs.contract.results import Language
+from banco.sessions import shell
 from banco.sessions.core.languages import in_language_if_possible
 from banco.sessions.core.log import Log, Provenance
 from banco.sessions.core.session import Session
@@ -288,7 +289,8 @@ def _save_outside_database(logs: list[Log]) -> str:
     except OSError:
         print(records, end="")
         return "Its whole record is printed above: save it in a file, for `banco import FILE`."
-    return f"Its whole record is in a temporary file: `banco import {file.name}` adds it when that is mended."
+    command = shell.join(["banco", "import", file.name])
+    return f"Its whole record is in a temporary file: `{command}` adds it when that is mended."
 
 
 def _working_bindings(screen: Screen[Any]) -> list[Binding]:

@@ -1,11 +1,11 @@
 """Checks that an optional dependency is installed, and otherwise says how to install it."""
 
-import shlex
 import sys
 from importlib.metadata import distribution
 from importlib.util import find_spec
 
 from banco.envs.contract.errors import BancoError
+from banco.sessions import shell
 
 
 def require(extra: str, *modules: str) -> None:
@@ -20,5 +20,5 @@ def _install_command(extra: str) -> str:
     declared = (requirement.partition(";") for requirement in banco.requires or ())
     packages = [package for package, _, marker in declared if marker.strip() == f'extra == "{extra}"']
     if (banco.read_text("INSTALLER") or "").strip() == "uv":  # its environments have no pip
-        return shlex.join(["uv", "pip", "install", "--python", sys.executable, *packages])
-    return shlex.join([sys.executable, "-m", "pip", "install", *packages])
+        return shell.join(["uv", "pip", "install", "--python", sys.executable, *packages])
+    return shell.join([sys.executable, "-m", "pip", "install", *packages])

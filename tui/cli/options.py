@@ -1,6 +1,5 @@
 """Options that several commands share. `banco --help` loads this, so it imports no world until one is named."""
 
-import shlex
 from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
@@ -219,9 +218,11 @@ def world_files() -> list[str]:
 
 def command_line(*words: str) -> str:
     """Returns a `banco` command line to suggest, with the --db and --world of the running command."""
+    from banco.sessions import shell
+
     file = db()
     file_flags = [*(["--db", file] if file else []), *(f"--world={world}" for world in world_files())]
-    return shlex.join(["banco", *words, *file_flags])
+    return shell.join(["banco", *words, *file_flags])
 
 
 def selected(selectors: Iterable[str]) -> list[str]:

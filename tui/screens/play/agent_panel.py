@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 from textual.widgets import Static
 
+from banco.sessions import shell
 from banco.sessions.debugging.debugger import Debugger
 from banco.tui.output.styled.basics import ACCENT, DIM, WARN, fitted, lines, styled
 
@@ -18,7 +19,7 @@ _STDERR_LINES = 2
 
 def line_to_paste(agent: "OutsideAgent") -> str:
     """Returns the shell command that gives another terminal the session's handle."""
-    return f"export BANCO_SESSION={agent.handle}"
+    return shell.set_variable("BANCO_SESSION", agent.handle)
 
 
 class AgentPanel(Static):

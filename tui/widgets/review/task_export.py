@@ -1,12 +1,12 @@
 """Saves a session as a task file in the working folder."""
 
-import shlex
 from typing import Any
 
 from textual.app import App
 
 from banco.envs.catalog.registry import BUILT_IN
 from banco.envs.contract.errors import BancoError
+from banco.sessions import shell
 from banco.sessions.core.log import Log
 from banco.sessions.views.safe_text import line
 from banco.tui.widgets.review.page_export import write_new
@@ -22,7 +22,7 @@ def save_task_file(app: App[Any], log: Log) -> None:
         file = write_new(task_id, ".toml", content)
     except OSError as error:
         raise BancoError(f"Cannot save the task in this folder ({error.strerror}): start Banco in another.") from error
-    command = shlex.join(["banco", "play", task_id, "--world", file.name])
+    command = shell.join(["banco", "play", task_id, "--world", file.name])
     if log.item.world not in BUILT_IN.ids:
         command += ", with the --world of its world too"
     app.notify(f"Saved {line(file, 400)}\nEdit it, then try it:\n{command}", markup=False, timeout=30)
