@@ -1,16 +1,22 @@
 """Plays a session with a `cmd:` player, whose command is started once for that session."""
 
 import signal
+import sys
 
 from banco.sessions.agents.client import HANDLE_VARIABLE
 from banco.sessions.agents.outside import OutsideAgent
-from banco.sessions.agents.processes import Launcher, Process
+from banco.sessions.agents.processes import Process
 from banco.sessions.agents.server import Server
 from banco.sessions.core.log import Log
 from banco.sessions.core.turns import Conversation, Fault
 from banco.sessions.players import agent_code
 from banco.sessions.players.environment import KeyFilter, command_environment
 from banco.sessions.players.spec import PlayerSpec
+
+if sys.platform == "win32":
+    from banco.sessions.agents.windows_processes import Launcher as Launcher
+else:
+    from banco.sessions.agents.posix_processes import Launcher as Launcher
 
 _STDERR_A_TURN = 16_000
 """The most characters of stderr that a turn stores. `Process` keeps more, so that keys are hidden before the cut."""
@@ -52,7 +58,7 @@ class CommandAgent(OutsideAgent):
             "stdin": f"{self._brief.system}\n\n{self._brief.prompt}\n",
         }
         try:
-            self._process = Process(self._launcher, job, self._changed.set)
+            self._process = self._launcher.start(job, self._changed.set)
         except OSError as error:
             raise self._cannot_start(error.strerror) from None
 

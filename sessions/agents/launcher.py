@@ -22,6 +22,8 @@ import time
 from contextlib import suppress
 from typing import IO, Any
 
+assert sys.platform != "win32"
+
 _PR_SET_CHILD_SUBREAPER = 36
 _SECONDS_TO_TERMINATE = 1.0
 
@@ -30,6 +32,7 @@ def main() -> None:
     banco, libc = socket.socket(fileno=0), ctypes.CDLL(None)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the system then reaps the supervisors
     while descriptors := socket.recv_fds(banco, 1, 3)[1]:
+        banco.send(b".")  # Banco may now close its own copies
         if os.fork() == 0:
             try:
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)

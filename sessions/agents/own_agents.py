@@ -4,10 +4,9 @@ import asyncio
 from collections import defaultdict
 
 from banco.sessions.agents import function
-from banco.sessions.agents.command import CommandAgent
+from banco.sessions.agents.command import CommandAgent, Launcher
 from banco.sessions.agents.outside import OutsideAgent
 from banco.sessions.agents.player_loop import PlayerLoop
-from banco.sessions.agents.processes import Launcher
 from banco.sessions.agents.server import Server
 from banco.sessions.agents.threads import Threads
 from banco.sessions.core.log import Log

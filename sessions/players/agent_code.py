@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import shlex
 import shutil
 import sys
 from collections.abc import Iterator
@@ -11,11 +10,12 @@ from itertools import pairwise
 from pathlib import Path
 
 from banco.envs.contract.errors import UsageError
+from banco.sessions import shell
 from banco.sessions.players.environment import KeyFilter, command_environment
 
 Files = tuple[tuple[str, str], ...]
 """Pairs of a file's name and the digest of its content."""
-_SCRIPTS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".lua")
+_SCRIPTS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".lua", ".ps1", ".bat", ".cmd")
 _OUTPUTS = (".log", ".out", ".jsonl", ".db", ".sqlite")
 """A file with such a suffix is more likely written by the agent than a part of it."""
 _DIGESTED_BYTES = 2**25
@@ -33,7 +33,7 @@ def file_and_function(text: str) -> tuple[str, str]:
 def words_of(command: str) -> list[str]:
     """Splits a command into words as a shell would. Of a shell's expansions, it makes only that of `~`."""
     try:
-        words = shlex.split(command)
+        words = shell.split(command)
     except ValueError as error:
         raise UsageError(f"The player's command cannot be read ({str(error).lower()}): check its quotes.") from None
     if not (words and words[0]) or "\0" in command:
@@ -57,16 +57,15 @@ def problem_with(provider: str, text: str, folder: str | None) -> str | None:
     if provider == "python":
         path = path_of(file_and_function(text)[0], folder)
         return None if digest_of(path) else f"there is no readable file {path}"
-    if sys.platform == "win32":
-        return "commands need Linux, macOS or WSL, so use a python: or an attach: player"
     program, *arguments = words_of(text)
-    if _program(program, folder) is None:
+    if program_of(program, folder) is None:
         if digest_of(path_of(program, folder)):
-            return f"{program} is not a program, so put its interpreter first, or use ./ and `chmod +x`"
+            or_else = "" if sys.platform == "win32" else ", or use ./ and `chmod +x`"
+            return f"{program} is not a program, so put its interpreter first{or_else}"
         return f"there is no program {program}" + (", and no shell reads the command" if "=" in program else "")
     # An interpreter would start and then fail, and a typing mistake would count as the agent's crash in every session.
     script = arguments[0] if arguments else ""
-    is_interpreter = re.fullmatch(r"python[\d.]*|(ba|z|da)?sh|node|ruby|perl", Path(program).name)
+    is_interpreter = re.fullmatch(r"(py|python[\d.]*|(ba|z|da)?sh|node|ruby|perl)(\.exe)?", Path(program).name)
     if is_interpreter and script.endswith(_SCRIPTS) and not digest_of(path := path_of(script, folder)):
         return f"there is no readable file {path}"
     return None
@@ -100,18 +99,22 @@ def digest_of(path: Path) -> str | None:
         return None
 
 
-def _program(word: str, folder: str | None) -> str | None:
+def program_of(word: str, folder: str | None) -> str | None:
     """Returns the path of the program that a command's first word names, or None."""
-    name = str(path_of(word, folder).absolute()) if "/" in word else word
+    name = str(path_of(word, folder).absolute()) if _is_path(word) else word
     return shutil.which(name, path=command_environment()["PATH"])
+
+
+def _is_path(word: str) -> bool:
+    return "/" in word or os.sep in word
 
 
 def _possible_files(words: list[str], folder: str | None) -> Iterator[str]:
     """Yields whatever in a command may name one of the agent's files."""
     program = words[0]
-    if "/" in program and not Path(program).name.startswith("python"):
+    if _is_path(program) and not Path(program).name.startswith("python"):
         yield program
-    elif (found := _program(program, folder)) and _starts_as_script(Path(found)):
+    elif (found := program_of(program, folder)) and _starts_as_script(Path(found)):
         yield found  # an installed binary is left out, since it is usually an interpreter
     for previous, word in pairwise(words):
         if previous == "-m" and re.fullmatch(r"\w+(\.\w+)*", word):

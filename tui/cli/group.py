@@ -1,5 +1,6 @@
 """The command groups, which load a command only when it is called and turn any expected error into one line."""
 
+import errno
 import gc
 import io
 import os
@@ -70,8 +71,13 @@ class Banco(GroupedCommands):
         # Start-up makes many objects and no garbage, and a full collection is long enough to see in a repaint.
         gc.set_threshold(50_000)
         os.environ.setdefault("TEXTUAL_FPS", "240")  # at 60, a key that follows another repaint waits two frames
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")  # not every locale can spell ✓
+        # Windows would write a pipe or a file in its ANSI code page, and agents and editors expect UTF-8.
+        encoding = "utf-8" if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ else None
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding=encoding, errors="backslashreplace")  # not every locale can spell ✓
+        # On Windows, click would expand *, ~ and variables in every argument, even in a note or an agent's reply.
+        kwargs["windows_expand_args"] = False
         return super().main(*args, **kwargs)
 
     def make_context(self, *args: Any, **kwargs: Any) -> click.Context:
@@ -106,6 +112,9 @@ def _one_line_errors() -> Iterator[None]:
     except click.exceptions.NoArgsIsHelpError:
         raise  # a page of help, which one line would garble
     except (KeyboardInterrupt, Exception) as error:
+        is_invalid_write = isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
+        if sys.platform == "win32" and is_invalid_write and not sys.stdout.isatty():
+            raise BrokenPipeError(errno.EPIPE, str(error)) from error  # this is how Windows reports one
         if (explained := _message_and_status(error)) is None:
             raise  # a bug keeps its traceback
         from banco.sessions.players.secret_patterns import without_tokens

@@ -1,5 +1,7 @@
 """Opens the files that `banco import` and `banco grade` read."""
 
+import glob
+import sys
 from collections.abc import Iterator, Sequence
 from io import BufferedReader
 from pathlib import Path
@@ -10,6 +12,9 @@ import click
 
 def _check_readable(context: click.Context, parameter: click.Parameter, files: Sequence[str]) -> Sequence[str]:
     """Checks that every file can be opened, so that a mistyped name stops the command before it reads any."""
+    if sys.platform == "win32":  # its shells leave wildcards to the program
+        patterns = {name: name.replace("[", "[[]") for name in files}  # there, only * and ? are wildcards
+        files = [file for name in files for file in sorted(glob.glob(patterns[name])) or [name]]  # noqa: PTH207
     for file in files:
         if file != "-" and not Path(file).is_fifo():  # a pipe can be opened only once
             Path(file).open("rb").close()
