@@ -3,10 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from banco.envs import call
+from banco.envs import call, scenario
 from banco.envs.catalog.item import Item
+from banco.sessions.players.bots import STRATEGIES, Bot
 from banco.sessions.records.formats import RecordReader
-from tests.playing import played, played_by
+from tests.playing import begun, played, played_by
 from tests.sessions.records.test_other_harnesses import REWORDED
 from tests.tui.driving import SMALL, WIDE, running
 
@@ -129,3 +130,14 @@ async def test_a_long_result_is_cut_until_its_panel_has_the_focus():
         assert "more lines" in "".join(sides_of(ui)[0]) and not panel.max_scroll_y
         await ui.press("tab")
         assert "more lines" not in "".join(sides_of(ui)[0]) and panel.max_scroll_y
+
+
+@pytest.mark.parametrize(("size", "rows_for_a_side"), [(WIDE, 10), (SMALL, 8)])
+async def test_a_long_request_leaves_room_for_both_pictures_and_scrolls(size, rows_for_a_side):
+    session = begun(chosen := scenario("G9", level=10), "bot:hasty")
+    async with replaying(Bot(STRATEGIES["hasty"], chosen.problem).play_out(session), size=size) as ui:
+        sides = ui.app.screen.query_one("#sides").region
+        assert sides.height >= rows_for_a_side and ui.app.screen.query_one("#tour").region.contains_region(sides)
+        assert "v shows the whole request" in ui.text and chosen.prompt[-20:] not in ui.text
+        await ui.press(*["shift+down"] * 20)
+        assert chosen.prompt[-20:] in ui.text

@@ -5,7 +5,7 @@ from functools import partial
 from typing import ClassVar, Literal
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.cache import LRUCache
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
@@ -39,8 +39,9 @@ from banco.tui.widgets.frame.button_bar import ButtonBar
 from banco.tui.widgets.frame.footer import KeyFooter
 from banco.tui.widgets.frame.page import action_button
 from banco.tui.widgets.frame.quick_lines import Wrapped
+from banco.tui.widgets.frame.scrolling_text import ScrollingText
 from banco.tui.widgets.frame.stepper import Stepper
-from banco.tui.widgets.keys import bind
+from banco.tui.widgets.keys import SCROLLING, bind
 from banco.tui.widgets.review.mark_keys import ReviewKeys
 from banco.tui.widgets.review.page_export import save_sessions_page
 from banco.tui.widgets.review.selection import ReviewTarget
@@ -65,6 +66,7 @@ class ReplayScreen(Stepper, ReviewKeys):
         *bind("step", "run", "pause", next="difference"),
         *bind("changes", "next_ko", "next_wrong", "other", world="states"),
         *bind("page", "twin", "language", "gloss", "raw", "brief", "save_task", show=False),
+        *(key for key in SCROLLING if isinstance(key, Binding) and key.action.startswith("read_request")),
     ]
     AUTO_FOCUS = "#rows"
     SIDE_BY_SIDE = True
@@ -80,6 +82,7 @@ class ReplayScreen(Stepper, ReviewKeys):
         self._raw = False
         self._wants_fields: bool | None = None
         self._side_height = _STACKED_HEIGHT
+        self._request = ScrollingText("request", "the whole request")
         self._rows = LongOptionList(id="rows", classes="panel")
         self._sides = SidePanel(title="left", id="left"), SidePanel(title="right", id="right")
 
@@ -96,7 +99,7 @@ class ReplayScreen(Stepper, ReviewKeys):
         identity = dotted(styled(wording.problem(log.item), f"bold {ACCENT}"), line(log.item.world), "replay")
         yield Horizontal(Static(identity, id="identity"), Static(id="status"), classes="bar")
         with VerticalScroll(id="tour", can_focus=False):
-            yield Static(id="request", classes="request")
+            yield self._request
             yield self._rows
             yield Horizontal(*self._sides, id="sides")
         if (played := self._played_alone) and not self._in_two_languages:
@@ -116,7 +119,6 @@ class ReplayScreen(Stepper, ReviewKeys):
         self._rows.border_subtitle = styled(KEYS, DIM)
         for panel, log in zip(self._sides, self.pair.logs, strict=True):
             panel.border_title, panel.border_subtitle = sides.title(self.pair, log), sides.totals(log)
-        self._show_request()
         self.screen_layout_refresh_signal.subscribe(self, lambda _: self._fit_sides())
 
     def review_targets(self) -> list[ReviewTarget]:
@@ -140,6 +142,7 @@ class ReplayScreen(Stepper, ReviewKeys):
         self.on_resize()
 
     def on_resize(self) -> None:
+        self._show_request()
         here, width = self.position()[0], max(self.size.width - 5, 10)
         row = sides.row
         if self.size.width < _MIN_WIDTH_FOR_COLUMNS:
@@ -244,6 +247,9 @@ class ReplayScreen(Stepper, ReviewKeys):
         row = self.pair.rows[self.position()[0]]
         self.app.push_screen(TextDialog("The two states at this row", partial(sides.states, self.pair, row)))
 
+    def action_read_request(self, by: int) -> None:
+        self._request.move(by)
+
     def action_brief(self) -> None:
         self.app.push_screen(TextDialog("What the player was told", partial(sides.briefs, self.pair)))
 
@@ -310,10 +316,15 @@ class ReplayScreen(Stepper, ReviewKeys):
             self.go_to(step)
 
     def _show_request(self) -> None:
+        """Lays the request out in few enough rows to leave room for the pictures."""
+        width, height = max(self.app.size.width - 3, 10), max(self.app.size.height // 6, 4)
         if self.pair.problem and all(self._scenarios):
             scenario = max(filter(None, self._scenarios), key=lambda each: each.lang == "it")
-            standard = panels.request(scenario, self.banco.gloss or self._in_two_languages, self.app.size.width - 2)
+            gloss = self.banco.gloss or self._in_two_languages
+            standard = panels.request(scenario, gloss, width)
+            if gloss and len(standard.wrap(width)) > height:
+                standard = panels.request(scenario, gloss, width, english_first=True)
         else:
             standard = lines(map(styled, dict.fromkeys(log.brief.prompt for log in self.pair.logs)))
         reworded = (panels.logged_request(log) for log in self.pair.logs if log.other_words)
-        self.query_one("#request", Static).update(next(reworded, standard))
+        self._request.show_rows(next(reworded, standard).wrap(width), width, height)
