@@ -9,16 +9,18 @@ from textual.events import Paste
 
 from banco.envs import scenario
 from banco.sessions.core.log import Mark
+from banco.sessions.players.bots import STRATEGIES, Bot
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.providers import model as models
 from banco.sessions.records.importing import load_samples
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
+from banco.sessions.studies.participation import Participation
 from banco.tui.app.banco import Banco
 from banco.tui.app.study import StudyApp
 from banco.tui.widgets.keys import ACTIONS
 from tests.mock_provider import MockProvider, Say
-from tests.playing import played_by
+from tests.playing import begun, played_by
 from tests.sessions.helpers import LOOK, SHIP, wire
 from tests.tui.driving import Driver
 from tests.tui.screens.test_own_agents import CALL, SHIP_105, function
@@ -26,7 +28,7 @@ from tests.tui.screens.test_own_agents import script as shell_script
 
 MOVES = ["enter"] * 8 + ["up", "down", "down", "tab", "tab", "shift+tab", "home", "end", "pagedown", "backspace"]
 KEYS = [*(key for key, *_ in ACTIONS.values()), *"123456", *MOVES]
-KEYS += ["escape", "question_mark", "ctrl+t", "ctrl+p", "f2", "f3"]
+KEYS += ["escape", "question_mark", "ctrl+t", "ctrl+p", "f1", "f2", "f3", "f4", "f5", "shift+up", "shift+down"]
 TEXTS = ["ordine", "--tag scorte", "--level 3 --unreviewed", '"a b', "#fretta, scorte", "2", "{system} [/b]\nè", " "]
 
 
@@ -36,6 +38,11 @@ def home(tab):
 
 def by_model(app, log):
     app.play(scenario("M8"), app.named["local:mock"])
+
+
+def played_at_level_10(task):
+    chosen = scenario(task, level=10)
+    return Bot(STRATEGIES["hasty"], chosen.problem).play_out(begun(chosen, "bot:hasty"))
 
 
 def by_agent(write):
@@ -57,13 +64,34 @@ SCREENS = {
     "level": lambda app, log: app.play(scenario("M9", level=3, seed=1)),
     "comparison": lambda app, log: app.compare("bot:hasty", "bot:oracle"),
     "fix": by_model,
+    "pins": lambda app, log: app.play(scenario("M9", level=5, seed=2)),
+    "offers": lambda app, log: app.play(scenario("M8")),
+    "English": lambda app, log: app.play(scenario("G8", lang="en", feedback="code")),
+    "gloss": lambda app, log: app.play(scenario("X4"), PlayerSpec.parse("bot:hasty")),
+    "surprise": lambda app, log: app.play(scenario("M8", surprise="lost"), PlayerSpec.parse("bot:hasty")),
+    "large pictures": lambda app, log: app.replay(played_at_level_10("G9")),
+    "two languages": lambda app, log: app.replay(log),
+    "English demo": lambda app, log: app.demo(scenario("G8", lang="en")),
+    "short report": home("results"),
 }
+STUDIES = {
+    "study": {},
+    "study with gloss": {"tasks": ("M8", "G8"), "gloss": True},
+    "study in English": {"tasks": ("M9",), "lang": ("en",), "levels": "3", "feedback": ("code",)},
+}
+"""All but the first start at a task, because random keys seldom get past consent and practice."""
 LEAD_IN = {
     "play": ["r"],
     "command": ["r"],
     "search": ["slash", *"ordine", "enter"],
     "marks": ["H", "R", "T", "a", "enter", "number_sign", "b"],
     "fix": ["F", "a", "ctrl+g"],
+    "pins": ["enter", "enter", "escape", "P"],
+    "offers": ["enter", "enter", "tab"],
+    "gloss": ["g", "r"],
+    "surprise": ["r"],
+    "two languages": ["G"],
+    "short report": ["A", "A", "H"],
 }
 FIRST, LAST = map(int, os.environ.get("MONKEY_SEEDS", "1-1").split("-"))
 CASES = [
@@ -71,7 +99,7 @@ CASES = [
     *(
         pytest.param(screen, seed, 80, marks=pytest.mark.slow)
         for seed in range(FIRST, LAST + 1)
-        for screen in (*SCREENS, "study")
+        for screen in (*SCREENS, *STUDIES)
     ),
 ]
 
@@ -99,12 +127,16 @@ async def test_a_monkey_cannot_break_the_app(store, model, screen, seed, steps, 
     for bot in ("hasty", "oracle"):
         for task in ("M2", "M8", "G1"):
             store.add_marks(played_by(bot, task, store).id, [Mark("tag", None, "scorte"), Mark("note", 1, "Qui.")])
-    registry.create(store, Design("s", 1))
+    registry.create(store, Design("s", 1, **STUDIES.get(screen, {})))
+    if STUDIES.get(screen):
+        participation = Participation(store, "s", "P01")
+        participation.consent()
+        participation.finish_practice()
     dice, log = random.Random(f"{screen} {seed}"), next(store.logs())
     done = []
     while len(done) < steps:  # it may quit, and is then let in again
         named = {model.name: model}
-        app = StudyApp(None, "s", "P01") if screen == "study" else Banco(lambda a: SCREENS[screen](a, log), named=named)
+        app = StudyApp(None, "s", "P01") if screen in STUDIES else Banco(lambda a: SCREENS[screen](a, log), named=named)
         async with app.run_test(notifications=True) as pilot:
             ui = Driver(pilot)
             await ui.settle()
