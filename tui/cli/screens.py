@@ -1,5 +1,6 @@
 """`banco play` and `banco replay`, and the function with which any command starts the app."""
 
+import gc
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -33,9 +34,23 @@ def launch(opening: "Opening", instead: str, create: bool = True) -> None:
         from banco.sessions.store.database import Store
 
         Store(options.db(), create=False).close()
+    gc.disable()  # starting makes many objects and hardly any garbage, so collecting would only delay the first frame
     from banco.tui.app.banco import Banco
 
-    Banco(opening, options.db(), named, remembers=True).launch()
+    def open_first_screen(app: Banco) -> None:
+        opening(app)
+        app.call_after_refresh(_resume_collecting)
+
+    try:
+        Banco(open_first_screen, options.db(), named, remembers=True).launch()
+    finally:
+        gc.enable()
+
+
+def _resume_collecting() -> None:
+    """Turns the garbage collector on again, and exempts what exists so far, which lasts as long as the app."""
+    gc.freeze()
+    gc.enable()
 
 
 @click.command()

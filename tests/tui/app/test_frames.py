@@ -34,7 +34,7 @@ LATER = (
     *("anthropic", "openai", "pydantic", "jinja2", "sqlite3", "sqlite_utils", "importlib.metadata"),
     *("textual.widgets._data_table", "textual.widgets._text_area", "textual.widgets._markdown"),
     *(f"banco.sessions.{room}" for room in ("store", "reports", "runs", "studies", "providers.model")),
-    "banco.tui.output.html",
+    *("banco.tui.output.html", "banco.tui.screens.play.dialogs", "banco.tui.widgets.dialogs.player_picker"),
 )
 
 
@@ -45,6 +45,29 @@ def test_the_first_frame_waits_only_for_what_it_needs(command, screen):
     assert {name.split(".")[3] for name in loaded if name.startswith("banco.tui.screens.")} == {screen}
     assert not [name for name in loaded if name.startswith(LATER)]
     assert compiled == "0"
+
+
+UNTIL_COLLECTING = """
+import gc, sys
+from textual.app import App
+
+async def leave_once_collecting(pilot):
+    while not gc.isenabled():
+        await pilot.pause()
+    pilot.app.exit()
+
+run = App.run
+App.run = lambda app: run(app, headless=True, auto_pilot=leave_once_collecting)
+sys.stdin.isatty = sys.stdout.isatty = lambda: True
+from banco.tui.cli import main
+main(standalone_mode=False)
+print(gc.isenabled(), gc.get_freeze_count() > 0)
+"""
+
+
+def test_garbage_is_collected_again_after_the_first_frame():
+    probe = [sys.executable, "-c", UNTIL_COLLECTING, "play", "M8"]
+    assert subprocess.check_output(probe, input="", text=True, timeout=60).split() == ["True", "True"]
 
 
 class Glass:

@@ -27,10 +27,8 @@ from banco.sessions.views.english import English
 from banco.sessions.views.level_progress import LevelProgress, is_ladder
 from banco.sessions.views.safe_text import line
 from banco.tui.output.styled.basics import WARN, lines, styled
-from banco.tui.output.styled.panels import goal
 from banco.tui.screens.home import task_details
 from banco.tui.screens.home.task_levels import level_line, passes_of, score
-from banco.tui.widgets.dialogs.player_picker import pick_player
 from banco.tui.widgets.frame.fitted_text import TextPanel
 from banco.tui.widgets.frame.page import Pane
 from banco.tui.widgets.keys import SCROLLING, bind, enter
@@ -158,6 +156,8 @@ class TasksPane(Pane):
         self._fill()
 
     def action_player(self) -> None:
+        from banco.tui.widgets.dialogs.player_picker import pick_player  # the first frame does not wait for dialogs
+
         def chosen(spec: PlayerSpec) -> None:
             self._spec = spec
             self.reload()
@@ -243,6 +243,8 @@ class TasksPane(Pane):
         except BancoError as error:
             parts.insert(0, styled(error, WARN))
         if self._reveal:
+            from banco.tui.output.styled.panels import goal  # it brings much of the play screen with it
+
             parts.insert(0, goal(problem, width, English.of(chosen, self.banco.gloss)))
         text = Content("\n\n").join(parts)
         return lines([level_line(self._progress, chosen), text]) if is_ladder(chosen) else text

@@ -2,23 +2,29 @@
 
 from banco.sessions.core.marks import is_reviewed
 from banco.tui.screens.play.board import Board
-from banco.tui.screens.play.dialogs import ask_fork, ask_how_often
 from banco.tui.widgets.review.mark_keys import ReviewKeys
 from banco.tui.widgets.review.page_export import save_sessions_page
 from banco.tui.widgets.review.selection import ReviewTarget
 
 
 class AnalysisKeys(Board, ReviewKeys):
-    """Most of these actions start from the turn under the transcript's cursor."""
+    """Most of these actions start from the turn under the transcript's cursor.
+
+    Each imports its dialog or screen when it is used, so that the first frame does not wait for them.
+    """
 
     def action_fork(self) -> None:
+        from banco.tui.screens.play.dialogs import ask_fork
+
         ask_fork(self.banco, self.debugger.log, self.transcript.place.turns, self.debugger.spec)
 
     def action_how_often(self) -> None:
+        from banco.tui.screens.play.dialogs import ask_how_often
+
         ask_how_often(self.banco, self.debugger.log, self.transcript.place.turns, self.debugger.spec)
 
     def action_where_lost(self) -> None:
-        from banco.tui.screens.play.where_lost import where_lost  # imported late, because it imports the store
+        from banco.tui.screens.play.where_lost import where_lost
 
         where_lost(self.banco, self.debugger.log, self.debugger.spec, self._rewind_to)
 
@@ -30,7 +36,7 @@ class AnalysisKeys(Board, ReviewKeys):
             self.transcript.go_to_turn(self.debugger.log, turns, None, to_end=True)
 
     def action_try_fix(self) -> None:
-        from banco.tui.screens.play.fix.screen import try_fix  # imported late, because it imports the store
+        from banco.tui.screens.play.fix.screen import try_fix
 
         cursor = None if self.transcript.at_end else self.transcript.place.turns
         try_fix(self.banco, self.debugger.log, cursor, self.debugger.spec)

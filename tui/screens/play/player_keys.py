@@ -11,9 +11,7 @@ from banco.sessions.core.turns import Fault
 from banco.sessions.debugging.breakpoints import Breakpoints
 from banco.sessions.players.spec import PlayerSpec
 from banco.tui.screens.play.board import Board
-from banco.tui.screens.play.dialogs import BreakpointDialog
 from banco.tui.widgets.dialogs.basic import FormDialog
-from banco.tui.widgets.dialogs.player_picker import pick_player
 from banco.tui.widgets.forms.tool_panel import ToolPanel
 from banco.tui.widgets.workers import cancel
 
@@ -93,6 +91,8 @@ class PlayerKeys(Board):
         self.focus_main()
 
     def action_player(self) -> None:
+        from banco.tui.widgets.dialogs.player_picker import pick_player  # the first frame does not wait for dialogs
+
         def switch(spec: PlayerSpec) -> None:
             with self._acting():
                 self.debugger.switch(spec)
@@ -102,6 +102,8 @@ class PlayerKeys(Board):
         pick_player(self.banco, switch, among=lambda spec: not (spec.runs_own_loop and self.debugger.log.turns))
 
     def action_breakpoints(self) -> None:
+        from banco.tui.screens.play.dialogs import BreakpointDialog
+
         def chosen(breakpoints: Breakpoints | None) -> None:
             if breakpoints is not None:
                 self.debugger.breakpoints = self.banco.breakpoints = breakpoints

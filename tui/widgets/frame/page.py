@@ -62,7 +62,7 @@ class Pane(Vertical):
         """Refreshes the content. It is called whenever the tab comes into view, with the store open if it is needed."""
 
     def take_focus(self) -> None:
-        self.query_one(".main").focus()
+        self.screen.set_focus(self.query_one(".main"))  # `focus` would wait for a frame, and then repaint the pane
 
 
 def action_button(label: str | Content, action: str, primary: bool = False) -> Button:
