@@ -1,30 +1,31 @@
-"""Prints the table of docs/performance.md: `python -m tests.bench [PART…]`."""
+"""Prints the table of docs/performance.md as Markdown: `python -m tests.bench [PART…]`."""
 
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-from tests.bench import agents, finding, lengthy, pictures, publishing, scale, screens, serving, throughput
+from tests.bench import agents, finding, pictures, scale, screens, serving, throughput
 
 PARTS = {
     part.__name__: part
     for part in (
-        *(screens.start, screens.keys, pictures.pictures),
-        *(throughput.sessions, throughput.concurrency, lengthy.long_session),
-        *(throughput.problems, scale.memory, scale.bulk, scale.reports, finding.search, finding.browsing),
-        *(scale.migration, throughput.size, agents.agents, serving.serving, publishing.site),
+        *(screens.start, screens.keys, pictures.pictures, finding.browsing, agents.call),
+        *(throughput.sessions, throughput.concurrency, throughput.resume),
+        *(scale.bulk, scale.report, scale.site, scale.study, serving.serving),
     )
 }
 
 if not set(sys.argv[1:]) <= set(PARTS):
     sys.exit(f"The parts are: {', '.join(PARTS)}.")
-print("| What | Banco | Reference | Ratio | Target |\n| --- | --- | --- | --- | --- |")
+began = time.perf_counter()
+print("| What | Banco | Compared with | Target |\n| --- | --- | --- | --- |")
 with tempfile.TemporaryDirectory() as folder:
     os.environ.update(BANCO_DB=f"{folder}/banco.db", XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder)
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each start would compile its modules again
     for name in sys.argv[1:] or PARTS:
-        for what, ours, reference, ratio, target, at_least in PARTS[name](Path(folder)):
-            met = ratio >= target if at_least else ratio <= target
-            verdict = f"{'≥' if at_least else '≤'} {target}×{'' if met else ', missed'}"
-            print(f"| {what} | {ours} | {reference} | {ratio:.2f}× | {verdict} |", flush=True)
+        for row in PARTS[name](Path(folder)):
+            target = row.target if row.met else f"{row.target}, missed"
+            print(f"| {row.what} | {row.banco} | {row.reference} | {target} |", flush=True)
+print(f"The benchmark took {time.perf_counter() - began:.0f} s.", file=sys.stderr)

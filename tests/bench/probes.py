@@ -33,28 +33,33 @@ class Row(NamedTuple):
     what: str
     banco: str
     reference: str
-    ratio: float
-    target: float
-    at_least: bool = False
+    target: str
+    met: bool
 
 
 class Cost(NamedTuple):
     seconds: float
     mib: float
 
+    def __str__(self):
+        return f"{self.seconds:.1f} s, {self.mib:.0f} MiB"
+
+
+def relative(what, ours, theirs, ratio, most):
+    """Returns a row whose target is a ratio to a reference."""
+    return Row(what, f"{ours} ({ratio:.2f}×)", theirs, f"≤ {most}×", ratio <= most)
+
+
+def within(what, took, seconds, mib=None):
+    """Returns a row whose target is a time and, optionally, a peak of memory."""
+    target = f"≤ {seconds} s, {mib} MiB" if mib else f"≤ {seconds} s"
+    return Row(what, str(took), "", target, took.seconds <= seconds and (not mib or took.mib <= mib))
+
 
 def cost(*command, output=os.devnull):
     told = subprocess.check_output([sys.executable, "-S", "-c", _MEASURE, output, *map(str, command)]).split()
     assert told[0] == b"0", command
     return Cost(*map(float, told[1:]))
-
-
-def cpu_seconds(*commands):
-    """Side by side, so that they meet the same load."""
-    running = [subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) for command in commands]
-    ended = [os.wait4(process.pid, 0) for process in running]
-    assert not any(status for _, status, _ in ended)
-    return [used.ru_utime + used.ru_stime for _, _, used in ended]
 
 
 def medians(runs, *measures):

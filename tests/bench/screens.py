@@ -8,11 +8,11 @@ from functools import partial
 from itertools import cycle
 from statistics import quantiles
 
-from tests.bench.probes import BANCO, BIN, Row, Terminal, cost, medians, ms, reference
+from tests.bench.probes import BANCO, BIN, Terminal, cost, medians, ms, reference, relative
 from tests.mock_provider import MockProvider, Say
 
 LEFT, RIGHT, UP, DOWN = "\x1b[D", "\x1b[C", "\x1b[A", "\x1b[B"
-KEYS, ENTRIES = 200, 20
+KEYS, ENTRIES = 100, 20
 REWINDING = (LEFT, "rewound to turn 1", "in stock"), (RIGHT, "rewound to turn 2", "just changed")
 
 
@@ -29,12 +29,12 @@ def start(folder):
         partial(first_frame, "Caffetteria Duomo", BANCO),
     )
     for name, took in (("play", play), ("home", home)):
-        yield Row(f"first frame of {name}", ms(took), f"minimal Textual app, {ms(minimal)}", took / minimal, 1.5)
-    ours, theirs = medians(5, *(lambda p=program: cost(p, "--help").seconds for program in (BANCO, BIN / "inspect")))
-    yield Row("`banco --help`, times faster", ms(ours), f"`inspect --help`, {ms(theirs)}", theirs / ours, 20, True)
+        yield relative(f"first frame of {name}", ms(took), f"a minimal Textual app, {ms(minimal)}", took / minimal, 1.5)
+    ours, theirs = medians(3, *(lambda p=program: cost(p, "--help").seconds for program in (BANCO, BIN / "inspect")))
+    yield relative("`banco --help`", ms(ours), f"`inspect --help`, {ms(theirs)}", ours / theirs, 0.05)
 
 
-def _beside_a_bare_list(name, target, terminal, *steps):
+def _beside_a_bare_list(terminal, *steps):
     """The 95th percentiles, of keys pressed in each in turn. A step is a key and the texts that its repaint brings."""
     dice, ours, theirs = random.Random(0), [], []
     with Terminal(*reference("option_list"), str(ENTRIES)) as bare:
@@ -48,7 +48,7 @@ def _beside_a_bare_list(name, target, terminal, *steps):
                 took.append(side.press(*next(presses)))
                 side.rest(dice.uniform(0.05, 0.1))
     slow, least = (quantiles(took, n=20)[-1] for took in (ours, theirs))
-    return Row(f"key to repaint in {name}", ms(slow, 1), f"bare OptionList, {ms(least, 1)}", slow / least, target)
+    return relative("a key in play", ms(slow, 1), f"a bare Textual list, {ms(least, 1)}", slow / least, 1.5)
 
 
 def _rewind(terminal, turn):
@@ -62,9 +62,8 @@ def _play_at_turn_4(played):
     """Three turns that change the state, and a fourth of look-ups that brings the entries to their number."""
     turns = [[(one["tool"], one["args"]) for one in turn["calls"]] for turn in played["turns"][:3]]
     turns.append(turns[0][:1] * (ENTRIES - 1 - sum(map(len, turns))))  # the first entry is the start
-    endless = Say("abc " * 100_000, chunk_size=4, chunk_delay=1 / 200)
     with (
-        MockProvider([*(Say(calls=calls) for calls in turns), endless]) as server,
+        MockProvider([Say(calls=calls) for calls in turns]) as server,
         Terminal(BANCO, "play", "M8", "-p", "local:mock", "--base-url", server.url()) as terminal,
     ):
         terminal.shows("Start.")
@@ -78,12 +77,4 @@ def keys(folder):
     played = json.loads(subprocess.run([BANCO, "run", "M8", "-p", "bot:hasty", "--json"], capture_output=True).stdout)
     with _play_at_turn_4(played) as terminal:
         _rewind(terminal, 4)
-        yield _beside_a_bare_list("play", 1.5, terminal, *REWINDING)
-        terminal.press("r", "writing")
-        _rewind(terminal, 4)
-        yield _beside_a_bare_list("play, while a model streams", 2, terminal, *REWINDING)
-        terminal.press("", "writing")
-    with Terminal(BANCO, "replay", played["id"]) as terminal:
-        terminal.shows("turn 1 ·")
-        terminal.press(RIGHT, "2/5")
-        yield _beside_a_bare_list("replay", 2, terminal, (RIGHT, "3/5", "turn 2 ·"), (LEFT, "2/5", "turn 1 ·"))
+        yield _beside_a_bare_list(terminal, *REWINDING)

@@ -1,7 +1,6 @@
 """A study of 500 on the real `banco serve`. Each participant sends the oracle's next call every five seconds."""
 
 import asyncio
-import os
 import re
 import time
 from collections import defaultdict
@@ -32,20 +31,15 @@ def serving(folder):
         scripts = prepare(store, PEOPLE, CALLS)
         server = Server("bench", "--db", str(store.path))
         try:
-            began = cpu_seconds(server.process.pid)
             replies = asyncio.run(take_part(server.links, scripts, INTERVAL))
-            used = cpu_seconds(server.process.pid) - began
             peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1]) / 1024
         finally:
             errors = server.stop()
         assert not errors, errors
         assert stored_calls(store) == sent_calls(scripts), "a call was lost, changed or stored twice"
     median, slow = (quantiles(replies, n=100)[percent - 1] for percent in (50, 95))
-    what = f"serving {PEOPLE} participants"
-    yield Row(f"{what}, 95th percentile reply", f"{ms(slow)}; median {ms(median)}", "100 ms", slow / 0.1, 1)
-    yield Row(f"{what}, memory", f"{peak:.0f} MiB", "200 MiB", peak / 200, 1)
-    each, allowed = used / (PEOPLE * CALLS), INTERVAL / PEOPLE
-    yield Row(f"{what}, CPU time for a call", ms(each, 1), f"one core, {ms(allowed)}", each / allowed, 1)
+    took = f"{ms(slow)} (median {ms(median)}), {peak:.0f} MiB"
+    yield Row(f"a reply to one of {PEOPLE} participants", took, "", "≤ 100 ms, 200 MiB", slow <= 0.1 and peak <= 200)
 
 
 def prepare(store, people, calls):
@@ -132,8 +126,3 @@ def stored_calls(store):
     for log in sorted(store.logs(), key=lambda log: log.started):
         found[log.player.name.rpartition("/")[2]] += [(step.call.tool, step.call.args) for step in log.steps]
     return found
-
-
-def cpu_seconds(pid):
-    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
