@@ -15,6 +15,7 @@ from banco.tui.app.base import BaseApp
 from banco.tui.screens.study.card import Card
 from banco.tui.screens.study.desk import Desk, last_turn
 from banco.tui.widgets import keys
+from banco.tui.widgets.textual_internals import is_exiting
 
 _MIN_COLUMNS, _MIN_ROWS = 48, 20
 _SAVE_SECONDS = 5.0
@@ -55,7 +56,7 @@ class StudyApp(BaseApp):
 
     def _draw(self) -> None:
         """Makes the screen agree with the flow."""
-        if not self.is_running or self._exit:
+        if not self.is_running or is_exiting(self):
             return
         self._measure_window()
         view = self.flow.peek()

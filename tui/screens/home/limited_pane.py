@@ -26,9 +26,9 @@ class LimitedPane(Pane):
 
     def action_search(self) -> None:
         options = [(Content("every session"), Scope()), *_options(self.banco.store, self.scope)]
-        self.app.push_screen(ChoiceDialog("Limit to", options, _HINT), self._limit)
+        self.app.push_screen(ChoiceDialog("Limit to", options, _HINT), self.limit_to)
 
-    def _limit(self, scope: Scope | None) -> None:
+    def limit_to(self, scope: Scope | None) -> None:
         if scope is not None:
             self.scope = scope
             self.reload()

@@ -144,10 +144,10 @@ class ResultsPane(LimitedPane):
             title = " · ".join([*names, self._table.headings[x]] if x >= self._table.names else names)
             self.app.push_screen(SessionsScreen(title, listing.Filter(ids=session_ids(self.banco.store, groups))))
 
-    def _limit(self, scope: Scope | None) -> None:
+    def limit_to(self, scope: Scope | None) -> None:
         if scope is not None:
             self._treatment = None  # the new scope may have no session in the one that was shown
-        super()._limit(scope)
+        super().limit_to(scope)
 
     @property
     def _effects(self) -> dict[str, Sequence[LanguageGap | Recovery]]:
