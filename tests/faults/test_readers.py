@@ -6,6 +6,7 @@ import resource
 import subprocess
 from contextlib import suppress
 from copy import deepcopy
+from functools import partial
 
 import pytest
 
@@ -98,21 +99,22 @@ def test_a_damaged_toml_file_is_read_or_refused_in_one_line(banco, tmp_path, pag
 
 
 RECORD = '{"env": "magazzino-it", "task": "M1", %s}'
+large = partial(pytest.param, marks=pytest.mark.slow)
 
 
 @pytest.mark.parametrize(
     ("command", "text", "told"),
     [
-        ("head -c 500M /dev/zero | banco grade -", "", "Longer than 16 MiB"),
+        large("head -c 500M /dev/zero | banco grade -", "", "Longer than 16 MiB"),
         ("banco import file", "[" * 2**23, "Nested more than 100"),
-        ("banco import file", RECORD % f'"turns": [{{"calls": [{"{}," * 10**6} {{}}]}}]', "calls"),
-        ("banco grade file", RECORD % f'"turns": [{"{}," * 5 * 10**6} {{}}]', "Over 2,000,000 objects"),
-        ("banco import file", RECORD % f'"turns": [{"{}," * 10**5} {{}}]', "at most 2000"),
+        large("banco import file", RECORD % f'"turns": [{{"calls": [{"{}," * 10**6} {{}}]}}]', "calls"),
+        large("banco grade file", RECORD % f'"turns": [{"{}," * 5 * 10**6} {{}}]', "Over 2,000,000 objects"),
+        large("banco import file", RECORD % f'"turns": [{"{}," * 10**5} {{}}]', "at most 2000"),
         ("banco grade file", RECORD % '"turns": [], "max_turns": 1000', "max_turns is at most 36"),
         ("banco study new --file /dev/zero", "", "over 64 KiB"),
         ("banco study new --file file", "tasks = " + "[" * 60_000, "nested too deeply"),
-        ("banco study new --file file", "a" + ".a" * 30_000 + " = 1", "nested too deeply"),
-        ("banco run -p bot:noop --config /dev/zero", "", "over 64 KiB"),
+        large("banco study new --file file", "a" + ".a" * 30_000 + " = 1", "nested too deeply"),
+        large("banco run -p bot:noop --config /dev/zero", "", "over 64 KiB"),
     ],
     ids=lambda value: value[:20],
 )

@@ -11,6 +11,7 @@ from textual.keys import _character_to_key
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
 from banco.tui.app.study import StudyApp
+from tests.sweeps import sample
 from tests.tui.driving import Driver, playing
 
 NAMED = {"⏎": "enter", "⇥": "tab", "↓": "down", "↑": "up", "⎋": "escape", "⌦": "delete", "⊕": "ctrl+n", "⇲": "end"}
@@ -123,7 +124,7 @@ async def test_what_is_shown_is_sent_and_nothing_typed_is_lost():
         assert turns(ui.log)[1] == [("prenota", "Ada\nNeri\x1b", "prima_visita", "2026-07-07", "10:15")]
 
 
-@pytest.mark.parametrize("size", [(130, 26), (48, 24)])
+@pytest.mark.parametrize("size", sample([(48, 24)], slow=[(130, 26)]))
 async def test_a_queue_is_in_sight_removable_kept_and_sent_alone(size):
     async with playing("G5", size=size) as ui:
         await burst(ui, f"{to(ui, 'annulla')}⏎A01⊕⊕⊕⏎A02⊕⏎A03⊕")
