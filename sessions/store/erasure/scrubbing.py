@@ -65,7 +65,7 @@ def drop_unused(db: sqlite3.Connection) -> list[str]:
                 db.execute("DELETE FROM worlds WHERE fingerprint NOT IN (SELECT fingerprint FROM sessions)")
                 return []
             setups = [setup for (setup,) in db.execute(f"SELECT digest {_UNUSED_SETUPS}")]
-            removed = _remove_from_plans(db, setups)
+            removed = _remove_setups_from_plans(db, setups)
             db.execute(f"DELETE {_UNUSED_SETUPS}")
             used = _USED_TEXTS + (_USED_TASK_FILES if format_of(db) >= 3 else "")
             unused_texts = f"FROM texts WHERE digest NOT IN ({used})"
@@ -78,7 +78,7 @@ def drop_unused(db: sqlite3.Connection) -> list[str]:
         db.execute("PRAGMA foreign_keys = ON")
 
 
-def _remove_from_plans(db: sqlite3.Connection, setups: list[str]) -> list[str]:
+def _remove_setups_from_plans(db: sqlite3.Connection, setups: list[str]) -> list[str]:
     """Takes the players with these set-ups out of every run's plan, and drops a plan that is left with none.
 
     Returns a message for each such player.
