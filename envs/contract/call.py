@@ -49,6 +49,8 @@ def spelled(value: Any) -> str:
 
 def is_plain(value: Any, depth: int = MAX_DEPTH) -> bool:
     """Whether `value` is strict JSON (no NaN or infinity) nested at most `depth` deep."""
+    if isinstance(value, str):
+        return True
     if isinstance(value, dict):
         return depth > 0 and all(isinstance(k, str) and is_plain(v, depth - 1) for k, v in value.items())
     if isinstance(value, list):
@@ -57,7 +59,7 @@ def is_plain(value: Any, depth: int = MAX_DEPTH) -> bool:
         return math.isfinite(value)
     if isinstance(value, int):
         return value.bit_length() < 14_000  # past 4,300 digits Python refuses to print one
-    return value is None or isinstance(value, str)
+    return value is None
 
 
 def are_calls(calls: object) -> TypeGuard[Sequence[Call]]:

@@ -45,6 +45,11 @@ class Edition:
     def schemas(self) -> list[dict[str, Any]]:
         return self._with_these_tools.schemas
 
+    @cached_property
+    def shared_schemas(self) -> Sequence[Mapping[str, Any]]:
+        """One copy of the schemas, for callers that hand them to no adapter and to no user's code."""
+        return self.schemas
+
     def system(self, problem: Problem) -> str:
         return problem.system
 

@@ -42,7 +42,10 @@ class State(Mapping[str, Table]):
 
     def rows(self, table: str, /, **equal: Any) -> list[Record]:
         """The records of `table`, in order, whose fields have the given values."""
-        return [row for row in self[table].values() if all(row[name] == v for name, v in equal.items())]
+        rows = list(self[table].values())
+        for name, value in equal.items():
+            rows = [row for row in rows if row[name] == value]
+        return rows
 
     def next_number(self, table: str) -> int:
         """Returns a number for a new key, which no present or past key of `table` ends with."""

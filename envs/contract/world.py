@@ -23,7 +23,7 @@ from banco.envs.contract.wording import SHARED_TEXT, WorldText
 MAX_CALLS_PER_TURN = 50
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # one is made for each call, and a frozen one is slower to make
 class Outcome:
     """The state after a call, and the engine's result, which an edition words for a player.
 

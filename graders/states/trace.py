@@ -19,7 +19,7 @@ Standing = Literal["on-track", "repairable", "lost", "off-track"]
 """Whether the goal can still be reached. `off-track` stands for any mistake in a world that has no `repair`."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # one is made for each call, and a frozen one is slower to make
 class Effect:
     """One call and what came of it. `result` is the base twin's. It keeps no state, to save memory."""
 

@@ -45,10 +45,11 @@ def scenario_of(log: Log) -> Scenario:
 
 def brief_of(scenario: Scenario, player: Player) -> Brief:
     """Returns the system prompt, the request and the tool schemas, with any changes from the player's set-up."""
-    brief = Brief(scenario.system, scenario.prompt, scenario.edition.schemas)
+    edition = scenario.edition
+    brief = Brief(scenario.system, scenario.prompt, edition.shared_schemas if player.is_script else edition.schemas)
     if not player.setup:
         return brief
-    player.setup.require_language(scenario.edition)
+    player.setup.require_language(edition)
     return player.setup.apply(brief)
 
 

@@ -40,6 +40,8 @@ def oracle(problem: Problem, turns: Sequence[Exchange]) -> Sequence[Call]:
     if trace:
         return _remaining_writes(trace)
     writes = [call for call in successful if problem.world.tools_by_name[call.tool].writes]
+    if not writes:
+        return problem.plan.solution
     return [] if writes == list(problem.plan.solution) else _remaining_writes(Trace(problem, writes))
 
 

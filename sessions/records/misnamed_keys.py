@@ -5,6 +5,7 @@ Unknown keys are otherwise ignored, so a misnamed one would silently change the 
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import Any
 
 from banco.envs.catalog.item import Item, feedback_name
@@ -90,7 +91,12 @@ def _check_final_reply(turn: dict[str, Any], place: str, tools: Collection[str])
 
 def _matching_keys(node: dict[str, Any], spellings: str) -> list[str]:
     """Returns the keys that match a pattern, ignoring case and everything but letters."""
-    return [key for key in node if re.fullmatch(spellings, re.sub("[^a-z]", "", key[:60].lower()))]
+    return [key for key in node if _matches(key[:60], spellings)]
+
+
+@lru_cache(4096)  # every record of a file has the same keys
+def _matches(key: str, spellings: str) -> bool:
+    return bool(re.fullmatch(spellings, re.sub("[^a-z]", "", key.lower())))
 
 
 def _matching_values(node: dict[str, Any], spellings: str) -> list[tuple[str, str]]:

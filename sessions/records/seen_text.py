@@ -19,10 +19,15 @@ def keep_what_was_seen(log: Log, played: Record[Any], turns: Sequence[PlayedTurn
     """Stores in `log`, a replay of `turns`, the prompts and results that the player saw, and notes which differ."""
     differing: set[PromptPart] = {*log.other_words} - {"results"}
     if played.brief:
-        standard, log.brief = log.brief, Brief(played.brief.system, played.brief.prompt, played.brief.tools)
+        standard, tools = log.brief, played.brief.tools
+        # The usual tools are kept as the replay's own object, which is quicker to compare, to send and to store.
+        is_standard = _is_identical(tools, list(standard.tools))
+        log.brief = Brief(played.brief.system, played.brief.prompt, standard.tools if is_standard else tools)
         differing.update(_differing_parts(standard, log.brief))
     for attempt, turn in zip(log.attempts, turns, strict=False):
         for index, (step, call) in enumerate(zip(attempt.steps, turn.calls or (), strict=False)):
+            if call.seen is None and _is_identical(call.result, step.result):
+                continue
             seen = _seen_text(call, played.format)
             if seen is not None and not _same_json(parsed(seen), step.result):
                 attempt.steps[index] = replace(step, seen=storable(seen))
@@ -56,8 +61,14 @@ def _differing_parts(standard: Brief, seen: Brief) -> Iterable[PromptPart]:
         yield "system"
     if normalised(standard.prompt) != normalised(seen.prompt):
         yield "prompt"
-    if not _same_json(*(sorted(brief.tools, key=lambda tool: str(tool.get("name"))) for brief in (seen, standard))):
+    by_name = (sorted(brief.tools, key=lambda tool: str(tool.get("name"))) for brief in (seen, standard))
+    if seen.tools is not standard.tools and not _same_json(*by_name):
         yield "tools"
+
+
+def _is_identical(theirs: Any, ours: Any) -> bool:
+    """Quickly finds two JSON values that are the same in every way. `==` would take `true` for 1."""
+    return repr(theirs) == repr(ours)
 
 
 def _same_json(theirs: Any, ours: Any) -> bool:

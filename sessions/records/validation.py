@@ -27,6 +27,7 @@ from banco.sessions.records.record import FORMAT
 MAX_ATTEMPTS = 2_000
 MAX_NESTING = 100
 MAX_CALLS_IN_A_TURN = 1_000
+_CONTAINERS = (dict, list)
 N = TypeVar("N")
 
 
@@ -250,8 +251,10 @@ def check_nesting(value: Any) -> None:
     """Raises BancoError if a JSON value is nested too deeply."""
     level = [value]
     for _ in range(MAX_NESTING + 1):
-        nodes = [node for node in level if isinstance(node, (dict, list))]
+        nodes = [node for node in level if isinstance(node, _CONTAINERS)]
         if not nodes:
             return
-        level = [item for node in nodes for item in (node.values() if isinstance(node, dict) else node)]
+        level = []
+        for node in nodes:
+            level += node.values() if isinstance(node, dict) else node
     raise BancoError(json_files.TOO_DEEP)

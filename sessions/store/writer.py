@@ -84,7 +84,7 @@ def _create_session(connection: sqlite3.Connection, log: Log, owner: str | None)
         log.provenance = replace(log.provenance, retake=True)
     row = rows.session_row(log)
     row["owner"] = None if log.end else owner
-    texts = {"system": log.brief.system, "prompt": log.brief.prompt, "tools": rows.dump(log.brief.tools)}
+    texts = {"system": log.brief.system, "prompt": log.brief.prompt, "tools": _tools_json(log.brief.tools)}
     if log.task_file:
         texts["task_file"] = log.task_file
     row |= {column: digest(text) for column, text in texts.items()}
@@ -98,6 +98,17 @@ def _create_session(connection: sqlite3.Connection, log: Log, owner: str | None)
         if error.sqlite_errorname != "SQLITE_CONSTRAINT_UNIQUE":
             raise
         raise Taken(f"{log.item.task} of {log.player.name} is already stored for this run.") from error
+
+
+_last_tools: tuple[object, str] = None, ""
+
+
+def _tools_json(tools: object) -> str:
+    """Returns the tools' schemas as JSON. The last answer is kept, since bots' sessions share one such object."""
+    global _last_tools
+    if (last := _last_tools)[0] is not tools:
+        last = _last_tools = tools, rows.dump(tools)
+    return last[1]
 
 
 def _update_session(connection: sqlite3.Connection, log: Log, saved: Saved, owner: str | None) -> None:
