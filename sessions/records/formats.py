@@ -177,6 +177,15 @@ class RecordReader:
             tell(message)
         return played, log
 
+    def take_warnings(self, other: "RecordReader") -> None:
+        """Adds to this reader's warnings those of another, which has read some of the same command's sessions."""
+        self._overruled += other._overruled
+        self._reworded += other._reworded
+        self._reseeded += other._reseeded
+        self._recognised += other._recognised
+        self._untold += other._untold
+        self._outdated += other._outdated
+
     def sum_up(self) -> None:
         """Prints each collected warning once, with a count."""
         for flag, count in self._overruled.items():

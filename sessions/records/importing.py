@@ -1,20 +1,22 @@
 """Imports sessions into a database, from records or from another database."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, nullcontext
+from dataclasses import dataclass, field
+from functools import partial
 from io import BufferedReader
 from itertools import islice
 from pathlib import Path
 
 from banco.envs.contract.errors import BancoError, warn
 from banco.sessions.core.log import Log
+from banco.sessions.records import workers
 from banco.sessions.records.databases import merging_from
-from banco.sessions.records.formats import RecordReader, takes_flags
+from banco.sessions.records.foreign.envelopes import inspect_session
+from banco.sessions.records.formats import Flags, RecordReader, takes_flags
 from banco.sessions.records.json_files import FileValue
-from banco.sessions.records.merging import Merger
-from banco.sessions.records.restoring import FullRecord
-from banco.sessions.records.source_identity import Sources
+from banco.sessions.records.merging import Merger, RecordSummary
+from banco.sessions.records.source_identity import Sources, content_of
 from banco.sessions.records.splitting import sessions_in_file
 from banco.sessions.store.connection import Damaged, Withdrawn, savepoint
 from banco.sessions.store.database import Store
@@ -22,7 +24,10 @@ from banco.sessions.store.database import Store
 SAMPLES = Path(__file__).with_name("samples.jsonl")
 _SQLITE_HEADER = b"SQLite format 3\0"
 _BATCH = 200
-_BATCH_BYTES = 8 * 2**20
+_BATCH_BYTES = 2 * 2**20
+_BATCHES_BEFORE_WORKERS = 5
+_MOST_WORKERS = 4
+"""One process reads the file and stores every session, and it could not keep up with more."""
 
 
 @dataclass
@@ -33,6 +38,18 @@ class Imported:
     known: int = 0
     refused: int = 0
     replaced: int = 0
+
+
+@dataclass
+class _ReplayedBatch:
+    """Some sessions of a file that are ready to store, and what there is to say about them."""
+
+    reader: RecordReader
+    """It holds the warnings that are summed up at the end."""
+    sessions: list[tuple[RecordSummary, Log, str | None]] = field(default_factory=list)
+    """Each comes with the hash of its outside log, if it has to be given a source."""
+    messages: list[str] = field(default_factory=list)
+    refused: int = 0
 
 
 def import_files(
@@ -51,16 +68,14 @@ def import_files(
         merger.start_file()
         with merging_from(stream, store) if is_database else nullcontext(sessions_in_file(stream)) as source:
             named = ((name + place, size, value) for place, size, value in source)
-            for batch in _batches(named, Sources(stream), intake, counts, tell):
-                with store.writing() as connection:
-                    for record, log in batch:
-                        try:
-                            with savepoint(connection):
-                                merged = merger.add(record, log)
-                            setattr(counts, merged, getattr(counts, merged) + 1)
-                        except (Withdrawn, Damaged) as error:  # the damaged one is its copy in this database
-                            counts.refused += 1
-                            tell(f"session {log.id}: {error}")
+            sources = Sources(stream)
+            with closing(_replayed(named, intake.flags)) as batches:
+                for batch in batches:
+                    intake.take_warnings(batch.reader)
+                    counts.refused += batch.refused
+                    for message in batch.messages:
+                        tell(message)
+                    _store_batch(store, merger, sources, batch, counts, tell)
     intake.sum_up()
     if merger.renamed:
         warn(f"Another session had the id of {merger.renamed:,} of these, so a suffix was added to it.")
@@ -79,29 +94,57 @@ def load_samples(store: Store) -> int:
         return import_files(store, [("", stream)], fail).added
 
 
-def _batches(
-    source: Iterable[FileValue], sources: Sources, intake: RecordReader, counts: Imported, tell: Callable[[str], None]
-) -> Iterator[list[tuple[FullRecord, Log]]]:
-    """Yields replayed sessions in batches of limited count and size, and reports those that cannot be read."""
-    records = iter(source)
-
-    def tell_here(problem: str) -> None:
-        tell(f"{place}: {problem}")
-
-    while True:
-        batch, size, place = [], 0, ""
-        for place, length, value in islice(records, _BATCH):  # noqa: B007 (`tell_here` reads it)
-            size += length
+def _store_batch(
+    store: Store, merger: Merger, sources: Sources, batch: _ReplayedBatch, counts: Imported, tell: Callable[[str], None]
+) -> None:
+    """Stores a batch in one commit, and counts what became of each session."""
+    with store.writing() as connection:
+        for record, log, content in batch.sessions:
+            if content:
+                log.source = str(sources.of(content, log))
             try:
-                record, log = intake.restore(value, tell_here)
-                if log.source is None and (takes_flags(value) or record.origin == "graded"):
-                    log.source = str(sources.of(value, log))
-                batch.append((record, log))
-            except BancoError as error:
+                with savepoint(connection):
+                    merged = merger.add(record, log)
+                setattr(counts, merged, getattr(counts, merged) + 1)
+            except (Withdrawn, Damaged) as error:  # the damaged one is its copy in this database
                 counts.refused += 1
-                tell_here(str(error))
-            if size > _BATCH_BYTES:
-                break
-        if not place:
-            return
+                tell(f"session {log.id}: {error}")
+
+
+def _replayed(source: Iterable[FileValue], flags: Flags) -> Generator[_ReplayedBatch, None, None]:
+    """Yields the batches of a file, replayed. A pipe does not tell its size, so workers start only after a while."""
+    replay, batches = partial(_replay, flags), _batches(source)
+    yield from map(replay, islice(batches, _BATCHES_BEFORE_WORKERS))
+    yield from workers.in_order(replay, batches, min(workers.cores(), _MOST_WORKERS))
+
+
+def _batches(source: Iterable[FileValue]) -> Iterator[list[FileValue]]:
+    """Yields the values in batches of limited count and size."""
+    batch, size = [], 0
+    for value in source:
+        batch.append(value)
+        size += value[1]
+        if len(batch) == _BATCH or size > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
         yield batch
+
+
+def _replay(flags: Flags, batch: Iterable[FileValue]) -> _ReplayedBatch:
+    """Replays some sessions without touching the database, so that a worker process can do it."""
+    done = _ReplayedBatch(RecordReader(flags))
+    for place, _, value in batch:
+        problems: list[str] = []
+        try:
+            record, log = done.reader.restore(value, problems.append)
+        except BancoError as error:
+            done.refused += 1
+            problems.append(str(error))
+        else:
+            needs_source = log.source is None and (takes_flags(value) or record.origin == "graded")
+            workers.drop_refusals(log)
+            summary = RecordSummary.of(record, inspect_session(value))
+            done.sessions.append((summary, log, content_of(value) if needs_source else None))
+        done.messages += [f"{place}: {problem}" for problem in problems]
+    return done

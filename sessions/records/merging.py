@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from banco.sessions.core.log import Log
+from banco.sessions.core.log import End, Log
 from banco.sessions.records.completeness import is_incomplete
 from banco.sessions.records.foreign.recognition import is_task
 from banco.sessions.records.grading import choices_beyond_env, digest
@@ -15,6 +15,25 @@ from banco.sessions.store.database import Store
 from banco.sessions.store.importing import sources
 
 Merged = Literal["added", "known", "replaced"]
+
+
+class RecordSummary(NamedTuple):
+    """What a record said of itself, before its replay filled in the rest. A worker process can send it cheaply."""
+
+    id: str | int | None
+    origin: str
+    source: str | None
+    started: str | None
+    end: End | None
+    fingerprint: str | None
+    attempts: int
+    inspect_session: str | None
+    """For a sample of an Inspect log, the id of the session that Banco played for it."""
+
+    @classmethod
+    def of(cls, record: FullRecord, inspect_session: str | None) -> "RecordSummary":
+        stated = record.id, record.origin, record.source, record.started, record.end, record.fingerprint
+        return cls(*stated, len(record.turns) + len(record.unplayed), inspect_session)
 
 
 class Merger:
@@ -37,14 +56,25 @@ class Merger:
         self._ids_used.clear()
         self._matched.clear()
 
-    def add(self, record: FullRecord, log: Log) -> Merged:
+    def add(self, record: RecordSummary, log: Log) -> Merged:
         """Stores a session unless it is already there, and returns what was done."""
         source = Source.parse(log.source)
-        merged = (source and self._by_source(source, record, log)) or self._by_id(source, record, log)
+        merged = (
+            self._by_inspect_session(record, log)
+            or (source and self._by_source(source, record, log))
+            or self._by_id(source, record, log)
+        )
         self._matched.add(log.id)
         return merged
 
-    def _by_source(self, source: Source, record: FullRecord, log: Log) -> Merged | None:
+    def _by_inspect_session(self, record: RecordSummary, log: Log) -> Merged | None:
+        """Keeps the session that Banco stored while Inspect played this sample. Returns None if there is none."""
+        if not (record.inspect_session and sources.source_and_origin(self._store, record.inspect_session)):
+            return None
+        old = self._store.load(record.inspect_session)
+        return self._keep(old, log) if (old.provenance.origin, old.item.task) == ("inspect", log.item.task) else None
+
+    def _by_source(self, source: Source, record: RecordSummary, log: Log) -> Merged | None:
         """Merges a log that was imported before, with these flags or others. Returns None for any other."""
         stored = [
             (self._store.load(session_id), source.is_piped or other.is_piped)
@@ -66,10 +96,10 @@ class Merger:
                 return self._replace(old, log)
         return None
 
-    def _by_id(self, source: Source | None, record: FullRecord, log: Log) -> Merged:
+    def _by_id(self, source: Source | None, record: RecordSummary, log: Log) -> Merged:
         """Merges a log with its stored copy, found by id, or stores it under the first free id."""
         # A task's name is the id of every try at it, and an id that came with a source may have been derived.
-        by_file = source if not _is_named(record) or is_task(log.id) or record.source else None
+        by_file = source if source and (not _is_named(record) or record.source or is_task(log.id)) else None
         own_id = log.id
         for ids in self._candidate_ids(record, log, shared=bool(by_file and by_file.names_a_file)):
             for session_id in ids:
@@ -95,8 +125,10 @@ class Merger:
                     return merged
         raise AssertionError("the series of ids has no end")
 
-    def _candidate_ids(self, record: FullRecord, log: Log, shared: bool) -> Iterator[list[str]]:
+    def _candidate_ids(self, record: RecordSummary, log: Log, shared: bool) -> Iterator[list[str]]:
         """Yields the ids that the first of some equal sessions may have, then those of the second, and so on."""
+        if _is_named(record) and sources.source_and_origin(self._store, log.id) is None:
+            yield [log.id]  # this is the usual case, and the other ids take time to work out
         content = digest(
             [log.id, _conditions(log), log.provenance.run, log.provenance.repetition, record.started, _moves(log)]
         )
@@ -109,7 +141,7 @@ class Merger:
             suffixed = [f"{own_id}-{digest(parts)[:8]}" for parts in ([content, place], [content, place, details])]
             yield [own_id, *suffixed] if place == 1 else suffixed
 
-    def _merge_if_same(self, old: Log, record: FullRecord, log: Log) -> Merged | None:
+    def _merge_if_same(self, old: Log, record: RecordSummary, log: Log) -> Merged | None:
         """Merges the two if they are one session, keeping the more complete. Returns None if they are not."""
         if not _may_be_same(old, record, log):
             return None
@@ -140,7 +172,7 @@ class Merger:
         return "replaced"
 
 
-def _is_named(record: FullRecord) -> bool:
+def _is_named(record: RecordSummary) -> bool:
     """Returns whether the record has an id of its own.
 
     One from `grade` does not count, since equal records share it.
@@ -148,7 +180,7 @@ def _is_named(record: FullRecord) -> bool:
     return record.id not in (None, "") and record.origin != "graded"
 
 
-def _may_be_same(old: Log, record: FullRecord, log: Log) -> bool:
+def _may_be_same(old: Log, record: RecordSummary, log: Log) -> bool:
     """Returns whether the two could be one session, judging by everything except their calls."""
     same_cell = (old.provenance.run, old.provenance.repetition) == (log.provenance.run, log.provenance.repetition)
     same_time = record.started is None or not old.started or record.started == in_utc(old.started)
@@ -161,9 +193,9 @@ def _fits_better(log: Log, old: Log) -> bool:
     return not is_incomplete(log) and (is_incomplete(old) or {*log.other_words} < {*old.other_words})
 
 
-def _went_on(old: Log, record: FullRecord) -> bool:
+def _went_on(old: Log, record: RecordSummary) -> bool:
     """Returns whether someone played on here after the import, so that replacing it would lose turns."""
-    return len(old.attempts) > len(record.turns) + len(record.unplayed)
+    return len(old.attempts) > record.attempts
 
 
 def _conditions(log: Log) -> list[Any]:

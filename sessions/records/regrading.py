@@ -1,14 +1,23 @@
 """Plays stored sessions again, to find any result or verdict that today's world would not give."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
 
 from banco.envs.catalog.digests import covers_goal, words_of
+from banco.envs.catalog.item import Item
 from banco.envs.catalog.registry import BUILT_IN
+from banco.envs.contract.errors import BancoError
 from banco.graders.verdict import Verdict
 from banco.sessions.core.log import Log
 from banco.sessions.core.session import had_the_same_goal, read_the_same, replayed, todays_scenario
+from banco.sessions.records import workers
+from banco.sessions.store.database import Store
+
+_BATCH = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +30,57 @@ class Audit:
     """Today's verdict, if the stored one is outdated although the problem, every result and the pass are the same."""
     regraded: Log | None = None
     """The replay, if the player saw today's text and results but the stored digest is not that of today's goal."""
+
+
+class Finding(NamedTuple):
+    """A stored session, and how it compares with its replay."""
+
+    id: str
+    item: Item
+    outcome: bool | None
+    audit: Audit
+
+
+@dataclass
+class AuditedBatch:
+    """The result of replaying some stored sessions."""
+
+    replayed: int = 0
+    reworded: int = 0
+    """How many of those had a non-standard prompt or results."""
+    findings: list[Finding] = field(default_factory=list)
+    """The sessions that differ from their replay, or that could be updated."""
+    skipped: Counter[str] = field(default_factory=Counter)
+    """How many could not be replayed, for each reason."""
+    damaged: list[str] = field(default_factory=list)
+    """A message for each session that could not be read."""
+
+
+def audit_all(store: Store) -> Generator[AuditedBatch, None, None]:
+    """Replays every stored session, oldest first, and on several cores if there are many."""
+    store.notice_dead_owners()
+    count, first, last = store.query("SELECT count(*), min(number), max(number) FROM sessions")[0]
+    spans = ((start, min(start + _BATCH - 1, last)) for start in range(first, last + 1, _BATCH)) if count else ()
+    return workers.in_order(partial(_audit_span, store), spans, workers.processes_for(count))
+
+
+def _audit_span(store: Store, span: tuple[int, int]) -> AuditedBatch:
+    """Replays the sessions from one number to another."""
+    batch = AuditedBatch()
+    with store.skipping_damaged(batch.damaged.append):
+        for log in store.logs("number BETWEEN ? AND ?", span):
+            try:
+                found = audit(log)
+            except BancoError as error:
+                batch.skipped[str(error)] += 1
+                continue
+            batch.replayed += 1
+            batch.reworded += bool(log.other_words)
+            if found.regraded:
+                workers.drop_refusals(found.regraded)
+            if found.differences or found.diagnosis or found.regraded:
+                batch.findings.append(Finding(log.id, log.item, log.outcome, found))
+    return batch
 
 
 def audit(log: Log) -> Audit:

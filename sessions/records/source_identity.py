@@ -51,6 +51,13 @@ class Source:
         return not (self.is_piped or other.is_piped or self.path == other.path or self.stamp == other.stamp)
 
 
+def content_of(value: Any) -> str:
+    """Returns a hash of a log's JSON."""
+    if isinstance(value, dict):  # adding either is a correction, like a flag
+        value = {k: v for k, v in value.items() if k != "max_turns" and (k, v) != ("end", "finished")}
+    return digest(value)
+
+
 class Sources:
     """Gives a source to each log of one file."""
 
@@ -61,14 +68,11 @@ class Sources:
             if stat.S_ISREG((status := path.stat()).st_mode):
                 self._file = digest(str(path)), digest([status.st_ino, status.st_mtime_ns])
 
-    def of(self, value: Any, log: Log) -> Source:
-        """Returns a log's source.
+    def of(self, content: str, log: Log) -> Source:
+        """Returns a log's source. `content` is what `content_of` gave for it.
 
         A log with a random id is the same session in any file, so its file is not recorded.
         """
-        if isinstance(value, dict):  # adding either is a correction, like a flag
-            value = {k: v for k, v in value.items() if k != "max_turns" and (k, v) != ("end", "finished")}
-        content = digest(value)
         self._equal[content] += 1
         ids = (log.id, *(call.id for attempt in log.attempts for call in attempt.reply.calls))
         is_unique = any(RANDOM_ID.search(identifier[:100]) for identifier in ids)

@@ -68,6 +68,10 @@ class Store:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Lets a store be sent to a worker process, which opens the same file for itself."""
+        return Store, (self.path, self.patience, False)
+
     def close(self) -> None:
         """Closes the file. A session that is still in play will read as `interrupted`."""
         self._db.close()

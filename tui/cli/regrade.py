@@ -1,9 +1,11 @@
 """`banco regrade`: replays the stored sessions, and prints or stores what differs."""
 
+from collections import Counter
+from contextlib import closing, nullcontext
+
 import click
 
-from banco.envs.contract.errors import BancoError
-from banco.sessions.records.regrading import audit
+from banco.sessions.records.regrading import Finding, audit_all
 from banco.sessions.store import listing, verdicts
 from banco.sessions.store.database import Store
 from banco.sessions.views import wording
@@ -18,31 +20,26 @@ from banco.tui.cli.output import complain, emit, say
 @options.common
 def regrade(update: bool, as_json: bool) -> None:
     """Replay every stored session, and print each result or verdict that differs. Only --update changes anything."""
-    checked = differing = updated = regraded = flipped = kept = reworded = 0
-    skipped: dict[str, int] = {}
-    with Store(options.db(), create=False) as store, store.skipping_damaged(complain) as damaged:
-        for log in store.logs():
-            try:
-                replay = audit(log)
-            except BancoError as error:
-                skipped[str(error)] = skipped.get(str(error), 0) + 1
-                continue
-            differences = replay.differences
-            checked, differing = checked + 1, differing + bool(differences)
-            reworded += bool(log.other_words)
-            if update and replay.regraded:
-                stored = verdicts.regrade(store, log.id, replay.regraded)
-                regraded, flipped = regraded + stored, flipped + (stored and replay.regraded.outcome != log.outcome)
-            elif update and replay.diagnosis:
-                updated += listing.rediagnose(store, log.id, replay.diagnosis)
-            elif differences:
-                kept += 1
-            for difference in differences:
-                if as_json:
-                    emit({"id": log.id, "env": log.item.env, "task": log.item.task, **difference})
-                else:
-                    label = line(f"{log.id} {log.item.task} {difference['what']}")
-                    click.echo(f"{label}: stored {cell(difference['stored'], 300)}, now {cell(difference['now'], 300)}")
+    checked = differing = updated = regraded = flipped = kept = reworded = damaged = 0
+    skipped: Counter[str] = Counter()
+    with Store(options.db(), create=False) as store, closing(audit_all(store)) as batches:
+        for batch in batches:
+            checked, reworded = checked + batch.replayed, reworded + batch.reworded
+            skipped, damaged = skipped + batch.skipped, damaged + len(batch.damaged)
+            for message in batch.damaged:
+                complain(message)
+            with store.writing() if update and batch.findings else nullcontext():  # one commit for each batch
+                for session_id, _, outcome, replay in batch.findings:
+                    differing += bool(replay.differences)
+                    if update and replay.regraded:
+                        stored = verdicts.regrade(store, session_id, replay.regraded)
+                        regraded, flipped = regraded + stored, flipped + (stored and replay.regraded.outcome != outcome)
+                    elif update and replay.diagnosis:
+                        updated += listing.rediagnose(store, session_id, replay.diagnosis)
+                    elif replay.differences:
+                        kept += 1
+            for finding in batch.findings:  # after the commit, since a pager may make this wait
+                _print_differences(finding, as_json)
     for why, count in skipped.items():
         complain(f"{count:,} not replayed: {why}")
     say(f"{checked:,} replayed, {differing:,} with a difference.")
@@ -55,3 +52,12 @@ def regrade(update: bool, as_json: bool) -> None:
         say(f"Updated the diagnosis of {wording.count(updated, 'session')}.{left}")
     if skipped or damaged:
         raise click.exceptions.Exit(1)
+
+
+def _print_differences(finding: Finding, as_json: bool) -> None:
+    for difference in finding.audit.differences:
+        if as_json:
+            emit({"id": finding.id, "env": finding.item.env, "task": finding.item.task, **difference})
+        else:
+            label = line(f"{finding.id} {finding.item.task} {difference['what']}")
+            click.echo(f"{label}: stored {cell(difference['stored'], 300)}, now {cell(difference['now'], 300)}")

@@ -51,6 +51,12 @@ def sessions_in(value: Any) -> list[Any] | None:
     return None
 
 
+def inspect_session(value: Any) -> str | None:
+    """Returns the id of the session that Banco's own Inspect task played for this sample, or None."""
+    session = as_object(as_object(as_object(value).get("store")).get("banco")).get("session")
+    return session if isinstance(session, str) and session.isascii() else None
+
+
 def unwrap(value: Any) -> Json | None:
     """Returns the conversation with all of it under `messages`, the response included, or None if it is not one."""
     if is_conversation(value):

@@ -59,6 +59,15 @@ async def test_a_level_is_a_task_argument(evaluate, store):
     assert [(log.item.task, log.item.level, log.end) for log in store.logs()] == [("G9", 3, "finished")]
 
 
+async def test_importing_the_log_of_stored_sessions_adds_nothing(evaluate, store, banco, tmp_path):
+    (log,) = await evaluate(["agenda-scala"], lambda messages: saying([], content="Fatto."), level=3, epochs=2)
+    (file := tmp_path / "log.json").write_text(log.model_dump_json(exclude_none=True))
+    before = list(store.logs())
+    assert banco(["import", str(file)]).stdout == "0 added, 2 already here, 0 refused.\n"
+    assert list(store.logs()) == before
+    assert banco(["import", str(file), "--db", str(tmp_path / "other.db")]).stdout.startswith("2 added")
+
+
 async def test_a_surprise_is_a_task_argument(evaluate, store):
     writes = {one.problem.prompt: one.problem.plan.solution[:1] for one in select("agenda-it")}
     await evaluate(

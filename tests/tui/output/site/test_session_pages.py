@@ -9,7 +9,7 @@ import pytest
 
 from banco.envs.catalog import registry
 from banco.sessions.core.log import Mark
-from banco.sessions.records import world_files
+from banco.sessions.records import workers, world_files
 from banco.tui.output.html.site import addresses, session_pages
 from tests import toy_world
 from tests.playing import played_by
@@ -64,8 +64,8 @@ def test_spawned_processes_write_the_same_files_with_a_world_of_ones_own(banco, 
         return {file.relative_to(site): file.read_bytes() for file in site.rglob("*.*") if file.name[0] != "."}
 
     alone = built("alone")
-    monkeypatch.setattr(session_pages, "SESSIONS_FOR_A_PROCESS", 1)
-    monkeypatch.setattr(session_pages, "_cores", lambda: 2)
-    monkeypatch.setattr(session_pages._Writer, "write", None)  # so only a fresh process can write
+    monkeypatch.setattr(workers, "SESSIONS_FOR_A_PROCESS", 1)
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    monkeypatch.setattr(session_pages._Writer, "_write", None)  # so only a fresh process can write
     assert built("shared") == alone
     assert len(list(map(json.loads, gzip.decompress(alone[Path(session_pages.ARCHIVE)]).splitlines()))) == 80

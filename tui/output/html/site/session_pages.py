@@ -1,25 +1,17 @@
 """Writes the page and the record of every session of a site, on several cores if there are many."""
 
-import gc
 import gzip
 import json
-import multiprocessing
-import os
-import signal
-import threading
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, zip_longest
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from banco.envs.contract.errors import BancoError
-from banco.sessions.records import world_files
+from banco.sessions.records import workers
 from banco.sessions.records.record import to_record
 from banco.sessions.reports.grouping import PlayerResults, grouped
 from banco.sessions.reports.outcome_groups import Member, members, size
@@ -29,9 +21,6 @@ from banco.tui.output.html.site import addresses, privacy
 from banco.tui.output.html.site.links import Site
 
 ARCHIVE = "records.jsonl.gz"
-SESSIONS_FOR_A_PROCESS = 300
-"""A process takes about as long to start as this many sessions take to write."""
-_MOST_PROCESSES = 8
 _BATCH = 25
 
 
@@ -106,11 +95,7 @@ def write(
     writer, wanted = _Writer(folder, site, cleaner), _pages(store, players)
     batches = iter(lambda: list(islice(wanted, _BATCH)), [])
     total, without_record = sum(size(player.groups) for player in players), 0
-    processes = min(_cores(), _MOST_PROCESSES, total // SESSIONS_FOR_A_PROCESS)
-    if processes > 1:
-        results = _in_processes(processes, writer, store.path, batches)
-    else:
-        results = (writer.write(store, batch) for batch in batches)
+    results = workers.in_order(partial(writer.write, store), batches, workers.processes_for(total))
     with closing(results), (folder / ARCHIVE).open("wb") as archive:  # no process may write after an error
         for written in results:
             archive.write(written.archive)
@@ -166,51 +151,3 @@ def _matched(left: Sequence[Member], right: Sequence[Member]) -> Iterator[tuple[
 
 def _last(sessions: Sequence[Member]) -> Member | None:
     return sessions[-1] if sessions else None
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _in_processes(
-    count: int, writer: _Writer, database: Path, batches: Iterable[list[_Page]]
-) -> Generator[_Written, None, None]:
-    """Yields the batches' results in order. Only a few wait at any time, so memory does not grow with the site."""
-    # Every system can spawn, and a forked process must not use its parent's SQLite connection.
-    context = multiprocessing.get_context("spawn")
-    arguments = writer, database, world_files.LOADED, gc.get_threshold()[0]
-    waiting: deque[Future[_Written]] = deque()
-    with ProcessPoolExecutor(count, context, _start_process, arguments) as pool:
-        try:
-            for batch in batches:
-                waiting.append(pool.submit(_write_in_process, batch))
-                if len(waiting) > 2 * count:
-                    yield waiting.popleft().result()
-            yield from (future.result() for future in waiting)
-        except BrokenProcessPool:
-            raise BancoError("A process that was writing the site's sessions has stopped: build it again.") from None
-
-
-_process: tuple[_Writer, Store]
-"""What a worker process writes with."""
-
-
-def _start_process(writer: _Writer, database: Path, worlds: Sequence[Path], gc_threshold: int) -> None:
-    global _process
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent gets Ctrl+C too, and stops in good order
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    gc.set_threshold(gc_threshold)
-    world_files.load(*worlds)
-    _process = writer, Store(database, create=False)
-
-
-def _end_with_parent() -> None:
-    """Ends this process if its parent is killed, since it would wait for the next batch for ever."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _write_in_process(batch: Sequence[_Page]) -> _Written:
-    writer, store = _process
-    return writer.write(store, batch)
