@@ -10,6 +10,9 @@ from itertools import count
 
 import pytest
 
+from banco.sessions.records import importing as import_module
+from banco.sessions.records import regrading, workers
+from banco.sessions.runs import bot_batch
 from banco.sessions.store.database import Store
 from banco.sessions.store.listing import Filter, page
 from banco.sessions.store.search import index
@@ -25,7 +28,7 @@ FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
     [
         *(__name__, "openai", "httpcore2", "banco.sessions.providers.transport"),
-        *(f"banco.tui.cli.{name}" for name in ("run", "running", "transfer", "marks", "stored")),
+        *(f"banco.tui.cli.{name}" for name in ("run", "importing", "regrade", "report", "marks", "sessions")),
     ]
 )
 
@@ -34,15 +37,18 @@ SEARCHES = [Filter(text="ORD-101"), Filter(facets=(("tag", "b"),)), Filter(facet
 FIRST, LAST = map(int, os.environ.get("KILL_SEEDS", "1-1").split("-"))
 
 
-def work(commands, db):
+def work(commands, db, cores):
     os.dup2(os.open(db.with_suffix(".out"), os.O_WRONLY | os.O_CREAT | os.O_APPEND), 1)
     index.BATCH = 5  # so that kills also fall in the indexing
+    import_module._BATCH = regrading._BATCH = 10  # and between one batch and the next
+    bot_batch._SECONDS = 0.01
+    workers.cores, workers.SESSIONS_FOR_A_PROCESS, import_module._BATCHES_BEFORE_WORKERS = lambda: cores, 1, 1
     for arguments in commands:
         assert not main([*map(str, arguments), "--db", str(db)], standalone_mode=False)
 
 
-def survives(commands, db, seconds):
-    process = FORKS.Process(target=work, args=(commands, db))
+def survives(commands, db, seconds, cores=1):
+    process = FORKS.Process(target=work, args=(commands, db, cores))
     process.start()
     process.join(seconds)
     process.kill()
@@ -66,7 +72,7 @@ def outcome(db):
     assert found[0]
     told = (
         (
-            (log.player.name, log.item.env, log.item.task, log.item.seed),
+            (log.player.name, log.item, log.provenance.repetition, log.provenance.forked_at),
             [(mark.kind, mark.turn, mark.text) for mark in log.marks],
             [log.id in ids for ids in found],
             (log.end, log.verdict, len(log.turns), log.steps),
@@ -80,19 +86,36 @@ def outcome(db):
 
 
 @pytest.fixture
-def run(server):
+def model(server):
     server.script = lambda request: [Say(calls=wire(LOOK, SHIP)), Say(calls=wire(SHIP)), Say("Fatto.")][request.turn]
+    return ["-p", "local:m", "--base-url", server.url(), "--price", "1,1"]
 
+
+def running(*arguments):
     def left(db):
         if db.exists():
             with Store(db) as store:
                 store.catch_up()  # as a search would, so that half-played sessions get into the index
                 if store.query("SELECT 1 FROM runs"):
                     return [["run", "--resume", "r", "--json"]]
-        players = ["-p", "bot:hasty", "-p", "local:m", "--base-url", server.url(), "--price", "1,1"]
-        return [["run", "magazzino-it", "--paired", "--name", "r", "--json", *players]]
+        return [["run", *arguments, "--name", "r", "--json"]]
 
     return left
+
+
+@pytest.fixture
+def run(model):
+    return running("magazzino-it", "--paired", "-p", "bot:hasty", *model)
+
+
+@pytest.fixture
+def batched_run():
+    return running("M1", "M8", "-p", "bot:hasty", "-p", "bot:oracle", "--lang", "it,en", "--seeds", "0-2", "--reps", 4)
+
+
+@pytest.fixture
+def four_amounts_run(model):
+    return running("M2", "M8", "--paired", "--feedback", "full,cause,code,none", "--reps", 2, "-p", "bot:hasty", *model)
 
 
 def importing(file, text):
@@ -104,6 +127,49 @@ def importing(file, text):
 def own_records(records, tmp_path):
     played = records("run -p bot:hasty --twins --reps 6 --json")
     return importing(tmp_path / "in.jsonl", lines(*(one | {"tags": ["a", "b"], "notes": ["Qui."]} for one in played)))
+
+
+@pytest.fixture
+def varied(banco, tmp_path):
+    """A database with both languages and every amount of feedback."""
+    flags = ["--paired", "--feedback", "full,cause,code,none", "--lang", "it,en", "--db", str(tmp_path / "varied.db")]
+    banco(["run", "M1", "M2", "M4", "M8", "-p", "bot:hasty", *flags])
+    return tmp_path / "varied.db"
+
+
+@pytest.fixture
+def database(varied):
+    return lambda db: [["import", varied]]
+
+
+@pytest.fixture
+def regrade(varied):
+    with Store(varied) as store:
+        store.query("""UPDATE sessions SET labels = '["old"]', diagnosis = '{"evidence": {"old": "why"}}'""")
+
+    def left(db):
+        if not db.exists():
+            shutil.copyfile(varied, db)
+        return [["regrade", "--update"]]
+
+    return left
+
+
+@pytest.fixture
+def site(varied):
+    def left(db):
+        if not db.exists():
+            shutil.copyfile(varied, db)
+        return [["report", "--site", db.with_suffix(".site")]]
+
+    return left
+
+
+def site_files(db):
+    """Returns every file of a database's site with its bytes, hidden ones too."""
+    folder = db.with_suffix(".site")
+    files = (file for file in folder.rglob("*") if file.is_file())
+    return {file.relative_to(folder): file.read_bytes() for file in files}
 
 
 @pytest.fixture
@@ -153,21 +219,29 @@ def migration():
 
 
 KILLS = {"run": 100, "own_records": 50, "migration": 50, "marks": 20, "atif": 20, "messages": 20}
+QUICK_JOBS = [*KILLS, "batched_run"]
+KILLS |= {"batched_run": 20, "four_amounts_run": 20, "database": 10, "regrade": 10, "site": 6}
+KILLS_WITH_WORKERS = {"own_records": 3, "regrade": 3, "site": 3}
 
 
 @pytest.mark.parametrize(
-    ("job", "kills", "seed"),
+    ("job", "kills", "seed", "cores"),
     [
-        *((job, 3, 0) for job in KILLS),
-        *(pytest.param(*job, seed, marks=pytest.mark.slow) for seed in range(FIRST, LAST + 1) for job in KILLS.items()),
+        *((job, 3, 0, 1) for job in QUICK_JOBS),
+        *(
+            pytest.param(*job, seed, cores, marks=pytest.mark.slow)
+            for seed in range(FIRST, LAST + 1)
+            for cores, jobs in ((1, KILLS), (2, KILLS_WITH_WORKERS))
+            for job in jobs.items()
+        ),
     ],
 )
-def test_a_killed_job_loses_nothing_and_repeats_nothing(request, job, kills, seed, tmp_path):
+def test_a_killed_job_loses_nothing_and_repeats_nothing(request, job, kills, seed, cores, tmp_path):
     left = request.getfixturevalue(job)
     dice, files = random.Random(seed), (tmp_path / f"{number}.db" for number in count())
 
     def start(db, seconds):
-        return survives(left(db), db, seconds)
+        return survives(left(db), db, seconds, cores)
 
     survives([], next(files), None)  # the first start also loads the server that forks
     began, whole = time.perf_counter(), next(files)
@@ -182,7 +256,9 @@ def test_a_killed_job_loses_nothing_and_repeats_nothing(request, job, kills, see
         if job == "migration":
             (backup,) = tmp_path.glob(f"{db.name}?*.bak")
             assert dump(backup) == dump(shutil.copyfile(FULL, tmp_path / "original"))
-        if job in ("run", "marks"):
+        if job == "site":
+            assert site_files(db) == site_files(whole) != {}
+        if job.endswith("run") or job == "marks":
             printed = db.with_suffix(".out").read_text()
             announced = re.findall(r'^\{(?:"session": "\w+", )?"id": "(\w+)"', printed, re.MULTILINE)
             assert announced and set(announced) <= ids
