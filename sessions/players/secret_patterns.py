@@ -30,6 +30,8 @@ _INTRODUCED = re.compile(
         (?P<value> (?(password) [^\s"'<>&,;\\] | [\w.~+/=-] ){{8,}}+ )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_INTRODUCING = ("bearer", "basic", "pass", "key", "token", "secret", "credential", "authorization", "cookie", "chiave")
+"""`_INTRODUCED` can match only a text that has one of these words, which are much quicker to look for."""
 _RUN = re.compile(r"[A-Za-z0-9]{12,}")
 _JUMBLED_CASE = re.compile(r"[a-z][A-Z]+[a-z]{0,2}[A-Z]")
 
@@ -50,7 +52,9 @@ def without_tokens(text: str, replacement: str) -> str:
 
     for pattern in (_PRIVATE_KEY, _WEBHOOK):
         text = pattern.sub(lambda match: match[1] + replacement, text)
-    return _INTRODUCED.sub(introduced, _PREFIXED.sub(prefixed, text))
+    text = _PREFIXED.sub(prefixed, text)
+    folded = text.casefold()
+    return _INTRODUCED.sub(introduced, text) if any(word in folded for word in _INTRODUCING) else text
 
 
 def has_token(text: str) -> bool:

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -161,7 +162,7 @@ class Cleaner:
         if self._of_studies:
             text = self._of_studies.sub("‹…›", text)
         if "." in text or ":" in text:
-            text = _ADDRESS.sub(lambda address: placeholder("address", address[0]), text)
+            text = " ".join(map(_without_addresses, text.split(" ")))
             text = _PERSON.sub(lambda person: self.name(person[0]), text)
         return self.text(text)
 
@@ -273,6 +274,12 @@ class Cleaner:
 def is_own_world(world: str) -> bool:
     """Returns whether a world is not one of Banco's, so that its pictures and glosses could say anything."""
     return world not in BUILT_IN.ids
+
+
+@lru_cache(maxsize=4096)
+def _without_addresses(word: str) -> str:
+    """Hides the addresses in a word. No address has a space, and most words recur, so few have to be searched."""
+    return _ADDRESS.sub(lambda address: placeholder("address", address[0]), word)
 
 
 def _is_all_bancos(log: Log) -> bool:
