@@ -5,7 +5,8 @@ from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-_KEPT = 512
+_KEPT = 1024
+_MISSING: Any = object()
 _recent: OrderedDict[Hashable, Any] = OrderedDict()
 
 
@@ -14,7 +15,9 @@ def once(*key: Hashable, caller: Callable[[], T]) -> T:
 
     In a template, `{% call once(…) %}` passes its body as `caller`.
     """
-    value: T = _recent.pop(key) if key in _recent else caller()
+    value: T = _recent.pop(key, _MISSING)
+    if value is _MISSING:
+        value = caller()
     _recent[key] = value
     if len(_recent) > _KEPT:
         _recent.popitem(last=False)

@@ -13,7 +13,7 @@ def safe(value: object, limit: int = LIMIT) -> str:
     text = str(value)
     if len(text) > limit:
         text = text[:limit] + ("…" if limit < 200 else f"… ({len(text) - limit:,} more characters)")
-    return _UNSAFE.sub(_escape, text.replace("\r\n", "\n"))
+    return text if text.isprintable() else _UNSAFE.sub(_escape, text.replace("\r\n", "\n"))
 
 
 def line(value: object, limit: int = 120) -> str:

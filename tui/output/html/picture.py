@@ -1,6 +1,6 @@
 """Lays out a chart for a page, in percentages of a width that only the browser knows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -59,6 +59,11 @@ class ChartLayout:
                 if left + size <= width + 20 and all(left + size <= x or x + length <= left for x, length in taken):
                     shown.setdefault(at, width)
         return ((_percent(self._share(at)), label, shown[at]) for at, label in self._ticks if at in shown)
+
+    def key(self, row: Row) -> Hashable:
+        """Returns all that the drawing of a row depends on. Most rows stay the same from one picture to the next."""
+        scale = tuple(self._ticks), self._low, self._high, self._in_legend
+        return scale, row.label, row.status, row.record, tuple(row.spans), tuple(row.marks), tuple(row.notes)
 
     def track(self, row: Row) -> Track:
         boxes, rules, pointers = [], [], []
