@@ -261,6 +261,11 @@ def _notes_on_treatments(shown: Treatment, set_apart: list[PlayerResults]) -> It
     yield f"Set apart: {', '.join(parts)}, by {who}. {how} them."
 
 
+def without_flags(note: str) -> str:
+    """Returns a note without its advice on which flag to add, for a reader who is not at the command line."""
+    return re.sub(r": --\w+ tells them apart(?=\.$)| --lang [\w -]+ shows? them\.$", "", note)
+
+
 def _note_on_left_out(selection: Selection) -> str:
     """Counts what was left out. It says how many trials failed, so that setting them apart hides nothing."""
     others = {reason: count for reason, count in selection.left_out.items() if reason != TRIALS}

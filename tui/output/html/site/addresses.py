@@ -1,8 +1,8 @@
 """Gives every file of a site its address: a path from the site's root, which depends only on what the file is about."""
 
 import hashlib
-import posixpath
 import re
+from functools import lru_cache
 
 from banco.tui.output.html import demos
 from banco.tui.output.html.site import privacy
@@ -17,6 +17,7 @@ _RESERVED = re.compile(r"index|con|prn|aux|nul|(?:com|lpt)\d")
 """The name of a folder's own page, and those that Windows keeps for devices."""
 
 
+@lru_cache(maxsize=256)
 def slug(name: str) -> str:
     """Returns a file name that every file system takes, and that no other name shares even if case is ignored.
 
@@ -62,9 +63,9 @@ def demo(at: demos.Address) -> str:
 
 def relative(here: str, address: str) -> str:
     """Returns the link from the page at `here` to another address."""
-    folder = posixpath.dirname(here)
-    if folder == posixpath.dirname(address):
-        return posixpath.basename(address)
+    folder, _, name = address.rpartition("/")
+    if folder == here.rpartition("/")[0]:
+        return name
     return "../" * here.count("/") + address
 
 

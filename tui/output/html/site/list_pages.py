@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from banco.sessions.reports.grouping import PlayerResults, task_of
+from banco.sessions.reports.grouping import task_of
 from banco.sessions.reports.outcome_groups import OutcomeGroup
 from banco.sessions.store.database import Store
 from banco.sessions.store.listing_groups import in_played_order
@@ -22,7 +22,6 @@ _NEARBY = 3
 class Row(NamedTuple):
     """Sessions of one player and item that have the same outcome and labels."""
 
-    player: PlayerResults
     group: OutcomeGroup
     """The group of the first of them."""
     ids: Sequence[str]
@@ -65,19 +64,19 @@ class ListPages:
         self._task_places = {key: place for place, key in enumerate(subjects.tasks)}
 
     def of(self, listed: SessionList) -> Iterator[ListPage]:
-        parts = sorted(self._numbers(listed), key=lambda part: self._place(part[0]))
+        placed = sorted(((self._place(part[0]), part) for part in self._numbers(listed)), key=itemgetter(0))
+        places, parts = [place for place, _ in placed], [part for _, part in placed]
         counts = Counter[str]()
         for group, numbers in parts:
             counts[OUTCOMES[group.passed]] += len(numbers)
         found = in_played_order(self._store, (numbers for _, numbers in parts))
         sessions = iter(sorted(((index, session_id) for index, session_id, *_ in found), key=itemgetter(0)))
-        places = [self._place(group) for group, _ in parts]
         for number in range(1, max(-(-counts.total() // PAGE_SIZE), 1) + 1):
             rows = []
             for _, alike in groupby(islice(sessions, PAGE_SIZE), lambda session: places[session[0]]):
                 indexes, ids = zip(*alike, strict=True)
                 group = parts[indexes[0]][0]
-                rows.append(Row(self._lists.player_of(group), group, list(map(privacy.session_id, ids))))
+                rows.append(Row(group, list(map(privacy.session_id, ids))))
             yield ListPage(listed, number, counts, rows)
 
     def _numbers(self, listed: SessionList) -> list[tuple[OutcomeGroup, Sequence[int]]]:
