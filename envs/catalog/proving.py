@@ -1,17 +1,18 @@
 """Proves that exactly one final state meets a task's request, by enumeration and without using the task's rule."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from copy import copy
 from itertools import islice
 from numbers import Number
 from typing import Any
 
-from banco.envs.contract.call import are_calls
+from banco.envs.contract.call import Call, are_calls
 from banco.envs.contract.errors import prints_aside
 from banco.envs.contract.problem import Problem
 from banco.envs.contract.state import State
 from banco.envs.contract.tasks import Proof
+from banco.envs.contract.world import Outcome
 
 MAX_CANDIDATES = 100_000
 
@@ -53,19 +54,35 @@ def objections(problem: Problem, affordable: int | None = None) -> Iterator[str]
 
 def _final_states(problem: Problem, proof: Proof, limit: int) -> dict[Hashable, State] | None:
     """Returns the final state of each candidate that the world accepts, or None if there are over `limit`."""
-    final_states = {}
     what = "the proof's candidates"
     candidates = problem.ask(what, proof.candidates, problem.start)
     # Each candidate is copied, because a generator may yield the same list repeatedly while changing it.
     listed = list(map(copy, islice(candidates, limit + 1))) if isinstance(candidates, Iterable) else [None]
     if len(listed) > limit:
         return None
-    for calls in listed:
-        if not are_calls(calls):
-            raise problem.slip(what, proof.candidates, "must each be a list of call(…)")
-        if (state := problem.accepted(calls)) is not None:
-            final_states[_content(problem, state)] = state
-    return final_states
+    checked = [calls for calls in listed if are_calls(calls)]
+    if len(checked) < len(listed):
+        raise problem.slip(what, proof.candidates, "must each be a list of call(…)")
+    return {_content(problem, state): state for state in _accepted_ends(problem, checked)}
+
+
+def _accepted_ends(problem: Problem, candidates: Iterable[Sequence[Call]]) -> Iterator[State]:
+    """Yields the final state of each candidate in which no call is refused.
+
+    Candidates tend to begin like the one before, so the calls that the two share are not applied again.
+    """
+    applied: list[tuple[Call, Outcome]] = []
+    for calls in candidates:
+        state = problem.start
+        for index, call in enumerate(calls):
+            if index == len(applied) or applied[index][0] != call:
+                applied[index:] = [(call, problem.world.apply(state, call))]
+            outcome = applied[index][1]
+            if outcome.code:
+                break
+            state = outcome.state
+        else:
+            yield state
 
 
 def _measure(problem: Problem, name: str, function: Callable[..., Any], end: State) -> bool | float:
