@@ -15,6 +15,7 @@ def sessions(folder):
     files = (folder / f"rate-{number}.db" for number in count())
     run = BANCO, "run", "M8", "-p", "bot:oracle", "--reps", SESSIONS
     ours = SESSIONS / median(cost(*run, "--db", next(files)).seconds for _ in range(3))
+    cost(*reference("inspect_loop"), folder, 1)  # a warm-up, since `eval` compiles the modules that it imports
     cost(*reference("inspect_loop"), folder, SAMPLES, output=folder / "seconds")
     theirs = SAMPLES / float((folder / "seconds").read_text())
     rate = f"{ours:,.0f} ({ours / theirs:.0f}×)"
