@@ -72,7 +72,7 @@ SHOWN = {
     "docs/debugging.md": ["B is better: +100"],
     "docs/debugger.md": ['"forked_at": 1', "B is better: +100"],
     "docs/playing.md": ["Ship the orders", "Evadi gli ordini"],
-    "docs/demos.md": ["wrong-order", "M8  http://127.0.0.1:"],
+    "docs/demos.md": ["wrong-order", "▄▄▄", "demos  http://127.0.0.1:"],
     "docs/benchmark.md": ["Ships before it checks the stock", "anthropic:claude-haiku-5-5"],
     "docs/runs.md": ["distinct mistakes", "Ships before it reads the priorities"],
     "docs/publishing.md": ["Published 32 sessions", "Published 4 sessions", "Published 48 sessions"],
@@ -149,7 +149,7 @@ AGENT_SECTIONS = {
 
 
 def test_every_example_of_an_own_agent_is_in_a_section_that_is_run():
-    with_examples = {heading for heading, text in agent_sections().items() if "```" in text}
+    with_examples = {heading for heading, text in agent_sections().items() if re.search(r"```(?!text)\w", text)}
     assert with_examples == {heading for headings in AGENT_SECTIONS.values() for heading in headings}
 
 

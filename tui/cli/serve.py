@@ -46,15 +46,16 @@ def serve(
 
         def ready(bound: int) -> None:
             root = public_url or f"http://{f'[{host}]' if ':' in host else host}:{bound}"
-            for link in printed:
+            if qr:
+                segno.make_qr(f"{root}/{printed[0].path}").terminal(sys.stderr, compact=True)
+            # A link to every demo would scroll the QR code off the screen, and the first link lists them all.
+            for link in printed[:1] if qr and not (study or as_json) else printed:
                 # The researcher has to send each link to someone who reads its language.
                 lang = {"lang": link.lang or "any"} if study and "en" in site.languages else {}
                 row = {"code": link.code, **lang, "url": f"{root}/{link.path}"}
                 emit(row) if as_json else click.echo("  ".join(row.values()))
-            if qr:
-                segno.make_qr(f"{root}/{printed[0].path}").terminal(sys.stderr, compact=True)
-                if host in guards.LOOPBACK and not public_url:
-                    say("A phone cannot reach this address: give --host with this machine's address, or --public-url.")
+            if qr and host in guards.LOOPBACK and not public_url:
+                say("A phone cannot reach this address: give --host with this machine's address, or --public-url.")
             if host not in guards.LOOPBACK:
                 say("Other machines can connect, over plain HTTP: put an HTTPS proxy in front, and give --public-url.")
             say(f"Serving. Ctrl-C stops; {'whatever was sent is already stored' if study else 'nothing is stored'}.")

@@ -88,7 +88,8 @@ def ask_fork(app: Services, log: Log, turns: int, spec: PlayerSpec) -> None:
             else:
                 start(spec.as_on_disk(), target)
 
-    lead = f"A new session keeps the first {wording.count(at, 'turn')} and goes on. This one stays as it is."
+    kept = "turn" if at == 1 else wording.count(at, "turn")
+    lead = f"A new session keeps the first {kept} and goes on. This one stays as it is."
     needs_another = False
     if spec.is_agent:
         try:
