@@ -4,6 +4,7 @@ from itertools import product
 from banco.envs import scenario
 from banco.sessions.players.bots import STRATEGIES, Bot
 from banco.tui.app.banco import Banco
+from banco.tui.screens.home.results_grid import ResultsGrid
 from tests.mock_provider import MockProvider, Say
 from tests.playing import begun, played_by
 from tests.sessions.helpers import LOOK, wire
@@ -23,6 +24,19 @@ async def test_a_cell_leads_to_its_sessions_and_to_base_beside_muto(store):
         await ui.sees("Failures")
         await ui.press("n", "n", "n", "n", "enter", "c")
         assert "No player has a known cost" in ui.text and "both twins" in ui.notices[0]
+
+
+async def test_the_leaderboard_appears_though_the_screen_is_laid_out_before_its_rows_are_measured(store, monkeypatch):
+    def fill_and_lay_out(grid, table, fill=ResultsGrid.fill):
+        """A busy machine can run the screen's timer at this moment."""
+        fill(grid, table)
+        grid.screen._refresh_layout()
+
+    monkeypatch.setattr(ResultsGrid, "fill", fill_and_lay_out)
+    played_by("hasty", "M1", store)
+    async with running(lambda app: app.home("results"), SMALL) as ui:
+        await ui.sees("Doing nothing")
+        assert "bot:hasty (script)" in ui.text
 
 
 async def test_a_run_is_started_watched_paused_and_resumed_from_the_app(store):

@@ -8,6 +8,7 @@ from rich.style import Style
 from rich.text import Text
 from textual.binding import BindingType
 from textual.color import Color
+from textual.geometry import Size
 from textual.widgets import DataTable
 
 from banco.sessions.views import wording
@@ -51,6 +52,10 @@ class ResultsGrid(DataTable[Text]):
         for lines in zip(*rows[: len(headings)], strict=True):
             self.add_column(Text("\n").join(lines))
         self.add_rows(rows[len(headings) :])
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        """Counts the rows. Textual measures them only when idle, and a layout before that would keep a height of 0."""
+        return self.header_height + self.row_count
 
     def _text(self, is_name: bool, cell: Figure, width: int) -> Text:
         text = Text(wording.shortened(cell.text, width) if is_name and cell.text else cell.text)
