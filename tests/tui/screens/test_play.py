@@ -5,10 +5,11 @@ import pytest
 from banco.sessions.players.spec import PlayerSpec
 from tests.mock_provider import MockProvider, Say
 from tests.playing import begun
+from tests.sweeps import sample
 from tests.tui.driving import SMALL, WIDE, playing, running
 
 
-@pytest.mark.parametrize("size", [WIDE, SMALL])
+@pytest.mark.parametrize("size", sample([SMALL], slow=[WIDE]))
 async def test_a_person_falls_into_m8_and_sees_the_stock_change(size, store):
     async with playing("M8", size=size) as ui:
         await ui.call("evadi_ordine", "ord-105")
