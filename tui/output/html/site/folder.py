@@ -9,8 +9,9 @@ import errno
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from banco.envs.contract.errors import BancoError, UsageError
@@ -58,16 +59,23 @@ def _workspace(folder: Path) -> Iterator[Path]:
     """Yields the hidden subfolder, with nothing left of a killed build, and keeps other builds out meanwhile."""
     workspace = folder / WORKSPACE
     workspace.mkdir(exist_ok=True)
-    with locked(workspace / "lock"):
+    with ExitStack() as stack:
+        if sys.platform == "win32":  # it deletes no open file, so the lock goes once no build holds it
+            stack.callback(_remove, workspace)
+        stack.enter_context(locked(workspace / "lock"))
         if (workspace / "site").exists():
             shutil.rmtree(workspace / "site")
         try:
             yield workspace
         finally:
             shutil.rmtree(workspace / "site", ignore_errors=True)
-            with suppress(OSError):  # Windows cannot delete an open file, and an empty lock does no harm
-                (workspace / "lock").unlink()
-                workspace.rmdir()
+            _remove(workspace)
+
+
+def _remove(workspace: Path) -> None:
+    with suppress(OSError):  # an empty lock does no harm
+        (workspace / "lock").unlink()
+        workspace.rmdir()
 
 
 def _move_in(draft: Path, folder: Path) -> None:
