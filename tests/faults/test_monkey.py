@@ -86,7 +86,7 @@ LEAD_IN = {
     "search": ["slash", *"ordine", "enter"],
     "marks": ["H", "R", "T", "a", "enter", "number_sign", "b"],
     "fix": ["F", "a", "ctrl+g"],
-    "pins": ["enter", "enter", "escape", "P"],
+    "pins": ["enter", "enter", "P"],
     "offers": ["enter", "enter", "tab"],
     "gloss": ["g", "r"],
     "surprise": ["r"],
@@ -144,6 +144,7 @@ async def test_a_monkey_cannot_break_the_app(store, model, screen, seed, steps, 
                 await ui.go("r")
             await ui.press(*LEAD_IN.get(screen, ()))
             assert screen != "fix" or type(app.screen).__name__ == "FixScreen"
+            assert screen != "pins" or len(done) > 0 or app.screen.pinned.display
             while len(done) < steps and app.is_running and not app._exit:
                 done.append(await _act(ui, dice))
                 print(type(app.screen_stack[-1:] and app.screen).__name__, done[-1])
