@@ -1,6 +1,7 @@
 """Plays what is left of a run, concurrently on one thread. Each turn is stored as it is made, except a bot's."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ from banco.sessions.runs.limits import Budget, Throttle
 from banco.sessions.runs.observer import Observer, Retries
 from banco.sessions.runs.plan import Cell, Run
 from banco.sessions.store.database import Store
+
+_SECONDS_BETWEEN_PAUSES = 0.002
+"""How long bots may play before other tasks get a turn. A pause after each session would slow them."""
 
 
 async def play(run: Run, store: Store, observer: Observer) -> None:
@@ -71,10 +75,13 @@ class _Runner:
 
     async def work(self, part: Run, queue: Iterator[Cell], throttle: Throttle) -> None:
         """Plays cells from a shared queue until it is empty or no player can go on."""
+        next_pause = 0.0
         for cell in queue:
             if cell.scenario.feedback in self._paired[1:]:
                 continue  # it is played straight after its base
-            await asyncio.sleep(0)  # a bot never waits, and Ctrl-C takes effect only at an await
+            if cell.spec.provider != "bot" or time.monotonic() >= next_pause:
+                await asyncio.sleep(0)  # a bot never waits, and Ctrl-C takes effect only at an await
+                next_pause = time.monotonic() + _SECONDS_BETWEEN_PAUSES
             await self._play_cell(cell, throttle)
             for place, feedback in enumerate(self._paired[1:], 1):
                 self.bot_batch.flush()  # a twin is forked from its base as that is stored
