@@ -58,6 +58,11 @@ def moment_after(scenario: Scenario, steps: Sequence[Step]) -> Moment:
     return moment
 
 
+def forget_moments() -> None:
+    """Frees the moments that are kept, with their states and problems. Any that is needed again is worked out anew."""
+    _moments.clear()
+
+
 @lru_cache(maxsize=64)
 def _first_moment(problem: Problem, language: str) -> Moment:
     """Returns the moment before any step. Each language has its own, because a step's call is read in it."""

@@ -21,6 +21,7 @@ from banco.sessions.views import (
     glossary,
     levels,
     mistakes,
+    picture_history,
     report_sections,
     session,
     session_pictures,
@@ -107,6 +108,7 @@ def of_sessions(logs: Sequence[Log]) -> str:
 
 def session_values(logs: Sequence[Log]) -> dict[str, Any]:
     """Returns what `session.html` needs, whether it is a single page or part of a site."""
+    picture_history.forget_moments()  # those of the last page are of no more use, and a site has thousands of pages
     aligned = AlignedSessions(logs)
     return {
         "title": aligned.title,
