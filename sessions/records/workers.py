@@ -4,6 +4,7 @@ import gc
 import os
 import pickle
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -92,7 +93,7 @@ def _in_processes(work: Callable[[Batch], Result], batches: Iterable[Batch], cou
 @contextmanager
 def _holding_ctrl_c() -> Iterator[None]:
     """Delays Ctrl-C. A worker that starts meanwhile inherits this, and so prints no traceback while it loads."""
-    if not hasattr(signal, "pthread_sigmask"):  # Windows
+    if sys.platform == "win32":
         yield
         return
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
