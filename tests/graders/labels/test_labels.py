@@ -8,6 +8,7 @@ import pytest
 from banco.envs import call, scenario, select
 from banco.envs.catalog.registry import worlds
 from banco.graders.labels import ranking, rules
+from banco.graders.labels.labelling import label as labels_for
 from banco.graders.states.trace import Trace
 from banco.graders.verdict import judge
 from tests.envs.moves import (
@@ -258,3 +259,17 @@ def test_a_player_that_wrote_its_call_as_text_is_not_said_to_have_stopped_or_nar
 )
 def test_a_refused_trap_or_a_detour_does_not_hide_the_cause_of_a_failure(task, moves, expected):
     assert list(labels_of(task, moves)) == expected
+
+
+def test_a_refused_shipment_after_the_urgent_one_is_not_the_wrong_order():
+    assert "wrong-order" not in labels_of("M8", [ORDERS, ship("ORD-106"), ship("ORD-105")])
+    assert "wrong-order" in labels_of("M8", [ORDERS, ship("ORD-105"), ship("ORD-106")])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_shipment_after_the_right_ones_is_the_wrong_order_at_level_1(seed):
+    one = scenario("M8", seed=seed, level=1)
+    for trap in one.problem.plan.traps:
+        assert trap.label in labels_for(Trace(one.problem, trap.route), "", one.edition)
+        late = Trace(one.problem, [*one.problem.plan.solution, *trap.route])
+        assert "wrong-order" not in labels_for(late, "", one.edition)
