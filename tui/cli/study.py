@@ -69,7 +69,7 @@ def withdraw(name: str, code: str) -> None:
     say(f"{code.upper()} has withdrawn from {name}.")
 
 
-def print_status(name: str | None, as_json: bool) -> None:
+def print_status(name: str | None, as_json: bool, list_codes: bool = True) -> None:
     """Prints each participant's progress in one study or, with no name, in all."""
     with Store(options.db(), create=False) as store:
         names = [name] if name else studies.names(store)
@@ -79,7 +79,8 @@ def print_status(name: str | None, as_json: bool) -> None:
         for row in rows:
             emit(row | ({"single_link": f"/{links[row['study']]}"} if row["study"] in links else {}))
     elif rows:
-        _print_table(rows)
+        if list_codes:
+            _print_table(rows)
         for study_name, link in links.items():
             own = [row for row in rows if row["study"] == study_name]
             finished = {row["place"] for row in own if row["state"] == "finished"}

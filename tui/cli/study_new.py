@@ -58,4 +58,4 @@ def new(file: Path | None, tasks: tuple[str, ...], as_json: bool, **flags: Any) 
     design = Design(**settings)
     with Store(options.db()) as store:
         registry.create(store, design)
-    print_status(design.name, as_json)
+    print_status(design.name, as_json, list_codes=not design.single_link)

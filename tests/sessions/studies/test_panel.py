@@ -261,3 +261,8 @@ def test_a_large_study_generates_one_problem_of_each_task(store, monkeypatch):
     monkeypatch.setattr(catalog, "_problem", lambda *arguments: made.append(arguments) or make(*arguments))
     registry.create(store, Design("pilota", 100, ["M1", "M8"]))
     assert len(made) == 2
+
+
+def test_a_new_study_with_a_single_link_lists_no_codes(banco, store):
+    shown = banco("study new pilota --participants 3 --single-link --tasks M1").output
+    assert "0 of 3 places" in shown and studies.single_link(store, "pilota") in shown and "not started" not in shown
