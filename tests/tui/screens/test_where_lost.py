@@ -1,3 +1,4 @@
+import asyncio
 import threading
 from dataclasses import replace
 from itertools import count
@@ -99,3 +100,11 @@ async def test_a_persons_session_asks_who_goes_on(store):
         assert "[/b]" in row(ui, "turn 2") and "\x1b" not in ui.text
         await ui.press("enter")
         assert "rewound to turn 0" in ui.text
+
+
+async def test_the_app_and_the_command_both_start_with_the_sessions_own_player(banco, records):
+    (record,) = await asyncio.to_thread(records, ["run", "M8", "--player", "bot:hasty", "--json"])
+    assert "bot:hasty" in (await asyncio.to_thread(banco, ["fork", record["id"], "--where-lost"])).stderr
+    async with running(lambda app: app.open_session(record["id"]), SMALL) as ui:
+        await ui.press("W")
+        await ui.sees("where lost · bot:hasty")
