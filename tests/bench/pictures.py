@@ -42,7 +42,7 @@ def _visits(task, level, bare, bare_keys):
     pairs = []
     for _ in range(OPENINGS):
         with Terminal(BANCO, "open", session) as terminal:
-            terminal.shows("changed fields")  # the hint on the picture's border
+            terminal.shows("= changes")  # the hint on the picture's border
             terminal.rest(1)
             for turn in range(turns, 0, -1):
                 ours = _cpu(terminal, LEFT, f"rewound to turn {turn}")

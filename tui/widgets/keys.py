@@ -1,6 +1,8 @@
 """Defines every key in one place, so that it means the same on every screen. Help and the palette use these texts."""
 
 from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.events import Key
 
 # Each action has its key, its label in the footer, and its description in the help page.
 # To use one, put `bind("name")` in the `BINDINGS` of a screen or widget, and give it an `action_name` method.
@@ -12,7 +14,7 @@ ACTIONS = {
     "forward": ("right", "forward", "Go forward one step"),
     "faster": ("plus", "faster", "Play faster"),
     "slower": ("minus", "slower", "Play slower"),
-    "finish": ("z", "finish", "End the session, with an optional final reply"),
+    "finish": ("z", "I'm done", "End the session, with an optional final reply"),
     "queue": ("ctrl+n", "queue", "Queue this call, to send several in one turn"),
     "edit": ("e", "edit", "Change the pending call in its form"),
     "drop": ("d", "drop", "Drop the pending call, or the last queued one"),
@@ -111,6 +113,7 @@ DESK: list[BindingType] = [
     Binding("f3", "pause"),
     Binding("f4", "next_panel"),
     Binding("f5", "pin"),
+    Binding(ACTIONS["finish"][0], "finish"),
 ]
 CARD: list[BindingType] = [
     Binding("left", "app.focus_previous"),
@@ -121,6 +124,24 @@ CARD: list[BindingType] = [
     Binding("pagedown", "read(8)"),
     Binding("escape", "back"),
 ]
+
+
+class TypingPanel(Vertical):
+    """A panel that tells typing from shortcuts while none of its fields has the focus.
+
+    Ids and names begin with a capital, so only the two capitals that play itself needs stay shortcuts in it.
+    """
+
+    def take_typing(self, key: Key) -> bool:
+        """Is offered each letter or digit that is not a shortcut. Returns whether the key should go no further."""
+        raise NotImplementedError
+
+    def on_key(self, event: Key) -> None:
+        if not (event.character and event.character.isalnum()):
+            return
+        may_be_shortcut = not event.character.isupper() or event.key in (ACTIONS["pin"][0], ACTIONS["language"][0])
+        if not (may_be_shortcut and event.key in self.screen.active_bindings) and self.take_typing(event):
+            event.stop()
 
 
 def enter(action: str, label: str, tooltip: str) -> Binding:

@@ -236,7 +236,7 @@ async def test_it_gets_forms_and_a_demo_and_one_key_saves_it():
     async with playing("M10") as ui:
         await ui.call("evadi_ordine", "ORD-106")
         assert re.search("ORD-106 Hotel.* shipped", ui.text)
-        await ui.press("E")
+        await ui.press("2", "E")
     (saved,) = load(*Path().glob("M10-*.toml"))
     assert scenario(saved).problem.plan.solution == [call("evadi_ordine", ordine_id="ORD-106")]
     async with running(lambda app: app.demo(scenario("M10"))) as ui:

@@ -38,7 +38,7 @@ async def test_a_finger_or_a_clicker_is_enough(size):
         await ui.settle()
         for label in ("Next trap", "Next trap", "Next →"):
             await ui.tap(label)
-        await ui.pilot.click(offset=(ui.text.split("\n")[-1].index("details"), size[1] - 1))
+        await ui.pilot.click(offset=(ui.text.split("\n")[-1].index("changes"), size[1] - 1))
         await ui.settle()
         assert "Not the call that was needed" in ui.text and "stops short of the goal" in ui.text
         await ui.tap("English")

@@ -135,3 +135,17 @@ async def test_the_gloss_follows_the_design_and_is_on_record(store, gloss):
     (log,) = store.logs()
     assert to_record(log)["gloss"] is gloss and ("English gloss" in next(transcript(log))) is gloss
     assert ("also shown an English gloss" in findings(store, "pilota").methods) is gloss
+
+
+@pytest.mark.parametrize("by_key", [True, False])
+async def test_finishing_is_always_in_view_and_asks_first(pilot, by_key):
+    ready(pilot, "P01")
+    async with seated("P01") as ui:
+        desk = await start(ui)
+        await ui.pilot.resize_terminal(80, 24)
+        await ui.sees("z ho finito")
+        await (ui.press("z") if by_key else ui.pilot.click("#finish"))
+        await ui.until(lambda: desk.tools.form.note)
+        assert not desk.session.over
+        await ui.press("enter")
+        assert desk.session.over

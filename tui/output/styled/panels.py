@@ -82,18 +82,25 @@ def rules(log: Log, scenario: Scenario, gloss: bool, title: str = "Rules") -> Co
     return styled(f"{title}: ", HEADING) + text
 
 
-def judgement(steps: Sequence[Step]) -> list[Content]:
+def judgement(steps: Sequence[Step], failed: bool) -> list[Content]:
     """Says whether the session is on track and, if a surprise struck the last call, what really happened."""
     surprise = steps[-1].surprise if steps else None
-    return [state.standing(steps), styled(f"really: {wording.REALLY[surprise]}" if surprise else "", WARN)]
+    return [state.standing(steps, failed), styled(f"really: {wording.REALLY[surprise]}" if surprise else "", WARN)]
 
 
 def state_diff(
-    problem: Problem, steps: Sequence[Step], would: Step | None, reveal: bool, view: calls.View, width: int
+    problem: Problem,
+    steps: Sequence[Step],
+    would: Step | None,
+    reveal: bool,
+    view: calls.View,
+    width: int,
+    *,
+    failed: bool,
 ) -> Content:
     """Draws the state panel: what the pending call (`would`) would change, what the last one did, and the total."""
     english = view.english
-    sections = [state.standing(steps) if view.judged else styled("x tells how you are doing", DIM)]
+    sections = [state.standing(steps, failed) if view.judged else styled("x tells how you are doing", DIM)]
     if would:
         sections.append(_section("The pending call", state.effect(would, width, english, pending=True)))
     if steps:

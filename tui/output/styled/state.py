@@ -92,9 +92,19 @@ def by_others(their_changes: Sequence[Change], width: int, english: English = NO
     return hanging(changes(their_changes, width - 2, english=english), width, "┊ ", "┊ ")
 
 
-def standing(steps: Sequence[Step]) -> Content:
-    """Draws whether the session is on track after `steps` and, if not, since which call."""
+def has_failed(log: Log, call_count: int) -> bool:
+    """Returns whether a session failed, and made no more than `call_count` calls."""
+    return log.verdict is not None and not log.verdict.passed and call_count >= len(log.steps)
+
+
+def standing(steps: Sequence[Step], failed: bool) -> Content:
+    """Draws whether the session is on track after `steps` and, if not, since which call.
+
+    A session that `failed` after these steps is not on track, even if it made no wrong call.
+    """
     now = steps[-1].standing if steps else "on-track"
+    if now == "on-track" and failed:
+        return styled("✗ stops short of the goal", f"bold {KO}")
     if now == "on-track":
         return styled(f"✓ {wording.STANDINGS[now]}", OK)
     since = max((number for number, step in enumerate(steps, 1) if step.standing != now), default=0) + 1

@@ -9,7 +9,7 @@ from banco.sessions.demos.slides import Exhibit, Route
 from banco.sessions.views import wording
 from banco.sessions.views.english import English
 from banco.tui.output.styled import calls, state, tables
-from banco.tui.output.styled.basics import DIM, GLOSS, HEADING, KO, WARN, dotted, flowed, hanging, lines, styled
+from banco.tui.output.styled.basics import DIM, GLOSS, HEADING, WARN, dotted, flowed, hanging, lines, styled
 from banco.tui.output.styled.calls import View
 
 _GAP = Content("\n\n")
@@ -63,11 +63,8 @@ def route(side: Route, width: int) -> Content:
 
 
 def _progress_line(side: Route) -> Content:
-    """Says whether the route is on track. One that has ended and failed is not, even if it made no wrong call."""
-    steps, graded = side.log.steps, side.log.verdict
-    if side.until >= len(steps) and graded and not graded.passed and (not steps or steps[-1].standing == "on-track"):
-        return styled("✗ stops short of the goal", f"bold {KO}")
-    return state.standing(steps[: side.until])
+    """Says whether the route is on track."""
+    return state.standing(side.log.steps[: side.until], state.has_failed(side.log, side.until))
 
 
 def verdict(side: Route, width: int) -> Content:

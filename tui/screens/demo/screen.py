@@ -61,7 +61,7 @@ class DemoScreen(Stepper):
         the task's data and played on the real engine. Once you have watched the demo, your own blind try at this
         problem no longer counts. The key = swaps the pictures for the exact calls, results and fields."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        *bind("step", "run", "pause", changes="details", next="next trap"),
+        *bind("step", "run", "pause", "changes", next="next trap"),
         *bind("language", "take_over", "player", show=False),
     ]
     SECONDS_A_STEP = 6.0

@@ -250,20 +250,21 @@ class Board(Page):
         """Draws the state panel and the feedback panel's subtitle for the entry under the cursor."""
         session = self.debugger.session
         steps = session.log.steps[: self.transcript.place.calls]
+        failed = state.has_failed(session.log, len(steps))
         if self.blind:
             self._state.show_text("Your actions", "", partial(panels.accepted_actions, session, steps))
         else:
             preview = session.preview() if self.transcript.at_end and session.pending else None
             problem = session.trace.effects[len(steps) - 1].problem if steps else self.scenario.problem
             if self._shows_picture:
-                self._draw_picture(problem, steps, preview)
+                self._draw_picture(problem, steps, preview, failed)
             else:
-                diff = partial(panels.state_diff, problem, steps, preview, self._reveal, self._view)
+                diff = partial(panels.state_diff, problem, steps, preview, self._reveal, self._view, failed=failed)
                 drawing = partial(panels.concealed, session, steps) if self._hides_surprise else diff
                 self._state.show_text("State diff", "= picture" if self._has_picture else "", drawing)
         self._draw_subtitle(steps)
 
-    def _draw_picture(self, problem: Problem, steps: Sequence[Step], preview: Step | None) -> None:
+    def _draw_picture(self, problem: Problem, steps: Sequence[Step], preview: Step | None, failed: bool) -> None:
         """Draws the picture above the feedback if there is room for both, or alone if the State tab is chosen."""
         room, alone, view = self._stage.size.height, self.has_class("-on-state"), self._view
         height = room if alone else self._picture_height(room)
@@ -284,9 +285,9 @@ class Board(Page):
             self._list_changes = True
             self.redraw()
             return
-        title = dotted("State", *(["what you have read"] if self._conceals else panels.judgement(steps)))
+        title = dotted("State", *(["what you have read"] if self._conceals else panels.judgement(steps, failed)))
         goal = partial(panels.goal, problem, english=view.english) if self._reveal else None
-        hint = f"{'2 feedback' if alone else '3 enlarge'} · = changed fields"
+        hint = f"{'2 feedback' if alone else '3 enlarge'} · = changes"
         self._state.show_picture(title, hint, picture, goal, height, fill=alone)
 
     def _picture_height(self, room: int) -> int:

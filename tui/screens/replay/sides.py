@@ -100,7 +100,7 @@ def prefix(pair: SideBySide) -> str:
 def detail(log: Log, aligned: Row, side: Side, view: View, width: int) -> Content:
     """Draws one side's feedback and marks at a row, followed by the fields that have changed since the start."""
     steps = log.steps[: side.done]
-    heading = dotted(styled("State", HEADING), state.standing(steps))
+    heading = dotted(styled("State", HEADING), state.standing(steps, state.has_failed(log, side.done)))
     changed = state.since_start(steps, width, view.english)
     return lines([_feedback(log, aligned, side, view, width), Content(), heading, changed])
 
@@ -115,7 +115,7 @@ def pictured(log: Log, aligned: Row, side: Side, view: View, picture: Content, h
     if aligned.kind == "end":  # the verdict matters more, and the picture is that of the row before
         return lines([_feedback(log, aligned, side, view, width), Content(), picture])
     roomy = height >= _ROOMY
-    parts = [state.standing(log.steps[: side.done]), picture, *[Content()] * roomy]
+    parts = [state.standing(log.steps[: side.done], state.has_failed(log, side.done)), picture, *[Content()] * roomy]
     return lines([*parts, _feedback(log, aligned, side, view, width, result_first=not roomy)])
 
 

@@ -107,6 +107,8 @@ class Desk(AnswerScreen[None]):
         with Horizontal(classes="buttons", id="offer"):
             for key, action in (("F1", "instructions"), ("F2", "rules"), ("F3", "pause"), ("F5", "pin")):
                 yield Button(f"{key} {words[action]}", id=action, compact=True, action=f"screen.{action}")
+            finish = f"{keys.ACTIONS['finish'][0]} {self._texts.form['finish']}"  # the list may hide its last row
+            yield Button(finish, id="finish", compact=True, action="screen.finish")
 
     def on_mount(self) -> None:
         self._show_request()
@@ -189,6 +191,10 @@ class Desk(AnswerScreen[None]):
     def action_instructions(self) -> None:
         title, text = self._texts.titles["instructions"], self._texts.messages["instructions"]
         self.app.push_screen(Card(self._texts, title, text, {"back": "back"}))
+
+    def action_finish(self) -> None:
+        self.action_panel("tools")
+        self.tools.finish()
 
     def action_pin(self) -> None:
         self._pinned.toggle()

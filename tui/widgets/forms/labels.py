@@ -8,7 +8,7 @@ class FormLabels:
     """The defaults are in English. A study gives its own, in the participant's language."""
 
     title: str = "Tools"
-    finish: str = "finish"
+    finish: str = "I'm done"
     finish_help: str = "End the session: the state is then graded."
     reply: str = "reply"
     optional: str = "optional"

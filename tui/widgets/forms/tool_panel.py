@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
 from textual.content import Content
-from textual.events import DescendantFocus
+from textual.events import DescendantFocus, Key
 from textual.message import Message
 from textual.widgets import Button, Input, OptionList
 
@@ -27,7 +27,7 @@ from banco.tui.widgets.dialogs.modal import FormSubmitted
 from banco.tui.widgets.forms.argument_form import ArgumentForm
 from banco.tui.widgets.forms.call_queue import CallQueue
 from banco.tui.widgets.forms.labels import ENGLISH, FormLabels
-from banco.tui.widgets.keys import bind
+from banco.tui.widgets.keys import TypingPanel, bind
 from banco.tui.widgets.lists.option_lists import Menu
 
 _HELP_ROWS = 3  # the least room for offers and descriptions
@@ -43,7 +43,7 @@ class ToolList(Menu):
         self.highlighted = min((self.highlighted or 0) + 1, self.option_count - 1)
 
 
-class ToolPanel(Vertical):
+class ToolPanel(TypingPanel):
     """A list of tools, the form of the chosen one, and the queue of calls.
 
     It asks about a slip of the hand, but sends any value that is insisted on: judging a call is the world's job.
@@ -126,6 +126,15 @@ class ToolPanel(Vertical):
             self._share_rows()
             self.form.draw_help()
 
+    def take_typing(self, key: Key) -> bool:
+        """Passes what is typed in the list to the tool's first field, or drops it if the tool has none."""
+        if not (self._playable and self.list.has_focus):
+            return False
+        if self._parameters:
+            self.screen.set_focus(self.form.fields[0])
+            self.form.fields[0].post_message(Key(key.key, key.character))
+        return True
+
     def _share_rows(self) -> None:
         """Keeps every field in view. In a low panel, the list and the form take turns, and a heading leads back."""
         height, entries = self.content_size.height, self.list.option_count
@@ -138,7 +147,7 @@ class ToolPanel(Vertical):
         folded = is_low and self._filling
         self.list.display, self._heading.display = not folded, folded
         self.set_class(folded, "-folded")
-        self.set_class(is_low and not (self._filling or fields), "-describing")
+        self.set_class(not (self._filling or fields), "-describing")  # an empty field would seem to have the focus
         self.list.styles.max_height = max(min(entries, room - fields - 2), 1)
         self._queued.styles.max_height = max(queue_rows, 2)
 

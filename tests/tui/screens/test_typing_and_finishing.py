@@ -1,0 +1,33 @@
+"""Typing in the list of tools is safe, and a session that ends half done says so."""
+
+import pytest
+
+from banco.sessions.core.marks import is_reviewed
+from tests.tui.driving import SMALL, WIDE, playing
+
+
+@pytest.mark.parametrize("typed", ["ORD-105", "ord-105", "TRD"])
+async def test_typing_after_a_send_fills_the_same_form_and_marks_nothing(typed):
+    async with playing("M8", size=WIDE) as ui:
+        await ui.call("evadi_ordine", "ORD-106")
+        assert not ui.app.screen.tools.form.fields[0].parent.size.height
+        await ui.press(*typed)
+        assert ui.app.screen.tools.form.values[0] == typed
+        await ui.press("enter")
+        assert len(ui.log.steps) == 2 and not is_reviewed(ui.log)
+
+
+async def test_capitals_do_nothing_on_a_tool_without_fields():
+    async with playing("G7", size=SMALL) as ui:
+        await ui.press("enter", "enter", *"RTD")
+        assert ui.app.screen.tools.list.has_focus and len(ui.log.steps) == 1 and not is_reviewed(ui.log)
+
+
+async def test_a_session_that_fails_undone_is_not_on_track():
+    async with playing("M8", size=WIDE) as ui:
+        await ui.call("giacenze")
+        assert "z I'm done" in ui.text and "■ I'm done" in ui.text
+        await ui.press("z", "enter")
+        await ui.sees("stops short of the goal")
+        await ui.press("=")
+        assert "stops short of the goal" in ui.text and "on track" not in ui.text
