@@ -26,7 +26,7 @@ TOURS = {
         ("home-sessions", "2", "human:pilota/P01"),
         ("home-demos", "3", "M8"),
         ("home-runs", "4", "unfinished"),
-        ("home-results", "5", "bot:hasty"),
+        ("home-results", "5", "distinct mistakes"),  # they load after the tables
     ],
     "play M8": [("play", "", "cerca_ordini")],
     "open debugged": [("debugger", "", "evadi_ordine")],
