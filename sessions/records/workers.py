@@ -87,7 +87,8 @@ def _in_processes(work: Callable[[Batch], Result], batches: Iterable[Batch], cou
     except BrokenProcessPool:
         raise BancoError("A worker process has stopped, perhaps for lack of memory: run this again.") from None
     finally:
-        pool.shutdown(cancel_futures=True)
+        with _holding_ctrl_c():  # if a second Ctrl-C cut this short, Python would wait for the workers for ever
+            pool.shutdown(cancel_futures=True)
 
 
 @contextmanager

@@ -92,6 +92,26 @@ def test_no_process_outlives_ctrl_c_or_a_kill(ctrl_c):
     assert printed == ("stopped\n", "") if ctrl_c else "Traceback" not in printed[1]
 
 
+INTERRUPTED_TWICE = """
+import os, signal, time
+from banco.sessions.records import workers
+results = workers.in_order(time.sleep, [0] + [1] * 9, 2)
+next(results)
+signal.signal(signal.SIGALRM, lambda *_: os.kill(os.getpid(), signal.SIGINT))
+signal.setitimer(signal.ITIMER_REAL, 0.2)
+try:
+    results.close()
+except KeyboardInterrupt:
+    print("stopped")
+"""
+
+
+@pytest.mark.slow
+def test_a_second_ctrl_c_while_the_workers_stop_does_not_hang():
+    ended = subprocess.run([sys.executable, "-c", INTERRUPTED_TWICE], capture_output=True, text=True, timeout=20)
+    assert (ended.stdout, ended.stderr) == ("stopped\n", "")
+
+
 @pytest.mark.slow
 def test_import_and_regrade_give_the_same_in_workers_with_a_world_of_ones_own(banco, records, tmp_path, monkeypatch):
     monkeypatch.setattr(registry, "_worlds", [])
