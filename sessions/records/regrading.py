@@ -59,7 +59,7 @@ class AuditedBatch:
 def audit_all(store: Store) -> Generator[AuditedBatch, None, None]:
     """Replays every stored session, oldest first, and on several cores if there are many."""
     store.notice_dead_owners()
-    count, first, last = store.query("SELECT count(*), min(number), max(number) FROM sessions")[0]
+    count, first, last = store.extent()
     spans = ((start, min(start + _BATCH - 1, last)) for start in range(first, last + 1, _BATCH)) if count else ()
     return workers.in_order(partial(_audit_span, store), spans, workers.processes_for(count))
 

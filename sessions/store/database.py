@@ -199,6 +199,10 @@ class Store:
         """Returns the id of every session, oldest first."""
         return [session_id for (session_id,) in self.query("SELECT id FROM sessions ORDER BY number")]
 
+    def extent(self) -> sqlite3.Row:
+        """Returns how many sessions there are, and their lowest and highest number."""
+        return self.query("SELECT count(*), min(number), max(number) FROM sessions")[0]
+
     def whole_id(self, prefix: str) -> str:
         """Returns the id that starts like this, without reading its session."""
         return self._find(prefix)[1]
