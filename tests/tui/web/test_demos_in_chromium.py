@@ -23,7 +23,7 @@ def ship(page, order, turn):
     page.get_by_text("Evadi ordine", exact=True).first.click()
     page.locator(".tool:visible input").fill(order)
     page.locator(".tool:visible [value=send]").click()
-    page.get_by_text(f"Turno {turn + 1} di").wait_for()
+    page.locator("p.count", has_text=f"Turno {turn + 1} di").wait_for()
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -81,5 +81,5 @@ def test_a_call_made_with_no_network_is_sent_once_when_it_returns(serving, brows
     with page.expect_event("requestfailed"):
         page.locator(".tool:visible [value=send]").click()
     page.context.set_offline(False)
-    page.get_by_text("Turno 2 di").wait_for()
+    page.locator("p.count", has_text="Turno 2 di").wait_for()
     assert page.locator(".response").count() == 1
