@@ -208,7 +208,7 @@ class RecordReader:
             hint = (
                 " If they were played with --seed, --level, --feedback or --surprise, run this again with those flags."
             )
-            message = f"{count:,} of these had a non-standard prompt or results, which are kept and reported apart."
+            message = f"{count:,} of these had a non-standard prompt or results, so reports count them apart."
             warn(message + (hint if self._reworded["doubtful"] else ""))
 
     def _noted(self, log: Log, value: Any, read: _Converted, tell: Callable[[str], None]) -> Log:

@@ -522,3 +522,8 @@ def test_a_file_with_no_time_has_an_unknown_time(banco, records):
     assert record["started"] is None and {turn["at"] for turn in record["turns"]} == {None}
     for form in ("jsonl", "atif"):
         assert banco("import -", input=banco(f"export --format {form}").stdout).stdout.startswith("0 added, 1 already")
+
+
+def test_grading_does_not_say_that_anything_is_kept(banco):
+    said = banco("grade -", input=lines(REWORDED)).stderr
+    assert "non-standard prompt" in said and "kept" not in said
