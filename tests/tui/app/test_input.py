@@ -55,6 +55,8 @@ async def test_play_stores_the_same_session_at_any_speed(store, seed, real):
     async with playing("G5") as ui:
         keys = f"{to(ui, 'prenota')}⏎Ada⇥x⏎2026-07-07⇥12:00⏎⏎Eva⊕v⎋⏎Ugo⇥y⇥8/7⇥9⏎z"
         await burst(ui, keys + "Ok⏎⏎⏎", seed, real)
+        assert ui.log.end is None  # a held Enter does not answer the question whether to end
+        await burst(ui, "⏎⏎⏎", seed, real)
         stored = store.load(ui.log.id)
         assert ui.log.id == stored.id and "failed" in ui.text
     rest = ("x", "2026-07-07", "12:00")

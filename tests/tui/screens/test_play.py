@@ -21,7 +21,7 @@ async def test_a_person_falls_into_m8_and_sees_the_stock_change(size, store):
         assert "✗ ko" in ui.text and "disponibili 2" in ui.text
         await ui.press("z")
         await ui.type("Fatto.")
-        await ui.press("enter")
+        await ui.press("enter", "enter")
         assert "✗ failed" in ui.text and "Shipped ORD-105 to Bar Sport" in ui.text
         stored = store.load(ui.log.id)
     assert (stored.player.name, stored.verdict.first_wrong_call) == ("human:ada", 1)

@@ -17,6 +17,14 @@ async def test_typing_after_a_send_fills_the_same_form_and_marks_nothing(typed):
         assert len(ui.log.steps) == 2 and not is_reviewed(ui.log)
 
 
+async def test_an_id_that_begins_with_the_finish_key_does_not_end_the_session():
+    async with playing("M4", size=SMALL) as ui:
+        await ui.press(*"zuc-02", "enter")
+        assert ui.log.end is None and "End for good?" in ui.text
+        await ui.press("enter")
+        assert ui.log.end == "finished"
+
+
 async def test_capitals_do_nothing_on_a_tool_without_fields():
     async with playing("G7", size=SMALL) as ui:
         await ui.press("enter", "enter", *"RTD")

@@ -193,7 +193,8 @@ class ToolPanel(TypingPanel):
 
     def on_input_changed(self) -> None:
         self._values[self._tool_name] = self.form.values
-        if self._asked is not None and self._tool and self._asked != self._texts:
+        # Typing a final reply withdraws the question too, or an id that begins with the finish key would end the task.
+        if self._asked is not None and self._asked != (self._texts if self._tool else self.form.values):
             self._asked, self.form.note = None, ""
         self.form.draw_help()
         self._report_draft()
@@ -401,7 +402,7 @@ class ToolPanel(TypingPanel):
         if self._asked is not None:
             return False
         unsent = ", ".join(name for name, texts in self._values.items() if name and any(texts))
-        self._asked = []
+        self._asked = self.form.values
         self.form.note = f"{self._labels.end} {self._labels.unsent.format(unsent) if unsent else ''}".strip()
         self._open(0)
         return True
