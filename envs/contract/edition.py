@@ -93,7 +93,28 @@ class Edition:
         return refusal.in_words(self.language, cause_only)
 
 
-class Translation(Edition):
+class _EnglishOfItalian(Edition):
+    """What a translation and a gloss share: the English prompts, and translating a record field by field."""
+
+    def system(self, problem: Problem) -> str:
+        return problem.system_gloss
+
+    def prompt(self, problem: Problem) -> str:
+        return problem.gloss
+
+    def value(self, field: str, value: Any) -> Any:
+        if isinstance(value, str):
+            return self._word(field, value)
+        if isinstance(value, Mapping):
+            return {self.name(key): self.value(key, item) for key, item in value.items()}
+        return [self.value(field, item) for item in value] if isinstance(value, list | tuple) else value
+
+    def _word(self, field: str, word: str) -> str:
+        """Returns the English for a text that a field holds, or the text itself if it has none."""
+        raise NotImplementedError
+
+
+class Translation(_EnglishOfItalian):
     """An Italian world in English, from the world's `text/en.toml`."""
 
     def __init__(self, world: World, text: WorldText) -> None:
@@ -125,21 +146,11 @@ class Translation(Edition):
         parameters = tuple(map(parameter, tool.parameters))
         return replace(tool, name=entry["name"], description=entry["description"], parameters=parameters)
 
-    def system(self, problem: Problem) -> str:
-        return problem.system_gloss
-
-    def prompt(self, problem: Problem) -> str:
-        return problem.gloss
-
     def name(self, name: str) -> str:
         return self._names.get(name, name)
 
-    def value(self, field: str, value: Any) -> Any:
-        if isinstance(value, str):
-            return self._values[field].get(value, value) if field in self._values else value
-        if isinstance(value, Mapping):
-            return {self.name(key): self.value(key, item) for key, item in value.items()}
-        return [self.value(field, item) for item in value] if isinstance(value, list | tuple) else value
+    def _word(self, field: str, word: str) -> str:
+        return self._values[field].get(word, word) if field in self._values else word
 
     def text(self, sentence: str) -> str:
         return self._replace_words(sentence)
@@ -191,7 +202,7 @@ class Translation(Edition):
         return next((" ".join(typed.split()) for typed in swapped), received)  # a tool is given text with even spaces
 
 
-class Gloss(Edition):
+class Gloss(_EnglishOfItalian):
     """The English that the author of an Italian world has supplied for its readers. It cannot be played.
 
     A name or a value with no English stays as it is. A prompt, a description or a ko with none is empty.
@@ -219,21 +230,11 @@ class Gloss(Edition):
         english = words.get(parameter.description) or words.get(parameter.own_words) or words.get(parameter.name, "")
         return parameter.in_english(english)
 
-    def system(self, problem: Problem) -> str:
-        return problem.system_gloss
-
-    def prompt(self, problem: Problem) -> str:
-        return problem.gloss
-
     def name(self, name: str) -> str:
         return self._words.get(name, name)
 
-    def value(self, field: str, value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return {self.name(key): self.value(key, item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [self.value(field, item) for item in value]
-        return self.name(value) if isinstance(value, str) else value
+    def _word(self, field: str, word: str) -> str:
+        return self.name(word)
 
     def from_world(self, call: Call) -> Call:
         return Call(self.name(call.tool), self.value("", call.args), call.id)
