@@ -119,8 +119,9 @@ def _at_rest(problem: Problem, moment: Moment, edition: Edition, goal: bool, onl
 
 def _scene(problem: Problem, moment: Moment, edition: Edition) -> Scene:
     has_read = partial(_has_read, moment.known, moment.state)
-    scene = Scene(moment.state, problem.start, problem.params, moment.calls, has_read, edition.value)
-    return replace(scene, request=problem.prompt)
+    return Scene(
+        moment.state, problem.start, problem.params, moment.calls, has_read, edition.value, request=problem.prompt
+    )
 
 
 def _draw(world: World, scene: Scene) -> Sequence[Chart]:
