@@ -17,10 +17,10 @@ from banco.sessions.core.languages import in_language_if_possible
 from banco.sessions.core.log import Log, Player, Provenance
 from banco.sessions.core.session import Session
 from banco.sessions.demos import surprise_demo
-from banco.sessions.demos.slides import Exhibit, Slide, Tone, in_english, routes, verdicts
+from banco.sessions.demos.slides import Exhibit, Slide, Tone, routes, verdicts
 from banco.sessions.demos.terms import BASE, MUTO, explained
 from banco.sessions.players.bots import Bot, hasty
-from banco.sessions.views.english import English
+from banco.sessions.views.english import English, in_english
 from banco.sessions.views.wording import count
 
 _OPENING = (

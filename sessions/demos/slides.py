@@ -18,7 +18,7 @@ from banco.graders.verdict import describe_write
 from banco.sessions.core.log import Log, Step
 from banco.sessions.core.session import Session
 from banco.sessions.demos.focus import focused, state_alone, uncrowded
-from banco.sessions.views.english import English
+from banco.sessions.views.english import English, in_english
 from banco.sessions.views.picture import Picture, picture_of
 
 _MOST_LISTED = 3
@@ -127,11 +127,6 @@ class Route:
 def _first_few(texts: Sequence[str], separator: str) -> str:
     more = f", and {len(texts) - _MOST_LISTED} more" if len(texts) > _MOST_LISTED else ""
     return separator.join(texts[:_MOST_LISTED]) + more
-
-
-def in_english(scenario: Scenario, sentence: str) -> str:
-    """Returns one of Banco's sentences with the world's words in it in English, as far as the world has any."""
-    return (English.of(scenario, gloss=True).gloss or scenario.edition).text(sentence)
 
 
 def _change_in_words(change: Change) -> str:

@@ -12,8 +12,9 @@ from banco.envs.contract.call import Call
 from banco.envs.contract.errors import BancoError
 from banco.sessions.core.log import Log, Player, Provenance
 from banco.sessions.core.session import Session
-from banco.sessions.demos.slides import Route, in_english, routes
+from banco.sessions.demos.slides import Route, routes
 from banco.sessions.demos.terms import BASE, MEANINGS, MUTO
+from banco.sessions.views.english import in_english
 
 Turn = tuple[Sequence[Call], str]
 """The calls of a turn or, if it has none, the final reply."""

@@ -115,3 +115,8 @@ NO_ENGLISH = English()
 
 def _if_other(english: str, italian: str) -> str:
     return "" if english == italian else english
+
+
+def in_english(scenario: Scenario, sentence: str) -> str:
+    """Returns one of Banco's sentences with the world's words in it in English, as far as the world has any."""
+    return (English.of(scenario, gloss=True).gloss or scenario.edition).text(sentence)

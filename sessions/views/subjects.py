@@ -21,7 +21,7 @@ from banco.sessions.reports.outcome_groups import OutcomeGroup, size
 from banco.sessions.reports.report import Report, catalogue_order
 from banco.sessions.store.database import Store
 from banco.sessions.views import glossary, wording
-from banco.sessions.views.english import English
+from banco.sessions.views.english import English, in_english
 from banco.sessions.views.picture import Picture, picture_of
 from banco.sessions.views.safe_text import LIMIT, line
 
@@ -128,18 +128,16 @@ class TaskSubject:
     @property
     def traps(self) -> list[tuple[str, str]]:
         """The label of each kind of trap, and why it tempts."""
-        traps = grouped(self.scenario.problem.plan.traps if self.scenario else [], attrgetter("label"))
-        return [(label, self._in_english(first.why)) for label, (first, *_) in traps.items()]
+        if self.scenario is None:
+            return []
+        traps = grouped(self.scenario.problem.plan.traps, attrgetter("label"))
+        return [(label, in_english(self.scenario, first.why)) for label, (first, *_) in traps.items()]
 
     @property
     def answer(self) -> str:
         """Why the solution is right, as a sentence."""
-        why = self._in_english(self.scenario.problem.plan.why) if self.scenario else ""
+        why = in_english(self.scenario, self.scenario.problem.plan.why) if self.scenario else ""
         return why and f"{why[0].upper()}{why[1:].removesuffix('.')}."
-
-    def _in_english(self, sentence: str) -> str:
-        assert self.scenario is not None
-        return (English.of(self.scenario, gloss=True).gloss or self.scenario.edition).text(sentence)
 
 
 @dataclass(frozen=True)
