@@ -1,6 +1,6 @@
 """Keeps sessions, runs and studies in SQLite. All of Banco's SQL is in this package.
 
-Start with `database.Store`. `schema.sql` shows today's tables, `migrations` creates them, and `rows` maps a session to
+Start with `database.Store`. `schema.sql` has today's tables, `migrations` leads to them, and `rows` maps a session to
 their columns. The other modules each hold the queries of one subject, such as runs, studies or marks.
 
 sqlite-utils takes about 100 ms to import. It migrates files, creates studies, merges databases and rebuilds the

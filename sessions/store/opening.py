@@ -20,7 +20,7 @@ from banco.sessions.store.connection import (
     transaction,
 )
 from banco.sessions.store.locks import any_alive, job_lock
-from banco.sessions.store.migrations import APPLICATION_ID, VERSION, backups
+from banco.sessions.store.migrations import APPLICATION_ID, SCHEMA, VERSION, backups
 from banco.sessions.store.search import index
 
 _UPGRADE_SECONDS = 45.0
@@ -63,8 +63,8 @@ def prepare_copy(copy: sqlite3.Connection, original: Path) -> None:
     """Brings a private copy up to date. It needs no lock, backup or search index."""
     copy.create_function("counts_as", 4, counts_as)
     with transaction(copy):
-        if _version(copy, original) < VERSION:
-            _migrate(copy, original)
+        if (version := _version(copy, original)) < VERSION:
+            _migrate(copy, original, version)
 
 
 def _prepare(db: WaitingConnection, path: Path) -> None:
@@ -101,7 +101,7 @@ def _upgrade(db: sqlite3.Connection, path: Path) -> None:
             return
         if version and any_alive(path):
             raise StoreError(f"An older Banco is playing in {path}: close it first, since the file needs upgrading.")
-        _migrate(db, path)
+        _migrate(db, path, version)
         backup = None
         if version:
             backups.mask_earlier(path)
@@ -113,13 +113,17 @@ def _upgrade(db: sqlite3.Connection, path: Path) -> None:
         warn(f"{news} Lists and searches keep the old labels until you run `banco regrade --update`.")
 
 
-def _migrate(db: sqlite3.Connection, path: Path) -> None:
-    """Applies the migrations, and fails if they would leave any row without its parent."""
-    from banco.sessions.store.migrations.steps import migrate  # It loads sqlite-utils, which is slow to import.
-
+def _migrate(db: sqlite3.Connection, path: Path, version: int) -> None:
+    """Creates an empty file's tables or applies the migrations. Fails if any row would lose its parent."""
     orphans_before = _count_orphans(db)  # Deleting in the sqlite3 shell leaves some, and they do no harm.
     try:
-        migrate(db)
+        if version:
+            from banco.sessions.store.migrations.steps import migrate  # It loads sqlite-utils, which is slow to import.
+
+            migrate(db)
+        else:
+            for statement in SCHEMA.read_text("utf-8").split(";\n\n"):  # `executescript` would commit first.
+                db.execute(statement)
         if _count_orphans(db) > orphans_before:
             raise sqlite3.IntegrityError("rows would lose their parent")
     except sqlite3.DatabaseError as error:

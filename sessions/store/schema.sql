@@ -1,4 +1,4 @@
--- Today's tables, for reading only: the migrations create them. After changing a migration, remake this file with
+-- Creates a new database. This file is the result of the migrations: after changing one, remake it with
 -- python -m tests.sessions.store.test_schema_file
 
 CREATE TABLE "sessions" (
@@ -237,29 +237,36 @@ CREATE TABLE unstored_tries (      -- deleted sessions and watched demos
     at TEXT NOT NULL
 );
 
+CREATE TABLE "_sqlite_migrations" (
+   "id" INTEGER PRIMARY KEY,
+   "migration_set" TEXT,
+   "name" TEXT,
+   "applied_at" TEXT
+);
+
 CREATE VIEW "turns" AS SELECT * FROM attempts WHERE status = 'played';
+
+CREATE INDEX sessions_in_play ON sessions (owner) WHERE owner IS NOT NULL;
+
+CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent IS NOT NULL;
+
+CREATE INDEX "sessions_by_run"
+    ON "sessions" ("run");
+
+CREATE INDEX "sessions_by_player"
+    ON "sessions" ("player");
+
+CREATE INDEX "sessions_by_task"
+    ON "sessions" ("task", "number", "player");
 
 CREATE UNIQUE INDEX one_session_a_cell  -- to a unique index, no null equals another
     ON sessions (run, player, env, task, seed, repetition, level, coalesce(surprise, ''), lang, feedback)
     WHERE run IS NOT NULL AND NOT imported;
 
-CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent IS NOT NULL;
-
-CREATE INDEX "sessions_by_player"
-    ON "sessions" ("player");
-
-CREATE INDEX "sessions_by_run"
-    ON "sessions" ("run");
-
 CREATE INDEX sessions_by_source ON sessions (source) WHERE source IS NOT NULL;
-
-CREATE INDEX "sessions_by_task"
-    ON "sessions" ("task", "number", "player");
 
 CREATE INDEX "sessions_by_verdict"
     ON "sessions" ("outcome", "number", "task", "player");
-
-CREATE INDEX sessions_in_play ON sessions (owner) WHERE owner IS NOT NULL;
 
 CREATE UNIQUE INDEX one_attempt_is_played ON attempts (session, turn) WHERE status = 'played';
 
@@ -270,6 +277,17 @@ CREATE UNIQUE INDEX unstored_tries_by_player ON unstored_tries
     (player, task, seed, level, env, lang, feedback, at,
      coalesce(surprise, ''), coalesce(run, ''), coalesce(repetition, 0));
 
+CREATE UNIQUE INDEX "idx__sqlite_migrations_migration_set_name"
+    ON "_sqlite_migrations" ("migration_set", "name");
+
+CREATE TRIGGER withdrawal_holds_in_sessions BEFORE INSERT ON sessions WHEN new.player LIKE 'human:%' AND EXISTS (SELECT 1 FROM participants WHERE withdrawn NOT NULL AND new.player = 'human:' || study || '/' || code) BEGIN SELECT raise(ABORT, 'This participant has withdrawn from their study, so nothing of theirs can be stored.'); END;
+
+CREATE TRIGGER search_follows_insert_of_sessions AFTER INSERT ON sessions WHEN new.number <= (SELECT number FROM search_progress) AND new.number NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (new.number); END;
+
+CREATE TRIGGER search_follows_update_of_sessions AFTER UPDATE ON sessions WHEN new.number <= (SELECT number FROM search_progress) AND new.number NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (new.number); END;
+
+CREATE TRIGGER search_follows_delete_of_sessions AFTER DELETE ON sessions WHEN old.number <= (SELECT number FROM search_progress) AND old.number NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (old.number); END;
+
 CREATE TRIGGER older_banco_adds_nothing BEFORE INSERT ON sessions
     WHEN length(new.owner) = 16 OR (new.passed NOT NULL AND new.outcome IS NULL AND new.labels_version IS NULL)
     BEGIN SELECT raise(ABORT, 'This database is now in format 3: upgrade Banco.'); END;
@@ -277,39 +295,41 @@ CREATE TRIGGER older_banco_adds_nothing BEFORE INSERT ON sessions
 CREATE TRIGGER older_banco_plays_nothing BEFORE UPDATE OF owner ON sessions WHEN length(new.owner) = 16
     BEGIN SELECT raise(ABORT, 'This database is now in format 3: upgrade Banco.'); END;
 
-CREATE TRIGGER search_follows_delete_of_sessions AFTER DELETE ON sessions WHEN old.number <= (SELECT number FROM search_progress) AND old.number NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (old.number); END;
-
-CREATE TRIGGER search_follows_insert_of_sessions AFTER INSERT ON sessions WHEN new.number <= (SELECT number FROM search_progress) AND new.number NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (new.number); END;
-
-CREATE TRIGGER search_follows_update_of_sessions AFTER UPDATE ON sessions WHEN new.number <= (SELECT number FROM search_progress) AND new.number NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (new.number); END;
-
-CREATE TRIGGER withdrawal_holds_in_sessions BEFORE INSERT ON sessions WHEN new.player LIKE 'human:%' AND EXISTS (SELECT 1 FROM participants WHERE withdrawn NOT NULL AND new.player = 'human:' || study || '/' || code) BEGIN SELECT raise(ABORT, 'This participant has withdrawn from their study, so nothing of theirs can be stored.'); END;
-
 CREATE TRIGGER withdrawal_holds_in_assignments BEFORE UPDATE ON assignments WHEN (new.thinking OR new.draft NOT NULL) AND EXISTS (SELECT 1 FROM participants WHERE withdrawn NOT NULL AND study = new.study AND code = new.code) BEGIN SELECT raise(ABORT, 'This participant has withdrawn from their study, so nothing of theirs can be stored.'); END;
-
-CREATE TRIGGER search_follows_delete_of_attempts AFTER DELETE ON attempts WHEN old.session <= (SELECT number FROM search_progress) AND old.session NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (old.session); END;
-
-CREATE TRIGGER search_follows_update_of_attempts AFTER UPDATE ON attempts WHEN new.session <= (SELECT number FROM search_progress) AND new.session NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (new.session); END;
 
 CREATE TRIGGER withdrawal_holds_in_attempts BEFORE INSERT ON attempts WHEN new.actor LIKE 'human:%' AND EXISTS (SELECT 1 FROM participants WHERE withdrawn NOT NULL AND new.actor = 'human:' || study || '/' || code) BEGIN SELECT raise(ABORT, 'This participant has withdrawn from their study, so nothing of theirs can be stored.'); END;
 
-CREATE TRIGGER search_follows_delete_of_calls AFTER DELETE ON calls WHEN old.session <= (SELECT number FROM search_progress) AND old.session NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (old.session); END;
+CREATE TRIGGER search_follows_update_of_attempts AFTER UPDATE ON attempts WHEN new.session <= (SELECT number FROM search_progress) AND new.session NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (new.session); END;
+
+CREATE TRIGGER search_follows_delete_of_attempts AFTER DELETE ON attempts WHEN old.session <= (SELECT number FROM search_progress) AND old.session NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (old.session); END;
 
 CREATE TRIGGER search_follows_update_of_calls AFTER UPDATE ON calls WHEN new.session <= (SELECT number FROM search_progress) AND new.session NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (new.session); END;
 
-CREATE TRIGGER search_follows_delete_of_events AFTER DELETE ON events WHEN old.session <= (SELECT number FROM search_progress) AND old.session NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (old.session); END;
+CREATE TRIGGER search_follows_delete_of_calls AFTER DELETE ON calls WHEN old.session <= (SELECT number FROM search_progress) AND old.session NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (old.session); END;
 
 CREATE TRIGGER search_follows_update_of_events AFTER UPDATE ON events WHEN new.session <= (SELECT number FROM search_progress) AND new.session NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (new.session); END;
+
+CREATE TRIGGER search_follows_delete_of_events AFTER DELETE ON events WHEN old.session <= (SELECT number FROM search_progress) AND old.session NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (old.session); END;
+
+CREATE TRIGGER search_follows_insert_of_marks AFTER INSERT ON marks WHEN new.session <= (SELECT number FROM search_progress) AND new.session NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (new.session); END;
+
+CREATE TRIGGER search_follows_update_of_marks AFTER UPDATE ON marks WHEN new.session <= (SELECT number FROM search_progress) AND new.session NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (new.session); END;
+
+CREATE TRIGGER search_follows_delete_of_marks AFTER DELETE ON marks WHEN old.session <= (SELECT number FROM search_progress) AND old.session NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (old.session); END;
 
 CREATE TRIGGER removed_marks_stay_removed BEFORE INSERT ON marks WHEN EXISTS (
     SELECT 1 FROM removed_marks WHERE session = (SELECT id FROM sessions WHERE number = new.session) AND mark = new.id
     AND (new.at = '' OR julianday(new.at) <= julianday(at))  -- a tag that was made again later is a new one
 ) BEGIN SELECT raise(IGNORE); END;
 
-CREATE TRIGGER search_follows_delete_of_marks AFTER DELETE ON marks WHEN old.session <= (SELECT number FROM search_progress) AND old.session NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (old.session); END;
-
-CREATE TRIGGER search_follows_insert_of_marks AFTER INSERT ON marks WHEN new.session <= (SELECT number FROM search_progress) AND new.session NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (new.session); END;
-
-CREATE TRIGGER search_follows_update_of_marks AFTER UPDATE ON marks WHEN new.session <= (SELECT number FROM search_progress) AND new.session NOT IN search_stale BEGIN INSERT INTO search_stale VALUES (new.session); END;
-
 CREATE TRIGGER withdrawal_holds_in_participants BEFORE UPDATE ON participants WHEN old.withdrawn NOT NULL AND (new.withdrawn IS NULL OR new.consented NOT NULL OR new.practised) BEGIN SELECT raise(ABORT, 'This participant has withdrawn from their study, so nothing of theirs can be stored.'); END;
+
+INSERT INTO _sqlite_migrations VALUES (1, 'banco', 'm001_first_tables', strftime('%Y-%m-%d %H:%M:%f+00:00'));
+
+INSERT INTO _sqlite_migrations VALUES (2, 'banco', 'm002_texts_problems_and_marks', strftime('%Y-%m-%d %H:%M:%f+00:00'));
+
+INSERT INTO _sqlite_migrations VALUES (3, 'banco', 'm003_outcomes_and_erasure', strftime('%Y-%m-%d %H:%M:%f+00:00'));
+
+INSERT INTO search_progress VALUES (0);
+
+PRAGMA application_id = 1114530671;

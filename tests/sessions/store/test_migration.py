@@ -14,9 +14,10 @@ import pytest
 from banco.envs import BancoError
 from banco.envs.contract.errors import warnings_to
 from banco.sessions.store import connection
+from banco.sessions.store.connection import WaitingConnection
 from banco.sessions.store.database import Store
 from banco.sessions.store.locks import Owner
-from banco.sessions.store.migrations import backups, format_2, steps
+from banco.sessions.store.migrations import backups, format_2
 from banco.sessions.studies.participation import Participation
 from tests.release.command import FULL
 from tests.sessions.helpers import BANCO, start
@@ -77,11 +78,13 @@ def test_a_file_that_was_shared_with_a_group_stays_shared(old):
 
 @pytest.mark.parametrize("name", ["banco.db", "new.db"])
 def test_an_sqlite_without_fts5_is_named_as_the_cause(old, name, monkeypatch):
-    def without_fts5(connection):
-        raise sqlite3.OperationalError("no such module: fts5")
+    def without_fts5(connection, sql, parameters=()):
+        if "USING fts5" in sql:
+            raise sqlite3.OperationalError("no such module: fts5")
+        return sqlite3.Connection.execute(connection, sql, parameters)
 
     before = dump(old)
-    monkeypatch.setattr(steps, "migrate", without_fts5)
+    monkeypatch.setattr(WaitingConnection, "execute", without_fts5)
     with pytest.raises(BancoError, match=r"built without FTS5.*another Python"):
         Store(old.with_name(name))
     assert dump(old) == before
