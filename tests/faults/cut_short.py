@@ -6,7 +6,6 @@ It copies FOLDER/start to FOLDER/0, FOLDER/1 and so on, and stops once the job h
 """
 
 import os
-import resource
 import shutil
 import signal
 import sqlite3
@@ -20,6 +19,7 @@ from banco.sessions.records.importing import import_files
 from banco.sessions.store import studies
 from banco.sessions.store.connection import StoreError, WaitingConnection
 from banco.sessions.store.database import Store
+from tests.faults.small_disk import limit_files_to
 
 _STEPS_APART = {"upgrade": 2_500, "withdraw": 1_500, "merge": 6_000}
 """Steps of SQLite's virtual machine between one kill and the next, so kills also land inside a statement."""
@@ -66,7 +66,7 @@ def main(job, how, root):
             if how == "kill":
                 kill_after(number * _STEPS_APART[job])
             else:
-                resource.setrlimit(resource.RLIMIT_FSIZE, ((number + 1) * _BYTES_APART,) * 2)
+                limit_files_to((number + 1) * _BYTES_APART)
             try:
                 {"upgrade": upgrade, "withdraw": withdraw, "merge": merge}[job](folder)
             except StoreError:

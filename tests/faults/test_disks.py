@@ -1,6 +1,5 @@
 """A database that cannot be written: the command says why, and what was stored stays."""
 
-import resource
 import signal
 import sqlite3
 import subprocess
@@ -15,6 +14,7 @@ from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.runs.plan import Run
 from banco.sessions.store import connection
 from banco.sessions.store.locks import read_only
+from tests.faults.small_disk import limit_files_to
 from tests.playing import played_by
 from tests.sessions.helpers import BANCO
 from tests.tui.driving import playing, running
@@ -22,7 +22,7 @@ from tests.tui.driving import playing, running
 
 def test_a_run_that_fills_the_disk_is_resumed(banco, records):
     def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, 2**20))
+        limit_files_to(2**20)
 
     command = [*BANCO, "run", "-p", "bot:oracle", "--twins", "--reps", "10", "--name", "r"]
     full = subprocess.run(command, preexec_fn=small_disk, capture_output=True, encoding="utf-8")
@@ -126,7 +126,7 @@ def test_a_writer_says_that_it_waits_for_a_lock_and_can_be_stopped(store, stop):
 
 def test_merging_on_a_full_disk_does_not_blame_the_other_database(banco, tmp_path):
     def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2**17, 2**17))
+        limit_files_to(2**17)
 
     banco(f"run -p bot:oracle --twins --reps 20 --db {tmp_path}/other.db")  # more than SQLite keeps in memory
     banco("run M1 -p bot:noop")

@@ -1,6 +1,5 @@
 """The way from format 1, when things go wrong. That it all arrives is tested in test_old_databases.py."""
 
-import resource
 import shutil
 import sqlite3
 import subprocess
@@ -19,6 +18,7 @@ from banco.sessions.store.database import Store
 from banco.sessions.store.locks import Owner
 from banco.sessions.store.migrations import backups, format_2
 from banco.sessions.studies.participation import Participation
+from tests.faults.small_disk import limit_files_to
 from tests.release.command import FULL
 from tests.sessions.helpers import BANCO, start
 
@@ -143,7 +143,7 @@ def test_a_migration_that_would_orphan_rows_is_undone(old, monkeypatch):
 @pytest.mark.parametrize("kib", [40, pytest.param(120, marks=pytest.mark.slow)])
 def test_a_full_disk_is_one_line_and_changes_nothing(old, kib):
     def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (kib * 1024, kib * 1024))
+        limit_files_to(kib * 1024)
 
     before = dump(old)
     full = subprocess.run([*BANCO, "sessions"], preexec_fn=small_disk, capture_output=True, encoding="utf-8")
