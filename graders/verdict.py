@@ -15,7 +15,7 @@ LABELS_VERSION = 3
 UNDONE = "No call was wrong, but the job was left undone"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Verdict:
     """Whether a session passed and, if it did not, what went wrong."""
 

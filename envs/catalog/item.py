@@ -6,7 +6,7 @@ from banco.envs.contract.results import Feedback, Language
 from banco.envs.contract.surprises import Surprise
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Item:
     """What a session played, in which language and with how much feedback. Only equal items are pooled."""
 

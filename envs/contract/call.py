@@ -10,7 +10,7 @@ from typing import Any, TypeGuard
 MAX_DEPTH = 32
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Call:
     """One use of a tool. `args` is a JSON object, or whatever the player sent in its place."""
 

@@ -1,4 +1,7 @@
-"""The data types of a session: an append-only log that can be read without loading its world."""
+"""The data types of a session: an append-only log that can be read without loading its world.
+
+The frozen classes have no `slots`, which would make a log slower to send to a worker process.
+"""
 
 import secrets
 from collections.abc import Mapping, Sequence
@@ -41,7 +44,7 @@ ID_LENGTH = 12
 _INSTANT_SECONDS = 0.02
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Player:
     """A player's name and settings, as they are stored. Results are pooled only within one player."""
 
@@ -59,7 +62,7 @@ class Player:
         return self.name.startswith("bot:")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Provenance:
     """Where a session came from, and how it was shown. Each field is a column, and a key of the record."""
 
@@ -83,7 +86,7 @@ class Provenance:
         return self.origin == "study"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Step:
     """One executed call, with its result and its effect on the world."""
 
@@ -177,7 +180,7 @@ class Attempt:
         return self.reply.calls[index] if index in self.edits else None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Event:
     """An intervention in the debugger, or a set-up's nudge. `after` is the number of attempts before it."""
 
@@ -188,7 +191,7 @@ class Event:
     at: str = field(default_factory=now)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Mark:
     """A note, tag or "reviewed" flag on a session or on one turn. The player never sees it."""
 

@@ -11,7 +11,7 @@ from banco.sessions.core.turns import Usage
 
 def fields_of(value: Item | Provenance | Usage | Event | Mark) -> dict[str, Any]:
     """Returns a dataclass's fields as a dict. It is much faster than `asdict`, which copies deeply."""
-    return {name: getattr(value, name) for name in value.__slots__}
+    return vars(value).copy()
 
 
 def call_json(call: Call) -> dict[str, Any]:

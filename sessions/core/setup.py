@@ -16,7 +16,7 @@ MAX_SHOWN = 100_000
 """The most characters of one text that are shown. It exceeds a set-up file's size limit, so nothing is cut."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Brief:
     """The system prompt, request and tools that the player is given before its first turn."""
 

@@ -16,7 +16,7 @@ Stream = Callable[[Literal["text", "reasoning", "call"], str], None]
 """Receives each piece of a reply as it arrives."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Usage:
     """Token counts and cost. `input_tokens` includes both cache counts. An unknown cost is None, never 0."""
 
@@ -47,7 +47,7 @@ class Usage:
         return self.input_tokens + self.output_tokens
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Reply:
     """One turn as the player proposes it. With no call, it ends the session."""
 
@@ -60,7 +60,7 @@ class Reply:
     """The provider's own reply as JSON, tagged with who made it, so that it can be sent back untouched."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Exchange:
     """A turn already played: the calls as they ran, each with the result that the player was given."""
 
@@ -70,7 +70,7 @@ class Exchange:
     """None for a turn that no model made, and for one that was changed after the model made it."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Conversation:
     """All that a player may know. Nothing here names the task or the twin."""
 

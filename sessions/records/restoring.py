@@ -147,7 +147,7 @@ def restore(
 
     `outdated` is told of a session that keeps results of another version of its world.
     """
-    provenance = Provenance(**{name: getattr(stored, name) for name in Provenance.__slots__})
+    provenance = Provenance(**{name: getattr(stored, name) for name in _PROVENANCE})
     session = begin(stored, provenance, stored.settings)
     log, turns = session.log, [*stored.turns, *stored.unplayed]
     log.imported, log.source, log.started = True, stored.source, stored.started or ""
