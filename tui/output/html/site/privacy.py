@@ -1,7 +1,7 @@
 """Cleans a report and its sessions of all that is private, before any page or record of a site is made from them.
 
 A field that often holds something private, such as an error or a command, is left out whole. Text that a reader
-needs, such as a model's reply, is searched for secrets. docs/keys.md lists what becomes of each field.
+needs, such as a model's reply, is searched for secrets. docs/sharing.md lists what becomes of each field.
 """
 
 import json
