@@ -191,7 +191,7 @@ class Flow:
             return self._card("consent", texts.consent(participation.design, person.code, participation.progress()[1]))
         if not person.practised:
             if self._practice:
-                return self._task(self._practice, list(texts.hints.values()))
+                return self._task(self._practice)
             return self._card("instructions", self.instructions)
         self._practice = None  # it may have been finished in another window
         done, total = participation.progress()
@@ -200,10 +200,10 @@ class Flow:
         text = texts.messages["resumes" if participation.resumes else "progress" if done else "ready"]
         return self._card("next_task", text.format(done=done, total=total), self._task_title(done, total))
 
-    def _task(self, session: Session, hints: Sequence[str] = ()) -> Task:
+    def _task(self, session: Session) -> Task:
         draft = self.participation.draft
         token = _token(session.log.id, len(session.log.turns), _queue(draft))
-        return Task(token, self._title, session, draft, hints)
+        return Task(token, self._title, session, draft, is_practice=session is self._practice)
 
     def _card(self, name: str, text: str = "", title: str = "", session: Session | None = None) -> Card:
         title = title or self.texts.titles.get(name, self.texts.titles["goodbye"])

@@ -43,16 +43,12 @@ class Task:
     session: Session
     """Read it, but play only through the flow. It holds the grading too, which a participant must never see."""
     draft: Draft | None
-    hints: Sequence[str] = ()
-    """The three suggestions of the practice exercise: read, write and finish. A real task has none."""
+    is_practice: bool = False
 
     @property
     def hint(self) -> str:
-        """The suggestion that fits what has been done so far, or the empty string."""
-        return hint_for(self.session, self.hints) if self.hints else ""
-
-
-def hint_for(session: Session, hints: Sequence[str]) -> str:
-    """Returns the first of three hints before any call, the second until a call changes something, then the last."""
-    steps = session.log.steps
-    return hints[2 if any(step.ok and step.changes for step in steps) else bool(steps)]
+        """The key of the practice's hint that fits what has been done so far. A real task has none."""
+        if not self.is_practice:
+            return ""
+        steps = self.session.log.steps
+        return "finish" if any(step.ok and step.changes for step in steps) else "write" if steps else "read"

@@ -73,7 +73,7 @@ class StudyApp(BaseApp):
         self._card = None
         if self._desk is None or self._desk.session is not task.session:
             self._close_screens_above(None)
-            self._desk = Desk(task.session, task.title, self._play, self._pause, task.hints, task.draft, self._keep)
+            self._desk = Desk(task, self._play, self._pause, self._keep)
             self.push_screen(self._desk)
 
     def _draw_card(self, card: views.Card) -> None:

@@ -54,12 +54,12 @@ class _SingleLink:
             return visit.redirect(visit.url(secret=person.link))
         if panel.next_place(self._store, self._design, lang) is None:
             return self._page(visit, "full", lang)
-        return _with_cookie(self._page(visit, "consent", lang, ticket), visit, ticket, seconds=None)
+        return visit.with_cookie(self._page(visit, "consent", lang, ticket), _COOKIE, ticket)
 
     def _accept(self, visit: Visit, lang: Language | None) -> web.Response:
         ticket = _ticket(visit)
         if ticket and (person := panel.join(self._store, self._design, ticket, lang)):
-            return _with_cookie(visit.redirect(visit.url(secret=person.link)), visit, ticket, _COOKIE_SECONDS)
+            return visit.with_cookie(visit.redirect(visit.url(secret=person.link)), _COOKIE, ticket, _COOKIE_SECONDS)
         return visit.redirect(visit.url(*visit.path))
 
     def _page(self, visit: Visit, state: str, lang: Language | None, ticket: str = "") -> web.Response:
@@ -82,13 +82,3 @@ def _ticket(visit: Visit) -> str | None:
     """Returns the browser's ticket. The form carries a copy, so a double click takes one code even without cookies."""
     sent = (visit.request.cookies.get(_COOKIE, ""), visit.form.get("ticket", ""))
     return next(filter(panel.is_ticket, sent), None)
-
-
-def _with_cookie(response: web.Response, visit: Visit, ticket: str, seconds: int | None) -> web.Response:
-    """Keeps the ticket in the browser for this long or, with None, until the browser is closed."""
-    secure = visit.absolute("").startswith("https:")
-    # With Strict, a person who comes back through the recruiting site would arrive without the cookie.
-    response.set_cookie(
-        _COOKIE, ticket, max_age=seconds, path=visit.url(), secure=secure, httponly=True, samesite="Lax"
-    )
-    return response

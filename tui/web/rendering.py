@@ -15,6 +15,7 @@ from jinja2 import FileSystemLoader
 
 from banco.tui.output.html import pages
 
+LAYOUT = "served.html"
 _HERE = Path(__file__).parent
 _SHARED = Path(pages.__file__).with_name("templates")
 _CONTENT_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}

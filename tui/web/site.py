@@ -91,3 +91,10 @@ class Visit:
     def redirect(self, url: str) -> web.Response:
         """Sends the browser to another page. Every POST ends this way, so that a reload does not repeat it."""
         return web.Response(status=303, headers={"Location": url})
+
+    def with_cookie(self, response: web.Response, name: str, value: str, seconds: int | None = None) -> web.Response:
+        """Adds a cookie for this link alone, which lasts so many seconds or else until the browser is closed."""
+        secure = self.absolute("").startswith("https:")
+        # With Strict, a person who comes back through a recruiting site would arrive without the cookie.
+        response.set_cookie(name, value, max_age=seconds, path=self.url(), secure=secure, httponly=True, samesite="Lax")
+        return response

@@ -46,7 +46,7 @@ def _card_page(visit: Visit, flow: Flow, card: Card) -> web.Response:
 
 def _task_page(visit: Visit, flow: Flow, task: Task) -> web.Response:
     own = words(flow.texts.lang)
-    hint = task.hint and list(own["hints"].values())[task.hints.index(task.hint)]
+    hint = task.hint and own["hints"][task.hint]
     return visit.page(
         "study_task.html",
         desk=Desk(task.session, task.draft, hint),

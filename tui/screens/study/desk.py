@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -14,9 +14,8 @@ from textual.widgets import Button, Static
 from banco.envs.contract.call import Call
 from banco.envs.contract.edition import gloss_of
 from banco.sessions.core.log import Log
-from banco.sessions.core.session import Session
 from banco.sessions.studies.texts import Texts
-from banco.sessions.studies.views import hint_for
+from banco.sessions.studies.views import Draft, Task
 from banco.tui.output.styled import calls, panels
 from banco.tui.output.styled.basics import ACCENT, WARN, lines, styled
 from banco.tui.output.styled.calls import View
@@ -59,17 +58,15 @@ class Desk(AnswerScreen[None]):
 
     def __init__(
         self,
-        session: Session,
-        title: str,
+        task: Task,
         play: Callable[[Sequence[Call], str], object],
         pause: Callable[[], object],
-        hints: Sequence[str] = (),
-        draft: Any = None,
-        keep: Callable[[Any], object] = lambda _: None,
+        keep: Callable[[Draft], object],
     ) -> None:
         super().__init__()
-        self.session, self._heading, self._play, self._pause, self._hints = session, title, play, pause, hints
-        self._draft, self._keep, self._gloss = draft, keep, session.log.provenance.gloss
+        self._shown, self._play, self._pause, self._keep = task, play, pause, keep
+        self.session = session = task.session
+        self._gloss = session.log.provenance.gloss
         self._panel, self._texts = "request", Texts(session.scenario.lang)
         words = self._texts.desk
         self.tools = ToolPanel(
@@ -94,7 +91,7 @@ class Desk(AnswerScreen[None]):
     def compose(self) -> ComposeResult:
         words = self._texts.desk
         yield Horizontal(
-            Static(styled(self._heading, f"bold {ACCENT}"), id="identity"), Static(id="status"), classes="bar"
+            Static(styled(self._shown.title, f"bold {ACCENT}"), id="identity"), Static(id="status"), classes="bar"
         )
         with Horizontal(classes="buttons", id="switch"):
             for panel, label in _PANELS.items():
@@ -113,8 +110,8 @@ class Desk(AnswerScreen[None]):
     def on_mount(self) -> None:
         self._show_request()
         self._show()
-        if self._draft:
-            self.tools.restore(self._draft)
+        if self._shown.draft:
+            self.tools.restore(self._shown.draft)
         self.action_panel("request" if self._one_panel else "tools")
 
     def on_resize(self) -> None:
@@ -123,7 +120,7 @@ class Desk(AnswerScreen[None]):
     def _show_request(self) -> None:
         """Shows the request and the rules under it. Each scrolls if it is too long for its share of the screen."""
         scenario, (width, height) = self.session.scenario, self.app.size
-        height -= bool(self._hints)
+        height -= self._shown.is_practice
         whole = [panels.request(scenario, self._gloss, width), panels.rules(self.session.log, scenario, self._gloss)]
         is_low = self._is_short and not self._one_panel and len(lines(whole).wrap(max(width, 8))) <= height // 3
         self.set_class(is_low, "-no-margins")  # wider lines often save a row, if no scrollbar needs the margin
@@ -212,6 +209,6 @@ class Desk(AnswerScreen[None]):
         self._pinned.show(self.session, _view(log))
         self._actions.draw(partial(panels.accepted_actions, self.session, log.steps, none=words["no_actions"]))
         hint = self.query_one("#hint", Static)
-        hint.display = bool(self._hints)
-        if self._hints:
-            hint.update(styled(hint_for(self.session, self._hints), WARN))
+        hint.display = self._shown.is_practice
+        if self._shown.is_practice:
+            hint.update(styled(self._texts.hints[self._shown.hint], WARN))
