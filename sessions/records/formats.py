@@ -306,7 +306,9 @@ class RecordReader:
         item |= without_none(**item_fields(scenario))
         ending = without_none(end=session_keys.end, max_turns=own_limit)
         record |= item | ending | {"surprise": scenario.surprise, "player": player, "format": FORMAT}
-        if suffix := _try_suffix(value):
+        if played := envelopes.inspect_session(value):
+            record["id"] = played
+        elif suffix := _try_suffix(value):
             record["id"] = f"{grading.digest(record) if record.get('id') in (None, '') else record['id']}-{suffix}"
         item_keys = {key: value for key, value in place.items() if key != "muto" or named.env}
         return _Converted(self._completed(record), True, gap, possible, item_keys)

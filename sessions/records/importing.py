@@ -12,7 +12,6 @@ from banco.envs.contract.errors import BancoError, warn
 from banco.sessions.core.log import Log
 from banco.sessions.records import workers
 from banco.sessions.records.databases import merging_from
-from banco.sessions.records.foreign.envelopes import inspect_session
 from banco.sessions.records.formats import Flags, RecordReader, takes_flags
 from banco.sessions.records.json_files import FileValue
 from banco.sessions.records.merging import Merger, RecordSummary
@@ -144,7 +143,6 @@ def _replay(flags: Flags, batch: Iterable[FileValue]) -> _ReplayedBatch:
         else:
             needs_source = log.source is None and (takes_flags(value) or record.origin == "graded")
             workers.drop_refusals(log)
-            summary = RecordSummary.of(record, inspect_session(value))
-            done.sessions.append((summary, log, content_of(value) if needs_source else None))
+            done.sessions.append((RecordSummary.of(record), log, content_of(value) if needs_source else None))
         done.messages += [f"{place}: {problem}" for problem in problems]
     return done

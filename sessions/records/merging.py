@@ -27,13 +27,11 @@ class RecordSummary(NamedTuple):
     end: End | None
     fingerprint: str | None
     attempts: int
-    inspect_session: str | None
-    """For a sample of an Inspect log, the id of the session that Banco played for it."""
 
     @classmethod
-    def of(cls, record: FullRecord, inspect_session: str | None) -> "RecordSummary":
+    def of(cls, record: FullRecord) -> "RecordSummary":
         stated = record.id, record.origin, record.source, record.started, record.end, record.fingerprint
-        return cls(*stated, len(record.turns) + len(record.unplayed), inspect_session)
+        return cls(*stated, len(record.turns) + len(record.unplayed))
 
 
 class Merger:
@@ -68,11 +66,18 @@ class Merger:
         return merged
 
     def _by_inspect_session(self, record: RecordSummary, log: Log) -> Merged | None:
-        """Keeps the session that Banco stored while Inspect played this sample. Returns None if there is none."""
-        if not (record.inspect_session and sources.source_and_origin(self._store, record.inspect_session)):
+        """Merges a sample of an Inspect log with the session that Banco stored while it was played, in either order.
+
+        They share an id. Banco's own is kept, since it has the settings and the exact ending. Returns None for any
+        other session.
+        """
+        stored = sources.source_and_origin(self._store, log.id)
+        if not stored or (stored[1] == "inspect") == (log.provenance.origin == "inspect"):
             return None
-        old = self._store.load(record.inspect_session)
-        return self._keep(old, log) if (old.provenance.origin, old.item.task) == ("inspect", log.item.task) else None
+        if (old := self._store.load(log.id)).item.task != log.item.task:
+            return None
+        is_sample = old.imported and old.provenance.origin != "inspect"
+        return self._replace(old, log) if is_sample and not _went_on(old, record) else self._keep(old, log)
 
     def _by_source(self, source: Source, record: RecordSummary, log: Log) -> Merged | None:
         """Merges a log that was imported before, with these flags or others. Returns None for any other."""

@@ -59,13 +59,22 @@ async def test_a_level_is_a_task_argument(evaluate, store):
     assert [(log.item.task, log.item.level, log.end) for log in store.logs()] == [("G9", 3, "finished")]
 
 
-async def test_importing_the_log_of_stored_sessions_adds_nothing(evaluate, store, banco, tmp_path):
+async def test_a_log_and_the_database_of_one_eval_hold_the_same_sessions(evaluate, store, banco, tmp_path, records):
     (log,) = await evaluate(["agenda-scala"], lambda messages: saying([], content="Fatto."), level=3, epochs=2)
     (file := tmp_path / "log.json").write_text(log.model_dump_json(exclude_none=True))
     before = list(store.logs())
     assert banco(["import", str(file)]).stdout == "0 added, 2 already here, 0 refused.\n"
     assert list(store.logs()) == before
-    assert banco(["import", str(file), "--db", str(tmp_path / "other.db")]).stdout.startswith("2 added")
+    (graded := tmp_path / "graded.jsonl").write_text(banco(["grade", str(file)]).stdout)
+    for first in (file, graded):
+        other = f"--db {first}.db"
+        assert banco(f"import {first} {other}").stdout.startswith("2 added")
+        banco(f"tag {records(f'export {other}')[0]['id']} letto {other}")
+        for again in (store.path, first):
+            assert banco(f"import {again} {other}").stdout.startswith("0 added")
+        merged = records(f"export {other}")
+        assert {(one["id"], one["player"]) for one in merged} == {(log.id, log.player.name) for log in before}
+        assert sorted(one["tags"] for one in merged) == [[], ["letto"]]
 
 
 async def test_a_surprise_is_a_task_argument(evaluate, store):
