@@ -127,35 +127,20 @@ def select_sessions(store: Store, scope: Scope, by_run: bool = False) -> Selecti
     With `by_run`, which comparisons use, no group spans two runs and nothing is a trial. Nor is a run that the scope
     names a trial.
     """
-    first_attempts = listing.first_attempts(store)
 
     @cache
     def plan(run: str | None) -> Tasks:
         return tasks_of_run(store, run) if run else Tasks()
 
-    def reason_and_run(summary: Summary) -> tuple[str | None, str | None, Tasks]:
-        run = summary.provenance.run if by_run or scope.study or summary.provenance.in_study else None
-        return why_left_out(summary, first_attempts), run, plan(summary.provenance.run)
-
-    counting, withdrawn, left_out = [], [], Counter[str]()
-    for (reason, run, _), group in merged(_with_prompts(_stored_groups(store, scope)), reason_and_run):
-        if scope.study and run != scope.study and (group.player.is_person or group.item not in scope.items):
-            continue
-        if is_withdrawn(group.item, group.version):
-            left_out[WITHDRAWN] += group.size
-            if not reason:
-                withdrawn.append(group)
-        elif reason == _ASSISTED and group.provenance.run and not group.player.is_person:
-            group.passed, group.labels = None, ()  # left out, it would free its player of a grade that is missing
-            counting.append(group)
-        elif reason:
-            left_out[reason] += group.size
-        else:
-            counting.append(group)
-    trials = set[OutcomeGroup]()
+    counting, withdrawn, left_out = _read_groups(store, scope, by_run, plan)
+    trials = set[int]()
     if not (by_run or scope.runs):
-        trials = trials_among((player.groups for player in _by_player(counting, {})), plan)
-    results, tried = [one for one in counting if one not in trials], [one for one in counting if one in trials]
+        trials = trials_among(store, (player.groups for player in _by_player(counting, {})), plan)
+    if trials and any(0 < len(trials.intersection(group.numbers)) < group.size for group in counting):
+        # A trial ended just as a result did, so SQL has summed them together.
+        counting, withdrawn, left_out = _read_groups(store, scope, by_run, plan, apart=trials)
+    results = [group for group in counting if group.numbers[0] not in trials]
+    tried = [group for group in counting if group.numbers[0] in trials]
     players = _by_player(results, _version_names(store, results))
     trial_runs = {_player_and_plan(group, plan) for group in tried} - {
         _player_and_plan(group, plan) for group in results
@@ -174,6 +159,37 @@ def select_sessions(store: Store, scope: Scope, by_run: bool = False) -> Selecti
     return Selection(players, left_out, withdrawn, _by_player(tried, _version_names(store, tried)))
 
 
+def _read_groups(
+    store: Store, scope: Scope, by_run: bool, plan: Callable[[str | None], Tasks], apart: Collection[int] = ()
+) -> tuple[list[OutcomeGroup], list[OutcomeGroup], Counter[str]]:
+    """Returns the groups that may count, those that are only withdrawn, and the reasons for leaving sessions out.
+
+    The sessions whose numbers are in `apart` share no group with the others.
+    """
+    first_attempts = listing.first_attempts(store)
+
+    def key(summary: Summary) -> tuple[str | None, str | None, Tasks, bool]:
+        run = summary.provenance.run if by_run or scope.study or summary.provenance.in_study else None
+        return why_left_out(summary, first_attempts), run, plan(summary.provenance.run), summary.number in apart
+
+    counting, withdrawn, left_out = [], [], Counter[str]()
+    for (reason, run, *_), group in merged(_with_prompts(_stored_groups(store, scope, apart)), key):
+        if scope.study and run != scope.study and (group.player.is_person or group.item not in scope.items):
+            continue
+        if is_withdrawn(group.item, group.version):
+            left_out[WITHDRAWN] += group.size
+            if not reason:
+                withdrawn.append(group)
+        elif reason == _ASSISTED and group.provenance.run and not group.player.is_person:
+            group.passed, group.labels = None, ()  # left out, it would free its player of a grade that is missing
+            counting.append(group)
+        elif reason:
+            left_out[reason] += group.size
+        else:
+            counting.append(group)
+    return counting, withdrawn, left_out
+
+
 def _player_and_plan(group: OutcomeGroup, plan: Callable[[str | None], Tasks]) -> tuple[str, Tasks]:
     return group.player.name, plan(group.provenance.run)
 
@@ -186,10 +202,10 @@ def _version_names(store: Store, groups: Iterable[OutcomeGroup]) -> dict[Any, st
     return names
 
 
-def _stored_groups(store: Store, scope: Scope) -> Iterator[SessionGroup]:
+def _stored_groups(store: Store, scope: Scope, apart: Collection[int]) -> Iterator[SessionGroup]:
     """Yields the groups of a scope, with the digests and labels of old sessions brought up to date."""
     relabeller = Relabeller(store)
-    for group in session_groups(store, scope.choice):
+    for group in session_groups(store, scope.choice, apart):
         current = relabeller.summary(with_goal(store, group.first))
         yield group if current is group.first else group._replace(first=current)
 

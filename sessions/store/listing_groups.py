@@ -5,7 +5,7 @@ A group remembers only the numbers of its sessions. Their ids and times are fetc
 
 import json
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from banco.envs.catalog.registry import BUILT_IN
@@ -14,7 +14,7 @@ from banco.graders.verdict import LABELS_VERSION
 from banco.sessions.core.log import GRADED
 from banco.sessions.store.choice import Choice
 from banco.sessions.store.database import Store
-from banco.sessions.store.listing import SUMMARY_COLUMNS, Summary, to_summary
+from banco.sessions.store.listing import JSON_LIST, SUMMARY_COLUMNS, Summary, to_summary
 
 _PLAYED_ORDER = "run, seed, repetition, started, sessions.id"
 """It does not depend on when a session was stored, so an imported copy of a database gives the same report."""
@@ -60,10 +60,23 @@ class SessionGroup(NamedTuple):
     """The start time and the id of the newest one."""
 
 
-def session_groups(store: Store, wanted: Choice) -> Iterator[SessionGroup]:
-    """Yields the groups of the wanted sessions, in the order in which their first sessions were played."""
+class RunAndGrade(NamedTuple):
+    """A session's number, its run, and whether it has a grade."""
+
+    number: int
+    run: str | None
+    is_graded: bool
+
+
+def session_groups(store: Store, wanted: Choice, apart: Collection[int] = ()) -> Iterator[SessionGroup]:
+    """Yields the groups of the wanted sessions, in the order in which their first sessions were played.
+
+    The sessions whose numbers are in `apart` share no group with the others.
+    """
     store.notice_dead_owners()
-    where, params = wanted.sql()
+    (where, params), key = wanted.sql(), GROUP_KEY
+    if apart:
+        key, params = f"{key}, number IN {JSON_LIST}", [*params, json.dumps(list(apart))]
     first_played = f"""SELECT number FROM json_each('[' || numbers || ']') CROSS JOIN sessions ON number = value
                        ORDER BY {_PLAYED_ORDER} LIMIT 1"""
     sql = f"""
@@ -74,7 +87,7 @@ def session_groups(store: Store, wanted: Choice) -> Iterator[SessionGroup]:
                    coalesce(min(nullif(started, '')), '') AS earliest,
                    max({TIME_AND_ID}) AS latest,
                    max(iif(max({_NUMERIC}) >= '', id, NULL)) AS damaged  -- text, which a sum would take for 0
-            FROM sessions WHERE {where} GROUP BY {GROUP_KEY}
+            FROM sessions WHERE {where} GROUP BY {key}
         ) AS grouped CROSS JOIN sessions ON number = iif(instr(numbers, ','), ({first_played}), numbers)
         ORDER BY {_PLAYED_ORDER}"""
     for row in store.rows(sql, params):
@@ -97,6 +110,13 @@ def in_played_order(store: Store, groups: Iterable[Iterable[int]]) -> Iterator[S
               FROM json_each(?) AS numbers CROSS JOIN json_each(numbers.value) AS member
               CROSS JOIN sessions ON number = member.value ORDER BY {_PLAYED_ORDER}"""
     return store.rows(sql, [json.dumps(list(groups), default=list)])
+
+
+def oldest_first(store: Store, numbers: Iterable[int]) -> list[RunAndGrade]:
+    """Returns these sessions in the order of their start or, if some start is unknown, in the order of storing."""
+    sql = """SELECT number, run, outcome NOT NULL FROM json_each(?) CROSS JOIN sessions ON number = value
+             ORDER BY iif(min(started) OVER () = '', '', started), number"""
+    return list(map(RunAndGrade._make, store.rows(sql, [json.dumps(list(numbers))])))
 
 
 def durations(store: Store, numbers: Iterable[int]) -> Iterator[float]:

@@ -110,6 +110,41 @@ def test_sessions_outside_runs_are_ranked_once_they_add_up_to_a_world(banco, sto
     assert rows(store) == [(name, 1, 3, 8), ("bot:noop", 2, 1, 8)]
 
 
+@pytest.mark.parametrize("origin", ["mcp", "python", "run"])
+def test_a_board_without_full_runs_counts_whole_rounds(banco, store, origin):
+    def play(bot, *tasks):
+        for task in tasks:
+            run = {"run": f"r{len(store.ids())}", "repetition": 1} if origin == "run" else {}
+            session = begun(scenario(task), "local:agent", store.save, origin=origin, **run)
+            Bot(STRATEGIES[bot], session.scenario.problem).play_out(session)
+
+    play("hasty", *WAREHOUSE)
+    before = board(store)
+    play("hasty", "M8")  # it ends as the first try did
+    play("oracle", "M8", "M3")
+    assert board(store) == before
+    assert build(store, Scope()).notes == ["Left out: 3 trials outside a full run (1 failed)."]
+    assert rows(store, "M8")[0][2:] == (1, 3)
+    play("oracle", "M1", "M2", "M4", "M5", "M6", "M7")
+    assert rows(store)[0][2:] == (10, 16)
+
+
+def test_a_round_takes_a_run_whole_and_replaces_a_try_with_no_grade(banco, store):
+    banco("run M1 -p bot:oracle --reps 3")
+    begun(scenario("M2"), "bot:oracle", store.save, origin="run", run="cut", repetition=1).stop("interrupted")
+    for task in (*WAREHOUSE[1:], "M1", "M2"):
+        banco(f"run {task} -p bot:oracle")
+    (score,) = build(store, Scope()).overall
+    assert (score.graded, score.attempted) == (10, 11)
+
+
+def test_a_second_try_is_a_trial_beside_runs_of_a_few_tasks(banco, store):
+    banco("run M1 M8 -p bot:noop")
+    for task in ("M1", "M8", "M8"):
+        played_by("hasty", task, store, origin="python")
+    assert rows(store) == [("bot:hasty", 1, 1, 2), ("bot:noop", 2, 0, 2)]
+
+
 def test_a_board_made_of_small_runs_counts_them_all(banco, store):
     for tasks in ("M1 M2 M3 M4 M5", "M6 M7 M8", *(f"G{number}" for number in range(1, 9))):
         banco(f"run {tasks} -p bot:oracle")

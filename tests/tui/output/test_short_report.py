@@ -55,9 +55,9 @@ def test_the_other_tables_need_full(banco, form):
 def test_a_short_report_keeps_every_warning_and_gives_a_reason_once(store, banco, records, form):
     banco("run M1 M3 -p bot:oracle --lang it,en")
     flags = f"--format {form}"
+    model(store, "M3", [], end="interrupted")
     for task in ("M1", "M3"):
         model(store, task, [LOOK])
-    model(store, "M3", [], end="interrupted")
     banco("run M1 M3 -p bot:hasty --seed 1")
     text, (data,) = said(banco, flags), records("report --json")
     assert len(data["notes"]) >= 3 and all(note in text for note in data["notes"])
