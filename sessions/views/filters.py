@@ -25,7 +25,7 @@ class Flag(NamedTuple):
 
 _FEEDBACK_WORDS = ("full", "cause", "code", "none", "base", "muto")
 FLAGS = {
-    "find": Flag("TEXT", "With all these words, in a reply, reasoning, call, result, mark, label or the item."),
+    "find": Flag("TEXT", "With all these words, in replies, reasoning, calls, results, marks or labels."),
     "label": Flag("LABEL", "With this label."),
     "tag": Flag("TAG", "With this tag."),
     "called": Flag("TOOL", "In which this tool was called."),
@@ -34,7 +34,7 @@ FLAGS = {
     "unreviewed": Flag("", "Not marked as reviewed."),
     "task": Flag("TASK", "Only this task, in any language and feedback."),
     "player": Flag("PLAYER", "Only this player."),
-    "verdict": Flag("VERDICT", "Only these.", ("passed", "failed", "ungraded")),
+    "verdict": Flag("VERDICT", "Only this outcome.", ("passed", "failed", "ungraded")),
     "run": Flag("NAME", "Only this run."),
     "env": Flag("ENV", "Only this environment."),
     "lang": Flag("LANG", "Only this language.", ("it", "en")),

@@ -9,7 +9,7 @@ JOBS = {
     "Play and demo": {
         "tasks": ("tasks:tasks", "List the tasks, with their levels."),
         "play": ("screens:play", "Play a task yourself, or watch a model or a bot play it."),
-        "demo": ("demo:demo", "Take the guided tour of a trap or a surprise. Needs no key."),
+        "demo": ("demo:demo", "Take a guided tour of a task's trap. Needs no API key."),
     },
     "Collect a human baseline": {
         "study": ("study:study", "Create a study, let people play it, and report on it."),
@@ -26,7 +26,7 @@ JOBS = {
         "show": ("sessions:show", "Print one session."),
         "open": ("open_and_fork:open_session", "Open a session to inspect it, continue it or try a fix."),
         "replay": ("screens:replay", "Step through two sessions side by side."),
-        "fork": ("open_and_fork:fork", "Go on from a turn of a session, as a new session."),
+        "fork": ("open_and_fork:fork", "Continue from a turn of a session, as a new session."),
     },
     "Mark and share sessions": {
         "note": ("marks:note", "Add a note to a session or a turn."),
@@ -58,7 +58,11 @@ JOBS = {
 @click.version_option(package_name="banco", message="banco %(version)s")
 @click.pass_context
 def main(context: click.Context) -> None:
-    """Play Italian agentic tasks, as a person or a model. With no command, opens the app."""
+    """Play graded tool-calling tasks, in Italian or English, as a person, a model or your own agent.
+
+    With no command, Banco opens the app. A world accepts each call (ok) or refuses it (ko). Every task has two twins:
+    in base a ko explains itself, and in muto (mute) it does not.
+    """
     if context.invoked_subcommand is None:
         from banco.tui.cli.screens import launch
 

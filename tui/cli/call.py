@@ -44,7 +44,7 @@ def _read_usage(context: click.Context, option: click.Parameter, text: str | Non
     callback=_read_usage,
     help="Add to the session's input_tokens, output_tokens, cache_read_tokens, cache_write_tokens or cost_usd.",
 )
-@click.option("--prompt", metavar="TEXT", help="Store the agent's own prompt. Reports keep its prompts apart.")
+@click.option("--prompt", metavar="TEXT", help="Store the agent's own prompt. Reports do not pool different prompts.")
 @handle_option
 @options.common
 def call(

@@ -29,11 +29,13 @@ from banco.tui.cli.output import coloured, emit, say
 def check(
     selectors: tuple[str, ...], form: options.ItemFlags, seeds: range | None, levels: range | None, as_json: bool
 ) -> None:
-    """Check that each task has one right answer, which the oracle reaches in time, and that each trap is wrong.
+    """Check that each task has one right answer, which fits in the turn limit, and that its traps are wrong.
 
-    Where a task states a proof, every candidate answer is tried. The do-nothing, reordered, one-missing and one-extra
-    solutions are played on the real grader. With --surprise, so is the recovery from it. Each task is checked in
-    every language that it has; --lang and --feedback also require that it has those. Nothing is stored.
+    Banco grades the solution as written, in other orders, with a call missing and with one added, and also grades doing
+    nothing. If a task has a proof, it tries every candidate answer. With --surprise, it also checks that a player can
+    recover. Nothing is stored.
+
+    Each task is checked in every language that it has. With --lang or --feedback, it must also support those.
     """
     options.refuse_together(("level", "levels"))
     chosen_seeds, surprise, unsound, left_out = seeds or [form["seed"]], form["surprise"], 0, 0

@@ -18,24 +18,25 @@ from banco.tui.output import markdown, text
     metavar="POINTS",
     type=float,
     default=comparing.MARGIN * 100,
-    help=f"A difference too small to matter. Default: {comparing.MARGIN * 100:g}.",
+    help=f"The difference, in percentage points, that is too small to matter. Default: {comparing.MARGIN * 100:g}.",
 )
 @click.option(
     "--check",
     is_flag=True,
-    help="Exit 0 if a loss above the margin is ruled out on all that A played, else 3 if B is worse, else 4.",
+    help="Exit with 0 if B is shown to be no worse than A, within the margin. If not, exit with 3 if B is worse, and"
+    " with 4 if that is unclear or B lacks some of A's problems.",
 )
 @click.option(
     "--format",
     "form",
     type=click.Choice(["table", "json", "md", "html"], case_sensitive=False),
     default="table",
-    help="Default: table.",
+    help="The output format. Default: table.",
 )
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @options.common
 def compare(a: str, b: str, margin: float, check: bool, form: str, as_json: bool) -> None:
-    """Compare B against A, on the items that both played.
+    """Compare B against A, on the problems that both played.
 
     Each is a player, a run, PLAYER@RUN or people:STUDY, and may end in a language (:it, :en), a feedback (:full
     or :base, :cause, :code, :none or :muto) or both. Where a player and a run share a name, write

@@ -14,7 +14,7 @@ from banco.tui.cli.output import say, suggest
 
 @click.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@click.option("--yes", is_flag=True, help="Do not ask.")
+@click.option("--yes", is_flag=True, help="Do not ask for confirmation.")
 @options.common
 def delete(ids: tuple[str, ...], yes: bool) -> None:
     """Delete the sessions with these IDs, after asking, and erase their words from the database and its backups."""

@@ -21,7 +21,7 @@ from banco.tui.cli.screens import launch
 @options.as_json
 @options.common
 def demo(task: str | None, form: options.ItemFlags, as_json: bool) -> None:
-    """Show the tempting route of TASK beside the right one. With no TASK, list the demos."""
+    """Show slides of how a player falls into TASK's trap, and of how to avoid it. With no TASK, list the demos."""
     level = form["level"]
     chosen = demo_scenarios(level, form["surprise"], form["lang"]) if task is None else [scenario(task, **form)]
     if not chosen:

@@ -25,7 +25,7 @@ from banco.tui.cli.output import complain, emit, say
     " file whose solution is the accepted writes of one ID.",
 )
 @click.option("--run", "run_names", metavar="NAME", multiple=True, help="Only this run. Repeatable.")
-@click.option("--json", is_flag=True, expose_value=False, help="Records and trajectories are JSON, one a line.")
+@click.option("--json", is_flag=True, expose_value=False, help="Changes nothing, since records are already JSON.")
 @options.common
 def export(ids: tuple[str, ...], form: str, run_names: tuple[str, ...]) -> None:
     """Print the sessions with these IDs, or all of them, oldest first."""

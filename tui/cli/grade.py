@@ -16,15 +16,16 @@ from banco.tui.cli.output import complain, emit
 @inputs.argument
 @options.file_defaults
 @options.played_in
-@click.option("--json", is_flag=True, expose_value=False, help="The output is always JSON, one record a line.")
+@click.option("--json", is_flag=True, expose_value=False, help="Changes nothing, since the output is always JSON.")
 @options.common
 def grade(names: tuple[str, ...], **file_defaults: Any) -> None:
     """Play the calls of each session in FILE (- is stdin) and print the graded records. Nothing is stored.
 
+    FILE holds the same logs or records as for `banco import`. Use the flags for what it does not say. A session gets a
+    grade only if its log shows every action, and that each one ran.
+
     \b
-    FILE is JSON Lines or JSON, with ATIF trajectories, OpenAI or Anthropic
-    messages, or records. The flags say what it does not. A session is graded if
-    its log shows every action, and that each one ran. A record is:
+    A record can be as small as this:
     {"env": "…", "task": "…", "turns": [{"calls": [{"tool": "…", "args": {}}]}]}
     """
     failed, place, intake = False, "", RecordReader(Flags(**file_defaults))

@@ -17,11 +17,11 @@ from banco.tui.cli.output import complain, emit, is_terminal, suggest
 @options.as_json
 @options.common
 def import_(names: tuple[str, ...], as_json: bool, **file_defaults: Any) -> None:
-    """Add the sessions in each FILE (- is stdin): records, ATIF, OpenAI or Anthropic messages, or a Banco database.
+    """Add the sessions in each FILE (- is stdin): Banco's records, another harness's log, or a Banco database.
 
-    Each is played again and keeps the words that its player saw. It is graded if its log shows every action, and that
-    each one ran. The flags say what the file does not. Importing a file again adds nothing, and with other flags it
-    corrects the first import.
+    A log may be in the format of OpenAI, Anthropic, Bedrock, ATIF, Inspect or tau2-bench. Use the flags for what it
+    does not say. Each session is played again, and gets a grade only if its log shows every action, and that each one
+    ran. Importing a file again adds nothing, unless you give other flags, which correct the first import.
     """
     from banco.sessions.records import formats, importing  # pydantic is slow to load
 

@@ -13,8 +13,10 @@ from banco.sessions.views import wording
 from banco.tui.cli import options
 from banco.tui.cli.output import emit, say
 
-_turn = options.number("--turn", 0, "This turn, not the session.")
-_as_json = click.option("--json", "as_json", is_flag=True, help="Then print the session's marks, one a line.")
+_turn = options.number("--turn", 0, "Mark this turn, in place of the whole session.")
+_as_json = click.option(
+    "--json", "as_json", is_flag=True, help="Afterwards, print the session's notes, tags and flags, one a line."
+)
 
 
 @click.command()
@@ -46,7 +48,9 @@ def note(session_id: str, text: tuple[str, ...], turn: int | None, remove: bool,
 @click.argument("session_id", metavar="ID")
 @click.argument("tags", metavar="TAG...", nargs=-1, required=True)
 @_turn
-@click.option("--remove", is_flag=True, help="Remove them: without --turn, from the session and all its turns.")
+@click.option(
+    "--remove", is_flag=True, help="Remove the tags. Without --turn, they go from the session and all its turns."
+)
 @_as_json
 @options.common
 def tag(session_id: str, tags: tuple[str, ...], turn: int | None, remove: bool, as_json: bool) -> None:

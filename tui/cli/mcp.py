@@ -23,7 +23,9 @@ _NOTHING_TO_SERVE = (
 @click.command()
 @click.argument("task", required=False)
 @options.item
-@click.option("--player", "-p", metavar="NAME", help="File the session under mcp:NAME. Default: the client's name.")
+@click.option(
+    "--player", "-p", metavar="NAME", help="Store the session under the player mcp:NAME. Default: the client's name."
+)
 @handle_option
 @options.common
 def mcp(task: str | None, form: options.ItemFlags, player: str | None, handle: str | None) -> None:

@@ -25,7 +25,7 @@ from banco.tui.cli.output import emit, output_width, say, suggest, suggest_a_fir
 @options.played_in
 @click.option("--task", metavar="TASK", help="Only this task, in both twins.")
 @click.option("--player", "-p", metavar="PLAYER", help="Only this player.")
-@click.option("--all", "everything", is_flag=True, help="Also those that no report counts, such as forks.")
+@click.option("--all", "everything", is_flag=True, help="Include the sessions that no report counts, such as forks.")
 @options.number("--limit", 1, "Only the largest N groups.")
 @options.as_json
 @options.common

@@ -24,12 +24,17 @@ from banco.tui.cli.where_lost import print_where_lost
 
 @click.command("open")
 @click.argument("session_id", metavar="ID")
-@click.option("--player", "-p", metavar="PLAYER", help="Who goes on. Default: the session's own player.")
-@click.option("--json", "as_json", is_flag=True, help="Let a model or a bot go on with no screen; print the record.")
+@click.option("--player", "-p", metavar="PLAYER", help="Who continues the session. Default: the session's own player.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Let a model or a bot continue with no screen, and print the record."
+)
 @player_options.settings
 @options.common
 def open_session(session_id: str, player: str | None, as_json: bool, **flags: Any) -> None:
-    """Open session ID in the play screen. One with no grade goes on from its last turn, as a fork with a new set-up."""
+    """Open session ID in the play screen.
+
+    A session that has no grade continues from its last turn. If you give it another --setup, it continues in a fork.
+    """
     named, spec = player_options.named(), None
     if player is not None or options.given(flags):
         spec = None if player is None else resolve(player, named)
@@ -55,18 +60,22 @@ def open_session(session_id: str, player: str | None, as_json: bool, **flags: An
 @click.command()
 @click.argument("session_id", metavar="ID")
 @click.option("--at", type=click.IntRange(0), metavar="TURN", help="How many turns to keep.")
-@click.option("--where-lost", is_flag=True, help="Instead of --at: find the turn at which a failed session was lost.")
+@click.option(
+    "--where-lost", is_flag=True, help="Find the turn at which a failed session was lost. Use it in place of --at."
+)
 @click.option(
     "--max-requests",
     type=click.IntRange(0),
     metavar="N",
-    help="With --where-lost: the most requests to make. 0 only reads what is stored.",
+    help="The most requests that --where-lost may make. With 0, it uses only stored continuations.",
 )
-@click.option("--player", "-p", metavar="PLAYER", help="Who goes on. Default: the session's own player.")
-@click.option("--twin", is_flag=True, help="Replay the kept turns in the other twin, and go on there.")
-@options.feedback_option("Replay the kept turns with this much feedback, and go on so.")
-@options.lang_option("Translate the kept calls, and go on in this language.")
-@click.option("--json", "as_json", is_flag=True, help="Let a model or a bot go on with no screen; print the record.")
+@click.option("--player", "-p", metavar="PLAYER", help="Who continues the session. Default: the session's own player.")
+@click.option("--twin", is_flag=True, help="Replay the kept turns in the other twin, and continue there.")
+@options.feedback_option("Replay the kept turns with this much feedback, and continue with it.")
+@options.lang_option("Translate the kept calls, and continue in this language.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Let a model or a bot continue with no screen, and print the record."
+)
 @player_options.settings
 @options.common
 def fork(
@@ -81,7 +90,7 @@ def fork(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    """Keep the first TURN turns of session ID and go on from there. The original never changes."""
+    """Copy the first TURN turns of session ID into a new session, and continue it. The original never changes."""
     if where_lost == (at is not None):
         raise UsageError("Give either --at TURN, to fork there, or --where-lost, to search for the turn.")
     if where_lost and twin:

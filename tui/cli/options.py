@@ -114,14 +114,14 @@ def _file(name: str, help_text: str) -> Callable[[F], F]:
 
 common = together(
     _file("--db", "The database. Default: BANCO_DB, else banco.db in your data directory."),
-    _file("--config", "Named players. Default: BANCO_CONFIG, else config.toml in your config directory."),
+    _file("--config", "The file of named players. Default: BANCO_CONFIG, else config.toml in your config directory."),
     click.option(
         "--world",
         metavar="FILE",
         multiple=True,
         expose_value=False,
         callback=_remember_worlds,
-        help="Add a .toml task file, a folder of them, or the worlds of a Python file, which is run. Repeatable.",
+        help="Load a .toml task file or a folder of them, or run a Python file that defines worlds. Repeatable.",
     ),
     _loading_worlds,
 )
@@ -155,17 +155,22 @@ def _as_form(command: Callable[..., Any]) -> Callable[..., Any]:
     return with_form
 
 
-level = number("--level", 0, "How hard. Default: the task's lowest level.")
+level = number("--level", 0, "The level of difficulty. Default: the task's lowest.")
 _SURPRISES = click.Choice(["busy", "stale", "lost"], case_sensitive=False)
-surprise = click.option("--surprise", type=_SURPRISES, help="Make the first right write meet a ko.")
+surprise = click.option("--surprise", type=_SURPRISES, help="Refuse the first correct write, once.")
 surprises = click.option(
-    "--surprise", "surprises", type=_SURPRISES, multiple=True, help="Make the first right write meet a ko. Repeatable."
+    "--surprise", "surprises", type=_SURPRISES, multiple=True, help="Refuse the first correct write, once. Repeatable."
 )
-muto = click.option("--muto", is_flag=True, help="Play the mute twin, where a ko explains nothing.")
-lang = lang_option("The language. Default: the world's own.")
-feedback = feedback_option("How much a ko tells. full is base, and none is muto.")
+muto = click.option("--muto", is_flag=True, help="Play the mute twin, where a refused call is not explained.")
+lang = lang_option("The language to play in. Default: the world's own.")
+feedback = feedback_option("How much a refusal tells. full is base, and none is muto.")
 langs = click.option(
-    "--lang", "langs", metavar="LIST", multiple=True, callback=_several, help="The languages: it, en, or it,en."
+    "--lang",
+    "langs",
+    metavar="LIST",
+    multiple=True,
+    callback=_several,
+    help="The languages to play in: it, en, or it,en.",
 )
 feedbacks = click.option(
     "--feedback",
@@ -173,10 +178,10 @@ feedbacks = click.option(
     metavar="LIST",
     multiple=True,
     callback=_several,
-    help="How much a ko tells: any of full,cause,code,none. full is base, and none is muto.",
+    help="How much a refusal tells: one or more of full,cause,code,none. full is base, and none is muto.",
 )
 variant = together(
-    number("--seed", 0, "0 is the world as written.", default=0),
+    number("--seed", 0, "Play the variant with this seed. Default: 0, the task as written.", default=0),
     level,
     _as_form,
 )
@@ -184,23 +189,25 @@ variant = together(
 problem = together(variant, surprise)
 item = together(muto, feedback, lang, problem)
 file_defaults = together(
-    click.option("--task", metavar="T", help="The task, where FILE neither names it nor holds its exact request."),
-    click.option("--muto", "mute", is_flag=True, help="It was played in the mute twin."),
+    click.option("--task", metavar="T", help="The task that was played, if Banco cannot tell it from FILE."),
+    click.option("--muto", "mute", is_flag=True, help="The session was played in the mute twin."),
     number("--seed", 0, "The seed that it was played at."),
     number("--level", 0, "The level that it was played at."),
     click.option("--surprise", type=_SURPRISES, help="The surprise that it was played under."),
-    click.option("--player", "-p", metavar="NAME", help="Who played. Default: import: and the file's model."),
+    click.option("--player", "-p", metavar="NAME", help="Who played. Default: import:MODEL, from the file."),
 )
 """The options of `import` and `grade`, which supply what a file does not say."""
 played_in = together(
     feedback_option("The feedback that it was played with."),
     lang_option("The language that it was played in."),
 )
-seeds = click.option("--seeds", metavar="A-B", callback=seed_range, help="Every variant from seed A to seed B.")
-levels = click.option("--levels", metavar="A-B", callback=level_range, help="Each task's levels from A to B.")
+seeds = click.option("--seeds", metavar="A-B", callback=seed_range, help="Use every variant from seed A to seed B.")
+levels = click.option("--levels", metavar="A-B", callback=level_range, help="Use each task's levels from A to B.")
 scope = together(
     click.option("--run", "runs", metavar="NAME", multiple=True, help="Only this run. Repeatable. Default: all."),
-    click.option("--seeds", "--seed", metavar="A-B", callback=seed_range, help="Only these seeds; 0 is as written."),
+    click.option(
+        "--seeds", "--seed", metavar="A-B", callback=seed_range, help="Only these seeds. 0 is the task as written."
+    ),
     click.option("--levels", "--level", metavar="A-B", callback=level_range, help="Only these levels."),
 )
 """The options that choose which stored sessions a report covers."""

@@ -14,7 +14,7 @@ from banco.tui.cli.options import given, number, together
 
 PLAYERS = (
     "bot:oracle, bot:hasty, bot:shortcut, bot:noop, PROVIDER:MODEL (such as anthropic:… or ollama:…), "
-    "your own agent (python:FILE:FUNCTION, cmd:COMMAND or, in play, attach:NAME) or a name from the config."
+    "your own agent (python:FILE:FUNCTION, cmd:COMMAND or, in play, attach:NAME) or a name from the config file."
 )
 
 
@@ -28,15 +28,30 @@ def _setup(context: click.Context, option: click.Parameter, value: str | None) -
 
 settings = together(
     click.option("--setup", metavar="FILE", callback=_setup, help="A TOML file that changes what the player is told."),
-    click.option("--base-url", metavar="URL", help="The server to send the model's requests and key to."),
-    number("--max-tokens", 1, "Output cap for a turn."),
-    click.option("--effort", metavar="LEVEL", help="Reasoning: none, minimal, low, medium, high, xhigh or max."),
-    click.option("--temperature", type=float, metavar="T", help="From 0 to 2."),
+    click.option("--base-url", metavar="URL", help="The server to send the model's requests and API key to."),
+    number("--max-tokens", 1, "The most tokens that a model may write in one turn."),
     click.option(
-        "--price", metavar="IN,OUT[,CACHE_READ[,CACHE_WRITE]]", callback=_price, help="Dollars per million tokens."
+        "--effort", metavar="LEVEL", help="How much to reason: none, minimal, low, medium, high, xhigh or max."
     ),
-    click.option("--retries", type=click.IntRange(0, 100), metavar="N", help="Tries after a fault. Default: 4."),
-    click.option("--timeout", type=float, metavar="SECONDS", help="For a session of your own agent. Default: 600."),
+    click.option("--temperature", type=float, metavar="T", help="The sampling temperature, from 0 to 2."),
+    click.option(
+        "--price",
+        metavar="IN,OUT[,CACHE_READ[,CACHE_WRITE]]",
+        callback=_price,
+        help="The model's price, in dollars per million tokens.",
+    ),
+    click.option(
+        "--retries",
+        type=click.IntRange(0, 100),
+        metavar="N",
+        help="How many times to retry a failed request. Default: 4.",
+    ),
+    click.option(
+        "--timeout",
+        type=float,
+        metavar="SECONDS",
+        help="How long your own agent may take over a session. Default: 600.",
+    ),
 )
 
 

@@ -15,7 +15,9 @@ from banco.tui.cli.output import complain, emit, say
 
 
 @click.command()
-@click.option("--update", is_flag=True, help="Store today's diagnosis and, after a rule was mended, today's verdict.")
+@click.option(
+    "--update", is_flag=True, help="Store today's labels and diagnosis, and the new verdict if a rule was corrected."
+)
 @options.as_json
 @options.common
 def regrade(update: bool, as_json: bool) -> None:

@@ -39,14 +39,14 @@ _formats = options.together(
         "form",
         type=click.Choice(["table", "json", "csv", "md", "html"], case_sensitive=False),
         default="table",
-        help="Default: table.",
+        help="The output format. Default: table.",
     ),
     click.option("--json", "as_json", is_flag=True, help="The same as --format json."),
     click.option(
         "--rows",
         type=click.Choice([*_CSV_TABLES, *_CSV_PLOTS]),
         default=_CSV_TABLES[0],
-        help="For csv. Default: environments.",
+        help="Which list --format csv prints. Default: environments.",
     ),
 )
 
@@ -74,10 +74,11 @@ def report(
 ) -> None:
     """Report on the stored sessions: a leaderboard, a heat map and the largest mistakes.
 
-    A SELECTOR is a world, an environment or a task. Players are ranked within what is chosen. Assisted sessions and
-    debugging forks never count.
+    A SELECTOR is a world, an environment or a task. Players are ranked on the sessions that you choose. Assisted
+    sessions and debugging forks never count.
 
-    The tables hold one language, in base and muto or with one other feedback. Italian base and muto come first.
+    The tables show one language at a time, and by default Italian in base and muto, if there are such sessions. Use
+    --lang or --feedback to see the others.
     """
     with Store(options.db(), create=False) as store:
         names = [require_known(store, run) for run in runs]
@@ -112,7 +113,7 @@ def report(
 @_formats
 @options.common
 def of_study(name: str, lang: Language | None, feedback: Feedback | None, **output: Any) -> None:
-    """Report the people's results, drop-outs and methods, beside any model that played the same items."""
+    """Report the people's results, drop-outs and methods, beside any model that played the same problems."""
     with Store(options.db(), create=False) as store:
         study_findings = findings(store, name, lang, feedback, _needs_every_figure(output))
         write(store, Document(study_findings.report, study_findings, output["full"]), output)

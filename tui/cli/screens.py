@@ -56,7 +56,7 @@ def _resume_collecting() -> None:
 @click.command()
 @click.argument("task")
 @options.item
-@click.option("--player", "-p", metavar="PLAYER", help=f"Default: you. Or human:NAME, {player_options.PLAYERS}")
+@click.option("--player", "-p", metavar="PLAYER", help=f"Who plays, if not you: human:NAME, {player_options.PLAYERS}")
 @click.option("--blind", is_flag=True, help="Show only what a model would be given.")
 @player_options.settings
 @options.common
@@ -78,6 +78,6 @@ def play(task: str, form: options.ItemFlags, player: str | None, blind: bool, **
 @click.argument("second", metavar="[ID]", required=False)
 @options.common
 def replay(first: str, second: str | None) -> None:
-    """Replay two sessions of a task side by side. One alone is set beside its twin."""
+    """Replay two sessions of a task side by side. If you give one ID, it is shown beside its twin."""
     ids = [first] if second is None else [first, second]
     launch(lambda app: app.replay(*map(app.store.load, ids)), instead="show ID", create=False)

@@ -18,16 +18,22 @@ _FILES_A_VISITOR = 6
 @click.command()
 @click.argument("study", required=False)
 @click.option("--host", metavar="ADDRESS", default="127.0.0.1", help="Where to listen. Default: this machine only.")
-@click.option("--port", type=click.IntRange(0, 65535), metavar="N", default=8000, help="Default: 8000; 0 is any.")
-@click.option("--public-url", metavar="URL", help="The address that visitors use, when a proxy stands in front.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    default=8000,
+    help="The port to listen on, or 0 for any free one. Default: 8000.",
+)
+@click.option("--public-url", metavar="URL", help="The address that visitors use, if the server is behind a proxy.")
 @click.option(
     "--max-connections",
     type=click.IntRange(1, 10_000),
     metavar="N",
     default=1000,
-    help="The most visitors in any five minutes. Default: 1000.",
+    help="How many visitors may be active in any five minutes. Default: 1000.",
 )
-@click.option("--qr", is_flag=True, help="Also draw a link that everyone shares as a QR code, on standard error.")
+@click.option("--qr", is_flag=True, help="Also draw the demos' link, or a study's single link, as a QR code on stderr.")
 @options.as_json
 @options.common
 def serve(

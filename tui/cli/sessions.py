@@ -57,7 +57,7 @@ def _option(name: str, flag: filters.Flag) -> Callable[[Any], Any]:
 @options.as_json
 @options.common
 def sessions(limit: int | None, as_json: bool, **flags: str | bool | tuple[str, ...] | None) -> None:
-    """List stored sessions, oldest first. Every filter must hold.
+    """List stored sessions, oldest first. A session must meet every filter that you give.
 
     TEXT is plain text: whole words, in any order, whatever their case and accents. Words joined by punctuation, as in
     ORD-101 or non-posso, must follow each other.

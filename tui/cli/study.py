@@ -34,7 +34,7 @@ def study() -> None:
 @click.argument("code")
 @options.common
 def play(name: str, code: str) -> None:
-    """Hand this terminal to the participant with this CODE. They go on where they left off."""
+    """Hand this terminal to the participant with this CODE. They continue where they left off."""
     from banco.tui.app.study import StudyApp
 
     Store(options.db(), create=False).close()  # the app would create one at a mistyped path
@@ -53,7 +53,7 @@ def play(name: str, code: str) -> None:
 @options.as_json
 @options.common
 def status(name: str | None, as_json: bool) -> None:
-    """Show how far each participant has got, in the study NAME or in all. It shows no result."""
+    """Show how far each participant has got, in the study NAME or in every study. No grades are shown."""
     print_status(name, as_json)
 
 

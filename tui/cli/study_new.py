@@ -14,30 +14,55 @@ from banco.tui.cli.study import print_status
 
 @click.command()
 @click.argument("name", required=False)
-@click.option("--file", "-f", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A TOML design.")
-@click.option("--participants", type=int, metavar="N", help="How many people. An even number balances the twins.")
-@click.option("--tasks", metavar="SELECTORS", multiple=True, help="Tasks or environments. Default: the 24.")
-@click.option("--per-person", type=int, metavar="N", help="Tasks for each person. Default: 8.")
-@click.option("--twins/--no-twins", default=None, help="Half of each person's tasks in muto. Default: yes.")
-@click.option("--variants/--no-variants", default=None, help="Fresh variants, not the published data. Default: yes.")
-@click.option("--gloss/--no-gloss", default=None, help="Show participants the English gloss. Default: no.")
-@click.option("--seed", type=int, metavar="N", help="Another assignment for the same design.")
-@click.option("--levels", "--level", metavar="A-B", help="Share these levels out. Default: 1, where a task has it.")
+@click.option(
+    "--file",
+    "-f",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A TOML file of the study's settings.",
+)
+@click.option(
+    "--participants", type=int, metavar="N", help="How many people take part. An even number balances the twins."
+)
+@click.option(
+    "--tasks",
+    metavar="SELECTORS",
+    multiple=True,
+    help="The tasks or environments to use. Default: the 24 standard tasks.",
+)
+@click.option("--per-person", type=int, metavar="N", help="How many tasks each person plays. Default: 8.")
+@click.option(
+    "--twins/--no-twins", default=None, help="Put half of each person's tasks in the mute twin. Default: yes."
+)
+@click.option(
+    "--variants/--no-variants", default=None, help="Use fresh data in place of the published tasks. Default: yes."
+)
+@click.option("--gloss/--no-gloss", default=None, help="Show the English beside the Italian. Default: no.")
+@click.option("--seed", type=int, metavar="N", help="Change this to draw another assignment of the same design.")
+@click.option(
+    "--levels", "--level", metavar="A-B", help="The levels to spread over the tasks. Default: 1, where a task has it."
+)
 @options.surprise
 @options.langs
 @options.feedbacks
-@click.option("--contact", metavar="TEXT", help="Whom participants can ask; shown on the consent page.")
-@click.option("--single-link/--no-single-link", default=None, help="One link for everyone. Default: a link each.")
-@click.option("--away-minutes", type=int, metavar="N", help="The absence that frees a place on that link. Default: 60.")
+@click.option("--contact", metavar="TEXT", help="Whom participants can ask. It is shown on the consent page.")
+@click.option(
+    "--single-link/--no-single-link", default=None, help="Give everyone the same link. Default: a link for each person."
+)
+@click.option(
+    "--away-minutes",
+    type=int,
+    metavar="N",
+    help="With --single-link, give away a person's place after this long an absence. Default: 60.",
+)
 @click.option("--completion-code", metavar="TEXT", help="A code for a recruiting site, shown to those who finish.")
-@click.option("--return-url", metavar="URL", help="An address to go back to, offered to those who finish.")
+@click.option("--return-url", metavar="URL", help="A recruiting site's address, offered to those who finish.")
 @options.as_json
 @options.common
 def new(file: Path | None, tasks: tuple[str, ...], as_json: bool, **flags: Any) -> None:
-    """Create the study NAME from flags, a TOML file, or both; flags win. NAME may be the file itself.
+    """Create the study NAME from flags, a TOML file, or both. NAME may be the file itself, and flags override it.
 
-    Each participant gets one of the languages. The amounts of feedback take the place of the twins, and are shared out
-    among each participant's tasks.
+    With several languages, each participant gets one of them. With several amounts of feedback, each participant's
+    tasks are divided among them, in place of the two twins.
     """
     if file is None and (flags["name"] or "").lower().endswith(".toml"):
         file = Path(flags.pop("name"))

@@ -12,9 +12,9 @@ from banco.tui.cli.output import emit, is_terminal, suggest, table
 
 
 @click.command()
-@click.option("--tables", metavar="NAME", help="List instead the data that this world or task starts with.")
+@click.option("--tables", metavar="NAME", help="Print the data that this world or task starts with.")
 @click.option("--requests", is_flag=True, help="Print each task's request in place of its title.")
-@options.lang_option("Print the requests in this language, and only the tasks that have it.")
+@options.lang_option("List only the tasks that exist in this language, and print their requests in it.")
 @options.as_json
 @options.common
 def tasks(tables: str | None, requests: bool, lang: str | None, as_json: bool) -> None:
