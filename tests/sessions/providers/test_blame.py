@@ -159,6 +159,7 @@ def test_openrouter_caches_claude_alone(server):
 def test_the_manual_has_the_rule_for_blame():
     manual = (ROOT / "docs/providers.md").read_text("utf-8")
     manual = manual.replace("| the agent's |", "| the model's |")  # an agent's fault counts as a model's does
+    manual = manual.replace("| the user's |", "| the set-up's |")
     rows = re.findall(r"^\| `(\w+)` \|.*\| the (model|set-up|provider)'s \| (.*) \|$", manual, re.MULTILINE)
     assert {cause: blame for cause, blame, _ in rows} == {cause: rule.blame for cause, rule in RULES.items()}
     for cause, _, follows in rows:
