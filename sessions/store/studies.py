@@ -129,6 +129,21 @@ def addresses(store: Store, study: str) -> list[Sequence[Any]]:
     return [tuple(row) for row in store.query(sql, [study])]
 
 
+def unopened_addresses(store: Store, study: str) -> list[Sequence[Any]]:
+    """Returns the address of every item that some participant has yet to open. Those of one problem are adjacent."""
+    sql = f"""SELECT DISTINCT a.{", a.".join(ADDRESS)} FROM {_ASSIGNED} WHERE a.study = ? AND s.id IS NULL
+              ORDER BY a.task, a.level, a.seed"""
+    return [tuple(row) for row in store.query(sql, [study])]
+
+
+def change_seed(store: Store, study: str, item: Item, seed: int) -> None:
+    """Gives another seed to every unopened assignment of an item's problem, in any language and feedback."""
+    sql = f"""UPDATE assignments SET seed = ? WHERE rowid IN (SELECT a.rowid FROM {_ASSIGNED}
+              WHERE (a.study, a.task, a.level, a.seed) = (?, ?, ?, ?) AND s.id IS NULL)"""
+    with store.writing() as connection:
+        connection.execute(sql, [seed, study, item.task, item.level, item.seed])
+
+
 def progress(store: Store, study: str, code: str | None = None) -> dict[str, tuple[int, int]]:
     """Returns how many tasks each participant has done, and how many they have in all, by their code."""
     sql = f"""SELECT a.code, count(passed), sum({_NOT_DELETED}) FROM {_ASSIGNED}

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from banco.envs.catalog.fairness import why_not
 from banco.envs.catalog.registry import (
+    BUILT_IN,
     Scenario,
     at_levels,
     known_feedback,
@@ -28,7 +29,7 @@ USUAL_LOAD = 8
 _MOST_AWAY_MINUTES = 365 * 24 * 60
 _TRIED_SEEDS = range(1, 13)
 """A task is left out if the study's surprise applies to none of these seeds."""
-_MOST_DRAWS = 300
+_MOST_STEPS = 300
 _TWINS = ("full", "none")
 
 
@@ -216,8 +217,22 @@ def _levels_by_task(design: Design, chosen: Sequence[Scenario]) -> dict[Task, li
 
 
 def _random_variant(template: Scenario, dice: Dice) -> Scenario:
-    """Returns a random variant that the surprise applies to or, if none is found, the given scenario."""
-    return _first_fair(template, (dice.between(1, 999_999) for _ in range(_MOST_DRAWS))) or template
+    """Returns a random variant. In Banco's own worlds, `fair_variant` is left until the task is opened.
+
+    Checking thousands of variants would take a minute, but a user's world may fail on any seed, and must do so now.
+    """
+    variant = replace(template, seed=dice.between(1, 999_999))
+    return variant if variant.world in BUILT_IN else fair_variant(variant)
+
+
+def fair_variant(drawn: Scenario) -> Scenario:
+    """Returns the variant if its surprise, if any, applies to it, or else the nearest lower seed's to which it does.
+
+    Every copy of a study therefore reaches the same seed, and of two copies' seeds the lower is the checked one. After
+    many steps it turns to `_TRIED_SEEDS`, of which one was fair when the study was made.
+    """
+    lower = range(drawn.seed, 0, -1)[:_MOST_STEPS]
+    return _first_fair(drawn, [*lower, *_TRIED_SEEDS]) or drawn.with_surprise(drawn.surprise)
 
 
 def _first_fair(template: Scenario, seeds: Iterable[int]) -> Scenario | None:

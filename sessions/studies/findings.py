@@ -57,7 +57,7 @@ def findings(
     `full` is passed on to `build`.
     """
     design, status = registry.design_of(store, study), registry.status(store, study)
-    items = {scenario.item for scenario in registry.items(store, study)}
+    items = {scenario.item for scenario in registry.stored_items(store, study)}
     report = build(store, Scope(study=studies.run_name(study), items=items, lang=lang, feedback=feedback), full=full)
     by_condition = _by_condition(store, report)
     groups = [group for score in by_condition for group in score.groups]

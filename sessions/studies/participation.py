@@ -91,7 +91,8 @@ class Participation:
                 provenance = Provenance(
                     "study", run, repetition=1, blind=True, gloss=self.gloss, window=window, interface=self._interface
                 )
-                session = Session.start(locate(*assignment.address), person.player, provenance, self._store.save)
+                scenario = registry.checked(self._store, self.design, locate(*assignment.address))
+                session = Session.start(scenario, person.player, provenance, self._store.save)
                 self._store.save(session.log)
         self.session, self._position = session, assignment.position
         if self._failed_at != _id_and_turns(session):

@@ -7,7 +7,7 @@ from banco.envs.catalog.registry import BUILT_IN, Scenario, locate
 from banco.sessions.store import studies
 from banco.sessions.store.database import Store
 from banco.sessions.studies import panel
-from banco.sessions.studies.design import Design, assign
+from banco.sessions.studies.design import Design, assign, fair_variant
 
 
 def create(store: Store, design: Design) -> None:
@@ -34,8 +34,25 @@ def design_of(store: Store, study: str) -> Design:
 
 
 def items(store: Store, study: str) -> list[Scenario]:
-    """Returns every item that the study assigns, once each."""
+    """Returns every item that the study assigns, once each, exactly as its participants get it."""
+    design = design_of(store, study)
+    if design.surprise:
+        for address in studies.unopened_addresses(store, study):
+            checked(store, design, locate(*address))
+    return stored_items(store, study)
+
+
+def stored_items(store: Store, study: str) -> list[Scenario]:
+    """Returns the items without generating them. With a surprise, the seed of an unopened one may still change."""
     return [locate(*address) for address in studies.addresses(store, study)]
+
+
+def checked(store: Store, design: Design, assigned: Scenario) -> Scenario:
+    """Returns an assigned scenario or, if the surprise is unfair in it, a fair variant, which is stored instead."""
+    fair = fair_variant(assigned) if design.variants else assigned
+    if fair.seed != assigned.seed:
+        studies.change_seed(store, design.name, assigned.item, fair.seed)
+    return fair
 
 
 def status(store: Store, study: str) -> list[dict[str, Any]]:

@@ -29,5 +29,6 @@ def site(folder):
 
 
 def study(folder):
-    made = cost(BANCO, "study", "new", "large", "--participants", 1_000, "--db", folder / "study.db")
+    design = "large", "--participants", 1_000, "--surprise", "stale"  # the slowest of the surprises to check
+    made = cost(BANCO, "study", "new", *design, "--db", folder / "study.db")
     yield within("`study new` for 1,000 people", made, seconds=2, mib=80)

@@ -126,8 +126,13 @@ class DatabaseMerge:
                 {**person, "study": local_name, "code": code},
             )
         for row in assignments:
-            progress = _progress(self._here, local_name, self._codes[name, row["code"]], row["task"])
+            code = self._codes[name, row["code"]]
+            progress = _progress(self._here, local_name, code, row["task"])
             self._progress_before[name, row["code"], row["position"]] = progress
+            if row["surprise"] and not progress:
+                # The other copy may have opened the task, and lowered its seed to one at which the surprise is fair.
+                sql = "UPDATE assignments SET seed = min(seed, ?) WHERE study = ? AND code = ? AND task = ?"
+                db.execute(sql, [row["seed"], local_name, code, row["task"]])
 
     def _local_code(self, db: "Database", local_name: str, person: sqlite3.Row) -> str:
         """Returns the code that one of the other's participants has here, and gives them one if they are new.

@@ -87,6 +87,18 @@ def test_the_copies_of_a_study_on_two_machines_merge(banco, store, other, shared
     assert not any(log.provenance.retake for log in store.logs())
 
 
+@pytest.mark.parametrize("played_here", [False, True])
+def test_a_seed_that_one_copy_changed_for_its_surprise_is_kept(banco, store, other, played_here):
+    registry.create(other, Design("pilota", 2, ["M2"], levels="0", surprise="lost"))
+    drawn = studies.addresses(other, "pilota")
+    banco(f"import {other.path}")
+    finishes_a_task(store if played_here else other, "P01")
+    banco(f"import {other.path}")
+    assert states(store)[0] == ("finished", 1)
+    (log,) = store.logs()
+    assert ready(store, "P02").open_task().log.item.seed == log.item.seed != drawn[0][2]
+
+
 def test_an_older_copy_takes_back_neither_a_turn_nor_a_draft(banco, store, other, shared):
     leaves_a_task(other, "P01", {"text": "vecchia"})
     banco(f"import {other.path}")

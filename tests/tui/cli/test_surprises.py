@@ -160,6 +160,20 @@ def test_a_study_assigns_only_items_to_which_its_surprise_applies(banco, store, 
     assert "Participants were never warned" in " ".join(banco("study report s").stdout.split())
 
 
+def test_an_unfair_variant_is_replaced_alike_for_a_pair_and_for_a_run_on_the_study(banco, store):
+    banco("study new s --participants 6 --tasks M2 --level 0 --surprise lost")
+    assert any(why_not(one.problem, "lost") for one in registry.stored_items(store, "s"))
+    first = Participation(store, "s", "P01").open_task()
+    assert why_not(first.scenario.problem, "lost") is None
+    assert Participation(store, "s", "P01").open_task().log.id == first.log.id
+    banco("run --study s -p bot:oracle")
+    played = {log.item for log in store.logs() if not log.player.is_person}
+    assert played == {one.item for one in registry.stored_items(store, "s")}
+    opened = [Participation(store, "s", f"P0{number}").open_task().scenario for number in range(1, 7)]
+    assert {one.item for one in opened} == played and not any(why_not(one.problem, "lost") for one in opened)
+    assert [one.seed for one in opened[::2]] == [one.seed for one in opened[1::2]]
+
+
 def test_a_problem_seen_with_no_surprise_is_no_longer_a_first_attempt(store):
     first, second = struck(None).log, struck("lost").log
     first.started = "2020-01-01T00:00:00Z"
