@@ -47,7 +47,12 @@ _EXCLUSIVE = (
 @click.command()
 @click.argument("selectors", metavar="[SELECTOR]...", nargs=-1)
 @click.option(
-    "--player", "-p", "players", metavar="PLAYER", multiple=True, help=f"Repeatable. {player_options.PLAYERS}"
+    "--player",
+    "-p",
+    "players",
+    metavar="PLAYER",
+    multiple=True,
+    help=f"Who plays: {player_options.PLAYERS} Repeatable.",
 )
 @options.muto
 @options.feedbacks
@@ -56,14 +61,27 @@ _EXCLUSIVE = (
 @options.seeds
 @options.levels
 @options.surprises
-@click.option("--study", metavar="NAME", help="Play exactly the items that this study assigns.")
+@click.option("--study", metavar="NAME", help="Play exactly the problems that this study assigns.")
 @click.option("--twins", is_flag=True, help="Play both twins, base and muto.")
-@click.option("--paired", is_flag=True, help="Both twins, or each --feedback, sharing turns up to the first ko.")
-@click.option("--reps", type=click.IntRange(1, 100_000), metavar="N", default=1, help="Sessions for each task.")
-@click.option("--concurrency", type=click.IntRange(1, 1_000), metavar="N", help="For each provider. Default: 4.")
+@click.option(
+    "--paired", is_flag=True, help="Play both twins, or each --feedback, and share the turns up to the first ko."
+)
+@click.option(
+    "--reps",
+    type=click.IntRange(1, 100_000),
+    metavar="N",
+    default=1,
+    help="How many times to play each task. Default: 1.",
+)
+@click.option(
+    "--concurrency",
+    type=click.IntRange(1, 1_000),
+    metavar="N",
+    help="How many sessions to play at once on each provider. Default: 4.",
+)
 @click.option("--max-cost", type=float, metavar="USD", help="Make no more requests once the run has spent this.")
-@click.option("--name", metavar="NAME", help="What to file the run under. Default: its date and time.")
-@click.option("--resume", metavar="NAME", help="Finish this run. --player adds a player, and --reps repetitions.")
+@click.option("--name", metavar="NAME", help="The run's name. Default: its date and time.")
+@click.option("--resume", metavar="NAME", help="Finish this run. Give --player or --reps to extend it.")
 @click.option("--dry-run", is_flag=True, help="Say what would be played, and play nothing.")
 @click.option(
     "--probe", is_flag=True, help="A dry run that also tries each model or agent with one small real request."
@@ -82,7 +100,7 @@ def run(
 ) -> None:
     """Play tasks with no screen, and store every session.
 
-    A SELECTOR is a task or an environment, as `banco tasks` lists them. None means the 24 base tasks.
+    A SELECTOR is a task or an environment, as `banco tasks` lists them. The default is the 24 standard tasks.
     """
     _check_flags(resume is not None)
     if resume is None:
