@@ -8,7 +8,7 @@ from banco.envs.contract.errors import BancoError
 from banco.envs.contract.results import FEEDBACKS
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.runs.plan import CONCURRENCY, MAX_CONCURRENCY, MAX_REPS, Run, Twins
-from banco.sessions.views.typed_numbers import spending_cap, whole_number
+from banco.sessions.views.typed_values import spending_cap, whole_number
 
 _FEEDBACK_WORDS = {"base", "muto", *FEEDBACKS, "both", "paired"}
 _PLAYER = re.compile(r"""(?:'[^']*'|"[^"]*"|[^,])+""")

@@ -111,5 +111,5 @@ async def test_the_suite_is_offered_where_the_session_was_played(task, mute, lev
             await ui.press("F")
             await paste(ui, f" {FIX}")
             await ui.press("ctrl+l", "enter")
-            run = ui.app.screen._options[0][1]
+            (run,) = ui.app.screen._options[0][1].args
             assert run.size == sessions and {(one.level, one.mute) for one in run.scenarios} == {(level, mute)}

@@ -132,15 +132,14 @@ class CompareScreen(Page, ReviewList):
             self._flips, self._comparison = [], None
             self.add_class("-empty")
             if may_ask and isinstance(error, SeveralPlayers):
-                options = [(styled(line(name, 200)), name) for name in error.names]
+                options = [(line(name, 200), name) for name in error.names]
                 question = ChoiceDialog(f"Which player of {line(error.typed)}?", options, "Players are never pooled.")
-                self.app.push_screen(question, partial(self._choose_player, self._names.index(error.typed)))
+                question.ask(partial(self._choose_player, self._names.index(error.typed)))
         self.refresh_bindings()
 
-    def _choose_player(self, side: int, name: str | None) -> None:
-        if name:
-            self._names[side] = name
-            self._compare()
+    def _choose_player(self, side: int, name: str) -> None:
+        self._names[side] = name
+        self._compare()
 
     def _show(self, view: ComparisonView) -> None:
         """Shows a comparison. On a refresh, the cursor stays on its task and the focus stays in its panel."""

@@ -16,7 +16,6 @@ from banco.envs.catalog.registry import Scenario
 from banco.sessions.core.languages import in_other_language
 from banco.sessions.demos import demo
 from banco.sessions.demos.slides import Slide
-from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.views.safe_text import line
 from banco.tui.output.styled.basics import ACCENT, DIM, dotted, styled
 from banco.tui.screens.demo import details, stage
@@ -170,8 +169,4 @@ class DemoScreen(Stepper):
         self.banco.play(self._scenario)
 
     def action_player(self) -> None:
-        def start(spec: PlayerSpec) -> None:
-            with self.banco.showing_errors():
-                self.banco.play(self._scenario, spec)
-
-        pick_player(self.banco, start, "Who tries?")
+        pick_player(self.banco, partial(self.banco.play, self._scenario), "Who tries?")

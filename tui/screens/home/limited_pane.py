@@ -26,12 +26,11 @@ class LimitedPane(Pane):
 
     def action_search(self) -> None:
         options = [(Content("every session"), Scope()), *_options(self.banco.store, self.scope)]
-        self.app.push_screen(ChoiceDialog("Limit to", options, _HINT), self.limit_to)
+        ChoiceDialog("Limit to", options, _HINT).ask(self.limit_to)
 
-    def limit_to(self, scope: Scope | None) -> None:
-        if scope is not None:
-            self.scope = scope
-            self.reload()
+    def limit_to(self, scope: Scope) -> None:
+        self.scope = scope
+        self.reload()
 
 
 def _options(store: Store, scope: Scope) -> Iterator[tuple[Content, Scope]]:

@@ -144,9 +144,8 @@ class ResultsPane(LimitedPane):
             title = " · ".join([*names, self._table.headings[x]] if x >= self._table.names else names)
             self.app.push_screen(SessionsScreen(title, listing.Filter(ids=session_ids(self.banco.store, groups))))
 
-    def limit_to(self, scope: Scope | None) -> None:
-        if scope is not None:
-            self._treatment = None  # the new scope may have no session in the one that was shown
+    def limit_to(self, scope: Scope) -> None:
+        self._treatment = None  # the new scope may have no session in the one that was shown
         super().limit_to(scope)
 
     @property

@@ -1,26 +1,19 @@
-"""The dialogs that plan, confirm and start a new run, or add to a stored one."""
+"""The forms that plan a new run, or add to a stored one."""
 
-from collections.abc import Callable, Mapping
-
-from textual.content import Content
-
-from banco.envs.contract.errors import BancoError, warn, warnings_to
+from banco.envs.contract.errors import BancoError, warn
 from banco.sessions.debugging.forking import require_ready
-from banco.sessions.players.config import read_setup, resolve
+from banco.sessions.players.config import resolve
 from banco.sessions.runs import stored_plan
 from banco.sessions.runs.plan import CONCURRENCY, MAX_REPS, Run
 from banco.sessions.runs.progress import progress
 from banco.sessions.runs.resuming import load_for_resume
 from banco.sessions.store import runs
-from banco.sessions.store.database import Store
-from banco.sessions.views import run_status, wording
+from banco.sessions.views import run_status
 from banco.sessions.views.run_form import read_run, split_players
-from banco.sessions.views.typed_numbers import spending_cap, whole_number
-from banco.tui.widgets.dialogs.basic import ChoiceDialog, FormDialog
-from banco.tui.widgets.dialogs.player_picker import probe
+from banco.sessions.views.typed_values import optional_setup, spending_cap, whole_number
+from banco.tui.widgets.dialogs.run_plan import ask_and_start
 from banco.tui.widgets.services import Services
 
-_PROBE = "Probe the models first, with one small request each"
 _LEAD = (
     "Lists take commas; no task means all 24. Your own agent is cmd:COMMAND or python:FILE:FUNCTION. "
     "Feedback: base, cause, code, muto; paired shares turns up to the first ko. "
@@ -49,7 +42,7 @@ def ask_for_run(app: Services) -> None:
         name: str,
         setup_file: str,
     ) -> Run:
-        setup = read_setup(setup_file.strip()) if setup_file.strip() else None
+        setup = optional_setup(setup_file)
         specs = [resolve(player, app.named) for player in split_players(players)]
         specs = [spec.with_setup(setup or spec.setup) for spec in specs]
         run = read_run(
@@ -82,7 +75,7 @@ def ask_for_run(app: Services) -> None:
         "name": "",
         "set-up file": "",
     }
-    _ask(app, "A new run", _LEAD, fields, read, stored_plan.create)
+    ask_and_start(app, "A new run", _LEAD, fields, read)
 
 
 def ask_to_add(app: Services, name: str) -> None:
@@ -95,7 +88,7 @@ def ask_to_add(app: Services, name: str) -> None:
             raise BancoError("Name a player, or give a number of repetitions.")
         if setup_file.strip() and not players.strip():
             raise BancoError("A set-up is for the players that you name.")
-        setup = read_setup(setup_file.strip()) if setup_file.strip() else None
+        setup = optional_setup(setup_file)
         run = load_for_resume(
             app.store,
             name,
@@ -111,44 +104,4 @@ def ask_to_add(app: Services, name: str) -> None:
         return run
 
     fields = dict.fromkeys(("players", "repetitions", "max cost $", "set-up file"), "")
-    _ask(app, f"Add to run {name}", _ADD_LEAD, fields, read, stored_plan.update)
-
-
-def _ask(
-    app: Services,
-    title: str,
-    lead: str,
-    fields: Mapping[str, str],
-    read: Callable[..., Run],
-    save: Callable[[Store, Run], None],
-) -> None:
-    """Shows a form that `read` turns into a run, asks to confirm that run, then saves its plan and starts it."""
-    warnings: list[str] = []
-
-    def read_with_warnings(*typed: str) -> Run:
-        warnings.clear()
-        with warnings_to(warnings.append):  # shown with the plan, because a notification would soon vanish
-            return read(*typed)
-
-    def confirm(run: Run | None) -> None:
-        if run:
-            players = (f"{wording.player(spec.name)}: {run_status.readiness(spec)}" for spec in run.active_players)
-            choices = ["Start", "Cancel"]
-            if any(spec.is_model or spec.is_agent for spec in run.active_players):
-                choices.insert(1, _PROBE)
-            options = [(Content(choice), choice) for choice in choices]
-            question = ChoiceDialog(f"Run {run.name}", options, "\n".join([*run_status.plan(run), *warnings, *players]))
-            app.push_screen(question, lambda choice: chosen(run, choice))
-
-    def chosen(run: Run, choice: str | None) -> None:
-        if choice == _PROBE:
-            probe(app, run.active_players, lambda _: confirm(run))
-        elif choice == "Start":
-            with app.showing_errors():
-                save(app.store, run)
-                for spec in run.players:
-                    app.remember_agent(spec)
-                app.runs.start(run)
-                app.follow_run(run.name)
-
-    app.push_screen(FormDialog(title, lead, fields, read_with_warnings, "Next"), confirm)
+    ask_and_start(app, f"Add to run {name}", _ADD_LEAD, fields, read, stored_plan.update)

@@ -21,14 +21,13 @@ from banco.sessions.debugging.fork_points import fork_point
 from banco.sessions.debugging.forking import fork_for, fork_targets
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.views import wording
-from banco.sessions.views.typed_numbers import whole_number
+from banco.sessions.views.typed_values import whole_number
 from banco.tui.output.styled.basics import DIM, styled
 from banco.tui.widgets import keys
 from banco.tui.widgets.dialogs.basic import ChoiceDialog, Dialog, FormDialog
 from banco.tui.widgets.dialogs.player_picker import pick_player, why_another, with_continuing_player
 from banco.tui.widgets.services import Services
 
-_LANGUAGES = {"it": "Italian", "en": "English"}
 _TELLS = {"full": "explains fully", "cause": "only says why", "code": "gives a code", "none": "says nothing"}
 
 
@@ -76,17 +75,15 @@ def ask_fork(app: Services, log: Log, turns: int, spec: PlayerSpec) -> None:
     at = fork_point(log, turns)
 
     def start(player: PlayerSpec, target: Scenario) -> None:
-        with app.showing_errors():
-            session = fork_for(player, log, at, False, Provenance("fork"), lang=target.lang, feedback=target.feedback)
-            app.debug_session(session, player)
+        session = fork_for(player, log, at, False, Provenance("fork"), lang=target.lang, feedback=target.feedback)
+        app.debug_session(session, player)
 
-    def chosen(choice: tuple[Scenario, bool] | None) -> None:
-        if choice:
-            target, another = choice
-            if another:
-                pick_player(app, lambda player: start(player, target), among=lambda one: not (at and one.runs_own_loop))
-            else:
-                start(spec.as_on_disk(), target)
+    def chosen(choice: tuple[Scenario, bool]) -> None:
+        target, another = choice
+        if another:
+            pick_player(app, lambda player: start(player, target), among=lambda one: not (at and one.runs_own_loop))
+        else:
+            start(spec.as_on_disk(), target)
 
     kept = "turn" if at == 1 else wording.count(at, "turn")
     lead = f"A new session keeps the first {kept} and goes on. This one stays as it is."
@@ -105,13 +102,13 @@ def ask_fork(app: Services, log: Log, turns: int, spec: PlayerSpec) -> None:
             who = f"with {'another player…' if another else wording.player(spec.name)}"
             options.append((Content.assemble(f"{where:12}", (f"{note:22}", DIM), styled(who)), (target, another)))
             where = note = ""
-    app.push_screen(ChoiceDialog(f"Fork after turn {at}", options, lead), chosen)
+    ChoiceDialog(f"Fork after turn {at}", options, lead).ask(chosen)
 
 
 def _described(target: Scenario, now: Scenario) -> tuple[str, str]:
     """Returns the name of a scenario to fork into, and a few words on how it differs from the session's own."""
     if target.lang != now.lang:
-        return f"In {_LANGUAGES[target.lang]}", "the calls translated"
+        return f"In {wording.LANGUAGES[target.lang]}", "the calls translated"
     return f"In {target.item.twin_name}", "as now" if target == now else f"a ko {_TELLS[target.feedback]}"
 
 
@@ -123,20 +120,15 @@ def ask_how_often(app: Services, log: Log, turns: int, spec: PlayerSpec) -> None
 def _ask_how_many(app: Services, log: Log, at: int, spec: PlayerSpec) -> None:
     from banco.sessions.debugging.lineage import MAX_CONTINUATIONS, max_requests  # these import the store
 
-    def confirm(count: int | None) -> None:
-        if count:
-            requests = f"up to {wording.count(max_requests(log, at, count), 'request')}, and more for retries"
-            lead = f"{wording.player(spec.name)} will make {'no request' if spec.player.is_script else requests}."
-            options = [(Content(f"Play {wording.count(count, 'continuation')}"), count), (Content("Cancel"), 0)]
-            app.push_screen(ChoiceDialog(f"How often, from turn {at}?", options, lead), start)
-
-    def start(count: int | None) -> None:
-        if count:
-            app.lineage(log.id, (log, at, spec, count))
+    def confirm(count: int) -> None:
+        requests = f"up to {wording.count(max_requests(log, at, count), 'request')}, and more for retries"
+        lead = f"{wording.player(spec.name)} will make {'no request' if spec.player.is_script else requests}."
+        options = [(f"Play {wording.count(count, 'continuation')}", (log, at, spec, count)), ("Cancel", None)]
+        ChoiceDialog(f"How often, from turn {at}?", options, lead).ask(partial(app.lineage, log.id))
 
     def read(text: str) -> int:
         spec.require_ready()
         return whole_number(text, "The number of continuations", 1, MAX_CONTINUATIONS)
 
     lead = f"{wording.player(spec.name)} goes on several times from turn {at}, and the tree shows how many pass."
-    app.push_screen(FormDialog(f"How often, from turn {at}?", lead, {"continuations": "8"}, read, "Next"), confirm)
+    FormDialog(f"How often, from turn {at}?", lead, {"continuations": "8"}, read, "Next").ask(confirm)

@@ -104,12 +104,11 @@ class PlayerKeys(Board):
     def action_breakpoints(self) -> None:
         from banco.tui.screens.play.dialogs import BreakpointDialog
 
-        def chosen(breakpoints: Breakpoints | None) -> None:
-            if breakpoints is not None:
-                self.debugger.breakpoints = self.banco.breakpoints = breakpoints
-                self.redraw()
+        def chosen(breakpoints: Breakpoints) -> None:
+            self.debugger.breakpoints = self.banco.breakpoints = breakpoints
+            self.redraw()
 
-        self.app.push_screen(BreakpointDialog(self.debugger.breakpoints, self.scenario.edition.tools), chosen)
+        BreakpointDialog(self.debugger.breakpoints, self.scenario.edition.tools).ask(chosen)
 
     @contextmanager
     def _acting(self) -> Iterator[None]:

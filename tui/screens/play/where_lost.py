@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import call
 from typing import ClassVar
 
 from textual import work
@@ -139,13 +140,8 @@ class WhereLostScreen(Page):
         if search.spec.player.is_script:
             start()
             return
-        options: list[tuple[Content, Callable[[], None] | None]] = [
-            (styled("Search"), start),
-            (styled("Choose another player…"), self.action_player),
-            (styled("Cancel"), None),
-        ]
-        dialog = ChoiceDialog("Where was it lost?", options, loss_search.cost(search, limit))
-        self.app.push_screen(dialog, lambda chosen: chosen() if chosen else None)
+        options = [("Search", start), ("Choose another player…", self.action_player), ("Cancel", None)]
+        ChoiceDialog("Where was it lost?", options, loss_search.cost(search, limit)).ask(call)
 
     def action_pause(self) -> None:
         if self._worker:

@@ -279,14 +279,9 @@ class ReplayScreen(Stepper, ReviewKeys):
         others = listing.same_problem_sessions(store, kept, _MAX_OTHERS)
         if not others:
             raise BancoError(f"No other session of {kept.item.task} is stored.")
-
-        def chosen(session_id: str | None) -> None:
-            if session_id:
-                with self.banco.showing_errors():
-                    self.app.switch_screen(ReplayScreen(kept, store.load(session_id)))
-
         options = [(session_line(summary, 70), summary.id) for summary in others]
-        self.app.push_screen(ChoiceDialog(f"Beside {kept.id}", options), chosen)
+        dialog = ChoiceDialog(f"Beside {kept.id}", options)
+        dialog.ask(lambda session_id: self.app.switch_screen(ReplayScreen(kept, store.load(session_id))))
 
     @property
     def _played_alone(self) -> Log | None:

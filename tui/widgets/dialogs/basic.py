@@ -1,7 +1,7 @@
 """General dialogs that show a text, offer a choice, or ask for a few fields."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar, cast
 
 from textual import on
 from textual.app import ComposeResult
@@ -18,6 +18,7 @@ from banco.tui.widgets.dialogs.modal import AnswerScreen
 from banco.tui.widgets.forms.field import Field
 from banco.tui.widgets.frame.fitted_text import Drawing, TextPanel
 from banco.tui.widgets.keys import bind
+from banco.tui.widgets.services import Services
 
 T = TypeVar("T")
 
@@ -32,6 +33,17 @@ class Dialog(ModalScreen[T | None], AnswerScreen[T | None], Generic[T]):
     def __init__(self, title: str) -> None:
         super().__init__()
         self._heading = title
+
+    def ask(self, then: Callable[[T], object]) -> None:
+        """Shows the dialog and, unless it is cancelled, calls `then` with the answer and shows any error from that."""
+        app = cast(Services, self.app)
+
+        def answered(answer: T | None) -> None:
+            if answer is not None:
+                with app.showing_errors():
+                    then(answer)
+
+        app.push_screen(self, answered)
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="dialog", can_focus=False) as box:
@@ -64,16 +76,17 @@ class TextDialog(Dialog[None]):
 
 
 class ChoiceDialog(Dialog[T]):
-    """Offers a list of (label, value) options, and answers with the chosen value."""
+    """Offers a list of (label, value) options, and answers with the chosen value. One of None cancels."""
 
-    def __init__(self, title: str, options: Sequence[tuple[Content, T]], text: str = "") -> None:
+    def __init__(self, title: str, options: Sequence[tuple[Content | str, T | None]], text: str = "") -> None:
         super().__init__(title)
         self._options, self._text = options, text
 
     def body(self) -> ComposeResult:
         if self._text:
             yield Static(styled(self._text), classes="lead")
-        yield OptionList(*(label for label, _ in self._options), compact=True)
+        labels = (styled(label) if isinstance(label, str) else label for label, _ in self._options)
+        yield OptionList(*labels, compact=True)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.answer(self._options[event.option_index][1])

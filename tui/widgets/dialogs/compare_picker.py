@@ -35,6 +35,4 @@ def ask_against(banco: Services, b: str, players: Iterable[str] | None = None, t
         "English against Italian": (f"{b}:it{feedback}", f"{b}:en{feedback}"),
     }
     options[8:8] = [(Content.assemble((f"{'itself':8}", DIM), text), sides) for text, sides in itself.items()]
-    banco.push_screen(
-        ChoiceDialog(f"Compare {line(b)} against", options), lambda sides: banco.compare(*sides) if sides else None
-    )
+    ChoiceDialog(f"Compare {line(b)} against", options).ask(lambda sides: banco.compare(*sides))

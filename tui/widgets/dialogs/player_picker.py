@@ -13,11 +13,11 @@ from banco.envs.catalog.registry import worlds
 from banco.envs.contract.errors import BancoError, UsageError
 from banco.sessions.debugging.forking import can_continue, require_continuable
 from banco.sessions.locations import me
-from banco.sessions.players.config import read_setup, resolve
+from banco.sessions.players.config import resolve
 from banco.sessions.players.spec import DEFAULT_TIMEOUT, PlayerSpec, Price
 from banco.sessions.players.vendors import VENDORS
 from banco.sessions.views import wording
-from banco.sessions.views.typed_numbers import whole_number
+from banco.sessions.views.typed_values import optional_setup, whole_number
 from banco.tui.output.styled.basics import DIM, OK, WARN, fitted, styled
 from banco.tui.widgets.dialogs.basic import ChoiceDialog, FormDialog
 from banco.tui.widgets.keys import bind
@@ -57,7 +57,7 @@ class _Players(ChoiceDialog[PlayerSpec]):
 
     def action_probe(self) -> None:
         spec = self._options[self.query_one(OptionList).highlighted or 0][1]
-        if spec.model:
+        if spec and spec.model:
             probe(self.app, [spec])
         else:
             self.answer(spec)  # a provider has no model to probe until its form is filled in
@@ -96,24 +96,19 @@ def pick_player(
     each kind of own agent. `among` narrows that list, and `lead` is shown above it.
     """
 
-    def picked(spec: PlayerSpec | None) -> None:
-        if spec is None:
-            return
+    def picked(spec: PlayerSpec) -> None:
         if spec.model:
-            with app.showing_errors():
-                chosen(_with_known_tools(spec.as_on_disk()))
+            chosen(_with_known_tools(spec.as_on_disk()))
         else:
-            app.push_screen((_agent_form if spec.is_agent else _model_form)(app, spec.provider), remember)
+            (_agent_form if spec.is_agent else _model_form)(app, spec.provider).ask(remember)
 
-    def remember(spec: PlayerSpec | None) -> None:
-        if spec:
-            app.named[spec.name] = spec
-            with app.showing_errors():
-                chosen(spec)
+    def remember(spec: PlayerSpec) -> None:
+        app.named[spec.name] = spec
+        chosen(spec)
 
     specs = [*map(PlayerSpec.parse, [me(), *(f"bot:{bot}" for bot in _BOTS)]), *app.named.values()]
     specs += [PlayerSpec(f"{provider}:…", provider, "") for provider in (*_AGENTS, *VENDORS)]
-    app.push_screen(_Players(title, [(_row(spec), spec) for spec in specs if among(spec)], lead), picked)
+    _Players(title, [(_row(spec), spec) for spec in specs if among(spec)], lead).ask(picked)
 
 
 def with_continuing_player(
@@ -189,7 +184,7 @@ def _model_form(app: Services, provider: str) -> FormDialog[PlayerSpec]:
             temperature=temperature_value,
             price=Price.parse(price) if price.strip() else None,
         )
-        spec = spec.with_setup(read_setup(setup.strip()) if setup.strip() else None)
+        spec = spec.with_setup(optional_setup(setup))
         spec.require_ready()
         return _with_known_tools(spec)
 

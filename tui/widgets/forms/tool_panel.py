@@ -175,15 +175,9 @@ class ToolPanel(TypingPanel):
 
     def before_leaving(self, leave: Callable[[], object]) -> None:
         """Calls `leave`, after asking for confirmation if queued calls would be lost."""
-
-        def answered(sure: bool | None) -> None:
-            if sure:
-                self.app.call_later(leave)
-
         if self._queue and self._playable:
-            options = [(styled("Stay"), False), (styled("Leave, and drop them"), True)]
-            question = ChoiceDialog("Queued calls are not sent yet", options)
-            self.app.push_screen(question, answered)
+            options = [("Stay", None), ("Leave, and drop them", leave)]
+            ChoiceDialog("Queued calls are not sent yet", options).ask(self.app.call_later)
         else:
             leave()
 

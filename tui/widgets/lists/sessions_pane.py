@@ -146,20 +146,16 @@ class SessionsPane(Pane, ReviewList):
         return partial(self.banco.open_session, session_id, at=next(hits, None))
 
     def action_delete(self) -> None:
-        def confirmed(session_id: str | None) -> None:
-            if session_id:
-                with self.banco.showing_errors():
-                    deleting.delete(self.banco.store, [session_id])
-                    self.reload()
-                    erase_in_background(self, self.banco)
+        def confirmed(session_id: str) -> None:
+            deleting.delete(self.banco.store, [session_id])
+            self.reload()
+            erase_in_background(self, self.banco)
 
-        options = [(Content("Keep it"), ""), (Content("Delete it for good"), self._chosen_id)]
-        with self.banco.showing_errors():
-            forks = len(deleting.forks_left(self.banco.store, [self._chosen_id]))
-            warning = "Its text is erased from the database and its backups."
-            if forks:
-                warning += f" The turns copied into {wording.count(forks, 'fork')} stay."
-            self.app.push_screen(ChoiceDialog(f"Delete {self._chosen_id}?", options, warning), confirmed)
+        warning = "Its text is erased from the database and its backups."
+        if forks := len(deleting.forks_left(self.banco.store, [self._chosen_id])):
+            warning += f" The turns copied into {wording.count(forks, 'fork')} stay."
+        options = [("Keep it", None), ("Delete it for good", self._chosen_id)]
+        ChoiceDialog(f"Delete {self._chosen_id}?", options, warning).ask(confirmed)
 
     def action_search(self) -> None:
         self.screen.set_focus(self._field)
@@ -180,18 +176,16 @@ class SessionsPane(Pane, ReviewList):
             options = [
                 (Content.assemble(f"--{name:12}", (filters.FLAGS[name].help, DIM)), name) for name in _MORE_FILTERS
             ]
-            self.app.push_screen(ChoiceDialog("Filter", options), self._ask_for_filter)
-        else:
+            ChoiceDialog("Filter", options).ask(self._ask_for_filter)
+        elif event.button.name:
             self._ask_for_filter(event.button.name)
 
     @property
     def _chosen_id(self) -> str:
         return self._list.chosen.id if self._list.chosen else ""
 
-    def _ask_for_filter(self, name: str | None) -> None:
+    def _ask_for_filter(self, name: str) -> None:
         """Asks for the value of one filter, if it takes a value, and applies it."""
-        if name is None:
-            return
         flag = filters.FLAGS[name]
         replaced = (name,) if flag.metavar else ("reviewed", "unreviewed")
         others = [term for term in self._terms if term[0] not in replaced]

@@ -20,9 +20,7 @@ if TYPE_CHECKING:
 
 def save_sessions_page(app: App[Any], logs: Sequence[Log]) -> None:
     """Saves a page of one session, or of two side by side."""
-    from banco.tui.output.html.pages import (
-        of_sessions,  # imported late, so that the first frame does not wait for Jinja
-    )
+    from banco.tui.output.html.pages import of_sessions  # the first frame does not wait for Jinja
 
     save_page(app, of_sessions(logs), logs[0].item.task, *(log.id for log in logs))
 

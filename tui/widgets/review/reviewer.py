@@ -80,7 +80,7 @@ class Reviewer:
             change(self._banco.store, log, add=[marks.note(log, place.turn, text)])
 
         lead = "The player never sees a note. Later, D removes it."
-        self._ask(MarkDialog("a note", lead, self._places(turn_first=True), keep))
+        MarkDialog("a note", lead, self._places(turn_first=True), keep).ask(self._kept)
 
     def tag(self) -> None:
         def keep(place: Place, text: str) -> None:
@@ -91,15 +91,13 @@ class Reviewer:
 
         recent = line(", ".join(recent_tags(self._banco.store, 8)), 130)
         lead = "Commas separate tags. Later, D removes one." + (f"\nUsed lately: {recent}" if recent else "")
-        self._ask(MarkDialog("tags", lead, self._places(turn_first=False), keep))
+        MarkDialog("tags", lead, self._places(turn_first=False), keep).ask(self._kept)
 
     def unmark(self) -> None:
-        def remove(chosen: tuple[Log, Mark] | None) -> None:
-            if chosen:
-                with self._banco.showing_errors():
-                    change(self._banco.store, chosen[0], remove=[chosen[1]])
-                    erase_in_background(self._page, self._banco)
-                self._changed()
+        def remove(chosen: tuple[Log, Mark]) -> None:
+            change(self._banco.store, chosen[0], remove=[chosen[1]])
+            erase_in_background(self._page, self._banco)
+            self._changed()
 
         options = []
         for target in self._targets:
@@ -112,16 +110,15 @@ class Reviewer:
         self._changed()
         if not options:
             raise BancoError("There is no note or tag to remove.")
-        self._banco.push_screen(ChoiceDialog("Remove which, for good?", options), remove)
+        ChoiceDialog("Remove which, for good?", options).ask(remove)
 
     def toggle_reviewed(self) -> None:
-        def toggle(logs: Sequence[Log] | None) -> None:
-            if logs:
-                with self._banco.showing_errors(), self._banco.store.writing():
-                    wanted = not all(map(marks.is_reviewed, logs))
-                    for log in logs:
-                        set_reviewed(self._banco.store, log, wanted)
-                self._changed()
+        def toggle(logs: Sequence[Log]) -> None:
+            with self._banco.store.writing():
+                wanted = not all(map(marks.is_reviewed, logs))
+                for log in logs:
+                    set_reviewed(self._banco.store, log, wanted)
+            self._changed()
 
         def option(name: Content, *logs: Log) -> tuple[Content, Sequence[Log]]:
             return Content.assemble("Unmark " if all(map(marks.is_reviewed, logs)) else "Mark ", name), logs
@@ -131,7 +128,7 @@ class Reviewer:
             toggle(logs)
         else:
             options = [option(_side_label(target), target.log) for target in self._targets]
-            self._banco.push_screen(ChoiceDialog("Reviewed", [*options, option(Content("both"), *logs)]), toggle)
+            ChoiceDialog("Reviewed", [*options, option(Content("both"), *logs)]).ask(toggle)
 
     def open_next(self, side_by_side: bool) -> None:
         """Replaces this screen with the next unreviewed session of the nearest list beneath it, or of all sessions."""
@@ -157,13 +154,9 @@ class Reviewer:
             places += [Place(target, turn) for turn in dict.fromkeys(turns)]
         return places
 
-    def _ask(self, dialog: MarkDialog) -> None:
-        def closed(kept: bool | None) -> None:
-            if kept:
-                self._changed()
-                self._page.notify("Kept.", timeout=2)  # the mark itself may be scrolled out of view
-
-        self._banco.push_screen(dialog, closed)
+    def _kept(self, _: bool) -> None:
+        self._changed()
+        self._page.notify("Kept.", timeout=2)  # the mark itself may be scrolled out of view
 
 
 class _AllSessions(ReviewList):
@@ -175,9 +168,8 @@ class _AllSessions(ReviewList):
     def next_unreviewed(self, shown: Sequence[str], side_by_side: bool) -> Opening | None:
         if (session_id := next_unreviewed(self._banco.store, Filter(), shown[0])) is None:
             return None
-        log = self._banco.store.load(
-            session_id
-        )  # loaded now, so that a damaged session is refused before this screen closes
+        # Loaded now, so that a damaged session is refused before this screen closes.
+        log = self._banco.store.load(session_id)
         return partial(self._banco.replay, log) if side_by_side else partial(self._banco.open_session, log.id)
 
 

@@ -4,10 +4,10 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stderr
+from functools import partial
+from operator import call
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
-
-from textual.content import Content
 
 from banco.envs.contract.errors import BancoError, UsageError
 from banco.sessions.reports.grouping import Scope
@@ -19,7 +19,6 @@ from banco.tui.widgets.dialogs.basic import ChoiceDialog, FormDialog
 if TYPE_CHECKING:
     from banco.tui.widgets.frame.page import Pane
 
-_KINDS = [(Content("one page, to send"), "page"), (Content("a site, with every session, to publish"), "site")]
 _ABOUT = "The folder must be new, empty, or a site that Banco made. The introduction is a Markdown file, and optional."
 
 
@@ -30,15 +29,12 @@ class _Request(NamedTuple):
 
 
 def ask_page_or_site(pane: "Pane", scope: Scope, save_page: Callable[[], None]) -> None:
-    def chosen(kind: str | None) -> None:
-        if kind == "page":
-            save_page()
-        elif kind == "site":
-            fields = {"Folder": "banco-site", "Title": "", "Introduction": ""}
-            form = FormDialog("Publish a site", _ABOUT, fields, _read, "Publish")
-            pane.banco.push_screen(form, lambda request: _publish(pane, scope, request) if request else None)
+    def ask_for_site() -> None:
+        fields = {"Folder": "banco-site", "Title": "", "Introduction": ""}
+        FormDialog("Publish a site", _ABOUT, fields, _read, "Publish").ask(partial(_publish, pane, scope))
 
-    pane.banco.push_screen(ChoiceDialog("Save the report as", _KINDS), chosen)
+    options = [("one page, to send", save_page), ("a site, with every session, to publish", ask_for_site)]
+    ChoiceDialog("Save the report as", options).ask(call)
 
 
 def _read(folder: str, title: str, intro: str) -> _Request:

@@ -27,7 +27,7 @@ from banco.sessions.runs.plan import Run
 from banco.sessions.runs.progress import progress
 from banco.sessions.views import wording
 from banco.sessions.views.safe_text import line
-from banco.sessions.views.typed_numbers import whole_number
+from banco.sessions.views.typed_values import whole_number
 from banco.tui.output.styled.basics import ACCENT, DIM, KO, OK, dotted, outcome_style, styled
 from banco.tui.screens.play.fix import drawing
 from banco.tui.screens.play.fix.dialogs import ask_for_suite, ask_to_save
@@ -51,9 +51,8 @@ def try_fix(app: Services, log: Log, cursor: int | None, spec: PlayerSpec) -> No
     """Opens the fix screen at the turn `cursor`, or before the first mistake if that is None."""
 
     def open_with(player: PlayerSpec) -> None:
-        with app.showing_errors():
-            at = before_the_mistake(log) if cursor is None else fork_point(log, cursor)
-            app.push_screen(FixScreen(log, at, player.with_setup(log.player.setup or player.setup)))
+        at = before_the_mistake(log) if cursor is None else fork_point(log, cursor)
+        app.push_screen(FixScreen(log, at, player.with_setup(log.player.setup or player.setup)))
 
     with_continuing_player(app, spec, open_with, "Which model should try the fix?", _reads_prompts)
 
@@ -159,7 +158,7 @@ class FixScreen(Page):
             self._draw()
             self._run_later(then)
 
-        ask_to_save(self.banco, self._named_setup(), self._draft.rewrites_the_world, saved)
+        ask_to_save(self._named_setup(), self._draft.rewrites_the_world, saved)
 
     def action_suite(self) -> None:
         def started(run: Run) -> None:
@@ -192,12 +191,8 @@ class FixScreen(Page):
             go_on()
             return
         stay, save = self._editor.text_area.focus, partial(self.action_save, go_on)
-        options: list[tuple[Content, Act]] = [
-            (styled("Keep editing"), stay),
-            (styled("Save it…"), save),
-            (styled("Discard it"), go_on),
-        ]
-        self.app.push_screen(ChoiceDialog("This edit is neither saved nor rolled out", options), self._run_later)
+        options: list[tuple[str, Act]] = [("Keep editing", stay), ("Save it…", save), ("Discard it", go_on)]
+        ChoiceDialog("This edit is neither saved nor rolled out", options).ask(self._run_later)
 
     def _run_later(self, act: Act | None) -> None:
         """Runs an action once the dialog that chose it has closed, and shows its error if it fails."""
@@ -272,7 +267,7 @@ class FixScreen(Page):
             back = partial(self._confirm_discard, partial(self._editor.restore, arm.spec.setup))
             options.append((styled("Put this text back in the editor", ACCENT), back))
         if options:
-            self.app.push_screen(ChoiceDialog(wording.player(arm.spec.name), options), self._run_later)
+            ChoiceDialog(wording.player(arm.spec.name), options).ask(self._run_later)
 
     def _draw(self) -> None:
         draft, setup = self._draft, self._draft.setup

@@ -1,6 +1,8 @@
-"""Reads numbers that a person typed into a form."""
+"""Reads values that a person typed into a form."""
 
 from banco.envs.contract.errors import BancoError
+from banco.sessions.core.setup import Setup
+from banco.sessions.players.config import read_setup
 
 
 def whole_number(text: str, what: str, low: int, high: int) -> int:
@@ -17,3 +19,8 @@ def spending_cap(text: str) -> float | None:
         return float(text.strip().removeprefix("$")) if text.strip() else None
     except ValueError:
         raise BancoError("A spending cap is a number of dollars, such as 2.50.") from None
+
+
+def optional_setup(text: str) -> Setup | None:
+    """Returns the set-up in the file that `text` names, or None if it is blank."""
+    return read_setup(text.strip()) if text.strip() else None
