@@ -7,6 +7,7 @@ So what is sent is exactly what `build_request` shows, and no chunk pays for a p
 import errno
 import importlib
 import json
+import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any, cast
@@ -34,12 +35,15 @@ class Transport:
         self._spec, self._secrets = spec, secrets
         self._allowed = OWN_HEADERS + (spec.vendor.account_headers if spec.at_vendor else ())
         self._sdk = importlib.import_module(sdk)
+        uses_tls = spec.endpoint.lower().startswith("https:")
         # llama.cpp offers keep-alive and then hangs up after a stream, which fails the next request.
         # Only a TLS connection costs enough to be worth keeping.
-        keep_alive = 256 if spec.endpoint.lower().startswith("https:") else 0
+        keep_alive = 256 if uses_tls else 0
         http = self._sdk.DefaultAsyncHttpxClient(
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=keep_alive),
             follow_redirects=False,
+            # Loading the system's certificates is slow, so plain HTTP gets a context that trusts nobody.
+            verify=uses_tls or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             trust_env=not is_loopback(spec.endpoint),  # a proxy cannot reach this machine's servers
             event_hooks={"request": [self._prepare_request], "response": [self._bound_body]},
         )

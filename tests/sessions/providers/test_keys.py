@@ -1,3 +1,6 @@
+from ssl import CERT_REQUIRED
+
+import httpx2
 import pytest
 
 from banco.sessions.core.turns import Fault
@@ -20,6 +23,20 @@ async def test_a_key_that_cannot_be_a_header(player, monkeypatch):
     monkeypatch.setenv("LOCAL_API_KEY", f"{KEY}\nè")
     with pytest.raises(Fault, match="LOCAL_API_KEY holds a character"):
         await player("local")
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+async def test_only_https_loads_certificates_and_checking_them_is_never_off(server, player, scheme, monkeypatch):
+    given, create = [], httpx2.AsyncHTTPTransport.__init__
+
+    def noting(transport, verify, **options):
+        given.append(verify)
+        create(transport, verify=verify, **options)
+
+    monkeypatch.setattr(httpx2.AsyncHTTPTransport, "__init__", noting)
+    await player("local", base_url=server.url().replace("http", scheme))
+    (verify,) = given
+    assert verify is True if scheme == "https" else (verify.verify_mode, verify.get_ca_certs()) == (CERT_REQUIRED, [])
 
 
 @each_provider
