@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from banco.sessions.locations import database
 from banco.sessions.players.vendors import VENDORS
+from banco.sessions.store.connection import WaitingConnection
 from banco.sessions.store.database import Store
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
@@ -44,6 +45,18 @@ def private_home(tmp_path, monkeypatch):
         monkeypatch.delenv(variable, raising=False)
 
 
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(request, monkeypatch):
+    """Only a power cut would show whether a commit waited, so none does unless the test is marked `durable`."""
+
+    def execute(connection, sql, *parameters, execute=WaitingConnection.execute):
+        is_setting = sql.startswith("PRAGMA synchronous =")
+        return execute(connection, "PRAGMA synchronous = OFF" if is_setting else sql, *parameters)
+
+    if not request.node.get_closest_marker("durable"):
+        monkeypatch.setattr(WaitingConnection, "execute", execute)
+
+
 @pytest.fixture(scope="session")
 def empty_database(tmp_path_factory):
     with Store(tmp_path_factory.mktemp("empty") / "banco.db") as made:
@@ -53,7 +66,7 @@ def empty_database(tmp_path_factory):
 @pytest.fixture
 def store(empty_database):
     if not (path := database()).exists():
-        shutil.copyfile(empty_database, path)  # quicker than every migration again
+        shutil.copyfile(empty_database, path)  # quicker than creating the tables again
     with Store() as opened:
         yield opened
 

@@ -7,12 +7,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 FILES = [file for folder in ("envs", "graders", "sessions", "tui") for file in (ROOT / folder).rglob("*.py")]
-MODULES = {
-    ".".join(["banco", *file.relative_to(ROOT).with_suffix("").parts]).removesuffix(".__init__"): ast.parse(
-        file.read_bytes()
-    )
-    for file in FILES
-}
 
 
 def imports(tree):
@@ -20,12 +14,16 @@ def imports(tree):
 
 
 def test_no_module_imports_itself_by_any_route_even_for_types():
-    graph = {name: set() for name in MODULES}
-    for name, tree in MODULES.items():
-        for node in imports(tree):
+    modules = {
+        ".".join(["banco", *file.relative_to(ROOT).with_suffix("").parts]).removesuffix(".__init__"): file
+        for file in FILES
+    }
+    graph = {name: set() for name in modules}
+    for name, file in modules.items():
+        for node in imports(ast.parse(file.read_bytes())):
             for alias in node.names:
                 named = [f"{node.module}.{alias.name}", node.module] if hasattr(node, "module") else [alias.name]
-                graph[name].update([module for module in named if module in MODULES][:1])
+                graph[name].update([module for module in named if module in modules][:1])
     assert sum(map(len, graph.values())) > 500
     TopologicalSorter(graph).prepare()
 

@@ -120,6 +120,7 @@ def test_an_unusable_file_is_refused_and_untouched(tmp_path, spoil, why):
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 
+@pytest.mark.durable
 def test_every_commit_waits_for_the_disk_except_a_bots_turn(store):
     def waits_after(write):
         write()

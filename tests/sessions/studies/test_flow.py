@@ -93,6 +93,7 @@ def test_a_paused_task_takes_no_turn(pilot):
     assert tools(pilot) == []
 
 
+@pytest.mark.durable
 def test_a_call_is_one_durable_commit_and_showing_it_is_none(pilot):
     flow, statements = at_work(pilot), []
     pilot._db.set_trace_callback(statements.append)

@@ -110,6 +110,7 @@ async def test_the_inspector_shows_the_exact_request_without_the_key(store, monk
             await ui.press("i", "y")
             assert json.loads(ui.app.clipboard) == server.requests[1].body
             assert "planted" in str(server.requests[1].headers) and "planted" not in ui.app.clipboard
+            ui.app.clear_notifications()  # one covers the count of matches for five seconds
             await ui.press("slash")
             await ui.type("tool_call_id")
             await ui.sees("match 1 of 1")

@@ -33,6 +33,7 @@ async def test_from_nothing_to_a_demo_then_back_to_a_session_left_half_way():
         await ui.call("giacenze")
         left = ui.log.id
         await ui.press("escape", "escape", "escape")
+        ui.app.clear_notifications()  # one covers the line for five seconds
         await ui.sees("human:ada, 1 turn so far")
         await ui.tap("Continue M8")
         assert ui.log.id == left
