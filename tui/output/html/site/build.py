@@ -35,6 +35,8 @@ class Page(NamedTuple):
     address: str
     template: str
     values: dict[str, Any]
+    is_all_bancos: bool = False
+    """Whether all of its text comes with Banco, so that it need not be searched for secrets."""
 
 
 def publish(
@@ -137,14 +139,17 @@ class _Builder:
             values = {"sections": self._demos.sections(at.lang), "translation": translation}
             yield Page(addresses.demo(at), "demos.html", shared | values)
             for slide in self._demos.pages(at.lang):
-                yield Page(addresses.demo(slide.at), "slide.html", shared | {"page": slide})
+                scenario = slide.demo.scenario
+                built_in = not (privacy.is_own_world(scenario.world.id) or scenario.task.definition)
+                yield Page(addresses.demo(slide.at), "slide.html", shared | {"page": slide}, built_in)
 
     def _write(self, page: Page) -> None:
         def href(at: demos.Address) -> str:
             return addresses.relative(page.address, addresses.demo(at))
 
         text = self._site.render(page.address, page.template, self._lists, **page.values, href=href)
-        text = self._cleaner.page(text)
+        if not page.is_all_bancos:
+            text = self._cleaner.page(text)
         if "intro" in page.values:  # added last, since its author may mean to publish a study's link or contact
             text = text.replace("<!--introduction-->", page.values["intro"])
         self._save(page.address, text)
