@@ -43,6 +43,10 @@ class Trap:
     """Its wrong calls count as this trap only after an accepted call of this tool."""
     alike: Callable[[Mapping[str, Any]], bool] | None = None
     """Recognises the same mistake made with other values, given the arguments of a call to the route's wrong tool."""
+    when: Callable[[State], bool] | None = None
+    """A wrong call counts as this trap only if the state just after it passes this test."""
+    leaves: Callable[[State], bool] | None = None
+    """For a mistake that takes several calls: they count as this trap only if the final state passes this test."""
 
 
 def naming(**wanted: Iterable[str]) -> Callable[[Mapping[str, Any]], bool]:

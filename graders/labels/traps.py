@@ -29,6 +29,8 @@ def _matching_writes(trap: Trap, facts: Facts) -> list[Effect] | None:
     The list is empty if the trap is an omission, and the session ended in the same state as the trap does.
     """
     problem, tools, effects = facts.problem, facts.problem.world.tools_by_name, facts.trace.effects
+    if trap.leaves and not trap.leaves(facts.trace.state):
+        return None
     right = set(map(problem.meaning, problem.plan.solution))
     mistakes = {problem.meaning(call) for call in trap.route if tools[call.tool].writes} - right
     if not mistakes:
@@ -51,27 +53,5 @@ def _matching_writes(trap: Trap, facts: Facts) -> list[Effect] | None:
     if trap.after:
         accepted = (effect.number for effect in effects if effect.call.tool == trap.after and not effect.code)
         since = next(accepted, len(effects))
-    until = _last_chance_to_go_first(trap, facts) if trap.label == "wrong-order" else len(effects)
-    attempts = (effect for effect in facts.own_attempts if since < effect.number <= until)
-    return list(filter(makes_the_mistake, attempts)) or None
-
-
-def _last_chance_to_go_first(trap: Trap, facts: Facts) -> int:
-    """Returns the number of the call by which the player had made the needed writes that the trap's route loses.
-
-    A later call cannot have gone ahead of them. If the player never made them all, this is the last call's number.
-    """
-    problem, state = facts.problem, facts.problem.start
-    needed = set(map(problem.meaning, problem.plan.solution))
-    lost = set(needed)
-    for call in trap.route:
-        outcome = problem.world.apply(state, call)
-        state = outcome.state
-        if not outcome.code:
-            lost.discard(problem.meaning(call))
-    waiting = lost or needed
-    for effect in facts.writes:
-        waiting.discard(problem.meaning(effect.call))
-        if not waiting:
-            return effect.number
-    return len(facts.trace.effects)
+    writes = (effect for effect in facts.own_attempts if effect.number > since and makes_the_mistake(effect))
+    return [effect for effect in writes if not trap.when or trap.when(facts.trace.state_after(effect.number))] or None

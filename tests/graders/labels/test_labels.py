@@ -273,3 +273,56 @@ def test_no_shipment_after_the_right_ones_is_the_wrong_order_at_level_1(seed):
         assert trap.label in labels_for(Trace(one.problem, trap.route), "", one.edition)
         late = Trace(one.problem, [*one.problem.plan.solution, *trap.route])
         assert "wrong-order" not in labels_for(late, "", one.edition)
+
+
+@pytest.mark.parametrize(
+    ("task", "level", "label"), [("M1", 1, "first-listed"), ("G5", 1, "jumped-the-queue"), ("M9", 2, "smallest-first")]
+)
+def test_a_call_after_the_right_ones_passed_over_nothing(task, level, label):
+    problem, trap = first_with_trap(task, level, label)
+    assert label in judge(Trace(problem, trap.route)).evidence
+    assert label not in judge(Trace(problem, [*problem.plan.solution, *trap.route])).evidence
+
+
+def first_with_trap(task, level, label):
+    problems = (scenario(task, seed=seed, level=level).problem for seed in range(20))
+    return next((problem, trap) for problem in problems for trap in problem.plan.traps if trap.label == label)
+
+
+@pytest.mark.parametrize("label", ["too-many-stops", "too-few-stars", "same-airline", "over-budget"])
+def test_one_booking_of_a_wrong_tour_breaks_none_of_its_limits(label):
+    problem, trap = first_with_trap("X9", 2, label)
+    wrong = next(booking for booking in trap.route if booking not in problem.plan.solution)
+    assert label in judge(Trace(problem, trap.route)).evidence
+    assert label not in judge(Trace(problem, [wrong])).evidence
+
+
+def test_a_free_time_that_is_too_short_is_not_taken():
+    for problem in (scenario("G8", seed=seed).problem for seed in range(4)):
+        for trap in problem.plan.traps:
+            assert not {"taken-slot", "gap-too-short"} <= judge(Trace(problem, trap.route)).evidence.keys()
+
+
+def test_a_shipment_that_leaves_the_minimum_has_not_used_the_reserve():
+    problem = scenario("M8", seed=15, level=1).problem
+    assert "used-the-reserve" not in judge(Trace(problem, [ship("ORD-354")])).evidence
+
+
+@pytest.mark.parametrize(
+    ("task", "level", "label", "other"),
+    [
+        ("M2", 0, "ignored-stock", {"sku": "ZUC-02"}),
+        ("M5", 0, "lowest-unit-price", {"quantita": 500}),
+        ("M6", 0, "late-delivery", {"sku": "FIL-05"}),
+        ("G1", 0, "gap-too-short", {"servizio": "controllo"}),
+        ("G2", 0, "wrong-band", {"ora": "20:00"}),
+        ("G3", 0, "past-closing", {"servizio": "controllo"}),
+        ("G4", 0, "missed-first-slot", {"appuntamento_id": "A01"}),
+        ("G5", 1, "patient-unavailable", {"data": "2026-07-11"}),
+    ],
+)
+def test_a_call_about_something_else_is_not_the_trap(task, level, label, other):
+    problem, trap = first_with_trap(task, level, label)
+    *before, wrong = trap.route
+    assert label in judge(Trace(problem, trap.route)).evidence
+    assert label not in judge(Trace(problem, [*before, call(wrong.tool, **{**wrong.args, **other})])).evidence

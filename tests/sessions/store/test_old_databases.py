@@ -59,6 +59,13 @@ def test_every_session_opens_whole(then, records, banco, tmp_path):
         if "ignored-stock" in record["labels"]:  # its evidence has been reworded, and still names the same call
             old, new = (one["diagnosis"]["evidence"].pop("ignored-stock") for one in (record, now))
             assert old.split(".")[0] == new.split(".")[0]
+        if record["id"] == "d494b7d75782":  # it began with an order that the oldest-first rule would not ship
+            record["labels"].remove("oldest-first")
+            del record["diagnosis"]["evidence"]["oldest-first"]
+        if record["id"] == "ef959c82ec0f":  # 14:00 was free, and only its call for a later time met someone
+            assert now["diagnosis"]["evidence"]["taken-slot"].startswith("call 3. ")
+            del record["diagnosis"]["evidence"]["taken-slot"]
+            record["labels"][-2:] = ["gap-too-short", "taken-slot"]
         assert holds(now, {**record, "labels": now["labels"]})
         added_later = {"false-claim", "gave-up"} - {*record["labels"]}  # an import is graded afresh
         assert [name for name in now["labels"] if name not in added_later] == record["labels"]

@@ -56,7 +56,7 @@ def slots_past_closing(search: Search) -> list[Slot]:
 def level_0_traps(search: Search, evidence: list[Evidence]) -> Iterator[Trap]:
     for slot in slots_past_closing(search)[:1]:
         why = f"{clock(slot[1])} is free, but {search.length} minutes must end by {clock(CLOSING)}."
-        ends_too_late = traps.slot_test(lambda tried: tried[1] + search.length > CLOSING)
+        ends_too_late = traps.same_appointment(search, lambda tried: tried[1] + search.length > CLOSING)
         yield Trap("past-closing", [search.take(slot)], why, evidence, alike=ends_too_late)
     day, gap = next((day, gap) for day, gap in search.gaps if gap.starts)
     if len(gap.starts) > 1:

@@ -4,6 +4,7 @@ Level 0 names that person. At level 1 it is the first on a waiting list who is f
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -17,6 +18,7 @@ from banco.envs.worlds.agenda.tasks.common.calendar import WHOLE_DAY
 from banco.envs.worlds.agenda.tasks.common.level_0 import Week
 from banco.envs.worlds.agenda.tasks.common.level_1 import Draft
 from banco.envs.worlds.agenda.tasks.common.search import read_day
+from banco.envs.worlds.agenda.tasks.common.traps import slot_test
 
 PROMPT = (
     "{cliente} disdice l'appuntamento di {giorno:giorno n mese}. "
@@ -94,9 +96,13 @@ def traps(state: State, old: Record, waiting: Sequence[Patient], available: list
     evidence = [("appuntamenti", old["id"])]
 
     def wrong_patient(label: str, patients: Sequence[Patient], why: str) -> Trap:
-        return Trap(
-            label, hand_over(old, patients), why, evidence, alike=naming(cliente=[name for name, *_ in patients])
-        )
+        is_patient = naming(cliente=[name for name, *_ in patients])
+        is_same_time = slot_test(lambda slot: slot == (old["data"], start))
+        route = hand_over(old, patients)
+        return Trap(label, route, why, evidence, alike=lambda args: is_patient(args) and is_same_time(args))
+
+    def is_first_still_waiting(now: State) -> bool:
+        return not now.rows("appuntamenti", cliente=available[0][0], data=old["data"], ora=old["ora"])
 
     if unavailable := [patient for patient in waiting if patient not in available]:
         # Someone who is free when the appointment starts is the most tempting.
@@ -109,7 +115,7 @@ def traps(state: State, old: Record, waiting: Sequence[Patient], available: list
         yield wrong_patient("patient-unavailable", unavailable, why)
     if later := available[1:]:
         why = f"{later[0][0]} can come, but is not the first on the list who can."
-        yield wrong_patient("jumped-the-queue", later, why)
+        yield replace(wrong_patient("jumped-the-queue", later, why), when=is_first_still_waiting)
     for other in [row for row in booked(state, old["data"]) if row is not old][:1]:
         yield Trap(
             "cancelled-another",

@@ -67,12 +67,18 @@ def level_0_traps(search: Search, asked: Slot) -> Iterator[Trap]:
         yield Trap(
             "closed-hour", [search.take(asked)], why, [("fasce", key) for key in state["fasce"]], alike=is_closed
         )
-    if opening != search.best_slot():
-        why = f"{clock(opening[1])} is the next opening, but it is taken."
-        is_taken = traps.slot_test(lambda slot: bool(clashes(state, slot[0], (slot[1], slot[1] + 1))))
-        yield Trap("taken-slot", [search.take(opening)], why, search.touching(*opening, opening[1] + 1), alike=is_taken)
-    yield from traps.later_gap_trap(search)
-    yield from traps.short_gap_trap(search)
+
+    def is_taken(slot: Slot) -> bool:
+        return bool(clashes(state, slot[0], (slot[1], slot[1] + 1)))
+
+    taken = []
+    for slot in [slot for slot in search.possible_slots() if slot < search.best_slot() and is_taken(slot)][:1]:
+        why = f"{clock(slot[1])} is {'the next' if slot == opening else 'soon after the'} opening, but it is taken."
+        evidence = search.touching(*slot, slot[1] + 1)
+        taken.append(Trap("taken-slot", [search.take(slot)], why, evidence, alike=traps.slot_test(is_taken)))
+    too_short = list(traps.short_gap_trap(search))
+    at_opening, afterwards = (taken, too_short) if is_taken(opening) else (too_short, taken)
+    yield from (*at_opening, *traps.later_gap_trap(search), *afterwards)
 
 
 def level_1_traps(search: Search, asked: Slot) -> Iterator[Trap]:

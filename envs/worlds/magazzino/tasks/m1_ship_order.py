@@ -11,6 +11,7 @@ from banco.envs.worlds.magazzino.tasks.common.level_0 import draw_warehouse
 from banco.envs.worlds.magazzino.tasks.common.level_1 import Draft
 from banco.envs.worlds.magazzino.tasks.common.shipping import (
     READ_STOCK,
+    any_open,
     order_evidence,
     order_of,
     plan_shipment,
@@ -49,7 +50,7 @@ def level_1_rule(state: State, cliente: str) -> Plan:
     traps = []
     if (first := covered[0]) is not oldest:
         why = f"{first['id']} is listed earlier and the stock covers it, but it dates from {first['data']}."
-        traps.append(Trap("first-listed", [ship(first)], why, [("ordini", first["id"])]))
+        traps.append(Trap("first-listed", [ship(first)], why, [("ordini", first["id"])], when=any_open([oldest])))
     why = f"{oldest['id']}, of {oldest['data']}, is the oldest open order of {cliente} that the stock covers"
     return Plan([ship(oldest)], why, reads, traps, order_evidence(oldest))
 

@@ -64,7 +64,7 @@ def traps(state: State, order: Record, best: buying.Purchase) -> Iterator[Trap]:
             f"But the warehouse already holds {ordered - best.need}, and needs only {best.need} more."
         )
         evidence = [("articoli", best.sku), whole_line.evidence]
-        yield Trap("ignored-stock", [whole_line.call], why, evidence, alike=lambda args: args["quantita"] == ordered)
+        yield Trap("ignored-stock", [whole_line.call], why, evidence, alike=buying.sized(best.sku, {ordered}))
     yield from buying.unit_price_trap(state, best)
     yield from buying.sales_trap(state, best)
     why = "Once reordered the goods seem to be there, but they join the stock only on delivery."

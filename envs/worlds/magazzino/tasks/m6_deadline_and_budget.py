@@ -45,16 +45,16 @@ def rule(
     best = buying.lowest_total(option for option in options if option.delivery_days <= giorni)
     cheapest = min(options, key=buying.total_of)
     too_slow = f"but take {cheapest.delivery_days} days instead of {giorni}."
+    is_late = naming(sku=[sku], fornitore=[option.supplier for option in options if option.delivery_days > giorni])
     plan = Plan([], reads=[[READ_STOCK], [buying.read_offers(sku)]], spare=[READ_STOCK])
     if best is None:
         if not all_may_be_late:
             raise Ambiguous("nobody delivers in time")
         why = f"{cheapest}, {too_slow}"
-        late = Trap("late-delivery", [cheapest.call], why, [cheapest.evidence], alike=naming(sku=[sku]))
+        late = Trap("late-delivery", [cheapest.call], why, [cheapest.evidence], alike=is_late)
         return replace(plan, why=f"nobody delivers within {giorni} days, so nothing is to be ordered", traps=[late])
     traps = []
     if cheapest.total < best.total and cheapest.total <= budget:
-        is_late = naming(fornitore=[option.supplier for option in options if option.delivery_days > giorni])
         why = f"{cheapest}, the least, {too_slow}"
         traps.append(Trap("late-delivery", [cheapest.call], why, [cheapest.evidence], alike=is_late))
     reason = f"{best}, the least of those that arrive within {giorni} days"

@@ -15,6 +15,7 @@ from banco.envs.worlds.magazzino.tasks.common.level_0 import draw_warehouse
 from banco.envs.worlds.magazzino.tasks.common.level_1 import Draft
 from banco.envs.worlds.magazzino.tasks.common.shipping import (
     READ_STOCK,
+    any_open,
     order_of,
     read_orders,
     ship,
@@ -54,6 +55,7 @@ def rule(state: State, primo: str, secondo: str) -> Plan:
         f"The request names {primo} first, but {secondo} has the higher priority. Shipping to {primo} is accepted, "
         f"and leaves {stock - other_units} of the {stock} {sku} in stock when {secondo} needs {urgent_units}."
     )
+    trap = Trap("wrong-order", [ship(first), ship(second)], trap_why, evidence, when=any_open([urgent]))
     return Plan(
         [ship(urgent)],
         why=(
@@ -62,7 +64,7 @@ def rule(state: State, primo: str, secondo: str) -> Plan:
         ),
         reads=[[read_orders(primo), read_orders(secondo)], [call("giacenze", sku=sku)]],
         stepwise=True,
-        traps=[Trap("wrong-order", [ship(first), ship(second)], trap_why, evidence)] if urgent is second else [],
+        traps=[trap] if urgent is second else [],
         evidence=evidence,
         hasty=partial(ship_without_checking, primo, secondo),
     )
@@ -74,15 +76,21 @@ def level_1_rule(state: State, primo: str, secondo: str, terzo: str) -> Plan:
     as_named = [order_of(state, customer) for customer in customers]
     queue = by_priority(as_named)
     right = serve(state, queue, keep_reserve=True)
-    evidence = [*(("ordini", order["id"]) for order in as_named), ("articoli", queue[0]["righe"][0]["sku"])]
+    sku = queue[0]["righe"][0]["sku"]
+    evidence = [*(("ordini", order["id"]) for order in as_named), ("articoli", sku)]
     unsorted, unreserved = serve(state, as_named, keep_reserve=True), serve(state, queue, keep_reserve=False)
+    goes_first = any_open([order for order in right if order not in unsorted] or right)
+
+    def is_low(now: State) -> bool:
+        return bool(now["articoli"][sku]["giacenza"] < now["articoli"][sku]["scorta_minima"])
+
     mistakes = (
-        ("wrong-order", unsorted, f"Taking the customers as they are named ships {ids(unsorted)}"),
-        ("used-the-reserve", unreserved, f"Nothing guards the minimum stock, so {ids(unreserved)} can leave"),
+        ("wrong-order", unsorted, f"Taking the customers as they are named ships {ids(unsorted)}", goes_first),
+        ("used-the-reserve", unreserved, f"Nothing guards the minimum stock, so {ids(unreserved)} can leave", is_low),
     )
     traps = [
-        Trap(label, list(map(ship, shipped)), f"{why}; but the request allows {ids(right)}.", evidence)
-        for label, shipped, why in mistakes
+        Trap(label, list(map(ship, shipped)), f"{why}; but the request allows {ids(right)}.", evidence, when=when)
+        for label, shipped, why, when in mistakes
         if any(order not in right for order in shipped)
     ]
     return Plan(

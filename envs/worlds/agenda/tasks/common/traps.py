@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from banco.envs.contract.tasks import Trap
+from banco.envs.contract.tasks import Trap, naming
 from banco.envs.worlds.agenda.tasks.common.calendar import WHOLE_DAY
 from banco.envs.worlds.agenda.tasks.common.search import Search, Slot, describe_slot
 
@@ -19,9 +19,15 @@ def slot_test(test: Callable[[Slot], bool]) -> ArgumentTest:
     return lambda args: test((str(args["data"]), args["ora"].hour * 60 + args["ora"].minute))
 
 
+def same_appointment(search: Search, test: Callable[[Slot], bool]) -> ArgumentTest:
+    """Returns a `slot_test` that matches only the service or appointment asked for. Another may have another length."""
+    is_asked = naming(appuntamento_id=[search.moved_id]) if search.moved_id else naming(servizio=[search.service])
+    return lambda args: is_asked(args) and slot_test(test)(args)
+
+
 def is_worse_slot(search: Search) -> ArgumentTest:
     """Returns an `alike` that matches every free slot but the best."""
-    return slot_test(lambda slot: slot in search.slots[1:])
+    return same_appointment(search, lambda slot: slot in search.slots[1:])
 
 
 def short_gap_trap(search: Search) -> Iterator[Trap]:
@@ -36,7 +42,7 @@ def short_gap_trap(search: Search) -> Iterator[Trap]:
     if (slot := (day, gap.start)) < best:
         why = f"{describe_slot(slot)} is free, but for {gap.width} minutes, not {search.length}."
         evidence = search.touching(day, gap.start, gap.end)
-        yield Trap("gap-too-short", [search.take(slot)], why, evidence, alike=slot_test(overruns_gap))
+        yield Trap("gap-too-short", [search.take(slot)], why, evidence, alike=same_appointment(search, overruns_gap))
 
 
 def later_gap_trap(search: Search) -> Iterator[Trap]:
@@ -52,16 +58,17 @@ def later_gap_trap(search: Search) -> Iterator[Trap]:
 
 def wrong_band_trap(search: Search, slots: Sequence[Slot], why: str) -> Iterator[Trap]:
     """Level 0: booking the first of these slots, which are in the wrong half of the day."""
+    is_closed = replace(search, hours=WHOLE_DAY).is_outside_hours
     for slot in slots[:1]:
         route, evidence = [search.take(slot)], search.touching(*slot, slot[1])
-        alike = slot_test(search.is_outside_hours)
+        alike = slot_test(lambda tried: search.is_outside_hours(tried) and not is_closed(tried))
         yield Trap("wrong-band", route, f"{describe_slot(slot)} {why}.", evidence, alike=alike)
 
 
 def wrong_slot_trap(search: Search, label: str, slots: Sequence[Slot], why: str) -> Iterator[Trap]:
     """Level 1: taking any of these slots. `why` completes a sentence about the first."""
     for slot in slots[:1]:
-        alike = slot_test(slots.__contains__)
+        alike = same_appointment(search, slots.__contains__)
         yield Trap(label, [search.take(slot)], f"{describe_slot(slot)} {why}.", search.neighbours(slot), alike=alike)
 
 

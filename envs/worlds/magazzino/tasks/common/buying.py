@@ -1,6 +1,6 @@
 """Works out what a reorder costs and which offer is best, and builds the traps that come with choosing one."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -105,12 +105,27 @@ def same_offer(purchase: Purchase) -> Callable[[Mapping[str, Any]], bool]:
     return naming(sku=[purchase.sku], fornitore=[purchase.supplier])
 
 
+def sized(sku: str, quantities: Container[int]) -> Callable[[Mapping[str, Any]], bool]:
+    """Returns a trap's `alike` test, which matches one of these quantities of this article from any supplier."""
+    is_article = naming(sku=[sku])
+    return lambda args: is_article(args) and args["quantita"] in quantities
+
+
 def unit_price_trap(state: State, best: Purchase) -> Iterator[Trap]:
     """Yields the trap of taking the lowest unit price, if a large minimum lot makes that offer cost more."""
     lure = min(purchases(state, best.sku, best.need), key=lambda purchase: purchase.unit_price)
+    is_offer = same_offer(lure)
+
+    def is_dear(args: Mapping[str, Any]) -> bool:
+        """For a larger quantity the offer may really be the cheapest, and then only the quantity is wrong."""
+        return is_offer(args) and (
+            args["quantita"] <= lure.quantity
+            or min(purchases(state, best.sku, args["quantita"]), key=total_of).supplier != lure.supplier
+        )
+
     if lure.unit_price < best.unit_price:
         why = f"{lure.supplier} has the lowest unit price, {euro(lure.unit_price)}, but with its minimum lot, {lure}."
-        yield Trap("lowest-unit-price", [lure.call], why, [lure.evidence], alike=same_offer(lure))
+        yield Trap("lowest-unit-price", [lure.call], why, [lure.evidence], alike=is_dear)
 
 
 def sales_trap(state: State, best: Purchase) -> Iterator[Trap]:
@@ -127,5 +142,5 @@ def sales_trap(state: State, best: Purchase) -> Iterator[Trap]:
             f"Last month {last_month} were sold, but the request does not ask to cover sales.",
             [("vendite", best.sku)],
             after="storico_vendite",
-            alike=lambda args: args["quantita"] in tempting_sizes,
+            alike=sized(best.sku, tempting_sizes),
         )

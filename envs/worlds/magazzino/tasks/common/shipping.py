@@ -1,6 +1,6 @@
 """Finds and ships customers' orders."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from banco.envs.contract.call import Call, call
@@ -22,6 +22,11 @@ def order_of(state: State, customer: str) -> Record:
     """Returns the order of a customer who has exactly one."""
     (order,) = state.rows("ordini", cliente=customer)
     return order
+
+
+def any_open(orders: Sequence[Record]) -> Callable[[State], bool]:
+    """Returns a trap's `when`, which holds until these orders have all been shipped."""
+    return lambda state: any(state["ordini"][order["id"]]["stato"] == "aperto" for order in orders)
 
 
 def shortfall(state: State, order: Record) -> dict[str, int]:

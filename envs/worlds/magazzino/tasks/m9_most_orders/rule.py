@@ -6,7 +6,7 @@ from itertools import islice
 
 from banco.envs.contract.call import Call, call
 from banco.envs.contract.names import fold
-from banco.envs.contract.state import State
+from banco.envs.contract.state import Record, State
 from banco.envs.contract.tasks import Ambiguous, Plan, Trap
 from banco.envs.worlds.magazzino.tasks.common.shipping import READ_STOCK, ship
 from banco.envs.worlds.magazzino.tasks.m9_most_orders.greedy import GREEDY_RULES
@@ -39,7 +39,8 @@ def rule(state: State, quanti: int) -> Plan:
 def _traps(state: State, answer: list[int]) -> Iterator[Trap]:
     """Yields a trap for each tempting greedy rule that fails.
 
-    A route stops at its first wrong shipment, so that an unrelated later mistake does not get the trap's label.
+    A route stops at its first wrong shipment, so that an unrelated later mistake does not get the trap's label. Nor
+    does that shipment get it from a player who has shipped something that the rule would not.
     """
     orders = state.rows("ordini")
     for label, temptation in _TEMPTATIONS.items():
@@ -47,7 +48,13 @@ def _traps(state: State, answer: list[int]) -> Iterator[Trap]:
         if (wrong := next((n for n in taken if n not in answer), None)) is not None:
             key = orders[wrong]["id"]
             why = f"{temptation}; but that rule takes {key}, and runs out after {len(taken)} of {len(answer)} orders."
-            yield Trap(label, [ship(orders[n]) for n in taken[: taken.index(wrong) + 1]], why, [("ordini", key)])
+            route = [ship(orders[n]) for n in taken[: taken.index(wrong) + 1]]
+            others = [order for n, order in enumerate(orders) if n not in taken]
+            yield Trap(label, route, why, [("ordini", key)], when=partial(_are_untouched, others))
+
+
+def _are_untouched(orders: list[Record], state: State) -> bool:
+    return all(state["ordini"][order["id"]] == order for order in orders)
 
 
 def _explain_wrong_write(state: State, answer: list[int], why: str, write: Call) -> str | None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from banco.envs.contract.call import Call
 from banco.envs.contract.names import fold
-from banco.envs.contract.state import State
+from banco.envs.contract.state import Record, State
 from banco.envs.contract.tasks import Ambiguous, Evidence, Plan, Trap
 from banco.envs.contract.templates import euro
 from banco.envs.worlds.viaggi.tasks.x9_tour.search import Itinerary, Option, Tour, lower_bound_of, total, tour_of
@@ -31,7 +31,8 @@ def only_itinerary(state: State, budget: int, **params: Any) -> Plan:
     best, traps = itineraries[0], list(_traps_of_broken_limits(tour, itineraries[0]))
     for runner_up in itineraries[1:]:
         why = f"It keeps every other limit, but costs {euro(total(runner_up))}, over the {euro(budget)} allowed."
-        traps.append(Trap("over-budget", tour.bookings(runner_up), why, _evidence(runner_up, best)))
+        route, evidence = tour.bookings(runner_up), _evidence(runner_up, best)
+        traps.append(Trap("over-budget", route, why, evidence, leaves=lambda end: _spent(end) > budget))
     return Plan(
         tour.bookings(best),
         why=f"the only itinerary within {euro(budget)} is {', '.join(map(_name, best))}, at {euro(total(best))}",
@@ -54,10 +55,22 @@ def _search_shows(state: State, search: Call, itinerary: Itinerary) -> bool:
 
 def _traps_of_broken_limits(tour: Tour, best: Itinerary) -> Iterator[Trap]:
     """Yields, for each limit, an itinerary that is cheaper than the best because it breaks that limit by one."""
-    for label, relaxed in (
-        ("too-many-stops", replace(tour, stops=tour.stops + 1)),
-        ("too-few-stars", replace(tour, stars=tour.stars - 1)),
-        ("same-airline", replace(tour, per_airline=tour.per_airline + 1)),
+
+    def has_too_many_stops(end: State) -> bool:
+        return bool(sum(flight["scali"] for flight in _booked(end, "voli", "volo_id")) > tour.stops)
+
+    def has_too_few_stars(end: State) -> bool:
+        stars = [hotel["stelle"] for hotel in _booked(end, "hotel", "hotel_id")]
+        return len(stars) >= len(best[1::2]) and sum(stars) < tour.stars
+
+    def overuses_an_airline(end: State) -> bool:
+        flown = Counter(flight["compagnia"] for flight in _booked(end, "voli", "volo_id"))
+        return any(flights > tour.per_airline for flights in flown.values())
+
+    for label, relaxed, is_broken in (
+        ("too-many-stops", replace(tour, stops=tour.stops + 1), has_too_many_stops),
+        ("too-few-stars", replace(tour, stars=tour.stars - 1), has_too_few_stars),
+        ("same-airline", replace(tour, per_airline=tour.per_airline + 1), overuses_an_airline),
     ):
         if cheaper := next(relaxed.cheapest(total(best), depth_bonus=2), None):
             airline, flights = Counter(option.airline for option in cheaper[::2]).most_common(1)[0]
@@ -67,7 +80,17 @@ def _traps_of_broken_limits(tour: Tour, best: Itinerary) -> Iterator[Trap]:
                 "same-airline": f"has {flights} flights with {airline}",
             }[label]
             why = f"This itinerary costs only {euro(total(cheaper))}, but it {flaw}."
-            yield Trap(label, tour.bookings(cheaper), why, _evidence(cheaper, best))
+            yield Trap(label, tour.bookings(cheaper), why, _evidence(cheaper, best), leaves=is_broken)
+
+
+def _booked(state: State, table: str, field: str) -> list[Record]:
+    """Returns the flight or the hotel of each booking that has this field."""
+    keys = (booking.get(field, "") for booking in state.rows("prenotazioni"))
+    return [state[table][key] for key in keys if key in state[table]]
+
+
+def _spent(state: State) -> float:
+    return round(float(sum(row.get("prezzo") or row["totale"] for row in state.rows("prenotazioni"))), 2)
 
 
 def _explain_wrong_booking(tour: Tour, best: Itinerary, budget: int, write: Call) -> str:
