@@ -4,6 +4,8 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -18,20 +20,25 @@ _roots: set[Path] = set()
 def in_file(file: Path) -> list[World]:
     """Runs a Python file and returns its worlds. The path must come from the user, never from stored data."""
     _roots.add(file)
-    module = sys.modules[f"banco_world_{len(_roots)}"] = ModuleType(f"banco_world_{len(_roots)}")
-    module.__file__ = str(file)
     source = file.read_bytes()
     with traced(str(file)):
         if b"\0" in source:
             raise WorldError("not UTF-8 text: save it as UTF-8.")
-        exec(compile(source, file, "exec", dont_inherit=True), vars(module))  # an import would leave a __pycache__
-        return _worlds_of(module)
+        return _worlds_of(run_as_module(f"banco_world_{len(_roots)}", file, source))
+
+
+def run_as_module(name: str, file: Path, source: bytes) -> ModuleType:
+    """Runs the source of a file as a module. An import would leave a `__pycache__`, and might use a stale one."""
+    spec = ModuleSpec(name, SourceFileLoader(name, str(file)))
+    module = sys.modules[name] = module_from_spec(spec)
+    module.__file__ = str(file)
+    exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+    return module
 
 
 def load_installed(register: Callable[[World], None]) -> None:
     """Registers the worlds of installed packages. A broken package is skipped with a warning."""
     from importlib.metadata import entry_points
-    from importlib.util import find_spec
 
     for entry in sorted(entry_points(group=ENTRY_POINTS)):
         origin = f"The {ENTRY_POINTS} entry point {entry.name} = {entry.value}"

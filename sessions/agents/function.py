@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from banco.envs.catalog.sources import run_as_module
 from banco.envs.contract.call import Call
 from banco.envs.contract.errors import UsageError, nearest
 from banco.sessions.agents.player_loop import PlayerLoop
@@ -46,15 +47,11 @@ async def load(spec: PlayerSpec, threads: Threads, keys: KeyFilter) -> Function:
 
 
 def _run_file(path: Path) -> ModuleType:
-    """Runs a file as a module that can import its neighbours. No cached bytecode is used, since it may be stale."""
+    """Runs a file as a module that can import its neighbours."""
     path = path.resolve()
-    module = ModuleType(f"banco_player_{path.stem}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # last, so that a neighbour cannot hide a module that Banco has yet to load
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    return module
+    return run_as_module(f"banco_player_{path.stem}", path, path.read_bytes())
 
 
 class FunctionAgent:
