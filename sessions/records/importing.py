@@ -5,7 +5,7 @@ from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from io import BufferedReader
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from banco.envs.contract.errors import BancoError, warn
@@ -111,10 +111,13 @@ def _store_batch(
 
 
 def _replayed(source: Iterable[FileValue], flags: Flags) -> Generator[_ReplayedBatch, None, None]:
-    """Yields the batches of a file, replayed. A pipe does not tell its size, so workers start only after a while."""
-    replay, batches = partial(_replay, flags), _batches(source)
-    yield from map(replay, islice(batches, _BATCHES_BEFORE_WORKERS))
-    yield from workers.in_order(replay, batches, min(workers.cores(), _MOST_WORKERS))
+    """Yields the batches of a file, replayed. It reads ahead to see if workers pay, as a pipe tells no size."""
+    batches = _batches(source)
+    first = list(islice(batches, _BATCHES_BEFORE_WORKERS + 1))
+    processes = min(workers.cores(), _MOST_WORKERS) if len(first) > _BATCHES_BEFORE_WORKERS else 1
+    batches = chain(iter(first), batches)
+    del first  # or these would stay in memory to the end
+    yield from workers.in_order(partial(_replay, flags), batches, processes)
 
 
 def _batches(source: Iterable[FileValue]) -> Iterator[list[FileValue]]:
