@@ -80,7 +80,7 @@ def test_a_damaged_record_is_refused_or_wholly_usable(banco, store, seed):
 
 @pytest.mark.parametrize(
     ("page", "command"),
-    [("studies", "study new n{number} --file {file}"), ("keys", "run M1 -p bot:noop --dry-run --config {file}")],
+    [("studies", "study new n{number} --file {file}"), ("api-keys", "run M1 -p bot:noop --dry-run --config {file}")],
 )
 def test_a_damaged_toml_file_is_read_or_refused_in_one_line(banco, tmp_path, page, command):
     dice, whole, file, refused = random.Random(0), blocks(f"docs/{page}.md", "toml")[0], tmp_path / "file.toml", 0
