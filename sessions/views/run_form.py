@@ -10,7 +10,7 @@ from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.runs.plan import CONCURRENCY, MAX_CONCURRENCY, MAX_REPS, Run, Twins
 from banco.sessions.views.typed_values import spending_cap, whole_number
 
-_FEEDBACK_WORDS = {"base", "muto", *FEEDBACKS, "both", "paired"}
+_FEEDBACK_WORDS = {"base", "muto", *FEEDBACKS, "paired"}
 _PLAYER = re.compile(r"""(?:'[^']*'|"[^"]*"|[^,])+""")
 
 
@@ -62,12 +62,8 @@ def _words(text: str) -> list[str]:
 
 
 def _read_feedback(text: str) -> tuple[Twins, list[str]]:
-    """Returns how to pair the sessions, and the amounts of feedback that are named. `both` is base and muto."""
+    """Returns how to pair the sessions, and the amounts of feedback that are named."""
     words = set(_words(text))
     if not words <= _FEEDBACK_WORDS:
         raise BancoError("Feedback is any of base, cause, code and muto. Add paired to share turns up to the first ko.")
-    amounts = words - {"both", "paired"}
-    twins: Twins = "paired" if "paired" in words else "both" if "both" in words else "as selected"
-    if "both" in words and amounts:
-        amounts |= {"base", "muto"}
-    return twins, sorted(amounts)
+    return "paired" if "paired" in words else "as selected", sorted(words - {"paired"})

@@ -57,6 +57,14 @@ FEEDBACKS: dict[Feedback, str] = {
 }
 """What a ko does at each amount of feedback."""
 
+FEEDBACK_CHOICES: dict[Feedback, str] = {
+    "full": "errors explain",
+    "cause": "errors say only why",
+    "code": "errors give a code",
+    "none": "errors say nothing",
+}
+"""The same in three or four words, for a button or a menu."""
+
 LANGUAGES: dict[Language, str] = {"it": "Italian", "en": "English"}
 
 PROMPT_PARTS: dict[PromptPart, str] = {
@@ -119,10 +127,15 @@ def variant(item: Item) -> str:
     return task(item.task, item.level) + (f"#{item.seed}" if item.seed else "")
 
 
-def surprise_in(summary: "Summary") -> list[str]:
-    """Names a session's surprise, unless that would spoil a blind session that is still in play."""
+def caveats(summary: "Summary") -> list[str]:
+    """Names what sets a session apart in a list. A surprise is not named while that would spoil a blind session."""
     unmet = summary.provenance.blind and not summary.has_verdict
-    return [f"surprise {summary.item.surprise}"] if summary.item.surprise and not unmet else []
+    facts = {
+        f"surprise {summary.item.surprise}": summary.item.surprise and not unmet,
+        "assisted": summary.assisted,
+        NON_STANDARD: summary.other_words,
+    }
+    return [word for word, holds in facts.items() if holds]
 
 
 def item(item: Item, seed: bool = True) -> str:

@@ -6,11 +6,11 @@ import json
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from textual import actions, on, work
 from textual.app import SystemCommand
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.events import Unmount
 from textual.screen import ModalScreen, Screen
 from textual.theme import ThemeProvider
@@ -54,7 +54,7 @@ class Banco(BaseApp):
     """
 
     PATIENCE = 1.5  # seconds to wait for a database lock; a turn that times out is stored with the next one
-    BINDINGS: ClassVar[list[BindingType]] = keys.APP
+    BINDINGS = keys.APP
 
     def __init__(
         self,

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import ClassVar
 
 from textual import events
-from textual.binding import BindingType
 from textual.screen import Screen
 
 from banco.envs.contract.call import Call
@@ -30,7 +28,7 @@ class StudyApp(BaseApp):
 
     ENABLE_COMMAND_PALETTE = False
     PATIENCE = 1.5  # after this a card reports the problem, and the turn is kept for another try
-    BINDINGS: ClassVar[list[BindingType]] = keys.STUDY
+    BINDINGS = keys.STUDY
 
     def __init__(self, db: str | None, study: str, code: str) -> None:
         """Opens the study for the participant with this code."""

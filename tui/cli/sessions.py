@@ -124,9 +124,7 @@ def _narrow_cells(entry: Listed) -> tuple[str, ...]:
 
 def _cells(entry: Listed) -> tuple[str, ...]:
     summary = entry.summary
-    facts = {"assisted": summary.assisted, wording.NON_STANDARD: summary.other_words, "reviewed": entry.reviewed}
-    states = [word for word, holds in facts.items() if holds]
-    surprise = wording.surprise_in(summary)
+    marks = [*(["reviewed"] if entry.reviewed else []), *(f"#{tag}" for tag in entry.tags)]
     return (
         *map(line, (summary.id, summary.started[:16].replace("T", " ") or "unknown")),
         wording.variant(summary.item),
@@ -134,7 +132,7 @@ def _cells(entry: Listed) -> tuple[str, ...]:
         wording.player(summary.player.name),
         wording.outcome(summary.ending, summary.passed),
         str(summary.turns),
-        line(", ".join([*surprise, *summary.labels, *states, *(f"#{tag}" for tag in entry.tags)]), 200),
+        line(", ".join([*wording.caveats(summary), *summary.labels, *marks]), 200),
     )
 
 

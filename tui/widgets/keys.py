@@ -36,8 +36,8 @@ ACTIONS = {
     "outcome": ("ctrl+o", "compare", "Compare the suite's two players"),
     "lineage": ("l", "forks", "Show the tree of forks with their verdicts"),
     "inspect": ("i", "inspect", "See a turn's request, raw reply, tokens and notes"),
-    "compare": ("c", "replay", "Replay beside the twin"),
-    "versus": ("C", "compare", "Compare this player or run against another"),
+    "replay": ("c", "replay", "Replay beside the twin"),
+    "compare": ("C", "compare", "Compare this player or run against another"),
     "behind": ("B", "sessions", "List the sessions behind this mistake"),
     "everything": ("A", "all", "Show or hide the rest: the other tables, or the mistakes that no report counts"),
     "swap": ("X", "swap", "Swap A and B"),
@@ -85,11 +85,14 @@ CLICKER: list[BindingType] = [
     Binding("pagedown", "clicker(1)", show=False, priority=True, tooltip="Go forward one step, as a clicker does"),
     Binding("pageup", "clicker(-1)", show=False, priority=True, tooltip="Go back one step, as a clicker does"),
 ]
+READING: list[BindingType] = [
+    Binding("shift+up", "read_request(-1)", show=False, priority=True, tooltip="Scroll a long request or rules up"),
+    Binding("shift+down", "read_request(1)", show=False, priority=True, tooltip="Scroll a long request or rules down"),
+]
 SCROLLING: list[BindingType] = [
     Binding("pageup", "read(-1)", show=False, priority=True, tooltip="Scroll the feedback up, even from a form"),
     Binding("pagedown", "read(1)", show=False, priority=True, tooltip="Scroll the feedback down, even from a form"),
-    Binding("shift+up", "read_request(-1)", show=False, priority=True, tooltip="Scroll a long request or rules up"),
-    Binding("shift+down", "read_request(1)", show=False, priority=True, tooltip="Scroll a long request or rules down"),
+    *READING,
 ]
 NEXT_STEP = Binding(
     "space", "step", show=False, tooltip="Take the suggested next step, shown above the keys", id="step"

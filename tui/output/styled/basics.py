@@ -68,3 +68,9 @@ def fitted(content: Content, width: int) -> Content:
 
 def outcome_style(passed: int | None) -> str:
     return DIM if passed is None else OK if passed else KO
+
+
+def rate_bar(passed: int, graded: int, width: int = 10) -> Content:
+    """Draws a pass rate as a bar."""
+    full = round(width * passed / graded) if graded else 0
+    return Content.assemble(("█" * full, OK), ("░" * (width - full), KO if graded else DIM))

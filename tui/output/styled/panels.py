@@ -63,11 +63,16 @@ def status(debugger: Debugger, running: bool, short: bool = False) -> Content:
     )
 
 
-def request(scenario: Scenario, gloss: bool, width: int, english_first: bool = False) -> Content:
-    """Draws the request, with its English gloss if asked for."""
+def request(scenario: Scenario, gloss: bool, width: int, height: int | None = None) -> Content:
+    """Draws the request, with its English gloss if asked for. If both do not fit in `height`, the gloss comes first."""
     english = English.of(scenario, gloss).request_gloss(scenario)
-    rows = _glossed(scenario.prompt, english, english_first).split(allow_blank=True)
-    return lines(at_commas(row, width) if row.plain.startswith("- ") else row for row in rows)
+
+    def drawn(english_first: bool) -> Content:
+        rows = _glossed(scenario.prompt, english, english_first).split(allow_blank=True)
+        return lines(at_commas(row, width) if row.plain.startswith("- ") else row for row in rows)
+
+    usual = drawn(english_first=False)
+    return drawn(english_first=True) if english and height and len(usual.wrap(width)) > height else usual
 
 
 def rows_for_rules(screen_height: int, request_rows: int) -> int:

@@ -23,6 +23,10 @@ def twin(item: Item) -> Content:
     return styled(wording.twin(item), _feedback_style(item))
 
 
+def outcome(summary: "Summary") -> Content:
+    return styled(wording.outcome(summary.ending, summary.passed), outcome_style(summary.passed))
+
+
 def _feedback_style(item: Item) -> str:
     return ACCENT if item.feedback == "full" else WARN
 
@@ -36,13 +40,10 @@ def listed_lines(entry: "Listed", width: int) -> Content:
 
 def session_line(summary: "Summary", width: int, tags: Sequence[str] = ()) -> Content:
     """Draws a session's columns in exactly `width` cells."""
-    facts = [*wording.surprise_in(summary), *(["assisted"] if summary.assisted else [])]
-    if summary.other_words:
-        facts.append(wording.NON_STANDARD)
     origin = [] if summary.provenance.origin in ("play", "run") else [summary.provenance.origin]
     item = summary.item
     language = ["en"] if item.lang == "en" else []
-    labels = styled(line(", ".join([*language, *facts, *summary.labels, *origin])), DIM)
+    labels = styled(line(", ".join([*language, *wording.caveats(summary), *summary.labels, *origin])), DIM)
     cells = (
         styled(line(summary.id[:6]), DIM),
         styled(
@@ -51,7 +52,7 @@ def session_line(summary: "Summary", width: int, tags: Sequence[str] = ()) -> Co
         styled(wording.variant(item), "bold"),
         styled(item.twin_name, _feedback_style(item)),
         styled(wording.player(summary.player.name, 29 if width >= 100 else 20)),
-        styled(wording.outcome(summary.ending, summary.passed), outcome_style(summary.passed)),
+        outcome(summary),
         styled(summary.turns),
         Content(" ").join([*(styled(f"#{line(tag, 40)}", ACCENT) for tag in tags[:20]), labels]),
     )

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import BindingType
-from textual.containers import Container, Horizontal
+from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Static
 from textual.worker import Worker
@@ -44,7 +42,7 @@ class CompareScreen(Page, ReviewList):
 
     HELP = f"""B against A. {comparison.METHOD} Tasks show passes out of tries. Enter on one replays a session of A
         beside one of B. `banco compare` prints the same, also as a page."""
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         enter("open", "replay", "Replay a session of each side"),
         *bind("swap", "page", "close"),
     ]
@@ -57,12 +55,12 @@ class CompareScreen(Page, ReviewList):
         self._comparison: ComparisonView | None = None
         self._counted_at: object = None
         self._counting: Worker[None] | None = None
-        self._heading, self._verdict = Static(id="identity"), Static(id="verdict")
+        self._verdict = Static(id="verdict")
         self._list = BrowsingList(id="flips", classes="panel")
         self._details = TextPanel(title="What else changed", id="details")
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(self._heading, Static(id="status"), classes="bar")
+        yield self.bar
         yield self._verdict
         yield Container(self._list, self._details, id="below")
         yield KeyFooter()
@@ -98,7 +96,7 @@ class CompareScreen(Page, ReviewList):
 
     def _compare(self) -> None:
         a, b = self._names
-        self._heading.update(styled(f"{line(b)} against {line(a)}", f"bold {ACCENT}"))
+        self.bar.titled(f"{line(b)} against {line(a)}")
         self._verdict.update(styled("Counting…", DIM))
         self._flips, self._comparison = [], None
         self.add_class("-empty")
@@ -124,7 +122,7 @@ class CompareScreen(Page, ReviewList):
         (a, b), in_play = self._names, False
         try:
             self._counted_at = (in_play := self._is_in_play), self.banco.store.revision
-            self.query_one("#status", Static).update(styled("● in play" if in_play else ""))
+            self.bar.status.update(styled("● in play" if in_play else ""))
             self._show(ComparisonView(await self.banco.query_in_thread(partial(compare, a=a, b=b))))
         except BancoError as error:
             is_early = in_play and not isinstance(error, SeveralPlayers)

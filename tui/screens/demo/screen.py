@@ -1,12 +1,10 @@
 """The demo screen, which shows one slide at a time: a title and a caption above one or two pictures."""
 
 from functools import partial
-from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import BindingType
-from textual.containers import Container, Horizontal, VerticalScroll
+from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.geometry import Size
 from textual.message import Message
@@ -17,7 +15,7 @@ from banco.sessions.core.languages import in_other_language
 from banco.sessions.demos import demo
 from banco.sessions.demos.slides import Slide
 from banco.sessions.views.safe_text import line
-from banco.tui.output.styled.basics import ACCENT, DIM, dotted, styled
+from banco.tui.output.styled.basics import ACCENT, DIM, styled
 from banco.tui.screens.demo import details, stage
 from banco.tui.widgets.dialogs.player_picker import pick_player
 from banco.tui.widgets.frame.button_bar import ButtonBar
@@ -59,7 +57,7 @@ class DemoScreen(Stepper):
     HELP = """A guided demo of one trap. It shows a tempting route and the right one. Both are scripts, computed from
         the task's data and played on the real engine. Once you have watched the demo, your own blind try at this
         problem no longer counts. The key = swaps the pictures for the exact calls, results and fields."""
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         *bind("step", "run", "pause", "changes", next="next trap"),
         *bind("language", "take_over", "player", show=False),
     ]
@@ -75,7 +73,7 @@ class DemoScreen(Stepper):
         self._stage = TextPanel(title="left", id="left"), TextPanel(title="right", id="right")
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
+        yield self.bar
         with _Tour(id="tour"):
             yield Static(id="words")
             yield Container(*self._stage, id="sides")
@@ -104,12 +102,10 @@ class DemoScreen(Stepper):
         trap = line(self._traps[self._trap].label)
         if len(self._traps) > 1:
             trap += f" ({self._trap + 1} of {len(self._traps)})"
-        self.query_one("#identity", Static).update(
-            dotted(styled(f"{line(scenario.task.id)} demo", f"bold {ACCENT}"), trap, line(scenario.task.title))
-        )
+        self.bar.titled(f"{line(scenario.task.id)} demo", trap, line(scenario.task.title))
         dots = Content.assemble(("● " * (step + 1), ACCENT), ("○ " * (len(self._slides) - step - 1), DIM))
         brief = styled(f"{step + 1}/{len(self._slides)}")
-        self.query_one("#status", Static).update(brief if self.has_class("-tiny") else dots + self.pace)
+        self.bar.status.update(brief if self.has_class("-tiny") else dots + self.pace)
         for button in self.query("ButtonBar Button"):
             button.set_class(
                 button.name in (("step",) if step + 1 < len(self._slides) else ("take_over", "player")), "-primary"

@@ -1,9 +1,6 @@
 """The Demos tab."""
 
-from typing import ClassVar
-
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import OptionList
 
@@ -26,7 +23,7 @@ class DemosPane(Pane):
     """Lists the demos with their traps, or the demos of one surprise."""
 
     NEEDS_STORE = False
-    BINDINGS: ClassVar[list[BindingType]] = bind("surprise")
+    BINDINGS = bind("surprise")
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,14 +1,8 @@
 """Lists the sessions from which one number in the results was computed."""
 
-from typing import ClassVar
-
 from textual.app import ComposeResult
-from textual.binding import BindingType
-from textual.containers import Horizontal
-from textual.widgets import Static
 
 from banco.sessions.store import listing
-from banco.tui.output.styled.basics import ACCENT, styled
 from banco.tui.widgets.frame.footer import KeyFooter
 from banco.tui.widgets.frame.page import Page
 from banco.tui.widgets.keys import bind
@@ -19,7 +13,7 @@ class SessionsScreen(Page):
     """A full-screen list of the sessions within a filter."""
 
     HELP = """The sessions that one figure of the results was computed from, including those with no grade."""
-    BINDINGS: ClassVar[list[BindingType]] = bind("close")
+    BINDINGS = bind("close")
     AUTO_FOCUS = "SessionList"
 
     def __init__(self, title: str, among: listing.Filter) -> None:
@@ -27,7 +21,7 @@ class SessionsScreen(Page):
         self._heading, self._pane = title, SessionsPane(among)
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(Static(styled(self._heading, f"bold {ACCENT}"), id="identity"), classes="bar")
+        yield self.bar.titled(self._heading)
         yield self._pane
         yield KeyFooter()
 

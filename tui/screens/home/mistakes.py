@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import OptionList
 
@@ -31,7 +29,7 @@ _PAGE = 100
 class MistakesPane(LimitedPane, ReviewList):
     """Lists the distinct mistakes, with the details of the chosen one below."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         enter("open", "beside a pass", "Replay a typical session beside a passing one"),
         *bind("behind", "everything", search="limit"),
         *bind("page"),

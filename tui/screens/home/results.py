@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import ClassVar
 
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.coordinate import Coordinate
@@ -52,8 +50,8 @@ _WITH_PLOT = ("Cost", "Levels", "It/En", "Kos")
 class ResultsPane(LimitedPane):
     """Shows one table of the report at a time, with a plot above those that have one."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *bind("compare", "versus", next="table", everything="full", search="limit"),
+    BINDINGS = [
+        *bind("replay", "compare", next="table", everything="full", search="limit"),
         *bind("page"),
         *bind("set_apart", reveal="notes", show=False),  # the panel's border offers them when there are any
     ]
@@ -94,7 +92,7 @@ class ResultsPane(LimitedPane):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "set_apart":
             return bool(self._report and self._report.set_apart)
-        return action not in ("compare", "versus", "page") or bool(self._report and self._report.players)
+        return action not in ("replay", "compare", "page") or bool(self._report and self._report.players)
 
     def action_next(self) -> None:
         names = self._tabs
@@ -120,12 +118,12 @@ class ResultsPane(LimitedPane):
         notes = (self._report and self._report.notes) or ["Every stored session counts."]
         self.app.push_screen(TextDialog("Notes", lambda width: Content("\n\n").join(map(styled, notes))))
 
-    def action_compare(self) -> None:
+    def action_replay(self) -> None:
         if not (pair := self._pair()):
             raise BancoError("No session of this cell was played in both twins.")
         self.banco.replay(*(self.banco.store.load(trial.id) for trial in pair))
 
-    def action_versus(self) -> None:
+    def action_compare(self) -> None:
         """Compares the row's player, as B, against another. In a table of tasks, B is the best player of that task."""
         if not (self._report and self._table and self._table.rows):
             raise BancoError("This table has no player to compare.")

@@ -1,12 +1,10 @@
 """Shows one table of the report as a grid with a cursor."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
-from textual.binding import BindingType
 from textual.color import Color
 from textual.geometry import Size
 from textual.widgets import DataTable
@@ -23,7 +21,7 @@ _MAX_ROWS = 1_000
 class ResultsGrid(DataTable[Text]):
     """A table whose cells are shaded by their value. One that is too wide gets two-line headings and narrower gaps."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [enter("select_cursor", "sessions", "List the sessions behind this cell")]
+    BINDINGS = [enter("select_cursor", "sessions", "List the sessions behind this cell")]
 
     _tight = False
 

@@ -1,10 +1,7 @@
 """The Runs tab."""
 
-from typing import ClassVar
-
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Button, Static
@@ -31,9 +28,9 @@ _REFRESH_SECONDS = 2.0
 class RunsPane(Pane):
     """Lists the newest runs with their progress, starts new ones and adds to old ones."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         enter("open", "open", "Follow or resume this run"),
-        *bind("add_to_run", "versus", "page"),
+        *bind("add_to_run", "compare", "page"),
         *bind("new_run", show=False),  # it has its button
     ]
 
@@ -77,21 +74,25 @@ class RunsPane(Pane):
                 self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("add_to_run", "versus", "page"):
+        if action in ("add_to_run", "compare", "page"):
             return bool(self._rows)
         return action != "open" or (self._list.highlighted is not None and self._list.has_focus)
 
+    @property
+    def _chosen(self) -> str:
+        return list(self._rows)[self._list.highlighted or 0]
+
     def action_open(self) -> None:
-        self.banco.follow_run(list(self._rows)[self._list.highlighted or 0])
+        self.banco.follow_run(self._chosen)
 
     def action_add_to_run(self) -> None:
-        ask_to_add(self.banco, list(self._rows)[self._list.highlighted or 0])
+        ask_to_add(self.banco, self._chosen)
 
-    def action_versus(self) -> None:
-        ask_against(self.banco, Names(self.banco.store).of_run(list(self._rows)[self._list.highlighted or 0]))
+    def action_compare(self) -> None:
+        ask_against(self.banco, Names(self.banco.store).of_run(self._chosen))
 
     def action_page(self) -> None:
-        save_report_page(self, list(self._rows)[self._list.highlighted or 0])
+        save_report_page(self, self._chosen)
 
     def action_new_run(self) -> None:
         ask_for_run(self.banco)

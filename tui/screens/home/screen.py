@@ -1,10 +1,8 @@
 """The home screen. Each of its tabs is imported and built when it is first shown."""
 
 from pkgutil import resolve_name
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Container, Horizontal
 from textual.widgets import Static
 
@@ -34,7 +32,7 @@ class HomeScreen(Page):
         a model or a scripted bot play. Each world has a mute twin, muto, whose errors explain nothing. Every session
         is stored as it goes, and can be opened, continued, forked and replayed beside another. Under Sessions, /
         takes words to find and any filter of `banco sessions`, such as --tag T or --unreviewed; • means reviewed."""
-    BINDINGS: ClassVar[list[BindingType]] = [NEXT_STEP, *bind("samples", show=False), *tabs(*TABS)]
+    BINDINGS = [NEXT_STEP, *bind("samples", show=False), *tabs(*TABS)]
     AUTO_FOCUS = ""
     FIRST_SHEETS = ("home",)
 

@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
-from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Button, OptionList
@@ -31,21 +29,19 @@ from banco.tui.screens.home import task_details
 from banco.tui.screens.home.task_levels import level_line, passes_of, score
 from banco.tui.widgets.frame.fitted_text import TextPanel
 from banco.tui.widgets.frame.page import Pane
-from banco.tui.widgets.keys import SCROLLING, bind, enter
+from banco.tui.widgets.keys import READING, bind, enter
 from banco.tui.widgets.lists.option_lists import BrowsingList, Row
-
-_ERRORS = {"full": "explain", "cause": "say only why", "code": "give a code", "none": "say nothing"}
 
 
 class TasksPane(Pane):
     """The list of tasks, beside what there is to know of the chosen one and the options for playing it."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         enter("play", "play", "Play this task"),
         *bind("gloss", "reveal"),
         *bind("twin", "player", "blind", "harder", "easier", "surprise", show=False),  # each has its button
         *bind("language", "feedback", show=False),
-        *(key for key in SCROLLING if isinstance(key, Binding) and key.action.startswith("read_request")),
+        *READING,
     ]
 
     def __init__(self) -> None:
@@ -202,7 +198,7 @@ class TasksPane(Pane):
     def _choices(self) -> dict[str, Content | str]:
         """Returns the label of each option button, by the action that it runs."""
         no_key = styled(" no key", WARN) if self._spec.missing_key else ""
-        twin = f"m twin: {feedback_name(self._feedback)}, errors {_ERRORS[self._feedback]}"
+        twin = f"m twin: {feedback_name(self._feedback)}, {wording.FEEDBACK_CHOICES[self._feedback]}"
         view = "u view: blind, as a model sees" if self._blind else "u view: open, with the picture"
         if self.screen.has_class("-tiny"):
             twin, view = twin.partition(",")[0], view.partition(",")[0]

@@ -69,7 +69,7 @@ class AnalysisKeys(Board, ReviewKeys):
 
         self.tools.before_leaving(go_on)
 
-    def action_compare(self) -> None:
+    def action_replay(self) -> None:
         self.banco.replay(self.debugger.log)
 
     def action_page(self) -> None:

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Container, Horizontal, Vertical
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Button, Static
+from textual.widgets import Button
 
 from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.edition import gloss_of
@@ -66,7 +65,7 @@ class _Stage(Container):
 class Board(Page):
     """Shows a debugger's session in three panels: tools, feedback and state. Subclasses add the keys that act on it."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         *bind("back", "forward", "raw", "world", "reveal", "changes", "pin", show=False),
         *tabs(*PANELS),
         *SCROLLING,
@@ -149,7 +148,7 @@ class Board(Page):
         )
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
+        yield self.bar
         yield self._request
         yield self._rules
         yield self._tabs
@@ -200,8 +199,8 @@ class Board(Page):
         debugger, log, blind = self.debugger, self.debugger.log, self.blind
         view, playable, (width, height) = self._view, self._playable, self.app.size
         self.update_classes(self._layout_classes)
-        self.query_one("#identity", Static).update(panels.identity(debugger, blind))
-        self.query_one("#status", Static).update(panels.status(debugger, self.running, self.has_class("-tiny")))
+        self.bar.identity.update(panels.identity(debugger, blind))
+        self.bar.status.update(panels.status(debugger, self.running, self.has_class("-tiny")))
         request_height = max(height // (6 if log.verdict else 3), 2)
         text_width = max(width if playable and self.has_class("-short") else width - 2, 8)  # see play.tcss
         self._request.show(debugger.log, self.scenario, view.gloss, text_width, request_height)
@@ -323,7 +322,7 @@ class Board(Page):
             return self._has_picture
         if action == "pin":
             return bool(self.debugger.log.steps)
-        if action in ("compare", "page", "save_task") and self._hides_surprise:  # each shows what really happened
+        if action in ("replay", "page", "save_task") and self._hides_surprise:  # each shows what really happened
             return False
         if action == "language":
             return in_other_language(self.scenario) is not None

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import ClassVar
 
 from rich.segment import Segment
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.content import Content
 from textual.strip import Strip
 from textual.widgets import Button, SelectionList
@@ -28,13 +26,11 @@ from banco.tui.widgets.dialogs.basic import ChoiceDialog, Dialog, FormDialog
 from banco.tui.widgets.dialogs.player_picker import pick_player, why_another, with_continuing_player
 from banco.tui.widgets.services import Services
 
-_TELLS = {"full": "explains fully", "cause": "only says why", "code": "gives a code", "none": "says nothing"}
-
 
 class _Checklist(SelectionList[tuple[bool, str]]):
     """A list of check boxes. Each value is (whether it is a tool, its name)."""
 
-    BINDINGS: ClassVar[list[BindingType]] = keys.CHECKLIST
+    BINDINGS = keys.CHECKLIST
 
     def render_line(self, y: int) -> Strip:
         """Draws the box as [x] or [ ]. Textual always draws an X, and shows the state only by its colour."""
@@ -109,7 +105,7 @@ def _described(target: Scenario, now: Scenario) -> tuple[str, str]:
     """Returns the name of a scenario to fork into, and a few words on how it differs from the session's own."""
     if target.lang != now.lang:
         return f"In {wording.LANGUAGES[target.lang]}", "the calls translated"
-    return f"In {target.item.twin_name}", "as now" if target == now else f"a ko {_TELLS[target.feedback]}"
+    return f"In {target.item.twin_name}", "as now" if target == now else wording.FEEDBACK_CHOICES[target.feedback]
 
 
 def ask_how_often(app: Services, log: Log, turns: int, spec: PlayerSpec) -> None:

@@ -1,10 +1,8 @@
 """The inspector, which shows one attempt at a turn: its request, reply, cost and notes."""
 
 import json
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.widgets import Input, Static
 
@@ -13,7 +11,7 @@ from banco.sessions.core.log import Log
 from banco.sessions.core.turns import Usage
 from banco.sessions.debugging.inspection import is_by_agent, reply_of, reported_prompt, request_of, stderr_of
 from banco.sessions.views import wording
-from banco.tui.output.styled.basics import ACCENT, DIM, WARN, dotted, lines, styled
+from banco.tui.output.styled.basics import DIM, WARN, dotted, lines, styled
 from banco.tui.output.styled.marks import draw_marks
 from banco.tui.widgets.frame.footer import KeyFooter
 from banco.tui.widgets.frame.tab_bar import TabBar
@@ -33,7 +31,7 @@ class InspectorScreen(ReviewKeys):
         model was sent, rebuilt from the session. API keys travel in headers, so it holds none. For your own agent, the
         request is the conversation as Banco knows it, and the Agent page has its stderr or traceback, and the usage and
         prompt that it reported. Copying takes the whole page."""
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         *bind(back="earlier", forward="later"),
         *bind("search", "next", "copy", "note", "close"),
         *tabs(*PAGES, AGENT_PAGE),
@@ -49,7 +47,7 @@ class InspectorScreen(ReviewKeys):
         self._pager, self._query = Pager(), Input(placeholder="search", compact=True)
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
+        yield self.bar
         yield Static(id="facts", classes="request")
         yield Horizontal(TabBar(self._pages), self._query, id="pages")
         yield self._pager
@@ -107,9 +105,8 @@ class InspectorScreen(ReviewKeys):
         log, attempt = self._log, self._log.attempts[self._index]
         reply, usage = attempt.reply, attempt.reply.usage
         status = styled(wording.status(attempt), "" if attempt.status == "played" else WARN)
-        identity = dotted(styled(f"turn {attempt.turn}", f"bold {ACCENT}"), wording.player(attempt.actor.name), status)
-        self.query_one("#identity", Static).update(identity)
-        self.query_one("#status", Static).update(f"attempt {self._index + 1} of {len(log.attempts)}")
+        self.bar.titled(f"turn {attempt.turn}", wording.player(attempt.actor.name), status)
+        self.bar.status.update(f"attempt {self._index + 1} of {len(log.attempts)}")
         cache = f"{usage.cache_read_tokens:,} read from cache, {usage.cache_write_tokens:,} written"
         usage_facts = [
             f"{usage.input_tokens:,} in ({cache})",

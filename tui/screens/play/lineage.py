@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import BindingType
-from textual.containers import Horizontal
 from textual.content import Content
-from textual.widgets import OptionList, Static
+from textual.widgets import OptionList
 
 from banco.sessions.core.log import Log
 from banco.sessions.debugging.lineage import Node, Sample, family, play_continuations
@@ -17,8 +14,8 @@ from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.store.marks import reviewed_among
 from banco.sessions.views import wording
 from banco.sessions.views.safe_text import line
-from banco.tui.output.styled.basics import ACCENT, DIM, KO, OK, WARN, dotted, outcome_style, styled
-from banco.tui.output.styled.session_lines import twin
+from banco.tui.output.styled.basics import ACCENT, DIM, WARN, dotted, rate_bar, styled
+from banco.tui.output.styled.session_lines import outcome, twin
 from banco.tui.widgets.frame.footer import KeyFooter
 from banco.tui.widgets.frame.page import Page
 from banco.tui.widgets.keys import bind
@@ -26,7 +23,6 @@ from banco.tui.widgets.review.selection import Opening, ReviewList, cycle_after
 from banco.tui.widgets.services import Continuations
 from banco.tui.widgets.textual_internals import MarkedList
 
-_BAR_WIDTH = 10
 _MAX_DEPTH = 40
 Line = tuple[Content, Node | Sample]
 
@@ -37,7 +33,7 @@ class LineageScreen(Page, ReviewList):
     HELP = """Every fork of a session, under the turn where it starts. A bar is the pass rate of the continuations
         played from that turn. A drop from one turn to the next shows where the session went wrong. Enter opens a
         session, or lists a bar's continuations. Leaving this screen stops those that are still being played."""
-    BINDINGS: ClassVar[list[BindingType]] = bind("close", compare="beside its parent")
+    BINDINGS = bind("close", replay="beside its parent")
 
     def __init__(self, session_id: str, to_play: Continuations | None = None) -> None:
         super().__init__()
@@ -49,7 +45,7 @@ class LineageScreen(Page, ReviewList):
         self._tree.border_title = "Forks"
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
+        yield self.bar
         yield self._tree
         yield KeyFooter()
 
@@ -70,7 +66,7 @@ class LineageScreen(Page, ReviewList):
             with self.banco.showing_errors():
                 self.banco.open_session(chosen.summary.id)
 
-    def action_compare(self) -> None:
+    def action_replay(self) -> None:
         chosen, store = self._lines[self._tree.highlighted or 0][1], self.banco.store
         log = store.load((chosen.sessions[0] if isinstance(chosen, Sample) else chosen).summary.id)
         if log.provenance.parent and self._tree.highlighted:
@@ -85,7 +81,7 @@ class LineageScreen(Page, ReviewList):
         for index, session_id in cycle_after(ids, self._tree.highlighted or 0):
             if session_id not in done:
                 self._tree.highlighted = index
-                return self.action_compare if side_by_side else partial(self.banco.open_session, session_id)
+                return self.action_replay if side_by_side else partial(self.banco.open_session, session_id)
         return None
 
     @work
@@ -108,12 +104,9 @@ class LineageScreen(Page, ReviewList):
             )
             self._tree.set_options(text for text, _ in self._lines)
             self._tree.highlighted = next(current_rows, 0) if cursor is None else cursor
-            identity = dotted(
-                styled(wording.item(root.summary.item), f"bold {ACCENT}"), line(root.summary.item.world), "forks"
-            )
-            self.query_one("#identity", Static).update(identity)
+            self.bar.titled(wording.item(root.summary.item), line(root.summary.item.world), "forks")
             playing = f"● {self._ended} of {self._to_play[3]} continuations over" if self._to_play else ""
-            self.query_one("#status", Static).update(styled(playing, ACCENT))
+            self.bar.status.update(styled(playing, ACCENT))
 
     def _walk(self, item: Node | Sample, first: str, rest: str) -> Iterator[Line]:
         """Yields the lines of a subtree.
@@ -143,18 +136,12 @@ def _session(node: Node, current: bool) -> Content:
     summary = node.summary
     return dotted(
         "" if summary.provenance.forked_at is None else f"turn {summary.provenance.forked_at}",
-        styled(wording.outcome(summary.ending, summary.passed), outcome_style(summary.passed)),
+        outcome(summary),
         twin(summary.item),
         wording.player(summary.player.name),
         styled("assisted" if summary.assisted else "", WARN),
         styled(f"{line(summary.id[:6])} ◂ this one", "bold") if current else styled(line(summary.id[:6]), DIM),
     )
-
-
-def rate_bar(passed: int, graded: int) -> Content:
-    """Draws a pass rate as a bar."""
-    full = round(_BAR_WIDTH * passed / graded) if graded else 0
-    return Content.assemble(("█" * full, OK), ("░" * (_BAR_WIDTH - full), KO if graded else DIM))
 
 
 def _rate(sample: Sample) -> Content:

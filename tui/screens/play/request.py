@@ -11,13 +11,8 @@ class Request(ScrollingText):
         super().__init__("request", "the whole request")
 
     def show(self, log: Log, scenario: Scenario, gloss: bool, width: int, height: int) -> None:
-        """Lays the request out. If it does not all fit, the English gloss comes first."""
-        rows = panels.request(scenario, gloss, width).wrap(width)
-        if log.other_words:
-            rows = panels.logged_request(log).wrap(width)
-        elif len(rows) > height and gloss:
-            rows = panels.request(scenario, gloss, width, english_first=True).wrap(width)
-        self.show_rows(rows, width, height)
+        text = panels.logged_request(log) if log.other_words else panels.request(scenario, gloss, width, height)
+        self.show_rows(text.wrap(width), width, height)
 
 
 class Rules(ScrollingText):

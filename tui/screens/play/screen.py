@@ -1,8 +1,5 @@
 """The play screen: its key bindings, when each is available, playing by hand, and moving on to another task."""
 
-from typing import ClassVar
-
-from textual.binding import BindingType
 from textual.widgets import Button
 
 from banco.envs.catalog.registry import Scenario, following
@@ -17,7 +14,7 @@ from banco.tui.widgets.review.mark_keys import REVIEW_ACTIONS
 
 _FOLLOW_SECONDS = 0.3
 _DEBUGGING = ("edit", "drop", "again", "message", "take_over", "breakpoints", "player")
-_ANALYSIS = ("fork", "how_often", "where_lost", "try_fix", "lineage", "inspect", "compare", "page", "save_task")
+_ANALYSIS = ("fork", "how_often", "where_lost", "try_fix", "lineage", "inspect", "replay", "page", "save_task")
 
 
 class PlayScreen(PlayerKeys, AnalysisKeys):
@@ -27,11 +24,11 @@ class PlayScreen(PlayerKeys, AnalysisKeys):
         calls. The session ends when you finish or reach the turn limit, and only the final state is graded. Move the
         cursor in the feedback panel to rewind: the picture, forks and the inspector follow it. Any intervention
         marks the session as assisted; a note or a tag does not."""
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         *bind("harder", "step", "run", "pause", "finish", "edit", "breakpoints", "take_over", "hand_back"),
         *bind("fork", "inspect", "gloss"),
         *bind("drop", "again", "brief", "page", "save_task", "message", "player", "copy", show=False),
-        *bind("how_often", "where_lost", "try_fix", "lineage", "compare", "twin", "language", "next", show=False),
+        *bind("how_often", "where_lost", "try_fix", "lineage", "replay", "twin", "language", "next", show=False),
     ]
     _covered = False
 
@@ -48,7 +45,7 @@ class PlayScreen(PlayerKeys, AnalysisKeys):
         level = self.debugger.session.scenario.level + 1
         return [
             action_button(f"> Level {level}", "harder", primary=True).add_class("harder"),
-            action_button("c Replay both", "compare", primary=True),
+            action_button("c Replay both", "replay", primary=True),
             action_button("m Play twin", "twin"),
             action_button("n Next task", "next"),
             action_button("F Try a fix", "try_fix").add_class("fix"),

@@ -3,12 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 from operator import call
-from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import BindingType
-from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 from textual.worker import Worker
@@ -22,10 +19,9 @@ from banco.sessions.views import loss_search, wording
 from banco.sessions.views.safe_text import line
 from banco.sessions.views.session import scenario_if_current
 from banco.tui.output.styled import calls
-from banco.tui.output.styled.basics import ACCENT, DIM, KO, WARN, dotted, fitted, lines, styled
+from banco.tui.output.styled.basics import ACCENT, DIM, KO, WARN, dotted, fitted, lines, rate_bar, styled
 from banco.tui.screens.play.dialogs import ask_fork
 from banco.tui.screens.play.fix.screen import try_fix
-from banco.tui.screens.play.lineage import rate_bar
 from banco.tui.widgets.dialogs.basic import ChoiceDialog
 from banco.tui.widgets.dialogs.player_picker import pick_player, with_continuing_player
 from banco.tui.widgets.frame.fitted_text import TextPanel
@@ -55,9 +51,7 @@ def where_lost(app: Services, log: Log, spec: PlayerSpec, rewind: Callable[[int]
 class _Turns(MarkedList):
     """The list of turns. A click only moves its cursor, since leaving the screen would stop the search."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        enter("screen.rewind", "go to turn", "Rewind the session to just before this turn")
-    ]
+    BINDINGS = [enter("screen.rewind", "go to turn", "Rewind the session to just before this turn")]
 
 
 class WhereLostScreen(Page):
@@ -67,7 +61,7 @@ class WhereLostScreen(Page):
         is the pass rate of the continuations that start after its turn, and the turn at which it falls is marked.
         Enter, a fork and a fix all start from just before the turn under the cursor. Leaving stops the search. Every
         continuation is stored, so a later search goes on from them."""
-    BINDINGS: ClassVar[list[BindingType]] = bind("fork", "try_fix", "player", "close", run="search", pause="stop")
+    BINDINGS = bind("fork", "try_fix", "player", "close", run="search", pause="stop")
     DEFAULT_CSS = """
     WhereLostScreen #detail { height: 1fr; }
     WhereLostScreen #turns { height: auto; max-height: 55%; text-wrap: nowrap; text-overflow: ellipsis; }
@@ -85,7 +79,7 @@ class WhereLostScreen(Page):
         self._detail = TextPanel(title="Under the cursor", id="detail")
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(Static(id="identity"), Static(id="status"), classes="bar")
+        yield self.bar
         yield Static(id="finding", classes="panel")
         yield self._turns
         yield self._detail
@@ -177,10 +171,9 @@ class WhereLostScreen(Page):
         search, cursor = self._search, self._turns.highlighted or 0
         # In the middle of a round, the outcomes still to come may unsettle the finding.
         settled = search.finding.settled and self._worker is None
-        item = styled(wording.item(search.log.item), f"bold {ACCENT}")
-        self.query_one("#identity", Static).update(dotted(item, "where lost", wording.player(search.spec.name)))
+        self.bar.titled(wording.item(search.log.item), "where lost", wording.player(search.spec.name))
         spent = f"● {search.requests - self._requests_before:,} of at most {self._limit:,} requests"
-        self.query_one("#status", Static).update(styled(spent if self._worker and search.spec.is_model else "", ACCENT))
+        self.bar.status.update(styled(spent if self._worker and search.spec.is_model else "", ACCENT))
         text = styled(loss_search.sentence(search), "bold" if settled else "")
         if not (settled or self._worker):
             why = styled(line(self._why_stopped, 300), WARN)

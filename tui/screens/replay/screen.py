@@ -2,10 +2,9 @@
 
 from collections.abc import Hashable, Sequence
 from functools import partial
-from typing import ClassVar, Literal
+from typing import Literal
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.cache import LRUCache
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
@@ -27,7 +26,7 @@ from banco.sessions.views.english import English
 from banco.sessions.views.safe_text import line
 from banco.sessions.views.session import scenario_if_current
 from banco.tui.output.styled import panels
-from banco.tui.output.styled.basics import ACCENT, DIM, dotted, lines, styled
+from banco.tui.output.styled.basics import DIM, lines, styled
 from banco.tui.output.styled.calls import View
 from banco.tui.output.styled.marks import KEYS
 from banco.tui.output.styled.session_lines import session_line
@@ -41,7 +40,7 @@ from banco.tui.widgets.frame.page import action_button
 from banco.tui.widgets.frame.quick_lines import Wrapped
 from banco.tui.widgets.frame.scrolling_text import ScrollingText
 from banco.tui.widgets.frame.stepper import Stepper
-from banco.tui.widgets.keys import SCROLLING, bind
+from banco.tui.widgets.keys import READING, bind
 from banco.tui.widgets.review.mark_keys import ReviewKeys
 from banco.tui.widgets.review.page_export import save_sessions_page
 from banco.tui.widgets.review.selection import ReviewTarget
@@ -62,11 +61,11 @@ class ReplayScreen(Stepper, ReviewKeys):
         result, ≈ the same call with another result, and ≠ a different call. A call and its translation count as
         the same. An explanation that a player was not given is dimmed. Nobody played a side that is marked as replayed:
         it shows the same calls run in the other twin, or in the other language. The two pictures are on one scale."""
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         *bind("step", "run", "pause", next="difference"),
         *bind("changes", "next_ko", "next_wrong", "other", world="states"),
         *bind("page", "twin", "language", "gloss", "raw", "brief", "save_task", show=False),
-        *(key for key in SCROLLING if isinstance(key, Binding) and key.action.startswith("read_request")),
+        *READING,
     ]
     AUTO_FOCUS = "#rows"
     SIDE_BY_SIDE = True
@@ -96,8 +95,7 @@ class ReplayScreen(Stepper, ReviewKeys):
 
     def compose(self) -> ComposeResult:
         log = self.pair.logs[0]
-        identity = dotted(styled(wording.problem(log.item), f"bold {ACCENT}"), line(log.item.world), "replay")
-        yield Horizontal(Static(identity, id="identity"), Static(id="status"), classes="bar")
+        yield self.bar.titled(wording.problem(log.item), line(log.item.world), "replay")
         with VerticalScroll(id="tour", can_focus=False):
             yield self._request
             yield self._rows
@@ -158,8 +156,7 @@ class ReplayScreen(Stepper, ReviewKeys):
             self._rows.highlighted = step
         for index, panel in enumerate(self._sides):
             panel.show(partial(self._side, step, index))
-        status = self.query_one("#status", Static)
-        status.update(styled(self.pace), layout=len(self.pace) != status.size.width)
+        self.bar.status.update(styled(self.pace), layout=len(self.pace) != self.bar.status.size.width)
         if self._pictures.exists:
             self.set_timer(_SECONDS_TO_PAINT, self._draw_ahead)
 
@@ -315,10 +312,7 @@ class ReplayScreen(Stepper, ReviewKeys):
         width, height = max(self.app.size.width - 3, 10), max(self.app.size.height // 6, 4)
         if self.pair.problem and all(self._scenarios):
             scenario = max(filter(None, self._scenarios), key=lambda each: each.lang == "it")
-            gloss = self.banco.gloss or self._in_two_languages
-            standard = panels.request(scenario, gloss, width)
-            if gloss and len(standard.wrap(width)) > height:
-                standard = panels.request(scenario, gloss, width, english_first=True)
+            standard = panels.request(scenario, self.banco.gloss or self._in_two_languages, width, height)
         else:
             standard = lines(map(styled, dict.fromkeys(log.brief.prompt for log in self.pair.logs)))
         reworded = (panels.logged_request(log) for log in self.pair.logs if log.other_words)

@@ -1,14 +1,10 @@
 """Shows one run: each player's progress, above the list of its sessions."""
 
 import asyncio
-from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import BindingType
-from textual.containers import Horizontal
 from textual.content import Content
-from textual.widgets import Static
 
 from banco.sessions.reports.sides import Names
 from banco.sessions.runs.progress import Pace, Progress, progress
@@ -34,7 +30,7 @@ class RunScreen(Page):
     HELP = """A run and its sessions, whichever process is playing it. Enter opens a session, live if it is still being
         played. A run that you start or resume here continues while you look at other screens, and stops when you quit.
         Every stored turn is kept, so resuming plays only the rest."""
-    BINDINGS: ClassVar[list[BindingType]] = bind("pause", "versus", "close", run="resume")
+    BINDINGS = bind("pause", "compare", "close", run="resume")
     AUTO_FOCUS = "SessionList"
 
     def __init__(self, name: str) -> None:
@@ -46,9 +42,7 @@ class RunScreen(Page):
         self._shown_revision: object = None
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(
-            Static(styled(line(self._run), f"bold {ACCENT}"), id="identity"), Static(id="status"), classes="bar"
-        )
+        yield self.bar.titled(line(self._run))
         yield self._players
         yield self._sessions
         yield KeyFooter()
@@ -65,7 +59,7 @@ class RunScreen(Page):
         self.banco.runs.start(load_for_resume(self.banco.store, self._run, self.banco.named))
         self.refresh_bindings()
 
-    def action_versus(self) -> None:
+    def action_compare(self) -> None:
         ask_against(self.banco, Names(self.banco.store).of_run(self._run))
 
     def action_pause(self) -> None:
@@ -86,7 +80,7 @@ class RunScreen(Page):
         self._shown_revision = playing, store.revision
         now = self._progress = await self.banco.query_in_thread(lambda connection: progress(connection, self._run))
         self._pace = (self._pace or Pace(now)) if playing else None
-        self.query_one("#status", Static).update(styled(run_status.state(now, playing)))
+        self.bar.status.update(styled(run_status.state(now, playing)))
         self._players.border_subtitle = styled(
             run_status.status(now, self._pace.seconds_left(now) if self._pace else None)
         )

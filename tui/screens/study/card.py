@@ -1,10 +1,8 @@
 """A page of text with a few buttons."""
 
 from collections.abc import Mapping
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Container, Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Button
@@ -25,7 +23,7 @@ class Card(AnswerScreen[str]):
     """
 
     AUTO_FOCUS = "Button"
-    BINDINGS: ClassVar[list[BindingType]] = keys.CARD
+    BINDINGS = keys.CARD
 
     def __init__(self, texts: Texts, title: str, text: str | Drawing, buttons: Mapping[str, str]) -> None:
         super().__init__()

@@ -3,10 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Static
@@ -17,7 +15,7 @@ from banco.sessions.core.log import Log
 from banco.sessions.studies.texts import Texts
 from banco.sessions.studies.views import Draft, Task
 from banco.tui.output.styled import calls, panels
-from banco.tui.output.styled.basics import ACCENT, WARN, lines, styled
+from banco.tui.output.styled.basics import WARN, lines, styled
 from banco.tui.output.styled.calls import View
 from banco.tui.screens.study.card import Card
 from banco.tui.widgets import keys
@@ -26,6 +24,7 @@ from banco.tui.widgets.forms.labels import FormLabels
 from banco.tui.widgets.forms.rows import RowChosen, RowOffered
 from banco.tui.widgets.forms.tool_panel import ToolPanel
 from banco.tui.widgets.frame.fitted_text import TextPanel
+from banco.tui.widgets.frame.title_bar import TitleBar
 from banco.tui.widgets.lists.pinned import Pinned
 from banco.tui.widgets.lists.transcript import Transcript
 
@@ -54,7 +53,7 @@ class Desk(AnswerScreen[None]):
     """
 
     AUTO_FOCUS = ""
-    BINDINGS: ClassVar[list[BindingType]] = keys.DESK
+    BINDINGS = keys.DESK
 
     def __init__(
         self,
@@ -90,9 +89,7 @@ class Desk(AnswerScreen[None]):
 
     def compose(self) -> ComposeResult:
         words = self._texts.desk
-        yield Horizontal(
-            Static(styled(self._shown.title, f"bold {ACCENT}"), id="identity"), Static(id="status"), classes="bar"
-        )
+        yield TitleBar().titled(self._shown.title)
         with Horizontal(classes="buttons", id="switch"):
             for panel, label in _PANELS.items():
                 yield Button(words[label], id=f"to-{panel}", compact=True, action=f"screen.panel({panel!r})")
@@ -203,7 +200,7 @@ class Desk(AnswerScreen[None]):
 
     def _show(self) -> None:
         log, words = self.session.log, self._texts.desk
-        self.query_one("#status", Static).update(words["turn_of"].format(turn=len(log.turns) + 1, limit=log.max_turns))
+        self.query_one(TitleBar).status.update(words["turn_of"].format(turn=len(log.turns) + 1, limit=log.max_turns))
         self.tools.show(playable=True, gloss=self._gloss, log=log)
         self._transcript.show(self.session, replace(_view(log), compact=self._is_short))
         self._pinned.show(self.session, _view(log))

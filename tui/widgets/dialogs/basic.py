@@ -5,7 +5,6 @@ from typing import ClassVar, Generic, TypeVar, cast
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.events import Click
@@ -26,7 +25,7 @@ T = TypeVar("T")
 class Dialog(ModalScreen[T | None], AnswerScreen[T | None], Generic[T]):
     """The base class of dialogs. Escape, or a click outside, closes a dialog with the answer None."""
 
-    BINDINGS: ClassVar[list[BindingType]] = bind("close")
+    BINDINGS = bind("close")
     HINT: ClassVar[str] = "enter confirm · esc cancel"
     AUTO_FOCUS = "Input, OptionList, TextPanel, Button"
 

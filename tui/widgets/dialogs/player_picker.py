@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any
 
 from textual.app import App
-from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import OptionList
 
@@ -53,7 +52,7 @@ class _Players(ChoiceDialog[PlayerSpec]):
     """The list of players. An entry with no model stands for a provider, and leads to the form."""
 
     HINT = "enter choose · ^r probe · esc cancel"
-    BINDINGS: ClassVar[list[BindingType]] = bind("probe")
+    BINDINGS = bind("probe")
 
     def action_probe(self) -> None:
         spec = self._options[self.query_one(OptionList).highlighted or 0][1]
@@ -67,7 +66,7 @@ class _PlayerForm(FormDialog[PlayerSpec]):
     """The form for a player's name and settings."""
 
     HINT = "enter confirm · ^r probe · esc cancel"
-    BINDINGS: ClassVar[list[BindingType]] = bind("probe")
+    BINDINGS = bind("probe")
 
     def action_probe(self) -> None:
         if spec := self.typed():

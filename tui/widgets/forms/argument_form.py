@@ -1,10 +1,8 @@
 """The form for one tool call: a line for each parameter and, below them, the values on offer."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.events import DescendantBlur
 from textual.widgets import Label
@@ -31,7 +29,7 @@ class ArgumentForm(VerticalScroll, inherit_bindings=False):
     An offer gets into a field only by an arrow key or a click, so what is sent is what was typed or picked.
     """
 
-    BINDINGS: ClassVar[list[BindingType]] = PICKING
+    BINDINGS = PICKING
 
     def __init__(self, tools: Sequence[Tool], labels: FormLabels) -> None:
         super().__init__(id="form", can_focus=False)

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.events import DescendantFocus, Key
@@ -49,7 +48,7 @@ class ToolPanel(TypingPanel):
     It asks about a slip of the hand, but sends any value that is insisted on: judging a call is the world's job.
     """
 
-    BINDINGS: ClassVar[list[BindingType]] = bind("queue", "close", drop="unqueue")
+    BINDINGS = bind("queue", "close", drop="unqueue")
 
     @dataclass
     class Sent(Message):

@@ -1,15 +1,16 @@
 """The base classes of full screens and of the panes inside them."""
 
+from functools import cached_property
 from typing import ClassVar, cast
 
 from textual import on
-from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.events import ScreenResume
 from textual.screen import Screen
 from textual.widgets import Button
 
+from banco.tui.widgets.frame.title_bar import TitleBar
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.services import Services
 from banco.tui.widgets.textual_internals import repaint_only_changes
@@ -22,7 +23,7 @@ class Page(Screen[None]):
     """A few sentences for `?`, above the list of keys."""
     FIRST_SHEETS: ClassVar[tuple[str, ...] | None] = None
     """The style sheets that its first frame needs, or None for all. The rest are loaded after that frame."""
-    BINDINGS: ClassVar[list[BindingType]] = bind("close", show=False)
+    BINDINGS = bind("close", show=False)
 
     def __init__(self) -> None:
         """Sets the size classes early. Textual would add them after styling every widget, and then style again."""
@@ -40,6 +41,10 @@ class Page(Screen[None]):
     @property
     def banco(self) -> Services:
         return cast(Services, self.app)
+
+    @cached_property
+    def bar(self) -> TitleBar:
+        return TitleBar()
 
     def action_close(self) -> None:
         self.banco.go_back()

@@ -2,7 +2,6 @@
 
 from typing import ClassVar
 
-from textual.binding import BindingType
 from textual.timer import Timer
 
 from banco.tui.widgets.frame.page import Page
@@ -14,7 +13,7 @@ SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 class Stepper(Page):
     """Provides step, back, run, pause and speed. A subclass implements `position` and `go_to`."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [*bind("back", "forward", "faster", "slower", show=False), *CLICKER]
+    BINDINGS = [*bind("back", "forward", "faster", "slower", show=False), *CLICKER]
     SECONDS_A_STEP: ClassVar[float] = 1.5
     _speed = 1.0
     _ticker: Timer | None = None

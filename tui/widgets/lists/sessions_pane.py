@@ -4,11 +4,9 @@ from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar
 
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Button, Input, Static
@@ -36,15 +34,15 @@ _REFRESH_SECONDS = 2.0
 
 
 class _SearchBox(Field):
-    BINDINGS: ClassVar[list[BindingType]] = [enter("submit", "search", "List the sessions that match")]
+    BINDINGS = [enter("submit", "search", "List the sessions that match")]
 
 
 class SessionsPane(Pane, ReviewList):
     """Lists the sessions within `among` that match the search field. The buttons only write filters into that field."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         enter("open", "open", "Open, continue or watch this session"),
-        *bind("compare", "lineage", "search", "page"),
+        *bind("replay", "lineage", "search", "page"),
         *bind("reviewed", "unreviewed", "delete", show=False),
         *LEAVING_A_SEARCH,
     ]
@@ -104,7 +102,7 @@ class SessionsPane(Pane, ReviewList):
         return entries[:size]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("open", "compare", "lineage", "delete", "reviewed", "unreviewed", "page"):
+        if action in ("open", "replay", "lineage", "delete", "reviewed", "unreviewed", "page"):
             return self._list.chosen is not None and self._list.has_focus
         return {"to_list": self._field.has_focus, "search": not self._field.has_focus}.get(action, True)
 
@@ -112,7 +110,7 @@ class SessionsPane(Pane, ReviewList):
         if entry := self._list.entry:
             self.banco.open_session(entry.summary.id, at=entry.hit)
 
-    def action_compare(self) -> None:
+    def action_replay(self) -> None:
         self.banco.replay(self.banco.store.load(self._chosen_id))
 
     def action_page(self) -> None:

@@ -2,9 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import ClassVar
 
-from textual.binding import BindingType
 from textual.content import Content
 from textual.events import Click
 from textual.geometry import Region
@@ -33,7 +31,7 @@ class Transcript(LongOptionList):
     If the view allows it, a click chooses a row of a result, and Enter on a result starts a cursor over its rows.
     """
 
-    BINDINGS: ClassVar[list[BindingType]] = bind("close", show=False)
+    BINDINGS = bind("close", show=False)
 
     def __init__(self, opening: str, id: str | None = None) -> None:
         super().__init__(id=id, classes="panel")

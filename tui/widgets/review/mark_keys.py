@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING, ClassVar
 
-from textual.binding import BindingType
-
 from banco.tui.widgets.frame.page import Page
 from banco.tui.widgets.keys import bind
 from banco.tui.widgets.review.selection import ReviewTarget
@@ -17,7 +15,7 @@ REVIEW_ACTIONS = ("note", "tag", "unmark", "reviewed", "unreviewed")
 class ReviewKeys(Page):
     """Adds the review keys to a screen. A subclass implements `review_targets` and `show_marks`."""
 
-    BINDINGS: ClassVar[list[BindingType]] = bind(*REVIEW_ACTIONS, show=False)
+    BINDINGS = bind(*REVIEW_ACTIONS, show=False)
     SIDE_BY_SIDE: ClassVar[bool] = False
 
     def review_targets(self) -> list[ReviewTarget]:

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import OptionList
 
@@ -39,7 +38,7 @@ class Place(NamedTuple):
 class MarkDialog(FormDialog[bool]):
     """Asks for a mark's text and place. `keep` stores it; if that fails, the dialog stays open with the text in it."""
 
-    BINDINGS: ClassVar[list[BindingType]] = keys.MARK_PLACES
+    BINDINGS = keys.MARK_PLACES
     HINT = "↑↓ where · enter keep · esc cancel"
 
     def __init__(self, what: str, lead: str, places: Sequence[Place], keep: Callable[[Place, str], None]) -> None:

@@ -9,7 +9,19 @@ from banco.sessions.reports.compare import MARGIN
 from banco.sessions.store.listing import Summary
 from banco.sessions.views import wording
 from banco.sessions.views.safe_text import line
-from banco.tui.output.styled.basics import DIM, HEADING, KO, OK, WARN, dotted, fitted, lines, outcome_style, styled
+from banco.tui.output.styled.basics import (
+    DIM,
+    HEADING,
+    KO,
+    OK,
+    WARN,
+    dotted,
+    fitted,
+    lines,
+    rate_bar,
+    styled,
+)
+from banco.tui.output.styled.session_lines import outcome
 
 _CONTEXT = 24
 _VERDICTS = {"better": OK, "worse": KO, "same": DIM, "unclear": WARN}
@@ -44,9 +56,7 @@ def arm_row(name: str, played: Arm, difference: Difference | None, width: int) -
     label = fitted(styled(line(name), "bold"), 13)
     if not played.sessions:
         return Content.assemble(label, ("not played yet", DIM))
-    length = 20 if width >= 110 else 0
-    full = round(length * passes / tries) if tries else 0
-    bar = Content.assemble(("█" * full, OK), ("░" * (length - full), KO if tries else DIM))
+    bar = rate_bar(passes, tries, 20 if width >= 110 else 0)
     rate = f" {f'{passes}/{tries}':>5} {f'{passes / tries:.0%}' if tries else '':>4}  "
     playing = sum(summary.ending is None for summary in played.sessions)
     errors = sum(summary.error_kind == "provider" for summary in played.sessions)
@@ -68,7 +78,7 @@ def _difference(difference: Difference) -> Content:
 def continuation(summary: Summary) -> Content:
     """Draws one continuation as an option of a list."""
     return dotted(
-        styled(wording.outcome(summary.ending, summary.passed), outcome_style(summary.passed)),
+        outcome(summary),
         wording.count(summary.turns, "turn"),
         line(", ".join(summary.labels)),
         styled(line(summary.id[:6]), DIM),

@@ -4,11 +4,9 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
 
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Input, Label, OptionList, Static
@@ -69,7 +67,7 @@ class FixScreen(Page):
         points and a 95% interval. Rolling out again adds to that line. Enter on a line opens its continuations, or puts
         its text back in the editor. An edit tuned on one failure may harm other tasks, so run the suite before you
         trust it."""
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         *bind("roll", "halt", "save", "suite", "outcome", "close"),
         *EDITING,
     ]
@@ -92,10 +90,7 @@ class FixScreen(Page):
 
     def compose(self) -> ComposeResult:
         log = self._log
-        identity = dotted(
-            styled(wording.item(log.item), f"bold {ACCENT}"), "try a fix", wording.player(self._spec.name)
-        )
-        yield Horizontal(Static(identity, id="identity"), Static(id="status"), classes="bar")
+        yield self.bar.titled(wording.item(log.item), "try a fix", wording.player(self._spec.name))
         if log.verdict:
             outcome = styled(wording.outcome_of(log), outcome_style(log.verdict.passed))
             yield Static(dotted(outcome, line(log.verdict.explanation or "", 600)), id="failure")
