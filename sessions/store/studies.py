@@ -209,11 +209,15 @@ def note_activity(store: Store, person: Participant) -> None:
         connection.execute(sql, [now(), person.study, person.code])
 
 
-def withdraw(store: Store, person: Participant) -> None:
-    """Erases all that the person did, forks of it included. Only the fact of the withdrawal stays."""
+def withdraw(store: Store, person: Participant, erase: bool = True) -> None:
+    """Erases all that the person did, forks of it included. Only the fact of the withdrawal stays.
+
+    Without `erase` it is only deleted, and the caller must erase it from the files.
+    """
     with store.writing() as connection:
         remove_participant(connection, person.study, person.code)
-    store.erase()
+    if erase:
+        store.erase()
 
 
 def remove_participant(connection: sqlite3.Connection, study: str, code: str) -> None:

@@ -99,16 +99,24 @@ class Flow:
             view = self._view()
         return view if isinstance(view, Task) and view.token == token else None
 
-    def press(self, token: str, button: str, seconds: float | None = None) -> bool:
-        """Presses a button of a card, or `pause` in a task."""
+    def press(self, token: str, button: str, seconds: float | None = None, erase: bool = True) -> bool:
+        """Presses a button of a card, or `pause` in a task.
+
+        Without `erase`, a withdrawal only deletes. The caller then erases the files before it shows the next card, and
+        reports a failure to `notice_failed_erasure`.
+        """
         if button == "pause":
             return self._in_task(token, seconds, lambda _: self._pause())
         card = self._view()
         if not (isinstance(card, Card) and card.token == token and button in card.buttons):
             return False
         with self._explaining_failures():
-            self._press("erase" if card.name == "not_erased" else button)
+            self._press("erase" if card.name == "not_erased" else button, erase)
         return True
+
+    def notice_failed_erasure(self, error: BancoError) -> None:
+        """Tells the participant that their data is not yet erased, and offers to try again."""
+        self._interruption = self._failure("not_erased", error)
 
     def send(self, token: str, calls: Sequence[Call], draft: Draft | None = None, seconds: float | None = None) -> bool:
         """Plays one turn of calls, queued ones included. `draft` is what stays in the forms afterwards."""
@@ -223,7 +231,7 @@ class Flow:
     def _is_at(self, name: str) -> bool:
         return self._interruption is not None and self._interruption.name == name
 
-    def _press(self, button: str) -> None:
+    def _press(self, button: str, erase: bool) -> None:
         self._confirming_withdrawal = button == "withdraw"
         if button in ("withdraw", "stay", "close"):
             return
@@ -242,7 +250,7 @@ class Flow:
                 self.participation.leave()
                 self._interruption = self._card("goodbye", self._for_interface("goodbye"))
             case "erase":
-                self._withdraw()
+                self._withdraw(erase)
 
     def _open_practice(self) -> None:
         participation = self.participation
@@ -297,12 +305,12 @@ class Flow:
             "paused", self.texts.messages["practice_paused" if self._practice else "paused"]
         )
 
-    def _withdraw(self) -> None:
+    def _withdraw(self, erase: bool) -> None:
         self._practice = None
         try:
-            self.participation.withdraw()
+            self.participation.withdraw(erase)
         except BancoError as error:
-            self._interruption = self._failure("not_erased", error)
+            self.notice_failed_erasure(error)
 
     @contextmanager
     def _explaining_failures(self) -> Iterator[None]:

@@ -137,9 +137,9 @@ class Participation:
                 session.stop("interrupted")
         self.session = None
 
-    def withdraw(self) -> None:
+    def withdraw(self, erase: bool = True) -> None:
         self.session = None
-        studies.withdraw(self._store, self.person)
+        studies.withdraw(self._store, self.person, erase)
 
     def _store_turn(self, calls: Sequence[Call], text: str, seconds: float) -> None:
         assert self.session is not None

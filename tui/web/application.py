@@ -45,6 +45,8 @@ class _Dispatcher:
         self._site = site
         self._visitors = guards.Visitors(site)
         self._errors = ErrorLog()
+        self._busy_link: str | None = None
+        """The secret of the link whose handler has returned an awaitable that is not done yet."""
 
     async def answer(self, request: web.Request) -> web.Response:
         """Answers any request with a static file, the handler's response or a notice."""
@@ -64,9 +66,7 @@ class _Dispatcher:
             form = await guards.read_form(request)  # even with no room, so that the notice can keep it
             if not has_room:
                 raise Refused("full")
-            if request.method == "POST":
-                await self._wait_for_database()
-            return link.handler(Visit(self._site, link, request, path, form))
+            return await self._handle(Visit(self._site, link, request, path, form))
         except Refused as refusal:
             notice = refusal.notice
         except web.HTTPClientError as error:
@@ -79,11 +79,25 @@ class _Dispatcher:
             notice = "bug"
         return notices.page(notice, self._site, link, request, form)
 
+    async def _handle(self, visit: Visit) -> web.Response:
+        if visit.method == "POST" or visit.link.secret == self._busy_link:
+            await self._wait_for_database()
+        response = visit.link.handler(visit)
+        if isinstance(response, web.Response):
+            return response
+        self._busy_link = visit.link.secret
+        try:
+            return await response
+        finally:
+            self._busy_link = None
+
     async def _wait_for_database(self) -> None:
         """Waits while the database is locked. If a handler did the waiting, every other visitor would wait too."""
         deadline = time.monotonic() + LOCKED_SECONDS
-        while self._site.is_locked():
-            if time.monotonic() >= deadline:
+        while self._busy_link or self._site.is_locked():
+            if self._busy_link:  # the server's own work will end, so no form is refused because of it
+                deadline = time.monotonic() + LOCKED_SECONDS
+            elif time.monotonic() >= deadline:
                 raise Locked("Another program has locked the database, so visitors are asked to try again: close it.")
             await asyncio.sleep(0.05)
 

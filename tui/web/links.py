@@ -59,7 +59,7 @@ def study_site(store: Store, name: str, flows: LiveFlows) -> Site:
     from banco.tui.web import panel, study
 
     languages = list(dict.fromkeys(studies.languages(store, name).values()))
-    personal_pages, single = study.routes(flows, name), studies.single_link(store, name)
+    personal_pages, single = study.routes(flows, name, store.path), studies.single_link(store, name)
     shared = {single: Link(single, panel.routes(store, name), languages[0])} if single else {}
 
     def find(secret: str) -> Link | None:

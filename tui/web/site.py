@@ -1,6 +1,6 @@
 """What a server serves: its secret links, and the visit that it hands to the handler of a link."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
@@ -10,10 +10,11 @@ from aiohttp import web
 from banco.envs.contract.results import Language
 from banco.tui.web import rendering
 
-Handler = Callable[["Visit"], web.Response]
+Handler = Callable[["Visit"], web.Response | Awaitable[web.Response]]
 """Answers every address under a link. It raises `web.HTTPNotFound` for one that it does not know.
 
-Handlers are synchronous, so only one runs at a time.
+Handlers are synchronous, so only one runs at a time. One that has long work to do on the database returns an awaitable.
+Until that is done, forms and the same link's pages wait, and other pages are served.
 """
 
 

@@ -3,10 +3,15 @@
 The whole study has one address, so Back and reload always lead to where the participant is now.
 """
 
+import asyncio
+from collections.abc import Awaitable
 from contextlib import suppress
+from pathlib import Path
 
 from aiohttp import web
 
+from banco.envs.contract.errors import BancoError
+from banco.sessions.store.erasure import deleting
 from banco.sessions.studies.flow import Flow
 from banco.sessions.studies.live_flows import LiveFlows
 from banco.sessions.studies.views import Card, Task
@@ -15,15 +20,15 @@ from banco.tui.web.desk.view import Desk, words
 from banco.tui.web.site import Handler, Visit
 
 
-def routes(flows: LiveFlows, study: str) -> Handler:
+def routes(flows: LiveFlows, study: str, database: Path) -> Handler:
     """Returns the handler of the personal links of a study."""
 
-    def answer(visit: Visit) -> web.Response:
+    def answer(visit: Visit) -> web.Response | Awaitable[web.Response]:
         if visit.path:
             raise web.HTTPNotFound
         flow = flows.get(study, visit.link.code)
         if visit.method == "POST":
-            return _act(visit, flow)
+            return _act(visit, flow) if "revision" in visit.form else _press(visit, flow, database)
         view = flow.show()
         return _card_page(visit, flow, view) if isinstance(view, Card) else _task_page(visit, flow, view)
 
@@ -57,13 +62,25 @@ def _task_page(visit: Visit, flow: Flow, task: Task) -> web.Response:
     )
 
 
-def _act(visit: Visit, flow: Flow) -> web.Response:
-    """Takes a posted form. One from an older page does nothing."""
-    token, button = visit.form.get("token", ""), visit.form.get("do", "")
-    if "revision" not in visit.form:
-        flow.press(token, button)
+def _press(visit: Visit, flow: Flow, database: Path) -> web.Response | Awaitable[web.Response]:
+    """Takes a card's button. A withdrawal is answered once another thread has erased it from the files."""
+
+    async def erase() -> web.Response:
+        try:
+            await asyncio.to_thread(deleting.erase, database)
+        except BancoError as error:
+            flow.notice_failed_erasure(error)
         return visit.redirect(visit.url())
 
+    card, button = flow.peek(), visit.form.get("do", "")
+    erases = button == "erase" or (isinstance(card, Card) and card.name == "not_erased")
+    is_taken = flow.press(visit.form.get("token", ""), button, erase=False)
+    return erase() if is_taken and erases else visit.redirect(visit.url())
+
+
+def _act(visit: Visit, flow: Flow) -> web.Response:
+    """Takes a task's form. One from an older page does nothing."""
+    token, button = visit.form.get("token", ""), visit.form.get("do", "")
     task, seconds = flow.task(token), _seconds(visit)
     submission = task and form.submit(task.session, task.draft, visit.form)
     if button == "save":

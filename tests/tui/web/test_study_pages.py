@@ -1,9 +1,14 @@
+import asyncio
 import re
+import threading
+from copy import copy
 
 import pytest
 
 from banco.envs import call, scenario
 from banco.sessions.store import studies
+from banco.sessions.store.connection import StoreError
+from banco.sessions.store.erasure import deleting
 from banco.tui.web.desk.view import words
 from tests.tui.web.participant import Participant, make_study, played
 
@@ -167,3 +172,35 @@ def test_both_languages_have_the_same_words_and_blanks():
         }
 
     assert shape(words("it")) == shape(words("en"))
+
+
+@pytest.mark.parametrize("fails", [False, True])
+async def test_the_server_goes_on_while_a_withdrawal_is_erased(client_of, store, monkeypatch, fails):
+    make_study(store, ["M1"])
+    leaving = await Participant.of(client_of, store)
+    staying = copy(leaving)
+    staying.path = f"/{studies.participant(store, 's', 'P02').link}"
+    loop, began, may_end, erase = asyncio.get_running_loop(), asyncio.Event(), threading.Event(), deleting.erase
+
+    def erase_slowly(database):
+        monkeypatch.setattr(deleting, "erase", erase)
+        loop.call_soon_threadsafe(began.set)
+        assert may_end.wait(30)
+        if fails:
+            raise StoreError("The backup cannot be changed.")
+        erase(database)
+
+    monkeypatch.setattr(deleting, "erase", erase_slowly)
+    await leaving.press("withdraw")
+    withdrawal = asyncio.create_task(leaving.press("erase"))
+    await began.wait()
+    await staying.reload()
+    waiting = [withdrawal, asyncio.create_task(staying.press("start")), asyncio.create_task(copy(leaving).reload())]
+    await copy(staying).reload()
+    assert not any(request.done() for request in waiting)
+    may_end.set()
+    await asyncio.gather(*waiting)
+    assert "revision" in staying.page.fields and leaving.page.buttons == ["retry"] * fails
+    if fails:
+        await leaving.press("retry")
+    assert not store.query("SELECT 1 FROM pending_erasures") and studies.participant(store, "s", "P01").withdrawn
