@@ -4,6 +4,7 @@ import errno
 import itertools
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -57,6 +58,38 @@ def test_a_link_out_of_the_folder_is_not_followed(tmp_path, name, address):
     with pytest.raises(BancoError, match="is a link"):
         build(site, address)
     assert files(tmp_path / "outside") == {"page.html"} and (tmp_path / "outside/page.html").read_text() == "mine"
+
+
+def test_a_link_that_is_not_symbolic_is_not_followed(tmp_path, monkeypatch):
+    """This is how Python sees a junction on Windows."""
+    build(site := tmp_path / "site", "a/page.html")
+    (site / "a").rename(tmp_path / "outside")
+    (site / "a").symlink_to(tmp_path / "outside")
+    monkeypatch.setattr(Path, "is_symlink", lambda _: False)
+    with pytest.raises(BancoError, match="is a link"):
+        build(site, "index.html")
+    assert files(tmp_path / "outside") == {"page.html"}
+
+
+def test_a_folder_that_the_finder_has_opened_is_still_empty(tmp_path):
+    put(tmp_path / "site/.DS_Store")
+    build(tmp_path / "site", "index.html")
+    assert files(tmp_path / "site") == {MANIFEST, ".DS_Store", "index.html"}
+
+
+def test_a_page_that_another_program_holds_is_named_and_keeps_no_old_page(tmp_path, monkeypatch):
+    build(site := tmp_path / "site", "index.html", "a/withdrawn.html")
+    replace = os.replace
+
+    def refuse_as_windows_does(source, target):
+        if Path(target).name == "index.html":
+            raise PermissionError(errno.EACCES, "Access is denied", str(source), None, str(target))
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", refuse_as_windows_does)
+    with pytest.raises(BancoError, match=r"site/index.html: Access is denied. Close any program"):
+        build(site, "index.html")
+    assert files(site) == {MANIFEST, "index.html"}
 
 
 def test_neither_a_linked_page_nor_an_edited_manifest_reaches_other_files(tmp_path):

@@ -19,6 +19,8 @@ from banco.sessions.store.file_lock import locked
 
 MANIFEST, WORKSPACE = ".banco-site", ".banco-build"
 _HEADING = "# Banco wrote these files, and replaces or deletes them when it builds this site again."
+_MADE_BY_FILE_MANAGERS = (".DS_Store", "desktop.ini", "Thumbs.db")
+"""The hidden files that macOS and Windows put in a folder that its owner sees as empty."""
 _ADDRESS = re.compile(r"[a-z0-9][\w.-]*(?:/[a-z0-9][\w.-]*)*", re.ASCII)
 """A line of the manifest with any other form is ignored, so none can lead out of the folder or into `.git`."""
 
@@ -35,6 +37,11 @@ def replacing(folder: Path) -> Iterator[Path]:
             _move_in(draft, folder)
     except BlockingIOError:
         raise BancoError(f"Another Banco is building the site in {folder}. Wait for it to finish.") from None
+    except PermissionError as error:  # Windows also says this of a file that another program has open
+        raise BancoError(
+            f"Cannot write {error.filename2 or error.filename or folder}: {error.strerror}. Close any program that has "
+            "it open or mend its permissions, and build the site again."
+        ) from error
     except OSError as error:
         fix = "Free some space, and build it again" if error.errno == errno.ENOSPC else "Name another folder"
         raise BancoError(f"Cannot write the site in {folder}: {error.strerror or error}. {fix}.") from error
@@ -49,7 +56,7 @@ def _take(folder: Path) -> None:
         _refuse_link(folder / name)
     if (folder / MANIFEST).is_file():
         return
-    if any(folder.iterdir()):
+    if any(path.name not in _MADE_BY_FILE_MANAGERS for path in folder.iterdir()):
         raise UsageError(f"{folder} holds files, and is not a site that Banco made. Name a new or empty folder.")
     (folder / MANIFEST).touch()
 
@@ -91,13 +98,13 @@ def _move_in(draft: Path, folder: Path) -> None:
             f"The site needs {folder / min(in_the_way)}, which Banco did not write. Move it, and build the site again."
         )
     _write_manifest(draft, folder, old | new)
+    for address in old - new:  # first, so that a file which cannot be replaced keeps no withdrawn session in the site
+        if not (folder / address).is_dir():
+            (folder / address).unlink(missing_ok=True)
     for name in sorted(new_folders):
         (folder / name).mkdir(exist_ok=True)
     for address in sorted(new, key=lambda address: "/" not in address):  # the front pages last, once their links work
         (draft / address).replace(folder / address)
-    for address in old - new:
-        if not (folder / address).is_dir():
-            (folder / address).unlink(missing_ok=True)
     for name in sorted(old_folders - new_folders, reverse=True):
         with suppress(OSError):  # it holds something of the author's
             (folder / name).rmdir()
@@ -117,7 +124,8 @@ def _folders(addresses: Iterable[str]) -> set[str]:
 
 
 def _refuse_link(path: Path) -> None:
-    if path.is_symlink():
+    # A junction on Windows leads elsewhere too, but is not a symbolic link.
+    if path.is_symlink() or path.resolve() != path.parent.resolve() / path.name:
         raise UsageError(f"{path} is a link, which Banco does not follow. Remove it, and build the site again.")
 
 
