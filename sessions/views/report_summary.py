@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from banco.sessions.reports import figures
-from banco.sessions.reports.figures import Feedback, Score
+from banco.sessions.reports.figures import Feedback, Score, graded
 from banco.sessions.reports.grouping import PlayerResults, grouped, level_of, task_and_level_of, task_of
 from banco.sessions.reports.outcome_groups import OutcomeGroup, size
 from banco.sessions.reports.report import Report, TaskKey
@@ -180,26 +180,43 @@ def heat_map(report: Report) -> Table:
     return replace(table, about=_about_cells(table))
 
 
-def heat_map_by_task(report: Report) -> Table:
-    """Returns the heat map turned on its side, with a column such as "A base" for each player's letter and twin."""
-    marks = letters(report)
+def heat_map_by_task(report: Report, as_rates: bool = False) -> Table:
+    """Returns the heat map turned on its side, with a column such as "A base" for each player's letter and twin.
+
+    With `as_rates`, a cell is a whole percentage, which is shorter than a large count.
+    """
+    marks, cell = letters(report), _rate_cell if as_rates else passes_cell
 
     def column(score: Score) -> Column[tuple[str, str, int]]:
         played = grouped(score.groups, task_and_level_of)
-        return Column(f"{marks[score.player]} {_twin(score)}", lambda key: passes_cell(played.get(key, [])))
+        return Column(f"{marks[score.player]} {_twin(score)}", lambda key: cell(played.get(key, [])))
 
     played = {task_and_level_of(group) for score in report.overall for group in score.groups}
     rows = sorted(played, key=lambda key: (report.tasks.index(key[:2]), key[2]))
     task = Column[tuple[str, str, int]]("", lambda key: wording.task(line(key[1], 12), key[2]), is_name=True)
     table = Table.of(HEAT_MAP, "", [task, *map(column, report.overall)], rows, dense=True)
-    return replace(table, about=_about_cells(table))
+    if not as_rates:
+        return replace(table, about=_about_cells(table))
+    cells = (groups for score in report.overall for groups in grouped(graded(score.groups), task_and_level_of).values())
+    tries = sorted(map(size, cells))
+    span = " to ".join(f"{count:,}" for count in dict.fromkeys([tries[0], tries[-1]]))
+    return replace(table, about=_about_cells(table, f"Passes as a share of {span} tries; --full counts them."))
 
 
-def _about_cells(table: Table) -> str:
+def _rate_cell(groups: Sequence[OutcomeGroup]) -> Figure:
+    """Returns `passes_cell` as a whole percentage, which is 0% or 100% only if that is exact."""
+    if not (counted := graded(groups)):
+        return passes_cell(groups)
+    share = size(group for group in counted if group.passed) / size(counted)
+    whole = round(100 * share) if share in (0, 1) else min(max(round(100 * share), 1), 99)
+    return Figure(f"{whole}%{'?' if len(counted) < len(groups) else ''}", groups)
+
+
+def _about_cells(table: Table, cells: str = "Passes out of tries.") -> str:
     """Explains the cells of a heat map, and only those signs that it has."""
     signs = {text[-1] for row in table.texts for text in row[table.names :]}
     meanings = {"?": "? marks tries with no grade, which are not counted.", "·": "· is not played."}
-    return " ".join(["Passes out of tries.", *(meaning for sign, meaning in meanings.items() if sign in signs)])
+    return " ".join([cells, *(meaning for sign, meaning in meanings.items() if sign in signs)])
 
 
 def _player_column(report: Report) -> Column[Any]:

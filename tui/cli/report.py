@@ -140,8 +140,8 @@ def _is_table_for_a_person(output: dict[str, Any]) -> bool:
 
 
 def _coloured_by_passes(cell: str) -> str:
-    """Colours a cell such as 2/3: green if every try passed, red if under half did, and otherwise yellow."""
-    counts = re.fullmatch(r"(\d+)/(\d+)\??", cell)
+    """Colours a cell such as 2/3 or 67%: green if every try passed, red if under half did, and otherwise yellow."""
+    counts = re.fullmatch(r"(\d+)/(\d+)\??", cell.replace("%", "/100"))
     if not counts or os.environ.get("NO_COLOR"):
         return cell
     passes, tries = map(int, counts.groups())

@@ -17,6 +17,8 @@ from banco.tui.output.text import table_lines
 SHORT_WIDTH, _SHORT_HEIGHT = 80, 60
 _FEWEST_MISTAKES = 3
 _NARROWEST_NAME = 16
+_WIDEST_COUNT = len("99/99")
+"""With wider cells, six players no longer stand side by side in the heat map, so it may give rates instead."""
 Paint = Callable[[str], str]
 
 
@@ -83,8 +85,14 @@ def _heat_map(document: Document, width: int, paint: Paint) -> tuple[list[str], 
         return [], False
     about = " ".join([f"{table.title}.", table.about, *table.footnotes])
     by_player = [*_wrap(about, width), *table_lines(replace(table, footnotes=()), width, paint)]
-    turned = report_summary.heat_map_by_task(document.report)
-    by_task = [*_wrap(f"{turned.title}. {turned.about}", width), *_side_by_side(turned, width, paint)]
+
+    def turned_lines(as_rates: bool) -> list[str]:
+        turned = report_summary.heat_map_by_task(document.report, as_rates)
+        return [*_wrap(f"{turned.title}. {turned.about}", width), *_side_by_side(turned, width, paint)]
+
+    by_task = turned_lines(as_rates=False)
+    if not document.full and max(column_widths(table.texts)[table.names :]) > _WIDEST_COUNT:
+        by_task = min(by_task, turned_lines(as_rates=True), key=len)
     names_fit = sum(column_widths(table.texts)[: table.names]) < width - _NARROWEST_NAME
     return (by_player, False) if names_fit and len(by_player) <= len(by_task) else (by_task, True)
 

@@ -43,6 +43,18 @@ def test_six_players_fit_in_60_lines_of_80_columns(store, banco, tries):
     assert sum("×" in text for text in lines) >= 3
 
 
+def test_counts_that_would_split_the_heat_map_become_rates(store, banco):
+    simulation = Simulation(store, tasks := ["M1", "M2", "M3", "M4"])
+    for name, task, feedback in product(NAMES, tasks, ["full", "none"]):
+        for attempt in range(100 if task == "M1" else 3):
+            simulation.add(name, task, task == "M1" or attempt > 0, feedback=feedback)
+    simulation.save()
+    short = banco("report").stdout
+    rows = [text.split() for text in short.splitlines() if re.match("M[12] ", text)]
+    assert rows == [["M1", *["100%"] * 12], ["M2", *["67%"] * 12]] and "share of 3 to 100 tries" in short
+    assert "100/100" in banco("report --full").stdout
+
+
 @pytest.mark.parametrize("form", ["table", "md", "html"])
 def test_the_other_tables_need_full(banco, form):
     banco("run M1 M3 -p bot:hasty --twins")
