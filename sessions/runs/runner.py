@@ -79,15 +79,16 @@ class _Runner:
         for cell in queue:
             if cell.scenario.feedback in self._paired[1:]:
                 continue  # it is played straight after its base
-            if cell.spec.provider != "bot" or time.monotonic() >= next_pause:
-                await asyncio.sleep(0)  # a bot never waits, and Ctrl-C takes effect only at an await
-                next_pause = time.monotonic() + _SECONDS_BETWEEN_PAUSES
             await self._play_cell(cell, throttle)
             for place, feedback in enumerate(self._paired[1:], 1):
                 self.bot_batch.flush()  # a twin is forked from its base as that is stored
                 await self._play_cell(cell.with_feedback(feedback), throttle, self._paired[:place])
             if all(spec.name in self._stopped or (spec.is_model and self._capped) for spec in part.players):
                 return
+            # A pause with a cell in hand would let other workers store later cells first.
+            if cell.spec.provider != "bot" or time.monotonic() >= next_pause:
+                await asyncio.sleep(0)  # a bot never waits, and Ctrl-C takes effect only at an await
+                next_pause = time.monotonic() + _SECONDS_BETWEEN_PAUSES
         self.bot_batch.flush()  # the models of the run may go on for hours
 
     async def _play_cell(self, cell: Cell, throttle: Throttle, sources: Sequence[Feedback] = ()) -> None:

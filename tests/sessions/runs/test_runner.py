@@ -1,5 +1,8 @@
 import asyncio
 import threading
+from itertools import accumulate
+from random import Random
+from types import SimpleNamespace
 
 import pytest
 
@@ -75,6 +78,13 @@ async def test_sessions_play_at_the_same_time(server, store):
     server.script = lambda request: Say(f"Sono il {together.wait()}.")
     _, logs = await run(store, [server.spec(retries=0)], ["M1", "M2", "M3"], concurrency=3)
     assert [log.end for log in logs] == ["finished"] * 3
+
+
+async def test_bots_are_stored_in_the_order_of_the_plan_wherever_the_pauses_fall(store, monkeypatch):
+    clock = accumulate(Random(0).choices([0, 1], k=1000))
+    monkeypatch.setattr("banco.sessions.runs.runner.time", SimpleNamespace(monotonic=clock.__next__))
+    _, logs = await run(store, [PlayerSpec.parse("bot:noop")], ["agenda-it"], concurrency=4)
+    assert [log.item for log in logs] == [one.item for one in select(["agenda-it"])]
 
 
 async def test_a_fatal_fault_stops_its_player_and_is_told_once(server, store):
