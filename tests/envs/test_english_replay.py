@@ -47,7 +47,7 @@ def play_in_both(rng, chosen, language):
 
 
 @pytest.mark.parametrize("wide", sample([False], slow=[True]))
-@pytest.mark.parametrize("language", ["it", "en"])
+@pytest.mark.parametrize("language", sample(["en"], slow=["it"]))
 @pytest.mark.parametrize("world", WORLDS, ids=lambda world: world.id)
 def test_a_random_session_takes_the_same_course_in_the_other_language(world, language, wide):
     rng, met = random.Random(f"{world.id} {language}"), Counter()

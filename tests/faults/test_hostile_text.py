@@ -16,11 +16,14 @@ from banco.sessions.players.vendors import VENDORS
 from banco.sessions.store.database import Store
 from tests.mock_provider import Say
 from tests.sessions.helpers import SHIP, wire
+from tests.sweeps import sample, slow
 from tests.tui.driving import SMALL, WIDE, running
 from tests.tui.output.reading import Page
 
 SHORT = "=[/b][@click=app.quit]x\x1b]52;c;eA==\x07\x1b[2J\x00\ud800\u202e<script>|';--"
 LONG = SHORT + "a" * 2**20
+LENGTHS = sample([2**17], slow=[len(LONG)])
+"""How much of the long text is in each field. Either is more than a command may print."""
 RAW = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e\ud800-\udfff]")
 ARGUMENTS = [
     {"sku": SHORT, SHORT: SHORT},
@@ -35,9 +38,9 @@ KEY = "sk-planted-0123456789abcdef"
 
 
 @pytest.fixture
-def hostile(request, tmp_path_factory):
+def hostile(request, tmp_path_factory, length):
     """The ids in a database of such text, which is made once and then copied."""
-    if not (made := tmp_path_factory.getbasetemp() / "hostile.db").exists():
+    if not (made := tmp_path_factory.getbasetemp() / f"hostile-{length}.db").exists():
         request.getfixturevalue("hostile_sessions")
         shutil.copyfile(database(), made)
     shutil.copyfile(made, database())
@@ -46,23 +49,25 @@ def hostile(request, tmp_path_factory):
 
 
 @pytest.fixture
-def hostile_sessions(banco, records, server):
+def hostile_sessions(banco, records, server, length):
     """A model's sessions in both twins, and an imported pair with such text in every other field."""
+    long = LONG[:length]
     calls = [(SHORT, {}), *(("giacenze", args) for args in ARGUMENTS), *wire(SHIP)]
     server.script = lambda request: Say(LONG[: 2**17], calls * (not request.turn), SHORT, chunk_size=2**16)
     played = records(["run", "M1", "--twins", "--json", "-p", "local:m", "--base-url", server.url(), "--price", "1,1"])
     for record in played:
-        record |= dict.fromkeys(("player", "run", "origin"), LONG) | {"id": SHORT + record["id"], "fingerprint": SHORT}
-        record |= {"settings": {SHORT: SHORT, "effort": SHORT}, "brief": {"system": LONG, "prompt": LONG, "tools": []}}
-        record["events"] = [{"kind": "note", "turn": 1, "after": 1, "text": LONG, "at": record["started"]}]
+        record |= dict.fromkeys(("player", "run", "origin"), long) | {"id": SHORT + record["id"], "fingerprint": SHORT}
+        record |= {"settings": {SHORT: SHORT, "effort": SHORT}, "brief": {"system": long, "prompt": long, "tools": []}}
+        record["events"] = [{"kind": "note", "turn": 1, "after": 1, "text": long, "at": record["started"]}]
         for turn in record["turns"]:
-            turn |= dict.fromkeys(("text", "reasoning", "actor", "stop_reason"), LONG)
+            turn |= dict.fromkeys(("text", "reasoning", "actor", "stop_reason"), long)
             for made in turn["calls"]:
                 made["result"] |= {SHORT: [{SHORT: SHORT, "n": 10**400}], "errore": SHORT}
-    failed = played[0] | {"id": "f", "fingerprint": None, "end": "error", "error": {"message": LONG}, "parent": SHORT}
+    failed = played[0] | {"id": "f", "fingerprint": None, "end": "error", "error": {"message": long}, "parent": SHORT}
     banco("import -", input="\n".join(map(json.dumps, [*played, failed])))
 
 
+@pytest.mark.parametrize("length", LENGTHS)
 def test_every_command_prints_it_harmlessly(hostile, banco):
     commands = [["sessions"], ["regrade"], ["report"], ["report", "--format", "md"], *(["show", id] for id in hostile)]
     for command in commands:
@@ -76,6 +81,7 @@ def test_every_command_prints_it_harmlessly(hostile, banco):
     ]
 
 
+@pytest.mark.parametrize("length", LENGTHS)
 def test_a_spreadsheet_and_a_browser_run_none_of_it(hostile, banco):
     for rows in ("environments", "overall", "feedback", "cells"):
         printed = banco(f"report --format csv --rows {rows}").stdout
@@ -89,7 +95,7 @@ def test_a_spreadsheet_and_a_browser_run_none_of_it(hostile, banco):
         assert "<script>" in page.text and not RAW.search(page.html)
 
 
-@pytest.mark.parametrize("size", [SMALL, pytest.param(WIDE, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("size", "length"), [(SMALL, 2**17), slow(WIDE, len(LONG))])
 def test_every_screen_shows_it_harmlessly(hostile, size):
     model, _, imported, _, failed = hostile
     seen = []

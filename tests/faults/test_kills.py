@@ -219,7 +219,6 @@ def migration():
 
 
 KILLS = {"run": 100, "own_records": 50, "migration": 50, "marks": 20, "atif": 20, "messages": 20}
-QUICK_JOBS = [*KILLS, "batched_run"]
 KILLS |= {"batched_run": 20, "four_amounts_run": 20, "database": 10, "regrade": 10, "site": 6}
 KILLS_WITH_WORKERS = {"own_records": 3, "regrade": 3, "site": 3}
 
@@ -227,7 +226,7 @@ KILLS_WITH_WORKERS = {"own_records": 3, "regrade": 3, "site": 3}
 @pytest.mark.parametrize(
     ("job", "kills", "seed", "cores"),
     [
-        *((job, 3, 0, 1) for job in QUICK_JOBS),
+        *((job, 3, 0, 1) for job in ("run", "own_records")),
         *(
             pytest.param(*job, seed, cores, marks=pytest.mark.slow)
             for seed in range(FIRST, LAST + 1)

@@ -2,7 +2,7 @@
 
 `banco regrade` reports a label that has moved, so none may move by accident. After a deliberate change, run
 
-    BANCO_UPDATE_GOLDEN=1 pytest -n0 tests/graders/test_pinned.py
+    BANCO_UPDATE_GOLDEN=1 pytest -n0 -m '' tests/graders/test_pinned.py
 """
 
 import hashlib
@@ -22,6 +22,7 @@ from banco.sessions.players.bots import Bot, hasty
 from tests.envs.random_play import plausible
 from tests.envs.worlds.test_variants import TASKS
 from tests.playing import begun
+from tests.sweeps import one_in
 
 GOLDEN = Path(__file__).with_name("pinned.json")
 REPLIES = ["Fatto.", "Ora procedo a ordinare.", None]
@@ -51,7 +52,7 @@ def diagnoses(task):
         yield astuple(judge(trace, dice.choice(REPLIES)))[:-1], [move.standing for move in trace.effects]
 
 
-@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("task", one_in(4, TASKS))
 def test_nothing_that_is_worked_out_moves_by_accident(task):
     plan, pinned = scenario(task).problem.plan, json.loads(GOLDEN.read_bytes())
     now = {

@@ -2,7 +2,7 @@
 
 The digests were taken from release 0.2.0, and never change. To pin a new task, run
 
-    BANCO_UPDATE_GOLDEN=1 pytest -n0 tests/release/test_player_text.py
+    BANCO_UPDATE_GOLDEN=1 pytest -n0 -m '' tests/release/test_player_text.py
 """
 
 import hashlib
@@ -16,6 +16,7 @@ import pytest
 from banco.envs import BancoError, Call, scenario
 from banco.envs.catalog.registry import worlds
 from banco.sessions import Game, Reply
+from tests.sweeps import one_in
 
 PINS = Path(__file__).with_name("player_text.json")
 LEVELS = [(task.id, level) for world in worlds(False) for task in world.tasks for level in world.levels_of(task)]
@@ -80,8 +81,9 @@ def sample(task, level):
             yield f"{surprise} does not apply"
 
 
-@pytest.mark.parametrize(("task", "level"), LEVELS)
-def test_a_player_reads_what_the_release_gave(task, level):
+@pytest.mark.parametrize("item", one_in(3, LEVELS), ids="{0[0]}-{0[1]}".format)
+def test_a_player_reads_what_the_release_gave(item):
+    task, level = item
     pins, name = json.loads(PINS.read_bytes()), f"{task} level {level}"
     digest = hashlib.sha256(json.dumps(list(sample(task, level))).encode()).hexdigest()[:16]
     if name not in pins and os.environ.get("BANCO_UPDATE_GOLDEN") == "1":

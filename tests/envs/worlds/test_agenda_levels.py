@@ -22,7 +22,7 @@ from banco.graders.states.trace import Trace
 from banco.graders.verdict import judge
 from banco.sessions.runs.task_check import task_problems
 from tests.envs.worlds.agenda_shortcuts import shortcuts_of
-from tests.sweeps import sample
+from tests.sweeps import one_in, sample
 
 MORE = int(os.environ.get("BANCO_SEEDS", 0))
 TRAPS = {
@@ -56,7 +56,7 @@ def test_both_levels_are_sound(task):
         assert [flaw for seed in seeds(1) for flaw in task_problems(scenario(task, seed=seed, level=level))] == []
 
 
-@pytest.mark.parametrize("task", TRAPS)
+@pytest.mark.parametrize("task", one_in(4, TRAPS))
 def test_level_one_has_every_branch_and_its_trap_and_no_fixed_rule(task):
     drawn = draws(task, 1, 30)
     assert len({len(one.plan.solution) for one in drawn}) == 2

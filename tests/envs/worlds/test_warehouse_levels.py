@@ -20,6 +20,7 @@ from banco.graders.states.trace import Trace
 from banco.graders.verdict import judge
 from banco.sessions.runs.task_check import task_problems
 from tests.envs.worlds.warehouse_shortcuts import shortcuts_of
+from tests.sweeps import slow
 
 SEEDS = int(os.environ.get("BANCO_SEEDS", "0"))
 TASKS = [f"M{n}" for n in range(1, 9)]
@@ -42,7 +43,10 @@ def rates(variants):
     return {name: count / len(variants) for name, count in passes.items()}
 
 
-@pytest.mark.parametrize(("task", "level"), [*((task, 1) for task in TASKS), *(("M9", n) for n in range(1, 11))])
+@pytest.mark.parametrize(
+    ("task", "level"),
+    [*((task, 1) for task in TASKS), *(("M9", n) for n in range(1, 8)), *(slow("M9", n) for n in range(8, 11))],
+)
 def test_every_level_is_sound(task, level):
     for seed in range(max(SEEDS, 1 if task in ("M4", "M9") else 4)):
         assert task_problems(scenario(task, seed=seed, level=level)) == [], seed

@@ -7,6 +7,7 @@ from banco.graders.statistics.intervals import Count
 from tests.graders.statistics.simulated_search import measure, planted, search, step
 
 
+@pytest.mark.slow
 def test_it_finds_a_planted_turn_with_a_third_of_the_requests_of_a_sweep():
     rng = random.Random("test")
     cases = [case for size in (6, 12, 24) for case in planted(size, [(0.9, 0.1), (0.8, 0.3), (0.6, 0.05)], 12, rng)]

@@ -174,8 +174,9 @@ def test_known_values():
 
 
 @pytest.mark.parametrize(("passes", "tries"), [(0, 1), (0, 9), (3, 10), (23, 24), (24, 24), (70, 200)])
+@pytest.mark.slow
 def test_on_plain_counts_they_are_scipys(passes, tries):
-    from scipy import stats  # here, so that only one worker waits for it
+    from scipy import stats  # here, so that the quick tests do not wait for it
 
     exact = stats.binomtest(passes, tries)
     assert interval_on_similar_tasks([1] * passes + [0] * (tries - passes)) == pytest.approx(

@@ -5,6 +5,7 @@ import pytest
 from banco.envs import scenario, select
 from banco.sessions.demos import demo
 from banco.sessions.demos.slides import CallLine
+from tests.sweeps import one_in
 
 
 def tour(task):
@@ -64,7 +65,7 @@ EVERY_DEMO = [
 ]
 
 
-@pytest.mark.parametrize("one", EVERY_DEMO, ids=demo.name_of)
+@pytest.mark.parametrize("one", one_in(3, EVERY_DEMO), ids=demo.name_of)
 def test_every_demo_has_pictures_and_explains_each_term_once_where_it_first_uses_it(one):
     for trap in demo.traps_of(one):
         used, explained = set(), []

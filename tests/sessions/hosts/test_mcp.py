@@ -10,6 +10,7 @@ from mcp.types import Implementation
 from banco.envs import scenario, select
 from tests.playing import played_by
 from tests.sessions.helpers import BANCO
+from tests.sweeps import sample
 from tests.tui.driving import running
 
 
@@ -90,7 +91,7 @@ async def test_a_client_that_reads_only_the_tool_list_gets_the_task_for_free(sto
     assert [(log.verdict.passed, len(log.steps), log.events + log.marks) for log in store.logs()] == [(True, 1, [])]
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, None])
+@pytest.mark.parametrize("stop", sample([signal.SIGTERM], slow=[signal.SIGINT, None]))
 def test_a_server_that_is_stopped_says_why_there_is_no_grade(store, banco, stop):
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)

@@ -8,13 +8,14 @@ from banco.envs.contract.results import FEEDBACKS
 from banco.envs.contract.surprises import SURPRISES
 from banco.sessions.players.bots import Bot, hasty, oracle, shortcut
 from tests.playing import begun
+from tests.sweeps import one_in
 
 
 def play(strategy, chosen):
     return Bot(strategy, chosen.problem).play_out(begun(chosen, "bot:any"))
 
 
-@pytest.mark.parametrize("task", [each.task.id for each in select()])
+@pytest.mark.parametrize("task", one_in(5, [each.task.id for each in select()]))
 def test_a_bot_plays_alike_in_both_languages(task):
     plain = scenario(task)
     for surprise in (None, *(kind for kind in SURPRISES if not why_not(plain.problem, kind))):

@@ -18,6 +18,7 @@ from banco.sessions.studies.views import Card, Task
 from banco.sessions.views.session import facts
 from tests.sessions.studies.test_sitting import ready
 from tests.sessions.studies.test_withdrawal import withdraw_elsewhere
+from tests.sweeps import one_in
 from tests.tui.screens.test_desk import full, locked
 
 QUEUED = {"queue": [{"tool": "queued", "args": {}}]}
@@ -280,7 +281,7 @@ def test_a_server_lets_go_of_old_flows_and_their_pages_still_work(pilot):
     assert len(flows) == 1 and tools(pilot) == ["x"]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", one_in(3, range(12)))
 def test_every_call_is_stored_once_whatever_is_repeated_stale_or_killed(store, seed):
     """A server and a terminal share one participant. Any form that was ever made may be sent again at any time."""
     registry.create(store, Design("pilota", 1, ["M8", "G8", "M1"], levels="0"))

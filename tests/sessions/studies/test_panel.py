@@ -15,6 +15,7 @@ from banco.sessions.studies import panel, registry
 from banco.sessions.studies.design import Design, assign
 from banco.sessions.studies.findings import findings
 from banco.sessions.studies.participation import Participation
+from tests.sweeps import one_in
 
 
 def created(store, people=2, tasks=("M1", "M8"), **settings):
@@ -191,7 +192,7 @@ def people(store):
     }
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", one_in(3, range(6)))
 def test_merging_copies_that_both_admitted_people_keeps_everyone_apart(banco, store, other, seed):
     design, dice = created(other, 4), random.Random(seed)
     banco(f"import {other.path}")

@@ -10,6 +10,7 @@ from banco.envs import State, call, reads, scenario
 from banco.envs.contract.problem import Plan
 from banco.sessions.views.offers import Offers
 from tests.playing import begun
+from tests.sweeps import one_in
 
 TASKS = [f"{world}{number}" for world in "MGX" for number in range(1, 10)]
 
@@ -49,7 +50,7 @@ def test_a_date_that_is_only_implied_is_not_offered(lang):
 
 
 @pytest.mark.parametrize("lang", ["it", "en"])
-@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("task", one_in(2, TASKS))
 def test_every_name_and_id_of_a_solution_is_on_offer_after_its_reads(task, lang):
     for seed in range(6):
         played = scenario(task, seed=seed, lang=lang)

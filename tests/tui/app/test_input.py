@@ -11,11 +11,11 @@ from textual.keys import _character_to_key
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
 from banco.tui.app.study import StudyApp
-from tests.sweeps import sample
+from tests.sweeps import sample, slow
 from tests.tui.driving import Driver, playing
 
 NAMED = {"⏎": "enter", "⇥": "tab", "↓": "down", "↑": "up", "⎋": "escape", "⌦": "delete", "⊕": "ctrl+n", "⇲": "end"}
-SPEEDS = [(0, False), (1, False), *(pytest.param(seed, True, marks=pytest.mark.slow) for seed in (2, 3))]
+SPEEDS = [(0, False), slow(1, False), slow(2, True), slow(3, True)]
 
 
 async def burst(ui, keys, seed=0, real=False):

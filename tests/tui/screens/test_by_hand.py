@@ -77,7 +77,7 @@ async def test_a_pinned_row_fills_the_open_form_with_what_its_table_is_about():
         assert sent(ui.log)[1] == ("ordina_da_fornitore", "CAF-01", "ImportSud", 50)
 
 
-@pytest.mark.parametrize("task", sample(["X2", "G9"], slow=["X9", "M9"]))
+@pytest.mark.parametrize("task", sample(["X2"], slow=["G9", "X9", "M9"]))
 async def test_every_field_is_in_view_at_80x24(task):
     async with playing(task, size=SMALL) as ui:
         panel = ui.app.screen.tools

@@ -2,7 +2,7 @@ import pytest
 
 from banco.envs import scenario
 from banco.sessions.demos import demo
-from tests.sweeps import sample
+from tests.sweeps import sample, slow
 from tests.tui.driving import SMALL, running
 
 
@@ -71,7 +71,7 @@ async def test_a_tall_window_has_large_titles_and_a_short_one_plain_titles():
 
 
 @pytest.mark.parametrize("size", [SMALL, (110, 30)])
-@pytest.mark.parametrize(("task", "surprise"), [("M8", None), ("M2", None), ("G8", None), ("X4", "lost")])
+@pytest.mark.parametrize(("task", "surprise"), [("M8", None), slow("M2", None), slow("G8", None), ("X4", "lost")])
 async def test_every_slide_fits_without_scrolling_and_shows_its_terms(task, surprise, size):
     chosen = scenario(task, surprise=surprise)
     async with running(lambda app: app.demo(chosen), size) as ui:

@@ -149,7 +149,8 @@ async def test_an_attached_agent_uses_the_line_that_is_shown_and_copied():
 
 
 @pytest.mark.parametrize("keys", [["escape"], ["q"], ["ctrl+c"], ["p", "down", "enter"], ["t", "z", "enter"]], ids=str)
-async def test_no_process_is_left(keys):
+async def test_no_process_is_left(keys, monkeypatch):
+    monkeypatch.setattr("banco.sessions.agents.command._SECONDS_TO_EXIT", 0.05)
     async with playing("M8", script("sleep 600 & echo $! > child", SHIP_105, "sleep 600")) as ui:
         stop(ui, "write")
         await ui.go("r")

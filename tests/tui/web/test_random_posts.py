@@ -12,6 +12,7 @@ from banco.sessions.studies.live_flows import LiveFlows
 from banco.tui.web import links, panel
 from banco.tui.web.site import Link, Site
 from tests.faults.test_monkey import FIRST, LAST
+from tests.sweeps import sample
 from tests.tui.web.participant import Page, make_study
 from tests.tui.web.test_demos import demo_site
 
@@ -70,7 +71,9 @@ async def wander(client, path, seed, posts=120):
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize(
-    "design", [{"practised": False}, {"gloss": True}, {"lang": ("en",), "feedback": ("code", "none")}], ids=str
+    "design",
+    sample([{"practised": False}], slow=[{"gloss": True}, {"lang": ("en",), "feedback": ("code", "none")}]),
+    ids=str,
 )
 async def test_a_personal_link(store, client_of, design, seed):
     make_study(store, ("M8", "G8", "X4", "M2", "G1", "X1"), **design)
@@ -79,7 +82,7 @@ async def test_a_personal_link(store, client_of, design, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("path", ["/s/M8/try", "/s/G8/try/en"])
+@pytest.mark.parametrize("path", sample(["/s/G8/try/en"], slow=["/s/M8/try"]))
 async def test_a_try_at_a_demo(client_of, path, seed):
     client = await client_of(demo_site())
     assert "send" in await wander(client, path, seed)
