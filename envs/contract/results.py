@@ -46,11 +46,6 @@ def ko_result(explanation: str = "", language: Language = "it", code: str = "") 
     return {keys.status: "ko", **details}
 
 
-def mute(result: dict[str, Any]) -> dict[str, Any]:
-    """Returns a result as the mute twin gives it."""
-    return result if is_ok(result) else {keys_of(result).status: "ko"}
-
-
 def status_of(result: Result) -> str:
     """Returns "ok" or "ko"."""
     return str(result[keys_of(result).status])

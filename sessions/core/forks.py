@@ -71,13 +71,13 @@ def fork(
     return session
 
 
-def replayed_in_twin(log: Log, *, lang: str | None = None, feedback: str | None = None) -> Log:
-    """Replays a session's calls in another language or with other feedback or, if neither is given, in its twin.
+def replayed_in_twin(log: Log, *, lang: str | None = None) -> Log:
+    """Replays a session's calls in another language or, if none is given, in its twin.
 
     Nobody played the result, so it is never stored.
     """
-    twin, provenance = lang is None and feedback is None, replace(log.provenance, origin="replayed")
-    session = fork(log, complete_turn_count(log), twin=twin, lang=lang, feedback=feedback, provenance=provenance)
+    provenance = replace(log.provenance, origin="replayed")
+    session = fork(log, complete_turn_count(log), twin=lang is None, lang=lang, provenance=provenance)
     if not session.over:
         session.stop(log.end if log.end == "finished" else "interrupted")
     return session.log

@@ -1,6 +1,7 @@
 """Helpers that encode JSON for requests, and read JSON of uncertain shape."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 Json = dict[str, Any]
@@ -33,3 +34,12 @@ def as_object(value: Any) -> Json:
 def without_none(**fields: Any) -> Json:
     """Returns the fields that are not None. A server may refuse a null where it accepts a missing key."""
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def map_texts(value: Any, change: Callable[[str], str]) -> Any:
+    """Returns a JSON value with every text in it changed, its keys included."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, dict):
+        return {map_texts(key, change): map_texts(item, change) for key, item in value.items()}
+    return [map_texts(item, change) for item in value] if isinstance(value, list | tuple) else value

@@ -187,10 +187,10 @@ class Session:
         attempt.status, attempt.error = "failed", storable(fault.message)
         self.save(self.log)
 
-    def preview(self, call: Call | None = None) -> Step:
-        """Returns the step that the next pending call, or `call` in its place, would produce, without running it."""
+    def preview(self) -> Step:
+        """Returns the step that the next pending call would produce, without running it."""
         position = len(current.steps) if (current := self.current) else 0
-        call = call or self.pending[0]
+        call = self.pending[0]
         return self._step(call, self.trace.consider(self.scenario.edition.to_world(call), position))
 
     def advance(self) -> None:
@@ -219,12 +219,6 @@ class Session:
         """Ends the session in its current state. It is graded only if `end` is `finished` or `turn_limit`."""
         self._end(end, error)
         self.save(self.log)
-
-    def reopen(self) -> None:
-        """Clears the end of an ungraded session, so that it can continue."""
-        if self.log.end in GRADED:
-            raise BancoError(f"Session {self.log.id} has its verdict: fork it to go on.")
-        self.log.end = self.log.error = None
 
     def edit(self, call: Call | None) -> None:
         """Replaces the next pending call, or drops it if `call` is None. A turn left with no calls is discarded."""

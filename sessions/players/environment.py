@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, Self
 
+from banco.sessions.core.json_values import map_texts
 from banco.sessions.players.endpoint import SHORTEST_SECRET
 from banco.sessions.players.secret_patterns import is_random, without_tokens
 
@@ -38,13 +39,14 @@ class KeyFilter:
 
     def hide(self, value: Any) -> Any:
         """Returns a JSON value without keys."""
-        if isinstance(value, str) and len(value) >= SHORTEST_SECRET:
-            for key in self._keys:
-                value = value.replace(key, "[key]")
-            return without_tokens(value, "[key]")
-        if isinstance(value, dict):
-            return {self.hide(name): self.hide(item) for name, item in value.items()}
-        return [self.hide(item) for item in value] if isinstance(value, list) else value
+        return map_texts(value, self._hide_in_text)
+
+    def _hide_in_text(self, text: str) -> str:
+        if len(text) < SHORTEST_SECRET:
+            return text
+        for key in self._keys:
+            text = text.replace(key, "[key]")
+        return without_tokens(text, "[key]")
 
 
 def _is_secret(name: str, value: str) -> bool:

@@ -4,6 +4,7 @@ import os
 from string import Template
 from typing import Any
 
+from banco.sessions.core.json_values import map_texts
 from banco.sessions.core.turns import Fault
 from banco.sessions.players.endpoint import SHORTEST_SECRET, variables_in
 from banco.sessions.players.spec import PlayerSpec
@@ -29,13 +30,9 @@ class Secrets:
 
     def hide(self, value: Any) -> Any:
         """Returns a JSON value with the secrets replaced by `[key]`, since servers echo them in errors."""
-        if not self._secrets:
-            return value
-        if isinstance(value, str):
-            for secret in self._secrets:
-                value = value.replace(secret, "[key]")
-        elif isinstance(value, dict):
-            return {self.hide(name): self.hide(item) for name, item in value.items()}
-        elif isinstance(value, list):
-            return [self.hide(item) for item in value]
-        return value
+        return map_texts(value, self._hide_in_text) if self._secrets else value
+
+    def _hide_in_text(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "[key]")
+        return text

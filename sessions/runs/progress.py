@@ -42,7 +42,6 @@ class Progress:
     """A run's tallies at one moment."""
 
     name: str
-    created: str
     max_cost: float | None
     tallies: Mapping[str, Mapping[str, Tally]]
     """By player, then by `condition`."""
@@ -80,7 +79,7 @@ def progress(store: Store, name: str, plan: plans.Plan | None = None) -> Progres
         player, *played = (counts.pop(key) for key in ("player", "env", "lang", "feedback"))
         tallies[player][condition(*played)] += Tally(**counts)
     counted = 0.0 if row["max_cost"] is None else runs.spent_since(store, row["name"])[1]
-    return Progress(row["name"], row["created"], row["max_cost"], tallies, counted)
+    return Progress(row["name"], row["max_cost"], tallies, counted)
 
 
 class Pace:

@@ -202,13 +202,8 @@ def _with_marks(store: Store, wanted: Filter, sessions: Sequence[Summary]) -> li
     ]
 
 
-def logs(store: Store, wanted: Filter, newest: int | None = None) -> Iterator[Log]:
-    """Yields whole sessions, oldest first. Sessions that are stored meanwhile are left out."""
-    return (log for log, _ in logs_with_hits(store, wanted, newest))
-
-
 def logs_with_hits(store: Store, wanted: Filter, newest: int | None = None) -> Iterator[tuple[Log, Hit | None]]:
-    """Yields the sessions of `logs`, each with the place where the search matched it."""
+    """Yields whole sessions, oldest first, each with where the search matched it. Any stored meanwhile is left out."""
     for numbers in _batches(store, wanted, newest):
         params, hits = [json.dumps(numbers)], store.hits(numbers, wanted.text, wanted.facets)
         number_of = dict(map(tuple, store.query(f"SELECT id, number FROM sessions WHERE {_NUMBERED}", params)))

@@ -99,14 +99,14 @@ class Flow:
             view = self._view()
         return view if isinstance(view, Task) and view.token == token else None
 
-    def press(self, token: str, button: str, seconds: float | None = None, erase: bool = True) -> bool:
+    def press(self, token: str, button: str, erase: bool = True) -> bool:
         """Presses a button of a card, or `pause` in a task.
 
         Without `erase`, a withdrawal only deletes. The caller then erases the files before it shows the next card, and
         reports a failure to `notice_failed_erasure`.
         """
         if button == "pause":
-            return self._in_task(token, seconds, lambda _: self._pause())
+            return self._in_task(token, None, lambda _: self._pause())
         card = self._view()
         if not (isinstance(card, Card) and card.token == token and button in card.buttons):
             return False

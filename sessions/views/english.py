@@ -35,11 +35,11 @@ class English:
         return cls(translation, gloss_of(scenario.world, scenario.lang) if gloss else None)
 
     @classmethod
-    def of_log(cls, log: Log, gloss: bool = False) -> "English":
+    def of_log(cls, log: Log) -> "English":
         """Returns the English of a stored session. Its world is loaded only if it is needed, and may be missing."""
-        if gloss or log.item.lang == "en":
+        if log.item.lang == "en":
             with suppress(BancoError):
-                return cls.of(todays_scenario(log), gloss)
+                return cls.of(todays_scenario(log))
         return NO_ENGLISH
 
     def name(self, name: str) -> str:

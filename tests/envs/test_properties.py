@@ -7,7 +7,6 @@ import pytest
 
 from banco.envs import Call, Scenario, State, World, call, reads
 from banco.envs.contract.names import fold
-from banco.envs.contract.results import mute
 from banco.envs.contract.state import plain
 from banco.graders.states.trace import Trace
 from banco.graders.verdict import judge
@@ -44,12 +43,6 @@ def test_random_calls_give_strict_json_and_a_ko_changes_nothing():
             assert outcome.result["esito"] == ("ko" if outcome.code else "ok"), name
             assert not outcome.code or outcome.state is before, name
     assert {None, "taken", "sold-out", "short-stock", "bad-argument", "not-an-object", "unknown-tool"} <= codes
-
-
-def test_twins_differ_only_in_the_ko_text():
-    for name, problem, calls in sessions(2):
-        for _, outcome in outcomes(problem, calls):
-            assert wire(mute(outcome.result)) == (b'{"esito": "ko"}' if outcome.code else wire(outcome.result)), name
 
 
 def test_replay_gives_the_same_bytes_whatever_was_done_to_the_results():

@@ -31,9 +31,6 @@ def test_a_session_cut_short_has_no_grade_even_where_doing_nothing_passes(end):
     session = start("M7")
     session.stop(end)
     assert session.log.verdict is None
-    session.reopen()
-    session.play(text="Non posso.")
-    assert session.log.verdict.passed
 
 
 def test_the_mute_twin_records_what_it_withholds():

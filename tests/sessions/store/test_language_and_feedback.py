@@ -37,7 +37,7 @@ def test_nothing_is_pooled(full):
 
 
 def test_a_twin_is_in_the_same_language(full):
-    for log in listing.logs(full, listing.Filter()):
+    for log, _ in listing.logs_with_hits(full, listing.Filter()):
         assert (
             full.load(listing.played_twin(full, log)).item
             == scenario("M8", lang=log.item.lang).with_feedback("none" if log.item.feedback == "full" else "full").item

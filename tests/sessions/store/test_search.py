@@ -235,8 +235,8 @@ def test_writers_index_in_batches_and_pages_join_up(store, monkeypatch):
     wanted = Filter(text="pari")
     first = listing.page(store, wanted, 4)
     assert [one.id for one in first + listing.page(store, wanted, 4, first[-1].number)] == ids[::-2]
-    assert [log.id for log in listing.logs(store, wanted)] == ids[::2]
-    assert [log.id for log in listing.logs(store, wanted, 3)] == ids[6::2]
+    assert [log.id for log, _ in listing.logs_with_hits(store, wanted)] == ids[::2]
+    assert [log.id for log, _ in listing.logs_with_hits(store, wanted, 3)] == ids[6::2]
     before = store.revision
     assert found(store, "dispari") and store.revision == before, "with nothing left to index, a search only reads"
 

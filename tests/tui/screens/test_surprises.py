@@ -5,6 +5,7 @@ import pytest
 from banco.envs import scenario
 from banco.sessions.core.log import Player, Provenance
 from banco.sessions.core.session import Session
+from banco.sessions.core.turns import Reply
 from banco.sessions.demos import demo
 from banco.tui.output.styled import calls
 from tests.tui.driving import running
@@ -32,7 +33,8 @@ def test_no_caption_contradicts_its_surprise(surprise):
 
 def test_a_preview_says_that_the_surprise_would_strike():
     session = Session.start(scenario("X4", surprise="lost"), Player("bot:demo"), Provenance("demo"))
-    would = session.preview(session.scenario.problem.plan.solution[0])
+    session.propose(Reply(calls=session.scenario.problem.plan.solution[:1]))
+    would = session.preview()
     shown = calls.pending(would, calls.View(judged=True), None, "").plain
     assert "the surprise lost would strike" in shown and "+ P001" in shown and "really" not in shown
 

@@ -7,7 +7,7 @@ needs, such as a model's reply, is searched for secrets. docs/sharing.md lists w
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 from banco.envs.catalog.registry import BUILT_IN, locate
 from banco.envs.contract.call import Call
 from banco.envs.contract.errors import BancoError
+from banco.sessions.core.json_values import map_texts
 from banco.sessions.core.log import Attempt, Log, Mark, Player, Step
 from banco.sessions.core.session import scenario_of
 from banco.sessions.core.setup import Brief, Setup
@@ -142,7 +143,7 @@ class Cleaner:
             elif key == "model":
                 public[key] = self._model(provider, str(value))
             elif key in _PUBLIC_SETTINGS or key == "price" or not isinstance(value, str | list | dict):
-                public[self.text(key)] = _each_text(value, self.prose)
+                public[self.text(key)] = map_texts(value, self.prose)
             elif key not in _DROPPED_SETTINGS:
                 public[self.text(key)] = placeholder("setting", json.dumps(value))
         return public
@@ -181,15 +182,15 @@ class Cleaner:
         return self.prose(short) + ("" if short == model else f" ‹{digest(model)[:4]}›")
 
     def _player(self, player: Player) -> Player:
-        setup = player.setup and Setup.of(self.prose(player.setup.name), _each_text(player.setup.content, self.prose))
+        setup = player.setup and Setup.of(self.prose(player.setup.name), map_texts(player.setup.content, self.prose))
         return Player(self.name(player.name), self.settings(player.settings), setup)
 
     def _call(self, call: Call) -> Call:
-        return Call(self.text(call.tool), _each_text(call.args, self.text))
+        return Call(self.text(call.tool), map_texts(call.args, self.text))
 
     def _json(self, text: str) -> str:
         content = json.loads(text)
-        clean = _each_text(content, self.text)
+        clean = map_texts(content, self.text)
         return text if clean == content else json.dumps(clean, ensure_ascii=False, separators=(",", ":"))
 
     def _with_clean_text(self, log: Log) -> Log:
@@ -197,15 +198,15 @@ class Cleaner:
         provenance, verdict, player = log.provenance, log.verdict, self._player(log.player)
         if verdict:
             texts = {name: getattr(verdict, name) for name in ("missing", "extra", "explanation")}
-            evidence = _each_text(verdict.evidence, self.prose)  # it may quote the final reply
-            verdict = replace(verdict, evidence=evidence, **_each_text(texts, self.text))
+            evidence = map_texts(verdict.evidence, self.prose)  # it may quote the final reply
+            verdict = replace(verdict, evidence=evidence, **map_texts(texts, self.text))
         return replace(
             log,
             id=session_id(log.id),
             player=player,
             provenance=replace(
                 provenance,
-                origin=_each_text(provenance.origin, self.prose),
+                origin=map_texts(provenance.origin, self.prose),
                 run=provenance.run and self.prose(provenance.run),
                 parent=provenance.parent and session_id(provenance.parent),
                 window=provenance.window and self.prose(provenance.window),
@@ -232,10 +233,10 @@ class Cleaner:
             with suppress(BancoError):  # so that an import finds the prompt that this set-up gives
                 scenario = scenario_of(log)
                 brief = public.setup.apply(Brief(scenario.system, scenario.prompt, scenario.edition.schemas))
-                return Brief(*_each_text([brief.system, brief.prompt, brief.tools], self.text))
+                return Brief(*map_texts([brief.system, brief.prompt, brief.tools], self.text))
         is_own = {"system": not log.player.setup, "prompt": True, "tools": not log.player.setup}
         parts = (
-            _each_text(getattr(brief, part), self.text if own and part not in log.other_words else self.prose)
+            map_texts(getattr(brief, part), self.text if own and part not in log.other_words else self.prose)
             for part, own in is_own.items()
         )
         return Brief(*parts)
@@ -256,7 +257,7 @@ class Cleaner:
 
     def _step(self, step: Step) -> Step:
         answers = {name: getattr(step, name) for name in ("result", "withheld", "changes", "actual", "others")}
-        return replace(step, seen=step.seen and self.prose(step.seen), **_each_text(answers, self.text))
+        return replace(step, seen=step.seen and self.prose(step.seen), **map_texts(answers, self.text))
 
     def _example(self, store: Store, example: Example) -> Example:
         explanation, missing, extra = example.explanation, example.missing, example.extra
@@ -267,7 +268,7 @@ class Cleaner:
             elif verdict != stored.verdict:
                 explanation, missing, extra = verdict.explanation, verdict.missing, verdict.extra
         session = example.session._replace(player=self._player(example.session.player))
-        explanation, missing, extra = _each_text([explanation, missing, extra], self.text)
+        explanation, missing, extra = map_texts([explanation, missing, extra], self.text)
         return Example(session, explanation, missing, extra, example.is_ambiguous)
 
 
@@ -297,12 +298,3 @@ def _played_again(original: Log, changed: Log) -> Log | None:
         if own_words.has_same_grade(again := own_words.played_again(changed, scenario), original):
             return again
     return None
-
-
-def _each_text(value: Any, clean: Callable[[str], str]) -> Any:
-    """Returns a JSON value with every text in it cleaned, its keys included."""
-    if isinstance(value, str):
-        return clean(value)
-    if isinstance(value, dict):
-        return {clean(key): _each_text(item, clean) for key, item in value.items()}
-    return [_each_text(item, clean) for item in value] if isinstance(value, list | tuple) else value
