@@ -27,7 +27,7 @@ from banco.tui.cli.output import coloured, emit, say
 @options.as_json
 @options.common
 def check(
-    selectors: tuple[str, ...], form: options.ItemFlags, seeds: range | None, levels: range | None, as_json: bool
+    selectors: tuple[str, ...], item: options.ItemFlags, seeds: range | None, levels: range | None, as_json: bool
 ) -> None:
     """Check that each task has one right answer, which fits in the turn limit, and that its traps are wrong.
 
@@ -38,9 +38,9 @@ def check(
     Each task is checked in every language that it has. With --lang or --feedback, it must also support those.
     """
     options.refuse_together(("level", "levels"))
-    chosen_seeds, surprise, unsound, left_out = seeds or [form["seed"]], form["surprise"], 0, 0
+    chosen_seeds, surprise, unsound, left_out = seeds or [item["seed"]], item["surprise"], 0, 0
     # Whether a surprise applies depends on the seed, so it cannot narrow the selection.
-    selected = select(options.selected(selectors), **(form | {"surprise": None}))
+    selected = select(options.selected(selectors), **(item | {"surprise": None}))
     scenarios = at_levels(selected, levels)
     for scenario in scenarios:
         unsound_seeds: list[dict[str, Any]] = []

@@ -26,27 +26,20 @@ from banco.tui.output import markdown, text
     help="Exit with 0 if B is shown to be no worse than A, within the margin. If not, exit with 3 if B is worse, and"
     " with 4 if that is unclear or B lacks some of A's problems.",
 )
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", "json", "md", "html"], case_sensitive=False),
-    default="table",
-    help="The output format. Default: table.",
-)
-@click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
+@options.formats("md", "html")
 @options.common
-def compare(a: str, b: str, margin: float, check: bool, form: str, as_json: bool) -> None:
+def compare(a: str, b: str, margin: float, check: bool, form: str) -> None:
     """Compare B against A, on the problems that both played.
 
     Each is a player, a run, PLAYER@RUN or people:STUDY, and may end in a language (:it, :en), a feedback (:full
     or :base, :cause, :code, :none or :muto) or both. Where a player and a run share a name, write
     player:NAME or run:NAME.
     """
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         result = comparing.compare(store, a, b, margin / 100)
         worded = comparison.ComparisonView(result)
         html = _page(worded, store) if form == "html" else ""
-    if as_json or form == "json":
+    if form == "json":
         emit(comparing.to_data(result))
     elif form == "table":
         click.echo("\n".join(text.comparison(worded, output_width())))

@@ -18,7 +18,7 @@ from banco.tui.cli.output import say, suggest
 @options.common
 def delete(ids: tuple[str, ...], yes: bool) -> None:
     """Delete the sessions with these IDs, after asking, and erase their words from the database and its backups."""
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         chosen = list(dict.fromkeys(map(store.whole_id, ids)))
         if not yes:
             if not sys.stdin.isatty():

@@ -20,14 +20,14 @@ from banco.tui.cli.screens import launch
 @options.problem
 @options.as_json
 @options.common
-def demo(task: str | None, form: options.ItemFlags, as_json: bool) -> None:
+def demo(task: str | None, item: options.ItemFlags, as_json: bool) -> None:
     """Show slides of how a player falls into TASK's trap, and of how to avoid it. With no TASK, list the demos."""
-    level = form["level"]
-    chosen = demo_scenarios(level, form["surprise"], form["lang"]) if task is None else [scenario(task, **form)]
+    level = item["level"]
+    chosen = demo_scenarios(level, item["surprise"], item["lang"]) if task is None else [scenario(task, **item)]
     if not chosen:
-        raise UsageError(f"The surprise {form['surprise']} applies to no task at this level.")
+        raise UsageError(f"The surprise {item['surprise']} applies to no task at this level.")
     if as_json:
-        for offered in (offered for offered in chosen if offered.surprise == form["surprise"]):
+        for offered in (offered for offered in chosen if offered.surprise == item["surprise"]):
             possible = [kind for kind in SURPRISES if not why_not(offered.problem, kind)]
             row: dict[str, object] = {"task": offered.task.id, "slug": offered.task.slug, "title": offered.task.title}
             row |= {"traps": _traps(offered), "surprises": possible}
@@ -41,7 +41,7 @@ def demo(task: str | None, form: options.ItemFlags, as_json: bool) -> None:
         )
         flags = [
             *([] if level is None else ["--level", str(level)]),
-            *(["--lang", form["lang"]] if form["lang"] else []),
+            *(["--lang", item["lang"]] if item["lang"] else []),
         ]
         suggest("watch one", "demo", *_arguments(chosen[0]), *flags)
     else:

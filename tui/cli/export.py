@@ -37,7 +37,7 @@ def export(ids: tuple[str, ...], form: str, run_names: tuple[str, ...]) -> None:
     if form == "task":
         _print_task_file(ids)
         return
-    with Store(options.db(), create=False) as store, store.skipping_damaged(complain) as damaged:
+    with options.open_store() as store, store.skipping_damaged(complain) as damaged:
         written = 0
         for log in _by_id(store, ids) if ids else _by_run(store, run_names):
             try:
@@ -73,7 +73,7 @@ def _print_page(ids: tuple[str, ...]) -> None:
             f"A page holds one session or two, not {len(ids) or 'all of them'}: give an ID or two from"
             " `banco sessions`, or use `banco report --format html`."
         )
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         logs = {log.id: log for log in map(store.load, ids)}
     click.echo(of_sessions(list(logs.values())).encode())  # as bytes, because a file is UTF-8 whatever the locale
 
@@ -83,7 +83,7 @@ def _print_task_file(ids: tuple[str, ...]) -> None:
 
     if len(ids) != 1:
         raise click.UsageError("A task file is made from one session: give one ID from `banco sessions`.")
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         log = store.load(ids[0])
     click.echo(to_task_file(log, fresh_id(log)).encode(), nl=False)
     if log.outcome is not True:

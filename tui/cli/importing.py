@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from banco.sessions.store.database import Store
 from banco.tui.cli import inputs, options
 from banco.tui.cli.output import complain, emit, is_terminal, suggest
 
@@ -26,7 +25,7 @@ def import_(names: tuple[str, ...], as_json: bool, **file_defaults: Any) -> None
     from banco.sessions.records import formats, importing  # pydantic is slow to load
 
     intake = formats.RecordReader(formats.Flags(**file_defaults))
-    with Store(options.db()) as store:
+    with options.open_store(create=True) as store:
         counts = importing.import_files(store, inputs.each(names), complain, intake)
     if as_json:
         emit({name: count for name, count in asdict(counts).items() if count or name != "replaced"})

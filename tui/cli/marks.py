@@ -7,7 +7,6 @@ from banco.sessions.core import marks
 from banco.sessions.core.log import Log, Mark
 from banco.sessions.core.log_json import fields_of
 from banco.sessions.core.stored_text import storable
-from banco.sessions.store.database import Store
 from banco.sessions.store.marks import change, set_reviewed
 from banco.sessions.views import wording
 from banco.tui.cli import options
@@ -31,7 +30,7 @@ def note(session_id: str, text: tuple[str, ...], turn: int | None, remove: bool,
 
     Write -- before a TEXT that starts with a dash.
     """
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         log = store.load(session_id)
         if remove:
             mark = _find_note(log, turn, " ".join(text))
@@ -57,7 +56,7 @@ def tag(session_id: str, tags: tuple[str, ...], turn: int | None, remove: bool, 
     """Tag a session, or one of its turns. Case and a leading # are ignored, and a comma separates tags."""
     if not (names := marks.tag_names(tags)):
         raise UsageError("The tag is empty: give a word, such as `banco tag ID supplier`.")
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         log = store.load(session_id)
         if remove:
             stored_tags = _marks_on(log, turn, "tag")
@@ -79,7 +78,7 @@ def tag(session_id: str, tags: tuple[str, ...], turn: int | None, remove: bool, 
 @options.common
 def reviewed(ids: tuple[str, ...], remove: bool, as_json: bool) -> None:
     """Mark these sessions as reviewed."""
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         logs = list({log.id: log for log in map(store.load, ids)}.values())
         with store.writing():
             for log in logs:

@@ -28,7 +28,7 @@ _NOTHING_TO_SERVE = (
 )
 @handle_option
 @options.common
-def mcp(task: str | None, form: options.ItemFlags, player: str | None, handle: str | None) -> None:
+def mcp(task: str | None, item: options.ItemFlags, player: str | None, handle: str | None) -> None:
     """Serve one session of TASK on stdin and stdout, and store it as it goes. An MCP client starts this command.
 
     With no TASK, serve the session of a cmd: or attach: player, which its handle names.
@@ -39,7 +39,7 @@ def mcp(task: str | None, form: options.ItemFlags, player: str | None, handle: s
     if handle is not None:
         raise click.UsageError("Choose either a task or --session.")
     extras.require("mcp", "mcp", "psutil")
-    chosen = scenario(task, **form)
+    chosen = scenario(task, **item)
     from banco.sessions.hosts.mcp_task import serve
 
     _run_until_stopped(lambda: serve(chosen, player, locations.database(options.db())))

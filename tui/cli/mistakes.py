@@ -11,7 +11,6 @@ from banco.envs.contract.errors import nearest
 from banco.envs.contract.results import Feedback, Language
 from banco.sessions.reports.grouping import Scope
 from banco.sessions.reports.mistakes import Mistake, find, passing
-from banco.sessions.store.database import Store
 from banco.sessions.store.listing import Summary, distinct
 from banco.sessions.store.runs import require_known
 from banco.sessions.views import mistakes as wording
@@ -42,7 +41,7 @@ def mistakes(
     as_json: bool,
 ) -> None:
     """Group failed sessions by what went wrong, largest first. A provider's error is not a mistake."""
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         if task is not None and task not in distinct(store, "task"):  # a stored task's world may not be installed
             task = scenario(task).task.id
         names = [require_known(store, run) for run in runs]

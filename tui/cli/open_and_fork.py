@@ -14,20 +14,25 @@ from banco.sessions.players.config import changes_setup, player_of, resolve, wit
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.runs.plan import require_unattended
 from banco.sessions.runs.single import continue_session, play_alone
-from banco.sessions.store.database import Store
 from banco.tui.cli import options, player_options
 from banco.tui.cli.headless import Printer
 from banco.tui.cli.output import say
 from banco.tui.cli.screens import launch
 from banco.tui.cli.where_lost import print_where_lost
 
+_KEEPS_PROMPT, _STAYS_A_FAILURE = "keeps the prompt that it was played under", "counts as a failure, and stays one"
+_player = click.option(
+    "--player", "-p", metavar="PLAYER", help="Who continues the session. Default: the session's own player."
+)
+_as_json = click.option(
+    "--json", "as_json", is_flag=True, help="Let a model or a bot continue with no screen, and print the record."
+)
+
 
 @click.command("open")
 @click.argument("session_id", metavar="ID")
-@click.option("--player", "-p", metavar="PLAYER", help="Who continues the session. Default: the session's own player.")
-@click.option(
-    "--json", "as_json", is_flag=True, help="Let a model or a bot continue with no screen, and print the record."
-)
+@_player
+@_as_json
 @player_options.settings
 @options.common
 def open_session(session_id: str, player: str | None, as_json: bool, **flags: Any) -> None:
@@ -38,16 +43,20 @@ def open_session(session_id: str, player: str | None, as_json: bool, **flags: An
     named, spec = player_options.named(), None
     if player is not None or options.given(flags):
         spec = None if player is None else resolve(player, named)
-        with Store(options.db(), create=False) as store:
+        with options.open_store() as store:
             log = store.load(session_id)
         spec = player_options.configure(spec or player_of(log, named), flags)
         spec.require_no_history(len(log.turns))
         if changes_setup(log, spec):
-            _play_or_open(_fork_for_new_setup(log, spec), spec, as_json, instead="open ID --json")
+            if log.verdict:
+                raise UsageError(
+                    f"Session {log.id} has its verdict: try a set-up on it with `banco fork {log.id} --at TURN`."
+                )
+            _play_or_open(_fork_at_end(log, spec, _KEEPS_PROMPT), spec, as_json, instead="open ID --json")
             return
         spec = with_session_setup(log, spec)
         if log.stays_a_failure:
-            _play_or_open(_fork_of_failure(log, spec), spec, as_json, instead="open ID --json")
+            _play_or_open(_fork_at_end(log, spec, _STAYS_A_FAILURE), spec, as_json, instead="open ID --json")
             return
     if as_json:
         _continue(session_id, spec)
@@ -69,13 +78,11 @@ def open_session(session_id: str, player: str | None, as_json: bool, **flags: An
     metavar="N",
     help="The most requests that --where-lost may make. With 0, it uses only stored continuations.",
 )
-@click.option("--player", "-p", metavar="PLAYER", help="Who continues the session. Default: the session's own player.")
+@_player
 @click.option("--twin", is_flag=True, help="Replay the kept turns in the other twin, and continue there.")
 @options.feedback_option("Replay the kept turns with this much feedback, and continue with it.")
 @options.lang_option("Translate the kept calls, and continue in this language.")
-@click.option(
-    "--json", "as_json", is_flag=True, help="Let a model or a bot continue with no screen, and print the record."
-)
+@_as_json
 @player_options.settings
 @options.common
 def fork(
@@ -101,7 +108,7 @@ def fork(
     if max_requests is not None and not where_lost:
         raise UsageError("--max-requests limits a search: add --where-lost, or leave it out.")
     named = player_options.named()
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         parent = store.load(session_id)
     spec = player_options.configure(player_of(parent, named) if player is None else resolve(player, named), flags)
     if at is None:
@@ -111,18 +118,10 @@ def fork(
         _play_or_open(session, spec, as_json, instead=f"fork ID --at {at} --json")
 
 
-def _fork_for_new_setup(log: Log, spec: PlayerSpec) -> Session:
-    """Forks the session at its last turn, because a session keeps the prompt that its turns were played under."""
-    if log.verdict:
-        raise UsageError(f"Session {log.id} has its verdict: try a set-up on it with `banco fork {log.id} --at TURN`.")
+def _fork_at_end(log: Log, spec: PlayerSpec, why: str) -> Session:
+    """Forks a session at its last turn, and says why it cannot itself go on."""
     session = fork_for(spec, log, complete_turn_count(log))
-    say(f"Session {log.id} keeps the prompt that it was played under: {spec.name} goes on in a fork, {session.log.id}.")
-    return session
-
-
-def _fork_of_failure(log: Log, spec: PlayerSpec) -> Session:
-    session = fork_for(spec, log, complete_turn_count(log))
-    say(f"Session {log.id} counts as a failure, and stays one: {spec.name} goes on in a fork, {session.log.id}.")
+    say(f"Session {log.id} {why}: {spec.name} goes on in a fork, {session.log.id}.")
     return session
 
 
@@ -136,7 +135,7 @@ def _play_or_open(session: Session, spec: PlayerSpec, as_json: bool, instead: st
 def _continue(session_id: str, spec: PlayerSpec | None) -> None:
     """Plays a stored session to its end and prints its record. One that has its grade is only printed."""
     printer = Printer(as_json=True)
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         log = store.load(session_id)
         if log.verdict:
             printer.ended(log)
@@ -145,7 +144,7 @@ def _continue(session_id: str, spec: PlayerSpec | None) -> None:
             spec.require_no_history(len(log.turns))
             spec.require_ready()
             if log.stays_a_failure:
-                _play(_fork_of_failure(log, spec), spec)
+                _play(_fork_at_end(log, spec, _STAYS_A_FAILURE), spec)
             else:
                 asyncio.run(continue_session(log, spec, store, printer))
     if printer.failed:
@@ -156,7 +155,7 @@ def _play(session: Session, spec: PlayerSpec) -> None:
     """Stores a new session, plays it to its end and prints its record."""
     require_unattended(spec)
     printer = Printer(as_json=True)
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         session.save = store.save
         store.save(session.log)
         asyncio.run(play_alone(session, spec, printer))

@@ -10,6 +10,7 @@ from click.core import ParameterSource
 
 if TYPE_CHECKING:
     from banco.envs.contract.surprises import Surprise
+    from banco.sessions.store.database import Store
 
 F = TypeVar("F", bound=Callable[..., Any])
 LARGEST = 2**31 - 1
@@ -46,20 +47,12 @@ def _remember(context: click.Context, option: click.Parameter, value: str | None
         context.meta[f"banco.{option.name}"] = value
 
 
-def seed_range(context: click.Context, option: click.Parameter, value: str | None) -> range | None:
+def _range(context: click.Context, option: click.Parameter, value: str | None) -> range | None:
     if value is None:
         return None
     from banco.envs.catalog import registry
 
-    return registry.seed_range(value)
-
-
-def level_range(context: click.Context, option: click.Parameter, value: str | None) -> range | None:
-    if value is None:
-        return None
-    from banco.envs.catalog import registry
-
-    return registry.level_range(value)
+    return registry.seed_range(value) if option.name == "seeds" else registry.level_range(value)
 
 
 def _known(option: click.Parameter, typed: str) -> str:
@@ -143,16 +136,16 @@ class ItemFlags(TypedDict, total=False):
     feedback: str | None
 
 
-def _as_form(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Gathers the flags that an `ItemFlags` holds, and passes them to the command as `form`."""
+def _as_item(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Gathers the flags that an `ItemFlags` holds, and passes them to the command as `item`."""
 
     @wraps(command)
-    def with_form(**flags: Any) -> Any:
-        form = {"mute": flags.pop("muto", False)} | {name: flags.pop(name) for name in ("seed", "level")}
-        form |= {name: flags.pop(name, None) for name in ("surprise", "lang", "feedback")}
-        return command(form=form, **flags)
+    def with_item(**flags: Any) -> Any:
+        item = {"mute": flags.pop("muto", False)} | {name: flags.pop(name) for name in ("seed", "level")}
+        item |= {name: flags.pop(name, None) for name in ("surprise", "lang", "feedback")}
+        return command(item=item, **flags)
 
-    return with_form
+    return with_item
 
 
 level = number("--level", 0, "The level of difficulty. Default: the task's lowest.")
@@ -183,9 +176,9 @@ feedbacks = click.option(
 variant = together(
     number("--seed", 0, "Play the variant with this seed. Default: 0, the task as written.", default=0),
     level,
-    _as_form,
+    _as_item,
 )
-"""The command gets these flags, with its --muto and single --surprise, --lang and --feedback, as `form`."""
+"""The command gets these flags, with its --muto and single --surprise, --lang and --feedback, as `item`."""
 problem = together(variant, surprise)
 item = together(muto, feedback, lang, problem)
 file_defaults = together(
@@ -201,22 +194,47 @@ played_in = together(
     feedback_option("The feedback that it was played with."),
     lang_option("The language that it was played in."),
 )
-seeds = click.option("--seeds", metavar="A-B", callback=seed_range, help="Use every variant from seed A to seed B.")
-levels = click.option("--levels", metavar="A-B", callback=level_range, help="Use each task's levels from A to B.")
+seeds = click.option("--seeds", metavar="A-B", callback=_range, help="Use every variant from seed A to seed B.")
+levels = click.option("--levels", metavar="A-B", callback=_range, help="Use each task's levels from A to B.")
 scope = together(
     click.option("--run", "runs", metavar="NAME", multiple=True, help="Only this run. Repeatable. Default: all."),
     click.option(
-        "--seeds", "--seed", metavar="A-B", callback=seed_range, help="Only these seeds. 0 is the task as written."
+        "--seeds", "--seed", metavar="A-B", callback=_range, help="Only these seeds. 0 is the task as written."
     ),
-    click.option("--levels", "--level", metavar="A-B", callback=level_range, help="Only these levels."),
+    click.option("--levels", "--level", metavar="A-B", callback=_range, help="Only these levels."),
 )
 """The options that choose which stored sessions a report covers."""
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one record a line.")
 
 
+def formats(*names: str) -> Callable[[F], F]:
+    """Returns --format, whose default is a table, and --json. The command gets the choice as `form`."""
+
+    def merged(command: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(command)
+        def with_format(form: str, as_json: bool, **flags: Any) -> Any:
+            return command(form="json" if as_json else form, **flags)
+
+        return with_format
+
+    choice = click.Choice(["table", "json", *names], case_sensitive=False)
+    return together(
+        click.option("--format", "form", type=choice, default="table", help="Default: table."),
+        click.option("--json", "as_json", is_flag=True, help="The same as --format json."),
+        merged,
+    )
+
+
 def db() -> str | None:
     """Returns the value of --db, if it was given."""
     return click.get_current_context().meta.get("banco.db")
+
+
+def open_store(create: bool = False) -> "Store":
+    """Opens the database. Only a command that adds to it may `create` it, since its path may be mistyped."""
+    from banco.sessions.store.database import Store
+
+    return Store(db(), create=create)
 
 
 def world_files() -> list[str]:

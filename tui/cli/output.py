@@ -11,7 +11,7 @@ import click
 
 from banco.sessions.views.safe_text import line
 from banco.tui.cli.options import command_line
-from banco.tui.output.columns import aligned, column_widths, padded_row
+from banco.tui.output.columns import column_widths, padded_row
 
 _NARROW_BELOW = 110
 _COLOURS = {"✓": "green", "✗": "red", "○": "yellow", "●": "cyan"}
@@ -60,13 +60,15 @@ def is_narrow() -> bool:
     return output_width() < _NARROW_BELOW
 
 
+def painted(text: str, colour: str | None, bold: bool | None = None) -> str:
+    """Returns a text in a colour, unless NO_COLOR is set."""
+    return click.style(text, colour, bold=bold) if colour and not os.environ.get("NO_COLOR") else text
+
+
 def coloured(text: str) -> str:
     """Colours a text by the symbol that it starts with. Trailing spaces stay uncoloured, so they can be stripped."""
-    colour = _COLOURS.get(text[:1])
-    if not colour or os.environ.get("NO_COLOR"):
-        return text
     words = text.rstrip()
-    return click.style(words, fg=colour) + text[len(words) :]
+    return painted(words, _COLOURS.get(text[:1])) + text[len(words) :]
 
 
 def clipped(cells: Sequence[str], widths: Sequence[int]) -> list[str]:
@@ -83,12 +85,6 @@ def row(cells: Sequence[str], widths: Sequence[int]) -> str:
 
 def table(rows: Sequence[Sequence[str]], err: bool = False) -> None:
     """Prints a whole table. The cells must be safe to print."""
-    for text in aligned(rows, paint=coloured):
-        click.echo(text, err=err)
-
-
-def plain_table(rows: Sequence[Sequence[str]], err: bool = False) -> None:
-    """Prints a whole table without loading Rich, which a scripted run should not wait for."""
     widths = column_widths(rows)
     for cells in rows:
         click.echo(row(cells, widths), err=err)

@@ -7,7 +7,6 @@ import click
 
 from banco.sessions.records.regrading import Finding, audit_all
 from banco.sessions.store import listing, verdicts
-from banco.sessions.store.database import Store
 from banco.sessions.views import wording
 from banco.sessions.views.safe_text import cell, line
 from banco.tui.cli import options
@@ -24,7 +23,7 @@ def regrade(update: bool, as_json: bool) -> None:
     """Replay every stored session, and print each result or verdict that differs. Only --update changes anything."""
     checked = differing = updated = regraded = flipped = kept = reworded = damaged = 0
     skipped: Counter[str] = Counter()
-    with Store(options.db(), create=False) as store, closing(audit_all(store)) as batches:
+    with options.open_store() as store, closing(audit_all(store)) as batches:
         for batch in batches:
             checked, reworded = checked + batch.replayed, reworded + batch.reworded
             skipped, damaged = skipped + batch.skipped, damaged + len(batch.damaged)

@@ -1,6 +1,5 @@
 """`banco report` and `banco study report`: print the report in the chosen format."""
 
-import os
 import re
 from typing import Any
 
@@ -21,6 +20,7 @@ from banco.tui.cli.output import (
     emit,
     is_terminal,
     output_width,
+    painted,
     say,
     suggest,
     suggest_a_first_run,
@@ -34,14 +34,7 @@ _CSV_PLOTS = ("language", "recovery")
 
 _formats = options.together(
     click.option("--full", is_flag=True, help="Show every table. JSON and CSV always have everything."),
-    click.option(
-        "--format",
-        "form",
-        type=click.Choice(["table", "json", "csv", "md", "html"], case_sensitive=False),
-        default="table",
-        help="The output format. Default: table.",
-    ),
-    click.option("--json", "as_json", is_flag=True, help="The same as --format json."),
+    options.formats("csv", "md", "html"),
     click.option(
         "--rows",
         type=click.Choice([*_CSV_TABLES, *_CSV_PLOTS]),
@@ -80,11 +73,11 @@ def report(
     The tables show one language at a time, and by default Italian in base and muto, if there are such sessions. Use
     --lang or --feedback to see the others.
     """
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         names = [require_known(store, run) for run in runs]
         scope = limited(store, Scope(names, seeds, levels=levels, lang=lang, feedback=feedback), selectors, players)
         if (site, title, intro) != (None, None, None):
-            if site and (output["as_json"] or output["form"] not in ("table", "html")):
+            if site and output["form"] not in ("table", "html"):
                 raise click.UsageError("A site is HTML: leave out --format and --json, or --site.")
             site_command.publish(store, scope, site, title, intro)
             return
@@ -114,7 +107,7 @@ def report(
 @options.common
 def of_study(name: str, lang: Language | None, feedback: Feedback | None, **output: Any) -> None:
     """Report the people's results, drop-outs and methods, beside any model that played the same problems."""
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         study_findings = findings(store, name, lang, feedback, _needs_every_figure(output))
         write(store, Document(study_findings.report, study_findings, output["full"]), output)
     if not _is_table_for_a_person(output):
@@ -132,20 +125,20 @@ def _treatment_flags(lang: Language | None, feedback: Feedback | None) -> list[s
 
 
 def _needs_every_figure(output: dict[str, Any]) -> bool:
-    return bool(output["full"] or output["as_json"] or output["form"] in ("json", "csv"))
+    return bool(output["full"] or output["form"] in ("json", "csv"))
 
 
 def _is_table_for_a_person(output: dict[str, Any]) -> bool:
-    return is_terminal() and output["form"] == "table" and not output["as_json"]
+    return is_terminal() and output["form"] == "table"
 
 
 def _coloured_by_passes(cell: str) -> str:
     """Colours a cell such as 2/3 or 67%: green if every try passed, red if under half did, and otherwise yellow."""
     counts = re.fullmatch(r"(\d+)/(\d+)\??", cell.replace("%", "/100"))
-    if not counts or os.environ.get("NO_COLOR"):
+    if not counts:
         return cell
     passes, tries = map(int, counts.groups())
-    return click.style(cell, fg="green" if passes == tries else "red" if 2 * passes < tries else "yellow")
+    return painted(cell, "green" if passes == tries else "red" if 2 * passes < tries else "yellow")
 
 
 def _csv_records(store: Store, document: Document, rows: str) -> list[dict[str, Any]]:
@@ -158,7 +151,7 @@ def _csv_records(store: Store, document: Document, rows: str) -> list[dict[str, 
 
 def write(store: Store, document: Document, output: dict[str, Any]) -> None:
     form, rows = output["form"], output["rows"]
-    if output["as_json"] or form == "json":
+    if form == "json":
         emit(document.to_data(store))
     elif form == "csv":
         click.echo(csv.spreadsheet(_csv_records(store, document, rows)).encode(), nl=False)

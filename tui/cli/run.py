@@ -109,7 +109,7 @@ def run(
             _dry_run(planned, None, probe, as_json)
             return
         require_ready(planned.players)
-    with Store(options.db(), create=resume is None) as store:
+    with options.open_store(create=resume is None) as store:
         if resume is None:
             stored_plan.create(store, planned)
         else:
@@ -160,7 +160,7 @@ def _check_flags(resuming: bool) -> None:
 def _plan_from_flags(
     selectors: tuple[str, ...],
     players: tuple[str, ...],
-    form: options.ItemFlags,
+    item: options.ItemFlags,
     seeds: range | None,
     levels: range | None,
     surprises: tuple[str, ...],
@@ -173,9 +173,9 @@ def _plan_from_flags(
     name: str | None,
     **flags: Any,
 ) -> Run:
-    scenarios, named = at_levels(select(options.selected(selectors), **form), levels), player_options.named()
+    scenarios, named = at_levels(select(options.selected(selectors), **item), levels), player_options.named()
     if study is not None:
-        with Store(options.db(), create=False) as store:
+        with options.open_store() as store:
             scenarios = registry.items(store, study)
     specs = player_options.configure_all([resolve(player, named) for player in players], flags)
     twin_mode: Twins = "paired" if paired else "both" if twins else "as selected"

@@ -27,7 +27,7 @@ from banco.sessions.views import run_status, wording
 from banco.sessions.views.safe_text import line
 from banco.tui.cli import options
 from banco.tui.cli.headless import Printer
-from banco.tui.cli.output import complain, emit, plain_table, say, suggest, table
+from banco.tui.cli.output import complain, emit, say, suggest, table
 
 _REDRAW_SECONDS = 0.25
 _PLAIN_SECONDS = 10.0
@@ -175,7 +175,7 @@ def _summarise(current: Progress, as_json: bool) -> None:
         tallies = {**current.tallies[player], **({"all": total} if len(current.tallies[player]) > 1 else {})}
         rows += [(wording.player(player), line(env), run_status.score(tally)) for env, tally in tallies.items()]
     click.echo(err=as_json)
-    plain_table(rows, err=as_json)
+    table(rows, err=as_json)
     if hint := run_status.template_hint(current):
         say(hint)
 

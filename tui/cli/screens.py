@@ -31,9 +31,7 @@ def launch(opening: "Opening", instead: str, create: bool = True) -> None:
     named = player_options.named()
     need_terminal(instead)
     if not create:
-        from banco.sessions.store.database import Store
-
-        Store(options.db(), create=False).close()
+        options.open_store().close()
     gc.disable()  # starting makes many objects and hardly any garbage, so collecting would only delay the first frame
     from banco.tui.app.banco import Banco
 
@@ -60,9 +58,9 @@ def _resume_collecting() -> None:
 @click.option("--blind", is_flag=True, help="Show only what a model would be given.")
 @player_options.settings
 @options.common
-def play(task: str, form: options.ItemFlags, player: str | None, blind: bool, **flags: Any) -> None:
+def play(task: str, item: options.ItemFlags, player: str | None, blind: bool, **flags: Any) -> None:
     """Open the play screen on TASK, an id from `banco tasks`."""
-    scenario, named = registry.scenario(task, **form), player_options.named()
+    scenario, named = registry.scenario(task, **item), player_options.named()
     _ = scenario.problem  # an unknown seed is refused here, before the screen opens
     if player is None and player_options.model_flags(flags):
         raise click.UsageError("Model settings need a model: name one with --player.")

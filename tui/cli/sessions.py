@@ -1,6 +1,5 @@
 """The commands that print stored sessions."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, starmap
 from typing import Any
@@ -10,7 +9,6 @@ import click
 from banco.sessions.locations import me
 from banco.sessions.records.record import to_record
 from banco.sessions.store import unstored_tries
-from banco.sessions.store.database import Store
 from banco.sessions.store.listing import Listed, each_listed, logs_with_hits, page
 from banco.sessions.store.search.hits import Hit
 from banco.sessions.views import filters, wording
@@ -23,6 +21,7 @@ from banco.tui.cli.output import (
     emit,
     is_narrow,
     is_terminal,
+    painted,
     row,
     say,
     suggest,
@@ -71,7 +70,7 @@ def sessions(limit: int | None, as_json: bool, **flags: str | bool | tuple[str, 
             terms.append((name, value))
         elif value:
             terms.append((name, ""))
-    with Store(options.db(), create=False) as store, store.skipping_damaged(complain) as damaged:
+    with options.open_store() as store, store.skipping_damaged(complain) as damaged:
         wanted = filters.narrowed(store, terms)
         newest = page(store, wanted, 1)
         if store.is_empty:
@@ -113,7 +112,7 @@ def _print(entries: Iterator[Listed]) -> None:
 
 def _hit(hit: Hit) -> str:
     """Returns the line that shows where a search matched."""
-    match = line(hit.match) if os.environ.get("NO_COLOR") else click.style(line(hit.match), "yellow", bold=True)
+    match = painted(line(hit.match), "yellow", bold=True)
     return f"  {line(hit.place)}: {line(hit.before)}{match}{line(hit.after)}"
 
 
@@ -142,7 +141,7 @@ def _cells(entry: Listed) -> tuple[str, ...]:
 @options.common
 def show(session_id: str, as_json: bool) -> None:
     """Print one session. Any unique start of its ID will do."""
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         log = store.load(session_id)
         if not as_json:
             with store.writing() as connection:

@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 from banco.sessions.store import studies
-from banco.sessions.store.database import Store
 from banco.sessions.studies import panel, registry
 from banco.sessions.studies.participation import Participation
 from banco.sessions.views.safe_text import line
@@ -37,10 +36,10 @@ def play(name: str, code: str) -> None:
     """Hand this terminal to the participant with this CODE. They continue where they left off."""
     from banco.tui.app.study import StudyApp
 
-    Store(options.db(), create=False).close()  # the app would create one at a mistyped path
+    options.open_store().close()  # the app would create one at a mistyped path
     app = StudyApp(options.db(), name, code)
     need_terminal(f"serve {name}")
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         if studies.single_link(store, name):
             # The link must not give this code to someone else while the consent page is being read here.
             studies.note_activity(store, studies.participant(store, name, code))
@@ -64,14 +63,14 @@ def status(name: str | None, as_json: bool) -> None:
 @options.common
 def withdraw(name: str, code: str) -> None:
     """Erase a participant's data at their request. They can also do it themselves."""
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         Participation(store, name, code).withdraw()
     say(f"{code.upper()} has withdrawn from {name}.")
 
 
 def print_status(name: str | None, as_json: bool, list_codes: bool = True) -> None:
     """Prints each participant's progress in one study or, with no name, in all."""
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         names = [name] if name else studies.names(store)
         rows = [row for study_name in names for row in registry.status(store, study_name)]
         links = {study_name: found[0][1] for study_name in names if (found := panel.links(store, study_name))}

@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from banco.sessions.store.database import Store
 from banco.sessions.studies import design_file, registry
 from banco.sessions.studies.design import Design
 from banco.tui.cli import options
@@ -81,6 +80,6 @@ def new(file: Path | None, tasks: tuple[str, ...], as_json: bool, **flags: Any) 
     if "away_minutes" in settings and not settings.get("single_link"):
         raise click.UsageError("away_minutes is for a study with a single link: add --single-link, or leave it out.")
     design = Design(**settings)
-    with Store(options.db()) as store:
+    with options.open_store(create=True) as store:
         registry.create(store, design)
     print_status(design.name, as_json, list_codes=not design.single_link)

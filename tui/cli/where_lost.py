@@ -8,7 +8,6 @@ from banco.sessions.core.log import Log
 from banco.sessions.debugging.loss_search import LossSearch
 from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.providers.agent_pool import AgentPool
-from banco.sessions.store.database import Store
 from banco.sessions.views import loss_search
 from banco.tui.cli import options
 from banco.tui.cli.output import emit, say
@@ -16,7 +15,7 @@ from banco.tui.cli.output import emit, say
 
 def print_where_lost(log: Log, spec: PlayerSpec, max_requests: int | None, as_json: bool) -> None:
     """Says on stderr what the search may cost, plays it, and prints the pass rates and the finding."""
-    with Store(options.db(), create=False) as store:
+    with options.open_store() as store:
         search = LossSearch(store, log, spec)
         limit = search.limit if max_requests is None else max_requests
         if limit and not search.finding.settled:

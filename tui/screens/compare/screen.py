@@ -19,7 +19,7 @@ from banco.sessions.views import comparison
 from banco.sessions.views.comparison import ComparisonView, tries
 from banco.sessions.views.safe_text import line
 from banco.sessions.views.tables import Table, points
-from banco.tui.output.columns import aligned
+from banco.tui.output.columns import column_widths, padded_row
 from banco.tui.output.html import pages
 from banco.tui.output.styled.basics import ACCENT, DIM, HEADING, KO, OK, WARN, lines, styled
 from banco.tui.output.text import table_lines
@@ -156,10 +156,13 @@ class CompareScreen(Page, ReviewList):
         self._list.display = bool(result.flips)
         if result.flips:
             cells = [_flip_cells(view, flip) for flip in self._flips]
+            widths = column_widths(cells)
             self._list.border_title = "Passes out of tries, A → B"
             self._list.set_options(
-                Content.assemble(("▼ ", KO) if flip.is_loss else ("▲ ", OK), styled(row))
-                for flip, row in zip(self._flips, aligned(cells, names=1), strict=True)
+                Content.assemble(
+                    ("▼ ", KO) if flip.is_loss else ("▲ ", OK), styled(padded_row(row, widths, range(1, 5)))
+                )
+                for flip, row in zip(self._flips, cells, strict=True)
             )
             self._list.highlighted = next((n for n, flip in enumerate(self._flips) if _flip_key(flip) == cursor_key), 0)
         if had_flips != bool(result.flips):
