@@ -1,7 +1,6 @@
 """Finds worlds, environments and tasks by name."""
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -13,6 +12,7 @@ from banco.envs.catalog import built_in, sources
 from banco.envs.catalog.digests import digest_of, translated_digest, words_of
 from banco.envs.catalog.fairness import why_not
 from banco.envs.catalog.item import Item
+from banco.envs.catalog.parsing import known_feedback, known_language, known_surprise
 from banco.envs.catalog.task_files import definition_of, task_from
 from banco.envs.catalog.unmarked_kos import require_marked
 from banco.envs.catalog.variants import make, require_level
@@ -21,8 +21,8 @@ from banco.envs.contract.edition import Edition, edition_of, languages_of
 from banco.envs.contract.errors import UsageError, WorldError, nearest, warn
 from banco.envs.contract.lazy_tasks import LazyTasks
 from banco.envs.contract.problem import Problem
-from banco.envs.contract.results import FEEDBACKS, LANGUAGES, Feedback, Language
-from banco.envs.contract.surprises import SURPRISES, Surprise
+from banco.envs.contract.results import Feedback, Language
+from banco.envs.contract.surprises import Surprise
 from banco.envs.contract.tasks import Task
 from banco.envs.contract.world import World, mute_id_of
 
@@ -374,44 +374,6 @@ def with_surprises(scenarios: Sequence[Scenario], surprises: Iterable[str]) -> l
             )
             warn(f"Left out, since the surprise {kind} does not apply: {' '.join(labels)}.")
     return selected
-
-
-def known_surprise(typed: str) -> Surprise:
-    """Returns the surprise with this name, or raises UsageError."""
-    return _known("surprise", typed, SURPRISES)
-
-
-def known_language(typed: str) -> Language:
-    """Returns the language with this code, or raises UsageError."""
-    return _known("language", typed, LANGUAGES)
-
-
-def known_feedback(typed: str) -> Feedback:
-    """Returns the amount of feedback with this name, or raises UsageError. base is `full`, and muto is `none`."""
-    return _known("feedback", {"base": "full", "muto": "none"}.get(str(typed), typed), FEEDBACKS)
-
-
-def _known(what: str, typed: str, names: Sequence[T]) -> T:
-    for name in names:
-        if name == typed:
-            return name
-    raise UsageError(f"Unknown {what} {typed!r:.60}. {nearest(str(typed), list(map(str, names)))}")
-
-
-def seed_range(text: str) -> range:
-    """Parses a seed or a range of seeds, such as "7" or "1-20"."""
-    return _parse_range(text, "Seeds are given as the first and the last, such as 1-20.")
-
-
-def level_range(text: str) -> range:
-    return _parse_range(text, "Levels are given as the first and the last, such as 1-5.")
-
-
-def _parse_range(text: str, refusal: str) -> range:
-    ends = re.fullmatch(r"\s*([0-9]{1,10})(?:\s*[-–]\s*([0-9]{1,10}))?\s*", text)
-    if not ends or not int(ends[1]) <= int(ends[2] or ends[1]) < 2**31:
-        raise UsageError(refusal)
-    return range(int(ends[1]), int(ends[2] or ends[1]) + 1)
 
 
 class _Target(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any
 
 from mcp import types
 
-from banco.envs.catalog.registry import known_language
+from banco.envs.catalog.parsing import known_language
 from banco.envs.contract.errors import BancoError
 from banco.sessions.agents.client import Client
 from banco.sessions.core.setup import Brief

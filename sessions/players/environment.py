@@ -9,7 +9,7 @@ from banco.sessions.core.json_values import map_texts
 from banco.sessions.players.endpoint import SHORTEST_SECRET
 from banco.sessions.players.secret_patterns import is_random, without_tokens
 
-_WITHHELD = ("BANCO_DB", "BANCO_CONFIG", "BANCO_TAB", "BANCO_SESSION")
+_WITHHELD = ("BANCO_DB", "BANCO_CONFIG", "BANCO_SESSION")
 """These lead to stored sessions, and so to the twin and the verdict."""
 _NAMES_A_SECRET = re.compile(r"(API_?KEY|_KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 _MAY_NAME_A_SECRET = re.compile(r"KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH", re.IGNORECASE)

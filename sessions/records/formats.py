@@ -14,6 +14,7 @@ from pydantic import field_validator
 
 from banco.envs.catalog import registry
 from banco.envs.catalog.item import feedback_name
+from banco.envs.catalog.parsing import known_feedback, known_language
 from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.errors import BancoError, UsageError, warn
 from banco.envs.contract.results import FEEDBACKS, Feedback
@@ -76,7 +77,7 @@ class Flags:
     @property
     def amount(self) -> Feedback | None:
         """The amount of feedback that `mute` or `feedback` gives. Raises UsageError if they disagree."""
-        amount = None if self.feedback is None else registry.known_feedback(self.feedback)
+        amount = None if self.feedback is None else known_feedback(self.feedback)
         if self.mute and amount not in (None, "none"):
             raise UsageError(f"--muto is --feedback none, so it cannot go with --feedback {amount}: give one of them.")
         return "none" if self.mute else amount
@@ -127,7 +128,7 @@ class RecordReader:
 
     def __post_init__(self) -> None:
         self._amount = self.flags.amount
-        self._lang = None if self.flags.lang is None else registry.known_language(self.flags.lang)
+        self._lang = None if self.flags.lang is None else known_language(self.flags.lang)
         if self.flags.task is not None:
             self.flags = replace(self.flags, task=registry.scenario(self.flags.task).task.id)
 

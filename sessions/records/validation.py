@@ -8,7 +8,8 @@ from unicodedata import normalize
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from banco.envs.catalog.registry import Scenario, known_feedback, known_language, locate
+from banco.envs.catalog.parsing import known_feedback, known_language
+from banco.envs.catalog.registry import Scenario, locate
 from banco.envs.catalog.task_files import definition_of
 from banco.envs.contract.call import is_plain
 from banco.envs.contract.edition import edition_of, languages_of

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from banco.envs.catalog.registry import Scenario, known_feedback, with_surprises
+from banco.envs.catalog.parsing import known_feedback
+from banco.envs.catalog.registry import Scenario, with_surprises
 from banco.envs.contract.errors import UsageError
 from banco.envs.contract.results import FEEDBACKS, Feedback
 from banco.sessions.players.spec import PlayerSpec

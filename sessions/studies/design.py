@@ -9,17 +9,8 @@ from math import gcd
 from urllib.parse import urlsplit
 
 from banco.envs.catalog.fairness import why_not
-from banco.envs.catalog.registry import (
-    BUILT_IN,
-    Scenario,
-    at_levels,
-    known_feedback,
-    known_language,
-    known_surprise,
-    level_range,
-    select,
-    with_surprises,
-)
+from banco.envs.catalog.parsing import known_feedback, known_language, known_surprise, level_range
+from banco.envs.catalog.registry import BUILT_IN, Scenario, at_levels, select, with_surprises
 from banco.envs.contract.dice import Dice
 from banco.envs.contract.errors import UsageError
 from banco.envs.contract.tasks import Task

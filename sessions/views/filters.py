@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from banco.envs.catalog.item import feedback_name
-from banco.envs.catalog.registry import known_feedback, scenario
+from banco.envs.catalog.parsing import known_feedback
+from banco.envs.catalog.registry import scenario
 from banco.envs.contract.errors import UsageError, nearest
 from banco.sessions.core.marks import tag_names
 from banco.sessions.store.database import Store

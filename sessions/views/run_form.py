@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from banco.envs.catalog.registry import at_levels, level_range, seed_range, select
+from banco.envs.catalog.parsing import level_range, seed_range
+from banco.envs.catalog.registry import at_levels, select
 from banco.envs.contract.errors import BancoError
 from banco.envs.contract.results import FEEDBACKS
 from banco.sessions.players.spec import PlayerSpec

@@ -7,7 +7,8 @@ from typing import Annotated
 import pytest
 
 from banco.envs import BancoError, Count, Plan, Scenario, State, Trap, call, reads, register, scenario, select
-from banco.envs.catalog.registry import following, seed_range, worlds
+from banco.envs.catalog.parsing import seed_range
+from banco.envs.catalog.registry import following, worlds
 from banco.envs.catalog.variants import flaws
 from banco.envs.contract.call import MAX_DEPTH, is_plain, spelled
 from banco.envs.contract.dice import Dice

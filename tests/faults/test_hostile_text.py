@@ -124,14 +124,14 @@ def test_every_screen_shows_it_harmlessly(hostile, size):
 
 CRASH = """
 from banco.sessions.providers.model import Model
-from banco.tui.cli import main, screens
+from banco.tui.cli import launching, main
 from banco.tui.app.banco import Banco
 
 def crash(self, *arguments):
     held = self._secrets.headers()
     raise RuntimeError("a planted bug")
 
-Model._ending_fault, screens.need_terminal = crash, print
+Model._ending_fault, launching.need_terminal = crash, print
 Banco.run = lambda self, run=Banco.run: run(self, headless=True, auto_pilot=lambda pilot: pilot.press("space"))
 main()
 """

@@ -64,6 +64,6 @@ def main(context: click.Context) -> None:
     in base a ko explains itself, and in muto (mute) it does not.
     """
     if context.invoked_subcommand is None:
-        from banco.tui.cli.screens import launch
+        from banco.tui.cli.launching import launch
 
         launch(lambda app: app.home(), instead="--help")

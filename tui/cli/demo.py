@@ -10,8 +10,8 @@ from banco.sessions.demos.demo import demo_scenarios, traps_of
 from banco.sessions.views import wording
 from banco.sessions.views.safe_text import line
 from banco.tui.cli import options
+from banco.tui.cli.launching import launch
 from banco.tui.cli.output import emit, suggest, table
-from banco.tui.cli.screens import launch
 
 
 @click.command()

@@ -16,8 +16,8 @@ from banco.sessions.runs.plan import require_unattended
 from banco.sessions.runs.single import continue_session, play_alone
 from banco.tui.cli import options, player_options
 from banco.tui.cli.headless import Printer
+from banco.tui.cli.launching import launch
 from banco.tui.cli.output import say
-from banco.tui.cli.screens import launch
 from banco.tui.cli.where_lost import print_where_lost
 
 _KEEPS_PROMPT, _STAYS_A_FAILURE = "keeps the prompt that it was played under", "counts as a failure, and stays one"

@@ -50,16 +50,16 @@ def _remember(context: click.Context, option: click.Parameter, value: str | None
 def _range(context: click.Context, option: click.Parameter, value: str | None) -> range | None:
     if value is None:
         return None
-    from banco.envs.catalog import registry
+    from banco.envs.catalog import parsing
 
-    return registry.seed_range(value) if option.name == "seeds" else registry.level_range(value)
+    return parsing.seed_range(value) if option.name == "seeds" else parsing.level_range(value)
 
 
 def _known(option: click.Parameter, typed: str) -> str:
     """Returns the language or the amount of feedback that a value of --lang or --feedback names."""
-    from banco.envs.catalog import registry
+    from banco.envs.catalog import parsing
 
-    known = registry.known_language if "--lang" in option.opts else registry.known_feedback
+    known = parsing.known_language if "--lang" in option.opts else parsing.known_feedback
     return known(typed.strip().lower())
 
 

@@ -10,8 +10,8 @@ from banco.sessions.studies.participation import Participation
 from banco.sessions.views.safe_text import line
 from banco.tui.cli import options
 from banco.tui.cli.group import Commands, GroupedCommands
+from banco.tui.cli.launching import need_terminal
 from banco.tui.cli.output import emit, say, suggest, table
-from banco.tui.cli.screens import need_terminal
 
 COMMANDS = {
     "new": ("study_new:new", "Create a study from flags, a TOML file, or both."),
