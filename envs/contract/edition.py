@@ -16,7 +16,7 @@ from banco.envs.contract.errors import UsageError
 from banco.envs.contract.ko import Refusal, Sentences
 from banco.envs.contract.names import fold, translated
 from banco.envs.contract.problem import Problem
-from banco.envs.contract.results import Feedback, Language, data_of, ko_result, ok_result
+from banco.envs.contract.results import LANGUAGE_NAMES, Feedback, Language, data_of, ko_result, ok_result
 from banco.envs.contract.tools import Parameter, Tool
 from banco.envs.contract.wording import SHARED_TEXT, WorldText
 from banco.envs.contract.world import World
@@ -278,7 +278,7 @@ def edition_of(world: World, language: Language) -> Edition:
     if language == world.language:
         return Edition(world, language)
     if language != "en" or world.text is None:
-        own = {"it": "Italian", "en": "English"}[world.language]
+        own = LANGUAGE_NAMES[world.language]
         raise UsageError(f"{world.id} is written only in {own}: play it in the language {world.language}.")
     return Translation(world, world.text)
 

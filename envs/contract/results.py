@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple, get_args
 Result = Mapping[str, Any]
 Language = Literal["it", "en"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
+LANGUAGE_NAMES: dict[Language, str] = {"it": "Italian", "en": "English"}
 Feedback = Literal["full", "cause", "code", "none"]
 """How much a ko tells: the cause and what would be accepted (base), the cause alone, a code, or nothing (muto)."""
 FEEDBACKS: tuple[Feedback, ...] = get_args(Feedback)

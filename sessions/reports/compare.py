@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from banco.envs.catalog.item import Item, feedback_name
 from banco.envs.contract.errors import BancoError, UsageError
+from banco.envs.contract.results import LANGUAGE_NAMES
 from banco.envs.contract.surprises import Surprise
 from banco.graders.statistics.intervals import Count, Difference
 from banco.sessions.core.log_json import fields_of
@@ -19,7 +20,7 @@ from banco.sessions.reports.contrast import Contrast, Sides, contrast, count
 from banco.sessions.reports.grouping import grouped, levels_in, task_and_level_of
 from banco.sessions.reports.outcome_groups import OutcomeGroup, members, size
 from banco.sessions.reports.sides import Side, sides
-from banco.sessions.reports.treatments import LANGUAGE_NAMES, in_italian, treatment_of
+from banco.sessions.reports.treatments import in_italian, treatment_of
 from banco.sessions.reports.versions import other_versions, shared_versions
 from banco.sessions.store.database import Store
 

@@ -7,9 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from banco.envs.catalog.item import Item
-from banco.envs.contract.results import LANGUAGES, Feedback, Language
-
-LANGUAGE_NAMES: dict[Language, str] = {"it": "Italian", "en": "English"}
+from banco.envs.contract.results import LANGUAGE_NAMES, LANGUAGES, Feedback, Language
 
 
 class Treatment(NamedTuple):

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 from banco.envs.catalog.item import Item
-from banco.envs.contract.results import FEEDBACKS, LANGUAGES, Feedback, Language
+from banco.envs.contract.results import FEEDBACKS, LANGUAGE_NAMES, LANGUAGES, Feedback, Language
 from banco.sessions.reports import figures
 from banco.sessions.reports.figures import Score
 from banco.sessions.reports.grouping import Scope, grouped, task_and_level_of
@@ -20,7 +20,6 @@ from banco.sessions.studies import interfaces, registry
 from banco.sessions.studies.design import Design
 from banco.sessions.studies.stopwatch import IDLE_SECONDS
 
-_LANGUAGE_NAMES = {"it": "Italian", "en": "English"}
 _FEEDBACK_MEANINGS = {
     "full": "its cause and what would be accepted",
     "cause": "its cause alone",
@@ -105,7 +104,7 @@ def _by_task(store: Store, totals: list[Score]) -> list[Score]:
 
 
 def _languages(items: set[Item]) -> list[str]:
-    return [name for lang, name in _LANGUAGE_NAMES.items() if any(item.lang == lang for item in items)]
+    return [name for lang, name in LANGUAGE_NAMES.items() if any(item.lang == lang for item in items)]
 
 
 def _participants(states: dict[str, int], groups: list[OutcomeGroup], items: set[Item]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from banco.envs.catalog.item import Item
-from banco.envs.contract.results import Feedback, Language
+from banco.envs.contract.results import LANGUAGE_NAMES, Feedback
 from banco.envs.contract.surprises import Surprise
 from banco.sessions.core.log import Attempt, Event, Log, PromptPart, Step
 from banco.sessions.core.outcome import LOST
@@ -65,7 +65,6 @@ FEEDBACK_CHOICES: dict[Feedback, str] = {
 }
 """The same in three or four words, for a button or a menu."""
 
-LANGUAGES: dict[Language, str] = {"it": "Italian", "en": "English"}
 
 PROMPT_PARTS: dict[PromptPart, str] = {
     "system": "system prompt",
@@ -163,7 +162,7 @@ def twin(item: Item) -> str:
 def side(item: Item, shown: Sequence[Item]) -> str:
     """Names one of the items that are shown together by its feedback and, if any is in English, by its language."""
     in_english = any(other.lang == "en" for other in shown)
-    return f"{LANGUAGES[item.lang]}, {item.twin_name}" if in_english else item.twin_name
+    return f"{LANGUAGE_NAMES[item.lang]}, {item.twin_name}" if in_english else item.twin_name
 
 
 def levels(ascending: Sequence[int]) -> str:

@@ -15,7 +15,7 @@ from textual.widgets.option_list import Option
 from banco.envs.catalog.item import Item, feedback_name
 from banco.envs.catalog.registry import Scenario, scenario, titles_of, worlds
 from banco.envs.contract.errors import BancoError
-from banco.envs.contract.results import FEEDBACKS, Feedback
+from banco.envs.contract.results import FEEDBACKS, LANGUAGE_NAMES, Feedback
 from banco.envs.contract.surprises import SURPRISES, Surprise
 from banco.sessions.core.languages import in_language_if_possible
 from banco.sessions.locations import me
@@ -204,7 +204,7 @@ class TasksPane(Pane):
             twin, view = twin.partition(",")[0], view.partition(",")[0]
         chosen = self._chosen
         level = f"< > level: {chosen.level} of {chosen.levels[-1]}" if chosen.level else "< > level: 0, as published"
-        language = wording.LANGUAGES[chosen.lang] + ("" if chosen.lang == self.banco.lang else ", the only one")
+        language = LANGUAGE_NAMES[chosen.lang] + ("" if chosen.lang == self.banco.lang else ", the only one")
         return {
             "twin": twin,
             "player": Content.assemble("p player: ", wording.player(self._spec.name), no_key),

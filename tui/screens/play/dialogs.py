@@ -12,6 +12,7 @@ from textual.widgets import Button, SelectionList
 
 from banco.envs.catalog.registry import Scenario
 from banco.envs.contract.errors import BancoError
+from banco.envs.contract.results import LANGUAGE_NAMES
 from banco.envs.contract.tools import Tool
 from banco.sessions.core.log import Log, Provenance
 from banco.sessions.debugging.breakpoints import CONDITIONS, Breakpoints
@@ -104,7 +105,7 @@ def ask_fork(app: Services, log: Log, turns: int, spec: PlayerSpec) -> None:
 def _described(target: Scenario, now: Scenario) -> tuple[str, str]:
     """Returns the name of a scenario to fork into, and a few words on how it differs from the session's own."""
     if target.lang != now.lang:
-        return f"In {wording.LANGUAGES[target.lang]}", "the calls translated"
+        return f"In {LANGUAGE_NAMES[target.lang]}", "the calls translated"
     return f"In {target.item.twin_name}", "as now" if target == now else wording.FEEDBACK_CHOICES[target.feedback]
 
 
