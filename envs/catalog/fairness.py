@@ -56,10 +56,15 @@ def telling_reads(problem: Problem, state: State, call: Call) -> list[Call]:
     """
     world, states = problem.world, list(_possible_states(problem, state, call).values())
 
-    def distinct_results(reads: Sequence[Call]) -> int:
-        return len({_read_results(problem, possible, reads) for possible in states})
+    def with_results(read: Call) -> tuple[Call, list[str]]:
+        return read, [_read_results(problem, possible, [read]) for possible in states]
 
-    reads = [read for turn in problem.plan.reads for read in turn if distinct_results([read]) > 1]
+    def told_apart(reads: Sequence[tuple[Call, list[str]]]) -> int:
+        """Returns how many of the possible states these reads distinguish."""
+        return len({tuple(results[index] for _, results in reads) for index in range(len(states))})
+
+    planned = (with_results(read) for turn in problem.plan.reads for read in turn)
+    reads = [read for read in planned if told_apart([read]) > 1]
     read_tools = [tool for tool in world.tools if not tool.writes]
     candidates = [Call(tool.name, {}) for tool in read_tools]
     if problem.task.definition and isinstance(call.args, dict):
@@ -67,9 +72,11 @@ def telling_reads(problem: Problem, state: State, call: Call) -> list[Call]:
             shared = {one.name: call.args[one.name] for one in tool.parameters if one.name in call.args}
             candidates.append(Call(tool.name, shared))
     for candidate in candidates:
-        if distinct_results([*reads, candidate]) > distinct_results(reads):
-            reads.append(candidate)
-    return reads
+        if told_apart(reads) == len(states):
+            break
+        if told_apart(more := [*reads, with_results(candidate)]) > told_apart(reads):
+            reads = more
+    return [read for read, _ in reads]
 
 
 def _possible_states(problem: Problem, state: State, call: Call) -> dict[Surprise, State]:
