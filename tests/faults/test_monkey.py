@@ -86,7 +86,7 @@ LEAD_IN = {
     "search": ["slash", *"ordine", "enter"],
     "marks": ["H", "R", "T", "a", "enter", "number_sign", "b"],
     "fix": ["F", "a", "ctrl+g"],
-    "pins": ["enter", "enter", "P"],
+    "pins": ["enter", "enter", "f5"],
     "offers": ["enter", "enter", "tab"],
     "gloss": ["g", "r"],
     "surprise": ["r"],

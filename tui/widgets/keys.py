@@ -1,8 +1,8 @@
 """Defines every key in one place, so that it means the same on every screen. Help and the palette use these texts."""
 
 from textual.binding import Binding, BindingType
-from textual.containers import Vertical
 from textual.events import Key
+from textual.widget import Widget
 
 # Each action has its key, its label in the footer, and its description in the help page.
 # To use one, put `bind("name")` in the `BINDINGS` of a screen or widget, and give it an `action_name` method.
@@ -55,7 +55,7 @@ ACTIONS = {
     "gloss": ("g", "English", "Show or hide the English beside the Italian"),
     "raw": ("j", "JSON", "Show results as JSON or as tables"),
     "changes": ("equals_sign", "changes", "Show the exact list of changed fields, or the world's picture"),
-    "pin": ("P", "pin", "Keep the result under the cursor in view, or unpin it"),
+    "pin": ("f5", "pin", "Keep the result under the cursor in view, or unpin it"),
     "world": ("w", "state", "Show the whole state"),
     "reveal": ("x", "reveal", "Show or hide the trap, the goal, withheld explanations, or notes"),
     "brief": ("v", "prompt", "Read the system prompt, the request and the tools"),
@@ -115,7 +115,7 @@ DESK: list[BindingType] = [
     Binding("f2", "rules"),
     Binding("f3", "pause"),
     Binding("f4", "next_panel"),
-    Binding("f5", "pin"),
+    Binding(ACTIONS["pin"][0], "pin"),
     Binding(ACTIONS["finish"][0], "finish"),
 ]
 CARD: list[BindingType] = [
@@ -129,22 +129,18 @@ CARD: list[BindingType] = [
 ]
 
 
-class TypingPanel(Vertical):
-    """A panel that tells typing from shortcuts while none of its fields has the focus.
+class NoticesTyping(Widget):
+    """A widget that is shown each typed character before it can act as a shortcut."""
 
-    Ids and names begin with a capital, so only the two capitals that play itself needs stay shortcuts in it.
-    """
-
-    def take_typing(self, key: Key) -> bool:
-        """Is offered each letter or digit that is not a shortcut. Returns whether the key should go no further."""
+    def take_typing(self, key: Key, character: str, is_stray: bool) -> bool:
+        """Returns whether the key should go no further. A stray one is a letter or a digit that is no shortcut."""
         raise NotImplementedError
 
     def on_key(self, event: Key) -> None:
-        if not (event.character and event.character.isalnum()):
-            return
-        may_be_shortcut = not event.character.isupper() or event.key in (ACTIONS["pin"][0], ACTIONS["language"][0])
-        if not (may_be_shortcut and event.key in self.screen.active_bindings) and self.take_typing(event):
-            event.stop()
+        if event.character and event.is_printable:
+            is_stray = event.character.isalnum() and event.key not in self.screen.active_bindings
+            if self.take_typing(event, event.character, is_stray):
+                event.stop()
 
 
 def enter(action: str, label: str, tooltip: str) -> Binding:

@@ -67,7 +67,7 @@ async def test_a_row_is_chosen_by_key_and_the_player_says_which_tool_takes_it():
 async def test_a_pinned_row_fills_the_open_form_with_what_its_table_is_about():
     async with playing("M2", size=WIDE, blind=True) as ui:
         await ui.call("listino_fornitori", "CAF-01")
-        await ui.press("P")
+        await ui.press("f5")
         await ui.press("down", "down", "enter")
         pinned = ui.app.screen.pinned
         y = next(y for y, row in enumerate(ui.text.split("\n")) if "ImportSud" in row)

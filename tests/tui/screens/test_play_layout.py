@@ -107,6 +107,21 @@ async def test_the_desk_has_the_rules_and_pins_but_no_picture(at_desk, size, mon
         assert not ui.app.screen.query("#state") and not set(ui.text) & set("▒▓░▞╱")
 
 
+async def test_the_narrowest_desk_shows_every_button(at_desk):
+    async with at_desk("M1", (48, 20)) as ui:
+        await ui.sees("Inizia")
+        await ui.press("enter")
+        await ui.sees("F5 Fissa o togli")
+        assert all(label in ui.text for label in ("F1 Istruzioni", "F2 Regole", "F3 Pausa", "z ho finito"))
+
+
+async def test_a_picture_that_would_leave_no_room_for_the_feedback_is_a_key_away():
+    async with playing("X2", "bot:hasty", size=SMALL) as ui:
+        await ui.go("r")
+        await ui.sees("Feedback · 3 picture")
+        assert "prenota_hotel" in seen_in(ui, "#feedback")
+
+
 @pytest.mark.parametrize(("task", "blind"), [("G4", False), ("M8", True)])
 async def test_the_rules_are_in_view_while_a_person_plays_and_no_longer(task, blind):
     async with playing(task, blind=blind, size=SMALL) as ui:
@@ -118,6 +133,8 @@ async def test_the_rules_are_in_view_while_a_person_plays_and_no_longer(task, bl
 
 async def test_rules_that_do_not_fit_beside_a_long_request_scroll_after_it():
     async with playing("X9", size=SMALL) as ui:
+        assert shows_whole(ui, ui.log.brief.system) and shows_whole(ui, ui.log.brief.prompt)
+        await send(ui, HOTELS)
         assert "v shows all the rules" in ui.text and "riepilogo" not in ui.text
         await ui.press("shift+down", "shift+down", "shift+down")
         assert "riepilogo" in ui.text
@@ -127,7 +144,7 @@ async def test_rules_that_do_not_fit_beside_a_long_request_scroll_after_it():
 async def test_pinned_flights_are_still_there_when_the_hotels_arrive(size):
     async with playing("X2", size=size) as ui:
         await send(ui, OUTBOUND)
-        await ui.press("P")
+        await ui.press("f5")
         await send(ui, HOTELS)
         await ui.press("down", "down", "down", "enter")
         assert all(f"V20{n}" in seen_in(ui, "#pinned") for n in (1, 2, 3))
@@ -136,7 +153,7 @@ async def test_pinned_flights_are_still_there_when_the_hotels_arrive(size):
         assert shows_whole(ui, ui.log.brief.system) and shows_whole(ui, ui.log.brief.prompt)
         ui.app.screen.pinned.focus()
         await ui.settle()
-        await ui.press("P")
+        await ui.press("f5")
         assert "Pinned" not in ui.text and ui.app.focused is ui.app.screen.transcript
 
 

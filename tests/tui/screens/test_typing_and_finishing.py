@@ -6,7 +6,7 @@ from banco.sessions.core.marks import is_reviewed
 from tests.tui.driving import SMALL, WIDE, playing
 
 
-@pytest.mark.parametrize("typed", ["ORD-105", "ord-105", "TRD"])
+@pytest.mark.parametrize("typed", ["ORD-105", "Parigi", "TRD"])
 async def test_typing_after_a_send_fills_the_same_form_and_marks_nothing(typed):
     async with playing("M8", size=WIDE) as ui:
         await ui.call("evadi_ordine", "ORD-106")
@@ -15,6 +15,27 @@ async def test_typing_after_a_send_fills_the_same_form_and_marks_nothing(typed):
         assert ui.app.screen.tools.form.values[0] == typed
         await ui.press("enter")
         assert len(ui.log.steps) == 2 and not is_reviewed(ui.log)
+
+
+@pytest.mark.parametrize("key", ["enter", "escape", "down"])
+async def test_a_small_letter_is_never_typed_and_the_rest_of_its_word_does_nothing(key):
+    async with playing("M8", size=SMALL) as ui:
+        await ui.call("evadi_ordine", "ORD-106")
+        screen = ui.app.screen
+        await ui.press(*"o2xZq")
+        assert "To type, press Enter" in ui.text and screen.tools.list.has_focus and not any(screen.tools.form.values)
+        await ui.press(key)
+        assert ui.app.screen is screen and "To type" not in ui.text and len(ui.log.steps) == 1
+
+
+@pytest.mark.parametrize("word", ["caf-01", "fil-05", "parigi"])
+async def test_a_word_that_begins_with_a_shortcut_changes_and_reveals_nothing(store, word):
+    async with playing("M8", size=SMALL) as ui:
+        await ui.call("evadi_ordine", "ORD-105")
+        await ui.press(*word, "enter")
+        assert "wrong" not in ui.text
+        await ui.press("escape")
+        assert store.ids() == [ui.log.id] and not ui.log.assisted and len(ui.log.turns) == 1
 
 
 async def test_an_id_that_begins_with_the_finish_key_does_not_end_the_session():

@@ -29,8 +29,8 @@ from banco.tui.output.styled.basics import (
 )
 
 _RULES = "$foreground 75%"
-_ROWS_FOR_PLAYING = 13
-"""The header, the footer, and a tools panel that shows a form of four fields."""
+_ROWS_FOR_PLAYING, _ROWS_FOR_STARTING = 13, 11
+"""The header, the footer, and a tools panel that shows a form of four fields, with three rows of help or with one."""
 
 
 def identity(debugger: Debugger, blind: bool) -> Content:
@@ -75,9 +75,12 @@ def request(scenario: Scenario, gloss: bool, width: int, height: int | None = No
     return drawn(english_first=True) if english and height and len(usual.wrap(width)) > height else usual
 
 
-def rows_for_rules(screen_height: int, request_rows: int) -> int:
-    """Returns how many rows the rules may take, so that a tool's form still fits under them."""
-    return max(screen_height - request_rows - _ROWS_FOR_PLAYING, 2)
+def rows_for_rules(screen_height: int, request_rows: int, has_begun: bool) -> int:
+    """Returns how many rows the rules may take, so that a tool's form still fits under them.
+
+    Until the player has sent or queued a call they get more, since that is when they are read.
+    """
+    return max(screen_height - request_rows - (_ROWS_FOR_PLAYING if has_begun else _ROWS_FOR_STARTING), 2)
 
 
 def rules(log: Log, scenario: Scenario, gloss: bool, title: str = "Rules") -> Content:

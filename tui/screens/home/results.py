@@ -52,7 +52,7 @@ class ResultsPane(LimitedPane):
 
     BINDINGS = [
         *bind("replay", "compare", next="table", everything="full", search="limit"),
-        *bind("page"),
+        *bind(page="HTML"),
         *bind("set_apart", reveal="notes", show=False),  # the panel's border offers them when there are any
     ]
 

@@ -40,10 +40,10 @@ if TYPE_CHECKING:
     from banco.sessions.store.search.hits import Hit
 
 PANELS = ("Tools", "Feedback", "State")
-_SMALLEST_PICTURE, _SMALLEST_PICTURE_BY_HAND = 5, 8
+_SMALLEST_PICTURE, _SMALLEST_PICTURE_BY_HAND = 6, 8
 _USUAL_PICTURE = 7
 """A title, three rows and a legend, in a border. To show that much, the picture may squeeze the feedback."""
-_FEWEST_FEEDBACK_ROWS = 9
+_FEWEST_FEEDBACK_ROWS, _SQUEEZED_FEEDBACK_ROWS = 9, 5
 
 
 def _rows_for(step: Step) -> int:
@@ -186,6 +186,10 @@ class Board(Page):
         if self._shows_picture and self.has_class("-on-state"):  # the enlarged picture would cover the result
             self.focus_main()
 
+    def on_tool_panel_queue_changed(self) -> None:
+        if not self.debugger.log.turns:  # the rules give up some of their rows
+            self.redraw()
+
     def go_to_hit(self, log: Log, hit: "Hit") -> None:
         """Moves the cursor to a search hit."""
         self.action_tab("feedback")
@@ -205,12 +209,11 @@ class Board(Page):
         text_width = max(width if playable and self.has_class("-short") else width - 2, 8)  # see play.tcss
         self._request.show(debugger.log, self.scenario, view.gloss, text_width, request_height)
         if playable:
-            rules_height = panels.rows_for_rules(height, self._request.rows)
+            rules_height = panels.rows_for_rules(height, self._request.rows, bool(log.turns) or self.tools.has_queue)
             self._rules.show(log, self.scenario, view.gloss, text_width, rules_height)
         self.tools.show(playable, view.gloss, log=log)
         self.transcript.show(debugger.session, view)
         self.pinned.show(debugger.session, view)
-        self.transcript.border_title = self._feedback_title()
         self._draw_state()
         verdict = self.query_one("#verdict")
         verdict.display = log.end is not None and (log.end != "interrupted" or not debugger.by_hand)
@@ -226,11 +229,14 @@ class Board(Page):
         self.refresh_bindings()
 
     def _feedback_title(self) -> Content:
-        """Returns the feedback panel's title. For a person it names two keys, as there may be no tab bar to do so."""
-        if not self._playable or self.has_class("-tiny"):
+        """Returns the feedback panel's title. It names keys, as there may be no tab bar to do so."""
+        if self.has_class("-tiny"):
             return Content("Feedback")
+        if not self._playable:
+            is_hidden = self._shows_picture and self._painted and self.has_class("-no-room")
+            return dotted("Feedback", styled("3 picture" if is_hidden else "", DIM))
         third = "your actions" if self.blind else "picture" if self._shows_picture else "state"
-        return dotted("Feedback", styled("P pin", DIM), "" if self.has_class("-wide") else styled(f"3 {third}", DIM))
+        return dotted("Feedback", styled("F5 pin", DIM), "" if self.has_class("-wide") else styled(f"3 {third}", DIM))
 
     def _what_next(self) -> str:
         """Says how a session that has stopped can go on or, if it cannot, gives its id."""
@@ -246,7 +252,7 @@ class Board(Page):
         return advice
 
     def _draw_state(self) -> None:
-        """Draws the state panel and the feedback panel's subtitle for the entry under the cursor."""
+        """Draws the state panel and the feedback panel's titles for the entry under the cursor."""
         session = self.debugger.session
         steps = session.log.steps[: self.transcript.place.calls]
         failed = state.has_failed(session.log, len(steps))
@@ -261,7 +267,7 @@ class Board(Page):
                 diff = partial(panels.state_diff, problem, steps, preview, self._reveal, self._view, failed=failed)
                 drawing = partial(panels.concealed, session, steps) if self._hides_surprise else diff
                 self._state.show_text("State diff", "= picture" if self._has_picture else "", drawing)
-        self._draw_subtitle(steps)
+        self._draw_titles(steps)
 
     def _draw_picture(self, problem: Problem, steps: Sequence[Step], preview: Step | None, failed: bool) -> None:
         """Draws the picture above the feedback if there is room for both, or alone if the State tab is chosen."""
@@ -298,10 +304,10 @@ class Board(Page):
             spare = room - max([_FEWEST_FEEDBACK_ROWS, *rows]) - sum(rows[n - 1] for n in self.pinned.numbers)
             height = room - _FEWEST_FEEDBACK_ROWS if self._reveal else min(spare, room // 2)
             return height if height >= _SMALLEST_PICTURE_BY_HAND else 0
-        height = min(room * 2 // 3, max(room - _FEWEST_FEEDBACK_ROWS, _USUAL_PICTURE))
+        height = min(room * 2 // 3, max(room - _FEWEST_FEEDBACK_ROWS, _USUAL_PICTURE), room - _SQUEEZED_FEEDBACK_ROWS)
         return height if height >= _SMALLEST_PICTURE else 0
 
-    def _draw_subtitle(self, steps: Sequence[Step]) -> None:
+    def _draw_titles(self, steps: Sequence[Step]) -> None:
         session, place, at_end = self.debugger.session, self.transcript.place, self.transcript.at_end
         if not at_end:
             note = styled(f"rewound to turn {place.turns}", WARN)
@@ -314,6 +320,8 @@ class Board(Page):
         else:
             note = styled(f"breakpoints: {len(self.debugger.breakpoints)}" if self.debugger.breakpoints else "", DIM)
         self.transcript.set_subtitle(note)
+        if (title := self._feedback_title()).markup != self.transcript.border_title:  # setting it repaints the panel
+            self.transcript.border_title = title
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.blind and action in ("gloss", "world", "reveal", "language"):
@@ -322,7 +330,9 @@ class Board(Page):
             return self._has_picture
         if action == "pin":
             return bool(self.debugger.log.steps)
-        if action in ("replay", "page", "save_task") and self._hides_surprise:  # each shows what really happened
+        if action == "replay" and self._conceals:  # it marks the wrong calls
+            return False
+        if action in ("page", "save_task") and self._hides_surprise:  # each shows what really happened
             return False
         if action == "language":
             return in_other_language(self.scenario) is not None

@@ -105,7 +105,6 @@ class Desk(AnswerScreen[None]):
             yield Button(finish, id="finish", compact=True, action="screen.finish")
 
     def on_mount(self) -> None:
-        self._show_request()
         self._show()
         if self._shown.draft:
             self.tools.restore(self._shown.draft)
@@ -114,17 +113,23 @@ class Desk(AnswerScreen[None]):
     def on_resize(self) -> None:
         self._show_request()
 
+    def on_tool_panel_queue_changed(self) -> None:
+        self._show_request()
+
     def _show_request(self) -> None:
         """Shows the request and the rules under it. Each scrolls if it is too long for its share of the screen."""
         scenario, (width, height) = self.session.scenario, self.app.size
         height -= self._shown.is_practice
         whole = [panels.request(scenario, self._gloss, width), panels.rules(self.session.log, scenario, self._gloss)]
-        is_low = self._is_short and not self._one_panel and len(lines(whole).wrap(max(width, 8))) <= height // 3
+        has_begun = bool(self.session.log.turns) or self.tools.has_queue
+        asked, ruled = (len(text.wrap(max(width, 8))) for text in whole)
+        fits = asked <= height // 3 and ruled <= panels.rows_for_rules(height, asked, has_begun)
+        is_low = self._is_short and not self._one_panel and fits
         self.set_class(is_low, "-no-margins")  # wider lines often save a row, if no scrollbar needs the margin
         width = max(width if is_low else width - 3, 8)
         request = panels.request(scenario, self._gloss, width).wrap(width)
         request_rows = min(len(request), height // 3)
-        rules_rows = height if self._one_panel else panels.rows_for_rules(height, request_rows)
+        rules_rows = height if self._one_panel else panels.rows_for_rules(height, request_rows, has_begun)
         rules = panels.rules(self.session.log, scenario, self._gloss, self._texts.desk["rules"]).wrap(width)
         if self._one_panel:  # they have a panel to themselves, and scroll together
             request, request_rows = [*request, Content(), *rules], height
@@ -200,6 +205,7 @@ class Desk(AnswerScreen[None]):
 
     def _show(self) -> None:
         log, words = self.session.log, self._texts.desk
+        self._show_request()
         self.query_one(TitleBar).status.update(words["turn_of"].format(turn=len(log.turns) + 1, limit=log.max_turns))
         self.tools.show(playable=True, gloss=self._gloss, log=log)
         self._transcript.show(self.session, replace(_view(log), compact=self._is_short))

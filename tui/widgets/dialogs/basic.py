@@ -7,7 +7,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
-from textual.events import Click
+from textual.events import Click, Key
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label, OptionList, Static
 
@@ -16,7 +16,7 @@ from banco.tui.output.styled.basics import KO, styled
 from banco.tui.widgets.dialogs.modal import AnswerScreen
 from banco.tui.widgets.forms.field import Field
 from banco.tui.widgets.frame.fitted_text import Drawing, TextPanel
-from banco.tui.widgets.keys import bind
+from banco.tui.widgets.keys import NoticesTyping, bind
 from banco.tui.widgets.services import Services
 
 T = TypeVar("T")
@@ -74,7 +74,7 @@ class TextDialog(Dialog[None]):
         yield TextPanel(self._drawing)
 
 
-class ChoiceDialog(Dialog[T]):
+class ChoiceDialog(Dialog[T], NoticesTyping):
     """Offers a list of (label, value) options, and answers with the chosen value. One of None cancels."""
 
     def __init__(self, title: str, options: Sequence[tuple[Content | str, T | None]], text: str = "") -> None:
@@ -86,6 +86,12 @@ class ChoiceDialog(Dialog[T]):
             yield Static(styled(self._text), classes="lead")
         labels = (styled(label) if isinstance(label, str) else label for label, _ in self._options)
         yield OptionList(*labels, compact=True)
+
+    def take_typing(self, key: Key, character: str, is_stray: bool) -> bool:
+        """Drops the selection, so that a word whose first letter opened this dialog chooses nothing with its Enter."""
+        if is_stray:
+            self.query_one(OptionList).highlighted = None
+        return False
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.answer(self._options[event.option_index][1])

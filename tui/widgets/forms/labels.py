@@ -23,6 +23,7 @@ class FormLabels:
     unsent: str = "Not sent: {}."
     which_tool: str = "{}: choose {}"
     no_tool: str = "No tool takes this row."
+    not_typing: str = "To type, press Enter first. Esc goes back."
     pick: str = "↑↓ pick · enter next"
     calculate: str = "number, or 12*1.5"
     rows: str = "click a row to use it"

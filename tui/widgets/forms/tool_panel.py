@@ -6,7 +6,7 @@ from typing import Any
 
 from textual import on
 from textual.app import ComposeResult
-from textual.containers import Horizontal
+from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.events import DescendantFocus, Key
 from textual.message import Message
@@ -26,7 +26,7 @@ from banco.tui.widgets.dialogs.modal import FormSubmitted
 from banco.tui.widgets.forms.argument_form import ArgumentForm
 from banco.tui.widgets.forms.call_queue import CallQueue
 from banco.tui.widgets.forms.labels import ENGLISH, FormLabels
-from banco.tui.widgets.keys import TypingPanel, bind
+from banco.tui.widgets.keys import NoticesTyping, bind
 from banco.tui.widgets.lists.option_lists import Menu
 
 _HELP_ROWS = 3  # the least room for offers and descriptions
@@ -42,7 +42,7 @@ class ToolList(Menu):
         self.highlighted = min((self.highlighted or 0) + 1, self.option_count - 1)
 
 
-class ToolPanel(TypingPanel):
+class ToolPanel(Vertical, NoticesTyping):
     """A list of tools, the form of the chosen one, and the queue of calls.
 
     It asks about a slip of the hand, but sends any value that is insisted on: judging a call is the world's job.
@@ -69,6 +69,9 @@ class ToolPanel(TypingPanel):
         """The queue, the chosen tool or the text in a field has changed."""
 
         draft: dict[str, Any]
+
+    class QueueChanged(Message):
+        """A call was queued, or taken off the queue."""
 
     def __init__(
         self,
@@ -125,14 +128,27 @@ class ToolPanel(TypingPanel):
             self._share_rows()
             self.form.draw_help()
 
-    def take_typing(self, key: Key) -> bool:
-        """Passes what is typed in the list to the tool's first field, or drops it if the tool has none."""
+    def take_typing(self, key: Key, character: str, is_stray: bool) -> bool:
+        """Tells typing from shortcuts in the list. A capital starts the first field, as ids and names begin with one.
+
+        A small letter or a digit is only ever a shortcut. After one that is none, the rest of the word is ignored, so
+        that its other letters do not act as shortcuts.
+        """
         if not (self._playable and self.list.has_focus):
             return False
-        if self._parameters:
-            self.screen.set_focus(self.form.fields[0])
-            self.form.fields[0].post_message(Key(key.key, key.character))
-        return True
+        if character.isupper() and not self._ignores_typing:
+            if self._parameters:
+                self.screen.set_focus(self.form.fields[0])
+                self.form.fields[0].post_message(Key(key.key, character))
+            return True
+        if is_stray:
+            self.form.note = self._labels.not_typing
+            self.refresh_bindings()
+        return self._ignores_typing
+
+    @property
+    def _ignores_typing(self) -> bool:
+        return self.form.note == self._labels.not_typing
 
     def _share_rows(self) -> None:
         """Keeps every field in view. In a low panel, the list and the form take turns, and a heading leads back."""
@@ -158,6 +174,10 @@ class ToolPanel(TypingPanel):
             "tool": self._tool_name,
             "values": {name: list(values) for name, values in self._values.items() if any(values)},
         }
+
+    @property
+    def has_queue(self) -> bool:
+        return bool(self._queue)
 
     def restore(self, draft: Mapping[str, Any]) -> None:
         """Puts back a `draft`, before or after the panel is mounted."""
@@ -294,7 +314,7 @@ class ToolPanel(TypingPanel):
         return (
             bool(self._queue)
             if action == "drop"
-            else action != "close" or self.editing or self._in_form or self._row is not None
+            else action != "close" or self.editing or self._in_form or self._row is not None or self._ignores_typing
         )
 
     @on(Button.Pressed, "#queue")
@@ -328,11 +348,10 @@ class ToolPanel(TypingPanel):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         event.stop()
-        row, self._row = self._row, None
+        row, self._row, self.form.note = self._row, None, ""
         if row and self._tool_name in self.form.offers.fills(row):
             self._fill_from(row)
         elif self.form.fields[0].display:
-            self.form.note = ""
             self.form.fields[0].focus()
         elif self._send_button.display:  # choosing a tool never spends a turn, even one with nothing to fill in
             self._send_button.focus()
@@ -416,7 +435,9 @@ class ToolPanel(TypingPanel):
         if self._row:
             fills = self.form.offers.fills(self._row)
             self.form.note = self._labels.which_tool.format(self.form.offers.id_of(self._row), " / ".join(fills))
-        self._queued.calls = tuple(self._queue)
+        if self._queued.calls != tuple(self._queue):
+            self._queued.calls = tuple(self._queue)
+            self.post_message(self.QueueChanged())
         self._share_rows()
         self.refresh_bindings()
         self._report_draft()
