@@ -116,6 +116,7 @@ def test_the_work_does_not_grow_with_the_sessions(store, monkeypatch):
         monkeypatch.setattr(latest, limit, 5)
     stored_plan.create(store, Run.of([PlayerSpec.parse("bot:noop")], [scenario("M1")], 1, "r"))
     store_more(6)
+    instructions()  # newer versions of SQLite also count the preparing of statements
     few = instructions()
     store_more(60)
     assert instructions() == few
