@@ -64,11 +64,13 @@ def test_level_one_has_every_branch_and_its_trap_and_no_fixed_rule(task):
     assert max(rates(task, 1, 30).values()) <= 0.6
 
 
+@pytest.mark.slow
 def test_the_first_shortcut_passes_level_zero_and_fails_level_one():
     assert mean(next(iter(rates(task, 0, 3).values())) for task in TRAPS) >= 0.9
     assert mean(next(iter(rates(task, 1, 30).values())) for task in TRAPS) < 0.25
 
 
+@pytest.mark.slow
 def test_the_best_rule_of_each_task_passes_under_a_third():
     """The limit is looser on few seeds, where the best of many rules is partly lucky."""
     assert mean(max(rates(task, 1, 30).values()) for task in TRAPS) < (0.33 if MORE >= 200 else 0.42)

@@ -10,6 +10,7 @@ from banco.sessions.core.log import Player
 from banco.sessions.core.session import Session
 from banco.sessions.core.setup import Setup
 from tests.playing import begun
+from tests.sweeps import one_in
 
 
 def verdict_of(task, calls, reply):
@@ -53,7 +54,7 @@ def test_a_name_that_holds_a_city_is_kept():
     assert text("a seat from Roma for Anna Roma") == "a seat from Rome for Anna Roma"
 
 
-@pytest.mark.parametrize("world", worlds(search=False), ids=lambda world: world.id)
+@pytest.mark.parametrize("world", one_in(2, worlds(search=False)), ids=lambda world: world.id)
 def test_no_diagnosis_holds_a_word_that_the_player_never_read(world):
     groups = world.text.tables("en").get("values", [])
     words = [word for group in groups for word, english in group["words"].items() if word != english]

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from banco.graders.statistics.level_fit import half_level
+from tests.sweeps import one_in
 
 INF, ALL = math.inf, range(1, 11)
 # Each gives the chance of a pass at `gap` levels below the true answer, and is a half at 0.
@@ -28,7 +29,7 @@ def coverage(curve, runs, designs=DESIGNS):
     return covered / runs
 
 
-@pytest.mark.parametrize("curve", CURVES)
+@pytest.mark.parametrize("curve", one_in(3, CURVES))
 def test_the_interval_covers(curve):
     assert coverage(CURVES[curve], 108) >= 0.93
 

@@ -18,6 +18,7 @@ from banco.graders.statistics.intervals import (
     rate,
     rate_interval,
 )
+from tests.sweeps import sample
 
 MORE = int(os.environ.get("BANCO_SIMULATIONS", 1))
 DIFFICULTY = {  # how a task's chance is drawn, and its mean
@@ -98,7 +99,7 @@ def found(dice, difficulty, tries, drop):
     return difference(paired(a, b)).verdict(0.05) == "worse"
 
 
-@pytest.mark.parametrize("difficulty", [*DIFFICULTY, 0.55])
+@pytest.mark.parametrize("difficulty", sample([0.55], slow=DIFFICULTY))
 def test_a_drop_of_ten_points_is_found_and_power_grows_with_data(difficulty):
     dice = numpy.random.default_rng(3)
     power = [fmean(found(dice, difficulty, tries, 0.1) for _ in range(300 * MORE)) for tries in (1, 5, 20, 200)]

@@ -22,7 +22,7 @@ def test_every_trap_has_a_tour_whose_right_route_alone_is_clean(one):
         assert "clean" in right.log.verdict.evidence and "clean" not in tempting.log.verdict.evidence
 
 
-@pytest.mark.parametrize("task", [one.task.id for one in select()])
+@pytest.mark.parametrize("task", one_in(3, [one.task.id for one in select()]))
 def test_no_caption_contradicts_its_trap(task):
     for one in (scenario(task, seed=seed) for seed in range(4)):
         for trap in demo.traps_of(one):

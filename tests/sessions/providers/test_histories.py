@@ -11,11 +11,12 @@ from banco.sessions.players.spec import PlayerSpec
 from banco.sessions.providers.request import build_request, keeps_reasoning
 from tests.mock_provider import PROVIDERS, Say
 from tests.sessions.providers.talk import CALLS, RESULT, THOUGHTFUL, after, each_api, each_provider, played, turn
+from tests.sweeps import one_in
 
 DONE = Say("Fatto.")
 
 
-@each_provider
+@pytest.mark.parametrize("provider", one_in(3, PROVIDERS))
 async def test_changing_to_every_other_provider_and_back(server, player, provider):
     first = await player(provider)
     one = played(await turn(server, first, THOUGHTFUL))

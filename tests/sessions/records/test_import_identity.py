@@ -44,7 +44,7 @@ def grades(records):
 
 @pytest.mark.parametrize("alike", [PASS, PASS | {"id": "M1"}, BARE], ids=["messages", "the task as id", "record"])
 @pytest.mark.parametrize("name", sample(["{}/t.json"], slow=["t{}.json"]))
-@pytest.mark.parametrize("singly", [False, True])
+@pytest.mark.parametrize("singly", sample([True], slow=[False]))
 def test_nine_alike_files_are_nine_tries_and_again_add_nothing(banco, write, grades, alike, name, singly):
     files = [write(name.format(n), alike if n else FAIL) for n in range(10)]
     for order in (files, files[::-1]):

@@ -15,7 +15,7 @@ from banco.sessions.reports.report import build
 from banco.sessions.store import listing
 from banco.sessions.views.report_data import report_data
 from tests.playing import begun, played, played_by
-from tests.sweeps import sample
+from tests.sweeps import one_in, sample
 
 BOTS = ("oracle", "hasty", "noop")
 WAREHOUSE = [f"M{number}" for number in range(1, 9)]
@@ -76,7 +76,7 @@ def debug(banco, store, dice, tasks):
 
 
 @pytest.mark.parametrize("seed", sample([0], slow=[1]))
-@pytest.mark.parametrize("commands", BOARDS.values(), ids=BOARDS)
+@pytest.mark.parametrize("commands", one_in(2, BOARDS.values()), ids=BOARDS)
 def test_random_debugging_changes_nothing_in_a_report(banco, store, commands, seed):
     for command in commands:
         banco(command)

@@ -7,6 +7,7 @@ from banco.envs import scenario
 from banco.sessions import locations
 from banco.tui.widgets.frame.tab_bar import TabBar
 from tests.playing import played_by
+from tests.sweeps import slow
 from tests.tui.driving import SMALL, WIDE, running
 
 
@@ -28,13 +29,13 @@ def logs(store):
     ("opening", "keys", "kind"),
     [
         ("tasks", [], OptionList),
-        ("sessions", [], OptionList),
-        ("demos", [], OptionList),
-        ("mistakes", [], OptionList),
+        slow("sessions", [], OptionList),
+        slow("demos", [], OptionList),
+        slow("mistakes", [], OptionList),
         ("results", [], DataTable),
         ("tasks", ["p"], OptionList),
         ("play", [], OptionList),
-        ("replay", [], OptionList),
+        slow("replay", [], OptionList),
     ],
 )
 async def test_the_mark_of_the_chosen_row_follows_the_cursor(opening, keys, kind, logs, monkeypatch):

@@ -70,7 +70,7 @@ async def test_a_tall_window_has_large_titles_and_a_short_one_plain_titles():
         await ui.sees("The request")
 
 
-@pytest.mark.parametrize("size", [SMALL, (110, 30)])
+@pytest.mark.parametrize("size", sample([SMALL], slow=[(110, 30)]))
 @pytest.mark.parametrize(("task", "surprise"), [("M8", None), slow("M2", None), slow("G8", None), ("X4", "lost")])
 async def test_every_slide_fits_without_scrolling_and_shows_its_terms(task, surprise, size):
     chosen = scenario(task, surprise=surprise)

@@ -3,10 +3,11 @@
 import pytest
 
 from tests.playing import played_by
+from tests.sweeps import one_in
 from tests.tui.driving import running
 
 
-@pytest.mark.parametrize("change", ["player = CAST(x'c3' AS TEXT)", "labels = '['", "seed = 'sette'"])
+@pytest.mark.parametrize("change", one_in(3, ["player = CAST(x'c3' AS TEXT)", "labels = '['", "seed = 'sette'"]))
 async def test_a_damaged_session_is_named_once_and_the_rest_are_listed(store, change):
     first, damaged, last = (played_by("hasty", "M2", store).id for _ in range(3))
     store.query(f"UPDATE sessions SET {change} WHERE number = 2")
