@@ -29,7 +29,7 @@ ACTIONS = {
     "how_often": ("h", "how often", "Run several continuations from the turn under the cursor"),
     "where_lost": ("W", "where lost", "Find the turn at which a failed session was lost, by playing continuations"),
     "try_fix": ("F", "try a fix", "Edit the model's prompts, and test the edit from the turn under the cursor"),
-    "roll": ("ctrl+g", "roll out", "Play continuations with and without the edit"),
+    "test_edit": ("ctrl+g", "play", "Play continuations with and without the edit"),
     "halt": ("ctrl+g", "stop", "Stop the continuations that are in play"),
     "save": ("ctrl+s", "save", "Save the edit as a set-up file"),
     "suite": ("ctrl+l", "suite", "Start the suite with and without the edit, as a run"),

@@ -18,12 +18,12 @@ async def paste(ui, text):
     await ui.settle()
 
 
-async def roll(ui, key="ctrl+g"):
+async def play_edit(ui, key="ctrl+g"):
     await ui.press(key)
-    await ui.until(lambda: "roll out" in ui.text and not ui.app.screen._planned)
+    await ui.until(lambda: "^g play" in ui.text and not ui.app.screen._planned)
 
 
-async def test_edit_roll_out_save_and_start_the_suite(store, tmp_path, monkeypatch):
+async def test_edit_play_save_and_start_the_suite(store, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "prudente.toml").write_text("# mine")
     with MockProvider(heeding) as server:
@@ -38,9 +38,9 @@ async def test_edit_roll_out_save_and_start_the_suite(store, tmp_path, monkeypat
             ui.app.screen._count.value = "4"
             await ui.sees("4 with + 4 without: up to 88 requests")
             await ui.press("escape")
-            assert "neither saved nor rolled out" in ui.text and len(server.requests) == 3
+            assert "neither saved nor played" in ui.text and len(server.requests) == 3
             await ui.press("enter")
-            await roll(ui)
+            await play_edit(ui)
             assert "0/4" in ui.text and "4/4 100%  better +100 (" in ui.text
 
             await ui.press("ctrl+s")
@@ -82,13 +82,13 @@ async def test_a_bots_session_asks_for_a_model_and_faults_and_stops_keep_the_edi
             await ui.press("enter", "x", "ctrl+g")
             assert "set FIX_KEY" in ui.notices[-1] and not server.requests
             monkeypatch.setenv("FIX_KEY", "k")
-            await roll(ui)
+            await play_edit(ui)
             assert "refused the key" in ui.notices[-1] and len(server.requests) <= 4
             ui.app.clear_notifications()
             script.append(Say("Un attimo.", gate=(gate := threading.Event())))
             await ui.press("ctrl+g")
             await ui.sees("0 of 16 over")
-            await roll(ui)
+            await play_edit(ui)
             gate.set()
             assert ui.app.screen._editor.text_area.text.endswith("x")
     assert all(one.ending and one.passed is None for one in page(store, Filter(parent=parent.id)))

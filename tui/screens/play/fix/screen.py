@@ -62,13 +62,13 @@ def _reads_prompts(spec: PlayerSpec) -> bool:
 class FixScreen(Page):
     """An editor above the pass rates of the continuations played with each edit."""
 
-    HELP = """Edit the system prompt, the nudge or a tool's description, then roll out: the model continues from one
-        turn several times, with and without the edit. Each edit has its own line, with its difference from "without" in
-        points and a 95% interval. Rolling out again adds to that line. Enter on a line opens its continuations, or puts
+    HELP = """Edit the system prompt, the nudge or a tool's description, then play: the model continues from one turn
+        several times, with and without the edit. Each edit has its own line, with its difference from "without" in
+        points and a 95% interval. Playing again adds to that line. Enter on a line opens its continuations, or puts
         its text back in the editor. An edit tuned on one failure may harm other tasks, so run the suite before you
         trust it."""
     BINDINGS = [
-        *bind("roll", "halt", "save", "suite", "outcome", "close"),
+        *bind("test_edit", "halt", "save", "suite", "outcome", "close"),
         *EDITING,
     ]
     AUTO_FOCUS = "TextArea"
@@ -114,8 +114,8 @@ class FixScreen(Page):
         self._reload()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        rolling = bool(self._planned)
-        return {"roll": not rolling, "halt": rolling, "outcome": self._suite is not None}.get(action, True)
+        playing = bool(self._planned)
+        return {"test_edit": not playing, "halt": playing, "outcome": self._suite is not None}.get(action, True)
 
     @on(OptionList.OptionSelected, "#arms")
     def _open_line(self, event: OptionList.OptionSelected) -> None:
@@ -134,7 +134,7 @@ class FixScreen(Page):
         else:
             self._draw()
 
-    def action_roll(self) -> None:
+    def action_test_edit(self) -> None:
         plan = self._plan(self._draft.checked())
         self._spec.require_ready()
         self._ended, self._planned, self._turn.disabled = 0, len(plan), True
@@ -180,14 +180,14 @@ class FixScreen(Page):
         self._confirm_discard(self.app.exit)
 
     def _confirm_discard(self, go_on: Act) -> None:
-        """Calls `go_on`, after asking if an edit would be lost. One that was rolled out is stored, and so is safe."""
+        """Calls `go_on`, after asking if an edit would be lost. One that was played is stored, and so is safe."""
         digest = self._draft.setup.digest
         if not self._draft.edited or digest in self._saved or digest in self._experiment.edits:
             go_on()
             return
         stay, save = self._editor.text_area.focus, partial(self.action_save, go_on)
         options: list[tuple[str, Act]] = [("Keep editing", stay), ("Save it…", save), ("Discard it", go_on)]
-        ChoiceDialog("This edit is neither saved nor rolled out", options).ask(self._run_later)
+        ChoiceDialog("This edit is neither saved nor played", options).ask(self._run_later)
 
     def _run_later(self, act: Act | None) -> None:
         """Runs an action once the dialog that chose it has closed, and shows its error if it fails."""
@@ -276,7 +276,7 @@ class FixScreen(Page):
         self._arms.show(self._experiment, setup if draft.edited else None, self._suite, self._suite_done)
 
     def _requests(self, setup: Setup) -> Content:
-        """Says how many requests a roll-out could make, or what is wrong with the fields."""
+        """Says how many requests the continuations could make, or what is wrong with the fields."""
         if self._planned:
             return Content()
         try:
