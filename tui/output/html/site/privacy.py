@@ -66,6 +66,7 @@ class PublicSession(NamedTuple):
     """False if that was a person's own words, so that only the outcome is left."""
 
 
+@lru_cache(maxsize=_REMEMBERED)  # a session is linked from many lists
 def session_id(stored: str) -> str:
     """Returns the id under which a session is published. Another harness's id may be a path, or hold a key."""
     is_plain = _PLAIN_ID.fullmatch(stored) and (len(stored) <= 12 or Redactor([]).text(stored) == stored)

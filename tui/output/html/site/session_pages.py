@@ -117,10 +117,10 @@ def write(
 
 
 def _pages(store: Store, players: Sequence[PlayerResults]) -> Iterator[_Page]:
-    """Yields every page. Those of one item come together, so that its problem and its results are worked out once."""
+    """Yields every page. Those of one problem come together, in any language, so that it is generated only once."""
     player_of = {group: player for player in players for group in player.groups}
-    for of_item in grouped(player_of, attrgetter("item.in_base")).values():
-        for groups in grouped(of_item, lambda group: player_of[group].name).values():
+    for of_problem in grouped(player_of, attrgetter("item.world", "item.task", "item.level", "item.seed")).values():
+        for groups in grouped(of_problem, lambda group: (group.item.in_base, player_of[group].name)).values():
             yield from _beside_twins(members(store, groups), player_of[groups[0]].base_name)
 
 
