@@ -38,6 +38,9 @@ class Imported:
     refused: int = 0
     replaced: int = 0
 
+    def add_known(self) -> None:
+        self.known += 1
+
 
 @dataclass
 class _ReplayedBatch:
@@ -65,7 +68,8 @@ def import_files(
     for name, stream in files:
         is_database = stream.peek(len(_SQLITE_HEADER)).startswith(_SQLITE_HEADER)
         merger.start_file()
-        with merging_from(stream, store) if is_database else nullcontext(sessions_in_file(stream)) as source:
+        opened = merging_from(stream, store, counts.add_known) if is_database else nullcontext(sessions_in_file(stream))
+        with opened as source:
             named = ((name + place, size, value) for place, size, value in source)
             sources = Sources(stream)
             with closing(_replayed(named, intake.flags)) as batches:

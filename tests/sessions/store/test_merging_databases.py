@@ -1,10 +1,12 @@
 """`import other.db` brings studies and run plans along with the sessions."""
 
+import json
 import shutil
 
 import pytest
 
 from banco.envs import call
+from banco.sessions.records.formats import RecordReader
 from banco.sessions.store import studies
 from banco.sessions.store.database import Store
 from banco.sessions.studies import registry
@@ -97,6 +99,23 @@ def test_a_seed_that_one_copy_changed_for_its_surprise_is_kept(banco, store, oth
     assert states(store)[0] == ("finished", 1)
     (log,) = store.logs()
     assert ready(store, "P02").open_task().log.item.seed == log.item.seed != drawn[0][2]
+
+
+def test_a_session_that_is_already_here_is_played_again_only_if_it_has_changed(banco, store, other, monkeypatch):
+    banco(f"run M1 M2 -p bot:oracle --db {other.path}")
+    banco(f"import {other.path}")
+    first, second = other.ids()
+    banco(f"tag {second} letto --db {other.path}")
+    replayed, restore = [], RecordReader.restore
+
+    def noting(reader, record, tell):
+        replayed.append(record["id"])
+        return restore(reader, record, tell)
+
+    monkeypatch.setattr(RecordReader, "restore", noting)
+    counts = json.loads(banco(f"import {other.path} --json").stdout)
+    assert (counts["added"], counts["known"], replayed) == (0, 2, [second])
+    assert [[mark.text for mark in store.load(one).marks] for one in (first, second)] == [[], ["letto"]]
 
 
 def test_an_older_copy_takes_back_neither_a_turn_nor_a_draft(banco, store, other, shared):
