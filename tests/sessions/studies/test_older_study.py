@@ -55,7 +55,7 @@ async def test_it_goes_on_in_a_terminal(half_done):
 
 
 async def test_it_goes_on_in_a_browser(half_done, client_of):  # noqa: F811
-    handler = study.routes(LiveFlows(half_done), "pilota")
+    handler = study.routes(LiveFlows(half_done), "pilota", half_done.path)
     client = await client_of(Site({"s": Link("s", handler, code="P01")}.get))
 
     async def press(page, button):
