@@ -13,6 +13,7 @@ from typing import Any
 
 from banco.envs.catalog.variants import make
 from banco.envs.contract.errors import WorldError, nearest
+from banco.envs.contract.names import fold
 from banco.envs.contract.state import Record
 from banco.envs.contract.world import World
 
@@ -71,6 +72,7 @@ def checked_record(world: World, table: str, key: str, fields: Any, old: Record 
     """Returns `old` with `fields` merged into it or, if there is no `old`, the new record that they make."""
     place = within(within("start", table), key)
     require_type(place, fields, dict)
+    _require_own_words(world, place, fields)
     if examples := list(world.start[table].items()):
         try:
             return _record(place, key, fields, old, examples)
@@ -78,6 +80,20 @@ def checked_record(world: World, table: str, key: str, fields: Any, old: Record 
             pass  # a tool may write fields or values that no starting record has
     examples = list(written_records(world, table))
     return _record(place, key, fields, old, examples) if examples else fields
+
+
+def _require_own_words(world: World, place: str, fields: Record) -> None:
+    """Refuses a value in English, such as "Milan", and any word that a field with a closed list of them lacks."""
+    for group in world.text.tables("en").get("values", []) if world.text else ():
+        words = group["words"]
+        for name in group["fields"]:
+            if not isinstance(value := fields.get(name), str) or value in words:
+                continue
+            if own := next((word for word, english in words.items() if fold(english) == fold(value)), None):
+                raise mistake(within(place, name), f"data is in the world's own words: write {own!r}, not {value!r}.")
+            if group.get("closed"):
+                allowed = " or ".join(f"{word!r} ({english})" for word, english in words.items())
+                raise mistake(within(place, name), f"must be {allowed}, not {value[:60]!r}.")
 
 
 def _record(place: str, key: str, fields: Record, old: Record | None, examples: Examples) -> Record:

@@ -270,7 +270,7 @@ def select(
     lang: str | None = None,
     feedback: str | None = None,
 ) -> list[Scenario]:
-    """Returns the scenarios for these task and environment ids, once each. No ids means the 24 base tasks.
+    """Returns the scenarios for these task and environment ids, once each. No ids means the 24 standard tasks.
 
     Scenarios to which `surprise` does not apply are left out with a warning.
     """
@@ -422,7 +422,7 @@ def _find(what: str, typed: str, options: Callable[[], Iterable[tuple[str, T]]])
             if name.lower() == wanted:
                 return option
         _register_installed()
-    advice = " A world of your own needs --world FILE." if what in ("environment", "world") else ""
+    advice = f" A {'task' if 'task' in what else 'world'} of your own needs --world FILE."
     raise UsageError(f"Unknown {what} {typed[:60]!r}. {nearest(typed, dict(options()))}{advice}")
 
 

@@ -11,6 +11,7 @@ Both files have the same tables:
 - `[phrases]` holds parts of sentences.
 - In English, `[names]` translates the names of tables, fields and arguments. Each `[[values]]` translates the `words`
   that some `fields` hold, such as cities. Any other value, such as a person's name, is the same in both languages.
+  `closed = true` says that the fields hold no other words, as with an order's status.
 """
 
 import tomllib

@@ -90,6 +90,8 @@ def test_a_folder_may_come_before_the_python_world_that_it_adds_to(records):
         (HEAD.replace("magazzino", "magazino"), "world: Unknown world 'magazino-it'. Did you mean magazzino-it"),
         (HEAD + "[start.articolo.X]", "start.articolo: no such table. Did you mean articoli"),
         (HEAD + "[start.articoli]\ngiacenza = 1", "start.articoli.giacenza: must be a table"),
+        (HEAD + '[start.ordini.ORD-105]\npriorita = "altta"', "must be 'alta' (high) or 'normale' (normal), not"),
+        (HEAD + '[start.ordini.ORD-105]\nstato = "Open"', "in the world's own words: write 'aperto', not 'Open'"),
         (HEAD + "[start.articoli.MAC-06]\ngiacensa = 1", "start.articoli.MAC-06.giacensa: no such field"),
         (HEAD + "[start.articoli.MAC-06]\ngiacenza = '1'", "MAC-06.giacenza: must be a whole number, not text"),
         (HEAD + "[start.articoli.MAC-06]\ngiacenza = true", "MAC-06.giacenza: must be a whole number, not true"),
