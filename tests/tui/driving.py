@@ -90,6 +90,12 @@ class Driver:
         await self.pilot.click(offset=rows[-1])
         await self.settle()
 
+    async def read_on(self):
+        """Scrolls a study's card to its end, by its button."""
+        while "Leggi oltre" in self.text:
+            await self.tap("Leggi oltre")
+        await self.until(lambda: not self.app.screen.query(".-active"))
+
     async def type(self, text):
         """As a paste, which is one event instead of one for each letter."""
         self.app.focused.value = text

@@ -96,9 +96,21 @@ async def test_an_open_task_gives_way_to_the_goodbye(pilot, keys, monkeypatch):
     assert ui.app.crash is None and pilot.is_empty
 
 
+async def test_enter_cannot_consent_before_the_last_clause_has_been_shown(pilot):
+    async with seated("P01", (80, 24)) as ui:
+        assert "partecipare." not in ui.text and "Non partecipo" in ui.text
+        await ui.press("enter")
+        assert "partecipare." in ui.text and "Leggi oltre" not in ui.text
+        assert ui.app.flow.peek().name == "consent"
+        await ui.until(lambda: not ui.app.screen.query(".-active"))
+        await ui.press("enter")
+        await ui.sees("Ritirati dallo studio")
+
+
 @pytest.mark.parametrize("size", [(32, 14), (40, 40), (80, 24)])
 async def test_erasing_is_in_reach_but_never_under_the_first_click(pilot, size):
     async with seated("P01", size) as ui:
+        await ui.read_on()
         assert "Accetto" in ui.text and "Non partecipo" in ui.text
         await ui.press("enter")
         await ui.sees("Ritirati dallo studio")

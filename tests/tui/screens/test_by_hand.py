@@ -151,8 +151,9 @@ async def practising(store, size):
     async with StudyApp(None, "s", "P01").run_test(size=size) as pilot:
         ui = Driver(pilot)
         await ui.settle()
-        await ui.tap("Accetto")
-        await ui.tap("Fai un esercizio")
+        for button in ("Accetto", "Fai un esercizio"):
+            await ui.read_on()
+            await ui.tap(button)
         yield ui
 
 

@@ -10,7 +10,7 @@ from textual.widgets import Button
 from banco.sessions.studies.texts import Texts
 from banco.tui.output.styled.basics import styled
 from banco.tui.widgets import keys
-from banco.tui.widgets.dialogs.modal import AnswerScreen
+from banco.tui.widgets.dialogs.modal import AnswerScreen, FormSubmitted
 from banco.tui.widgets.frame.fitted_text import Drawing, TextPanel
 
 
@@ -20,6 +20,9 @@ class Card(AnswerScreen[str]):
     `buttons` maps each key to the name of its label in `texts`. The first button is the default, and Escape
     presses `back`. The `withdraw` button has the last row to itself, so that a second click on it cannot land on a
     button of the next card.
+
+    While there is text below, a default button that would lead on scrolls instead, so that nobody agrees to a clause
+    that was never on their screen.
     """
 
     AUTO_FOCUS = "Button"
@@ -32,6 +35,7 @@ class Card(AnswerScreen[str]):
         self._text.can_focus = False
         self._box, self._choices = Vertical(classes="panel"), Horizontal(id="choices")
         self._box.border_title = Content(title)
+        self._default = next(iter(buttons))
 
     def compose(self) -> ComposeResult:
         with Container(id="card"), self._box:
@@ -56,12 +60,27 @@ class Card(AnswerScreen[str]):
             self.answer("back")
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
-        self.answer(event.button.id)
+        if event.button.id == self._default and self._must_read_on:
+            self._text.scroll_page_down(animate=False)
+            self.post_message(FormSubmitted())
+        else:
+            self.answer(event.button.id)
+
+    @property
+    def _has_more(self) -> bool:
+        return self._text.scroll_y < self._text.max_scroll_y
+
+    @property
+    def _must_read_on(self) -> bool:
+        return self._has_more and self._default != "back"
 
     def _fit(self) -> None:
         """Limits the text to the height left by the frame and the buttons, and says when there is more to scroll to."""
         taken = self._box.gutter.height + self._choices.outer_size.height + 2
         self._text.styles.max_height = max(self.size.height - taken, 1)
-        more = self._more if self._text.scroll_y < self._text.max_scroll_y else ""
+        more = self._more if self._has_more else ""
         if more != (self._box.border_subtitle or ""):
             self._box.border_subtitle = more
+            button = self.query_one(f"#{self._default}", Button)
+            button.label = self._labels["read_on" if self._must_read_on else self._buttons[self._default]]
+            button.refresh(layout=True)

@@ -210,7 +210,9 @@ class Desk(AnswerScreen[None]):
         self.tools.show(playable=True, gloss=self._gloss, log=log)
         self._transcript.show(self.session, replace(_view(log), compact=self._is_short))
         self._pinned.show(self.session, _view(log))
-        self._actions.draw(partial(panels.accepted_actions, self.session, log.steps, none=words["no_actions"]))
+        self._actions.draw(partial(panels.accepted_actions, self.session, log.steps))
+        # Until there is a write to list, the responses need the width more.
+        self.set_class(bool(panels.accepted_writes(self.session, log.steps)), "-has-written")
         hint = self.query_one("#hint", Static)
         hint.display = self._shown.is_practice
         if self._shown.is_practice:
