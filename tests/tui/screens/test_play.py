@@ -64,7 +64,7 @@ async def test_the_mouse_plays_too():
         await ui.pilot.click("#send")
         await ui.sees("✓ ok evadi_ordine")
         await ui.press("z", "enter")
-        await ui.tap("Replay both")
+        await ui.tap("c Replay")
         await ui.sees("Calls: no difference")
         await ui.press("escape")
         await ui.pilot.click("#verdict Button")

@@ -50,8 +50,9 @@ async def test_the_picture_and_the_pending_call_are_both_in_view_at_a_breakpoint
         await ui.go("r")
         assert all(text in seen_in(ui, "#state") for text in ("MAC-06", "ORD-105", "ORD-106", "pending call"))
         assert "would be wrong" in seen_in(ui, "#feedback") and "space run it" in ui.text
+        assert "after the pending call: goal lost" in ui.text and "on track" not in ui.text
         await ui.press("left")
-        assert "pending call" not in seen_in(ui, "#state")
+        assert "pending call" not in seen_in(ui, "#state") and "✓ on track" in ui.text
         await ui.press("right", "=")
         assert "giacenza 5 → 2" in seen_in(ui, "#state")
         await ui.press("=")
@@ -172,3 +173,13 @@ async def test_no_key_but_x_shows_what_a_surprise_really_did(surprise, size):
         ui.app.clear_notifications()
         await ui.press("x", "2")
         assert "really" in ui.text
+
+
+async def test_rewinding_in_a_short_window_trades_the_diagnosis_for_the_whole_picture():
+    async with playing("M8", "bot:hasty", size=SMALL) as ui:
+        await ui.go("r")
+        assert "missing" in ui.text
+        await ui.press("left", "left", "left")
+        assert "ORD-106" in seen_in(ui, "#state") and "missing" not in ui.text and "✗ failed" in ui.text
+        await ui.press("right", "right", "right")
+        assert "missing" in ui.text

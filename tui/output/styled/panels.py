@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from banco.envs.catalog.registry import Scenario
+from banco.envs.contract.call import Call
 from banco.envs.contract.problem import Problem
 from banco.graders.states.diff import diff
 from banco.sessions.core.log import Log, Step
@@ -20,6 +21,7 @@ from banco.tui.output.styled.basics import (
     DIM,
     GLOSS,
     HEADING,
+    KO,
     WARN,
     at_commas,
     dotted,
@@ -90,8 +92,13 @@ def rules(log: Log, scenario: Scenario, gloss: bool, title: str = "Rules") -> Co
     return styled(f"{title}: ", HEADING) + text
 
 
-def judgement(steps: Sequence[Step], failed: bool) -> list[Content]:
-    """Says whether the session is on track and, if a surprise struck the last call, what really happened."""
+def judgement(steps: Sequence[Step], would: Step | None, failed: bool) -> list[Content]:
+    """Says whether the session is on track and, if a surprise struck the last call, what really happened.
+
+    A pending call (`would`) is drawn in the picture, so the title says so if that call would leave the track.
+    """
+    if would and would.standing != "on-track" and (not steps or steps[-1].standing == "on-track"):
+        return [styled(f"after the pending call: {wording.STANDINGS[would.standing]}", f"bold {KO}")]
     surprise = steps[-1].surprise if steps else None
     return [state.standing(steps, failed), styled(f"really: {wording.REALLY[surprise]}" if surprise else "", WARN)]
 
@@ -129,11 +136,15 @@ def goal(problem: Problem, width: int, english: English = NO_ENGLISH) -> Content
     return _section(title, lines([goal_changes, *reasons]))
 
 
-def accepted_actions(session: Session, steps: Sequence[Step], width: int, none: str = "none yet") -> Content:
-    """Draws the state panel for a player who may see only what a model would. It lists their accepted writes."""
+def accepted_writes(session: Session, steps: Sequence[Step]) -> list[Call]:
     tools = session.scenario.edition.tools_by_name
-    writes = [hanging(calls.call(step.call), width, "✓ ") for step in steps if step.ok and tools[step.call.tool].writes]
-    return lines(writes) if writes else styled(none, DIM)
+    return [step.call for step in steps if step.ok and tools[step.call.tool].writes]
+
+
+def accepted_actions(session: Session, steps: Sequence[Step], width: int) -> Content:
+    """Draws the state panel for a player who may see only what a model would. It lists their accepted writes."""
+    writes = [hanging(calls.call(call), width, "✓ ") for call in accepted_writes(session, steps)]
+    return lines(writes) if writes else styled("none yet", DIM)
 
 
 def concealed(session: Session, steps: Sequence[Step], width: int) -> Content:

@@ -63,7 +63,7 @@ class DemosPane(Pane):
 
     def _about(self, scenario: Scenario) -> str:
         if self._surprise:
-            return line(in_language_if_possible(scenario, self.banco.lang).prompt, 120)
+            return line(in_language_if_possible(scenario, "en").prompt, 120)
         if scenario.surprise:
             return _describe_surprise(scenario.surprise)
         return line(", ".join(trap.label for trap in demo.traps_of(scenario)))

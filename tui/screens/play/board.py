@@ -268,6 +268,8 @@ class Board(Page):
                 drawing = partial(panels.concealed, session, steps) if self._hides_surprise else diff
                 self._state.show_text("State diff", "= picture" if self._has_picture else "", drawing)
         self._draw_titles(steps)
+        # In a short window, someone who has rewound needs those rows for the picture and the feedback.
+        self._diagnosis.display = self.transcript.at_end or not self.has_class("-short")
 
     def _draw_picture(self, problem: Problem, steps: Sequence[Step], preview: Step | None, failed: bool) -> None:
         """Draws the picture above the feedback if there is room for both, or alone if the State tab is chosen."""
@@ -290,7 +292,8 @@ class Board(Page):
             self._list_changes = True
             self.redraw()
             return
-        title = dotted("State", *(["what you have read"] if self._conceals else panels.judgement(steps, failed)))
+        about = ["what you have read"] if self._conceals else panels.judgement(steps, preview, failed)
+        title = dotted("State", *about)
         goal = partial(panels.goal, problem, english=view.english) if self._reveal else None
         hint = f"{'2 feedback' if alone else '3 enlarge'} · = changes"
         self._state.show_picture(title, hint, picture, goal, height, fill=alone)

@@ -45,7 +45,7 @@ class PlayScreen(PlayerKeys, AnalysisKeys):
         level = self.debugger.session.scenario.level + 1
         return [
             action_button(f"> Level {level}", "harder", primary=True).add_class("harder"),
-            action_button("c Replay both", "replay", primary=True),
+            action_button("c Replay", "replay", primary=True),
             action_button("m Play twin", "twin"),
             action_button("n Next task", "next"),
             action_button("F Try a fix", "try_fix").add_class("fix"),
