@@ -195,7 +195,7 @@ class Offers:
 def _names_in(request: str, other_text: str, has_places: bool) -> Sequence[tuple[str, str]]:
     """Returns each name in a request, with its kind. One word is a place, in a world that has places."""
     common = set(re.findall(r"[^\W_]+", f"{request} {other_text}"))
-    found = list(request_values.names(request, common))
+    found = list(request_values.names(request, common, has_places))
     places = {name for name, as_place in found if as_place or " " not in name}
     quoted = " ".join(request_values.quotations(request))
     return tuple(

@@ -24,6 +24,8 @@ _DATE = re.compile(
 _CAPITALISED = r"[A-ZÀ-ÖØ-Þ][^\W\d_]*(?:['’-](?!s\b)[^\W\d_]+)*(?![\w-])"
 _LINK = r" (?:(?:de[il]|dell[aeo]|degli|al|alla|&) |dell['’]|d['’])?"
 _NAME = re.compile(rf"(?<![\w-]){_CAPITALISED}(?:{_LINK}{_CAPITALISED})*")
+_NAME_WITH_DA = re.compile(rf"(?<![\w-]){_CAPITALISED}(?:(?: da |{_LINK}){_CAPITALISED})*")
+"""Where there are no places, "Trattoria da Nino" is one name. Where there are, "Anna Neri da Roma" is two."""
 _STARTS_A_SENTENCE = re.compile(r"(^|[.!?\n])\W*$")
 _BEFORE_A_PLACE = re.compile(r"\b(da|a|ad|in|from|to|visita|visits|leaves) $")
 _OPENERS = frozenset({"il", "lo", "la", "a", "per", "se", "poi", "the", "for", "if", "then", "please", "move", "put"})
@@ -67,12 +69,12 @@ def quotations(text: str) -> list[str]:
     return re.findall(r'[«“"]([^«»“”"\n]{1,80})[»”"]', text)
 
 
-def names(text: str, common_words: Collection[str]) -> Iterator[tuple[str, bool]]:
+def names(text: str, common_words: Collection[str], has_places: bool) -> Iterator[tuple[str, bool]]:
     """Yields each run of capitalised words, and whether it stands where a place would, as after "from".
 
     A sentence's first word is left out if it stands alone or is one of `common_words`, which are in lower case.
     """
-    for found in _NAME.finditer(text):
+    for found in (_NAME if has_places else _NAME_WITH_DA).finditer(text):
         words, before = found[0].split(), text[max(found.start() - 12, 0) : found.start()]
         if _STARTS_A_SENTENCE.search(before) and (
             len(words) == 1 or words[0].lower() in common_words or words[0].lower() in _OPENERS

@@ -8,6 +8,7 @@ import pytest
 
 from banco.envs import State, call, reads, scenario
 from banco.envs.contract.problem import Plan
+from banco.sessions.views import request_values
 from banco.sessions.views.offers import Offers
 from tests.playing import begun
 from tests.sweeps import one_in
@@ -122,3 +123,12 @@ def test_an_own_world_gets_offers_from_its_names_alone():
         "due": ["2027-05-04"],
     }
     assert offers.fills((1, 1)) == {"lend": {"copy_id": "7"}}
+
+
+def test_da_joins_a_name_only_in_a_world_with_no_places():
+    shop = next(one for seed in range(1, 99) if "Trattoria da Nino" in (one := scenario("M1", seed=seed)).prompt)
+    assert by_field(offers_after(shop))["cliente"] == ["Trattoria da Nino"]
+    assert list(request_values.names("Vola Lucia Neri da Roma.", {"vola"}, True)) == [
+        ("Lucia Neri", False),
+        ("Roma", True),
+    ]
