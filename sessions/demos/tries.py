@@ -108,9 +108,14 @@ class Result:
         return in_english(self._try.scenario, self.log.verdict.explanation if self.log.verdict else "")
 
     @property
+    def met_a_ko(self) -> bool:
+        """Whether the twins have told the player anything different."""
+        return not all(step.ok for step in self.log.steps)
+
+    @property
     def comparison(self) -> str:
         """What to look for in the two twins."""
-        if all(step.ok for step in self.log.steps):
+        if not self.met_a_ko:
             return "None of your calls met a ko, so both versions of the world told you the same."
         return "The effects are the same, but only base explains a ko. Each picture shows what you would know."
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from aiohttp import web
 
+from banco.envs.contract.errors import BancoError
 from banco.tui.web import error_log
 from banco.tui.web.application import application
 from banco.tui.web.site import Site
@@ -34,7 +35,11 @@ async def serve(site: Site, port: int, ready: Callable[[int], None]) -> None:
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
     await runner.setup()
     try:
-        await web.TCPSite(runner, site.host, port, backlog=_BACKLOG).start()
+        try:
+            await web.TCPSite(runner, site.host, port, backlog=_BACKLOG).start()
+        except OSError as error:
+            advice = "Choose another --host or --port, or give --port 0 for any free one."
+            raise BancoError(f"Cannot listen on {site.host}, port {port}: {error.strerror}. {advice}") from None
         ready(runner.addresses[0][1])
         await stop.wait()
     finally:

@@ -72,10 +72,17 @@ async def test_a_visitor_falls_into_the_trap_and_a_second_try_is_set_beside_its_
     assert "as you played it" in base and "Not enough stock for ORD-106" in base
     assert "replayed" in muto and "No reason is given" in muto and "Not enough stock" not in muto
     assert "M8 · muto" in await visitor.post(visitor.form("twin"))
-    assert "You passed" in await visitor.play("ORD-106")
+    assert "You passed" in await visitor.play("ORD-106", "ORD-105")
     base, muto = visitor.twins
     assert "replayed" in base and "as you played it" in muto
-    assert all(re.findall(r"call \d: ship order (\S+)", side) == ["ORD-106"] for side in (base, muto))
+    assert all(re.findall(r"call \d: ship order (\S+)", side) == ["ORD-106", "ORD-105"] for side in (base, muto))
+
+
+async def test_with_no_ko_the_calls_and_the_picture_are_shown_once(arrive):
+    visitor = await arrive()
+    await visitor.play("ORD-106")
+    (base,) = visitor.twins
+    assert "as you played it" in base and visitor.page.count('class="picture"') == 1
 
 
 async def test_each_language_has_its_own_try(arrive):

@@ -183,3 +183,10 @@ def test_a_form_on_another_origin_changes_nothing(pilot, serving, browser):
     page.click("button")
     page.wait_for_selector("text=La richiesta viene da un altro sito")
     assert not studies.participant(pilot, "pilota", "P01").consented
+
+
+def test_a_port_that_is_taken_names_the_flag(banco):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        said = banco(f"serve --port {port}", 1).stderr
+    assert f"Cannot listen on 127.0.0.1, port {port}" in said and "--port 0" in said

@@ -194,3 +194,16 @@ def test_a_table_is_copied_without_its_buttons_and_read_with_its_headings(store,
     assert copied.splitlines()[0].strip() == "H11\tPalais Doré\t5\t410" and "Usa" not in copied
     tree = page.get_by_role("region", name="Risposte").aria_snapshot()
     assert all(part in tree for part in ('columnheader "Stelle"', 'rowheader "H11"', 'button "Usa H11"'))
+
+
+def test_a_phone_says_when_the_rules_go_on_below(store, serving, browser):
+    make_study(store, ["M8"])
+    page = browser.open(serving("s").url, "phone")
+    cue_is = "getComputedStyle(document.getElementById('rules'), '::after').visibility == '{}'".format
+    press(page, "start")
+    assert page.evaluate(cue_is("hidden"))  # they are shown whole until the first turn
+    choose(page, "cerca_ordini")
+    press(page, "send")
+    page.wait_for_function(f"() => {cue_is('visible')}")
+    page.evaluate("document.getElementById('rules').scrollTo(0, 9999)")
+    page.wait_for_function(f"() => {cue_is('hidden')}")
