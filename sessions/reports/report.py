@@ -242,13 +242,11 @@ def _difficulties(players: list[PlayerResults], task_levels: list[TaskAndLevel])
 
 
 def _notes_on_treatments(shown: Treatment, set_apart: list[PlayerResults]) -> Iterator[str]:
-    """Yields which language and feedback the tables are about, and what they set apart, unless all is as usual."""
-    if shown == USUAL and not set_apart:
+    """Yields which language and feedback the tables are about, and what they set apart, if anything."""
+    if not (by_treatment := grouped(set_apart, attrgetter("treatment"))):
         return
     twins = "" if shown.feedback else ", in base and muto"
     yield f"Unless a row says otherwise, these results are in {shown.name}{twins}."
-    if not (by_treatment := grouped(set_apart, attrgetter("treatment"))):
-        return
     parts = []
     for treatment, players in by_treatment.items():
         groups = [group for player in players for group in player.groups]

@@ -75,6 +75,8 @@ class ComparisonView:
         tasks, items = wording.count(len(contrast.tasks), "task"), wording.count(len(contrast.items), "item")
         if any(comparison.levels):
             items += f", level{'s' if len(comparison.levels) > 1 else ''} {wording.levels(comparison.levels)}"
+        if self._has_both_twins:  # a report shows each twin's rate, and neither is the rate above
+            items += ", twins together"
         intervals = (
             f"95% interval on these tasks ({tasks}, {items}): {points_range(contrast.difference.these_tasks)}. "
             f"On other tasks like them: {points_range(contrast.on_similar_tasks)}."
@@ -129,11 +131,12 @@ class ComparisonView:
 
     @property
     def gains(self) -> Table:
-        """The tasks on which B gained most. The rest are only named, to keep the comparison short."""
+        """The tasks on which B gained most. The rest are only named or counted, to keep the comparison short."""
         shown, rest = self._gains[:_MAX_GAINS], self._gains[_MAX_GAINS:]
         about = "Passes out of tries."
         if rest:
-            about += f" Smaller or equal gains: {line(', '.join(map(self.task, rest)), 300)}."
+            named = line(", ".join(map(self.task, rest)), 300) if len(rest) <= 2 * _MAX_GAINS else f"{len(rest):,} more"
+            about += f" Smaller or equal gains: {named}."
         return self._flip_table(self.gained, about, shown)
 
     def task(self, flip: Flip) -> str:

@@ -91,7 +91,7 @@ def failures(report: Report) -> Table:
 def study(findings: Findings, full: bool) -> list[Table]:
     """Returns the tables that come first in a study's report. Only a full one has each task, and the interfaces."""
     states = [(state, str(count)) for state, count in findings.states.items()]
-    about = "Those under way have dropped out, unless they return."
+    about = "Those under way have dropped out, unless they return." if findings.states["under way"] else ""
     participants = Table.of_texts("Participants", about, ("state", "people"), states)
     totals = [findings.people] if findings.people else findings.by_condition
     if not totals:

@@ -11,7 +11,8 @@ from banco.sessions.views import wording
 from banco.sessions.views.safe_text import line
 from banco.tui.cli import options
 from banco.tui.cli.launching import launch
-from banco.tui.cli.output import emit, suggest, table
+from banco.tui.cli.output import clipped, emit, is_terminal, suggest, table
+from banco.tui.output.columns import column_widths
 
 
 @click.command()
@@ -33,12 +34,9 @@ def demo(task: str | None, item: options.ItemFlags, as_json: bool) -> None:
             row |= {"traps": _traps(offered), "surprises": possible}
             emit(row | {"surprise": offered.surprise} if offered.surprise else row)
     elif task is None:
-        table(
-            [
-                (line(" ".join(_arguments(offered))), line(offered.title, 40), _description(offered))
-                for offered in chosen
-            ]
-        )
+        rows = [[line(" ".join(_arguments(one))), line(one.title, 40), _description(one)] for one in chosen]
+        widths = column_widths(rows)
+        table([clipped(cells, widths) for cells in rows] if is_terminal() else rows)
         flags = [
             *([] if level is None else ["--level", str(level)]),
             *(["--lang", item["lang"]] if item["lang"] else []),

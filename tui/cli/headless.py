@@ -19,10 +19,11 @@ from banco.tui.cli.output import clipped, complain, emit, is_narrow, row, say
 class Printer(Observer):
     """Prints each session as it ends, and any retry or fault. `failed` says whether there was a fault."""
 
-    def __init__(self, as_json: bool) -> None:
+    def __init__(self, as_json: bool, one_player: bool = False) -> None:
         self.as_json = as_json
         self.widths: tuple[int, ...] = ()
         self.failed, self._narrow = False, is_narrow()
+        self.names_player = not (self._narrow and one_player)  # the labels need the room more
 
     def write(self, printer: Callable[[Any], None], message: Any) -> None:
         printer(message)
@@ -48,7 +49,7 @@ class Printer(Observer):
             log.id,
             wording.variant(log.item),
             self.condition_of(log.item),
-            wording.player(log.player.name),
+            *([wording.player(log.player.name)] if self.names_player else []),
             wording.outcome_of(log),
             " · ".join(facts),
         ]

@@ -151,7 +151,7 @@ def _check_flags(resuming: bool) -> None:
     allowed = (*_WITH_RESUME, *(_SETTINGS if "players" in given else ()))
     if resuming and (extra := [flag for name, flag in given.items() if name not in allowed]):
         kept = "settings, except for a new --player" if given.keys() <= {*_WITH_RESUME, *_SETTINGS} else "items"
-        raise click.UsageError(f"--resume keeps the run's {kept}: leave out {', '.join(extra)}.")
+        raise click.UsageError(f"--resume keeps the run's {kept}: leave out {', '.join(extra)}, or start a new run.")
     if not resuming and "players" not in given:
         raise click.UsageError("Name who plays with --player, or a run to finish with --resume.")
     options.refuse_together(*_EXCLUSIVE)

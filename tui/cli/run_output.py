@@ -106,14 +106,14 @@ class _Reporter(Printer):
     """Prints a run's sessions as they end, with progress bars in a terminal or a periodic status line in a pipe."""
 
     def __init__(self, run: Run, store: Store, pace: Pace, as_json: bool) -> None:
-        super().__init__(as_json)
+        super().__init__(as_json, one_player=len(run.players) == 1)
         widest_env = max(len(self.condition_of(scenario.item)) for scenario in run.scenarios)
-        widest_player = max(len(wording.player(spec.name)) for spec in run.players)
+        widest_player = [max(len(wording.player(spec.name)) for spec in run.players)] if self.names_player else []
         last_seed = run.seeds[-1] if run.seeds else 0
         widest_task = max(
             len(wording.variant(replace(scenario.item, seed=scenario.seed or last_seed))) for scenario in run.scenarios
         )
-        self.widths = ID_LENGTH, widest_task, widest_env, widest_player, len("✓ passed"), 0
+        self.widths = ID_LENGTH, widest_task, widest_env, *widest_player, len("✓ passed"), 0
         self._run, self._store, self._pace = run, store, pace
         self._stopped = set(run.idle)
         self._bars = None

@@ -82,10 +82,12 @@ def test_a_listed_session_shows_its_seed_and_its_surprise(banco):
         assert " X4#3 " in printed.stdout and "surprise lost" in printed.stdout
 
 
-def test_lists_of_sessions_fit_a_small_terminal(banco, on_screen):
+def test_lists_of_sessions_fit_a_small_terminal(banco, on_screen, tmp_path):
     played = banco("run M8 G5 -p bot:hasty --twins").stdout
-    assert " M8  muto  bot:hasty (script)  ✗ failed  wrong-order" in played
-    assert max(map(len, played.splitlines())) == 80
+    assert " M8  muto  ✗ failed  wrong-order · 4 turns" in played
+    of_two = banco(f"run M8 G5 -p bot:hasty -p bot:noop --twins --db {tmp_path}/two.db").stdout
+    assert " M8  muto  bot:hasty (script)  ✗ failed  wrong-order" in of_two
+    assert max(map(len, (played + of_two + banco("demo").stdout).splitlines())) == 80
     heading, *rows = banco("sessions").stdout.splitlines()
     assert heading.split() == ["id", "task", "twin", "player", "verdict", "labels"]
     assert len(rows) == 4 and max(map(len, rows)) == 80 and "wrong-order" in rows[0]

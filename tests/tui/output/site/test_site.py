@@ -102,6 +102,12 @@ def test_selectors_limit_the_whole_site(banco, site):
     assert len(list(site.glob("sessions/*"))) == 4
 
 
+def test_a_site_with_its_own_title_still_names_its_language(banco, tmp_path):
+    banco("run M7 -p bot:oracle --lang en")
+    banco(["report", "M7", "--lang", "en", "--site", str(tmp_path / "en"), "--title", "Mine"])
+    assert "limited to M7, in English" in SitePage(tmp_path / "en", "index.html").text
+
+
 def test_addresses_survive_a_new_player_and_more_repetitions(banco, site):
     before = files(site)
     titles = {
