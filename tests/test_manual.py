@@ -93,12 +93,13 @@ STORED = {"docs/extending.md": [("inspect:mockllm/model", 7, "finished"), ("pyth
 AGENT_PAGES = ["docs/own-agent.md", "docs/agents.md"]
 """These pages have tests of their own, because their examples need a model that solves their task."""
 EXAMPLES = [
-    pytest.param(page, marks=[pytest.mark.slow] * (page == "docs/extending.md"))  # it starts MCP and Inspect
+    page
     for page in PAGES
     if re.search(r"^```(?!text)\w", (ROOT / page).read_text("utf-8"), re.MULTILINE) and page not in AGENT_PAGES
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", EXAMPLES)
 def test_every_example_runs(page, tmp_path, monkeypatch):
     if page == "CHANGELOG.md":
@@ -160,12 +161,14 @@ def test_the_function_fails_until_it_is_fixed(tmp_path, monkeypatch):
     assert (len(logs), sum(not log.verdict.passed for log in logs)) == (44, 7)
 
 
+@pytest.mark.slow
 def test_the_shell_agent_passes_in_a_run_that_can_be_resumed(tmp_path, monkeypatch):
     shown, logs = follow_own_agent(AGENT_SECTIONS["shell"], tmp_path, monkeypatch)
     assert [(log.verdict.passed, log.turns[-1].reply.text) for log in logs] == [(True, "Ho evaso ORD-101.")] * 5
     assert "cmd:sh agent.sh" in shown and "export BANCO_SESSION=" in shown
 
 
+@pytest.mark.slow
 def test_the_loop_on_the_openai_sdk_passes_and_reports_its_usage(tmp_path, monkeypatch):
     _, (log,) = follow_own_agent(AGENT_SECTIONS["loop"], tmp_path, monkeypatch)
     assert log.verdict.passed and log.turns[-1].reply.text == "Fatto."

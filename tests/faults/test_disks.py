@@ -19,6 +19,8 @@ from tests.playing import played_by
 from tests.sessions.helpers import BANCO
 from tests.tui.driving import playing, running
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_run_that_fills_the_disk_is_resumed(banco, records):
     def small_disk():
@@ -107,7 +109,7 @@ async def test_a_session_left_while_the_database_is_locked_is_stored_on_quitting
     assert [(log.end, len(log.turns)) for log in store.logs()] == [("interrupted", 2)]
 
 
-@pytest.mark.parametrize("stop", [True, pytest.param(False, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("stop", [True, False])
 def test_a_writer_says_that_it_waits_for_a_lock_and_can_be_stopped(store, stop):
     def hear_ctrl_c():
         signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -16,13 +16,14 @@ from banco.sessions.players.vendors import VENDORS
 from banco.sessions.store.database import Store
 from tests.mock_provider import Say
 from tests.sessions.helpers import SHIP, wire
-from tests.sweeps import sample, slow
 from tests.tui.driving import SMALL, WIDE, running
 from tests.tui.output.reading import Page
 
+pytestmark = pytest.mark.slow
+
 SHORT = "=[/b][@click=app.quit]x\x1b]52;c;eA==\x07\x1b[2J\x00\ud800\u202e<script>|';--"
 LONG = SHORT + "a" * 2**20
-LENGTHS = sample([2**17], slow=[len(LONG)])
+LENGTHS = [2**17, len(LONG)]
 """How much of the long text is in each field. Either is more than a command may print."""
 RAW = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e\ud800-\udfff]")
 ARGUMENTS = [
@@ -95,7 +96,7 @@ def test_a_spreadsheet_and_a_browser_run_none_of_it(hostile, banco):
         assert "<script>" in page.text and not RAW.search(page.html)
 
 
-@pytest.mark.parametrize(("size", "length"), [(SMALL, 2**17), slow(WIDE, len(LONG))])
+@pytest.mark.parametrize(("size", "length"), [(SMALL, 2**17), (WIDE, len(LONG))])
 def test_every_screen_shows_it_harmlessly(hostile, size):
     model, _, imported, _, failed = hostile
     seen = []
@@ -137,7 +138,7 @@ main()
 """
 
 
-@pytest.mark.parametrize("provider", [pytest.param("anthropic", marks=pytest.mark.slow), "openai"])
+@pytest.mark.parametrize("provider", ["anthropic", "openai"])
 def test_a_planted_key_reaches_no_file_and_no_output(provider, banco, server, monkeypatch, tmp_path):
     monkeypatch.setenv(VENDORS[provider].key_env, KEY)
     model = ["M1", "-p", f"{provider}:m", "--base-url", server.url(provider)]

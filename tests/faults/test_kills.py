@@ -23,6 +23,8 @@ from tests.sessions.helpers import LOOK, SHIP, wire
 from tests.sessions.records.test_other_harnesses import as_messages, lines
 from tests.sessions.store.test_migration import dump
 
+pytestmark = pytest.mark.slow
+
 FORKS = multiprocessing.get_context("forkserver")
 # Loaded once, so that the moments fall in the work and not in the imports.
 FORKS.set_forkserver_preload(
@@ -226,13 +228,10 @@ KILLS_WITH_WORKERS = {"own_records": 3, "regrade": 3, "site": 3}
 @pytest.mark.parametrize(
     ("job", "kills", "seed", "cores"),
     [
-        *((job, 3, 0, 1) for job in ("run", "own_records")),
-        *(
-            pytest.param(*job, seed, cores, marks=pytest.mark.slow)
-            for seed in range(FIRST, LAST + 1)
-            for cores, jobs in ((1, KILLS), (2, KILLS_WITH_WORKERS))
-            for job in jobs.items()
-        ),
+        (*job, seed, cores)
+        for seed in range(FIRST, LAST + 1)
+        for cores, jobs in ((1, KILLS), (2, KILLS_WITH_WORKERS))
+        for job in jobs.items()
     ],
 )
 def test_a_killed_job_loses_nothing_and_repeats_nothing(request, job, kills, seed, cores, tmp_path):

@@ -26,6 +26,8 @@ from tests.tui.driving import Driver
 from tests.tui.screens.test_own_agents import CALL, SHIP_105, function
 from tests.tui.screens.test_own_agents import script as shell_script
 
+pytestmark = pytest.mark.slow
+
 MOVES = ["enter"] * 8 + ["up", "down", "down", "tab", "tab", "shift+tab", "home", "end", "pagedown", "backspace"]
 KEYS = [*(key for key, *_ in ACTIONS.values()), *"123456", *MOVES]
 KEYS += ["escape", "question_mark", "ctrl+t", "ctrl+p", "f1", "f2", "f3", "f4", "f5", "shift+up", "shift+down"]
@@ -94,14 +96,8 @@ LEAD_IN = {
     "short report": ["A", "A", "H"],
 }
 FIRST, LAST = map(int, os.environ.get("MONKEY_SEEDS", "1-1").split("-"))
-CASES = [
-    ("play", 0, 60),
-    *(
-        pytest.param(screen, seed, 80, marks=pytest.mark.slow)
-        for seed in range(FIRST, LAST + 1)
-        for screen in (*SCREENS, *STUDIES)
-    ),
-]
+CASES = [(screen, seed) for seed in range(FIRST, LAST + 1) for screen in (*SCREENS, *STUDIES)]
+STEPS = 80
 
 
 @pytest.fixture
@@ -120,8 +116,8 @@ def model(monkeypatch):
         yield server.spec()
 
 
-@pytest.mark.parametrize(("screen", "seed", "steps"), CASES)
-async def test_a_monkey_cannot_break_the_app(store, model, screen, seed, steps, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("screen", "seed"), CASES)
+async def test_a_monkey_cannot_break_the_app(store, model, screen, seed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # it saves pages and set-ups
     load_samples(store)
     for bot in ("hasty", "oracle"):
@@ -134,7 +130,7 @@ async def test_a_monkey_cannot_break_the_app(store, model, screen, seed, steps, 
         participation.finish_practice()
     dice, log = random.Random(f"{screen} {seed}"), next(store.logs())
     done = []
-    while len(done) < steps:  # it may quit, and is then let in again
+    while len(done) < STEPS:  # it may quit, and is then let in again
         named = {model.name: model}
         app = StudyApp(None, "s", "P01") if screen in STUDIES else Banco(lambda a: SCREENS[screen](a, log), named=named)
         async with app.run_test(notifications=True) as pilot:
@@ -145,7 +141,7 @@ async def test_a_monkey_cannot_break_the_app(store, model, screen, seed, steps, 
             await ui.press(*LEAD_IN.get(screen, ()))
             assert screen != "fix" or type(app.screen).__name__ == "FixScreen"
             assert screen != "pins" or len(done) > 0 or app.screen.pinned.display
-            while len(done) < steps and app.is_running and not app._exit:
+            while len(done) < STEPS and app.is_running and not app._exit:
                 done.append(await _act(ui, dice))
                 print(type(app.screen_stack[-1:] and app.screen).__name__, done[-1])
             await ui.settle()

@@ -6,7 +6,6 @@ import resource
 import subprocess
 from contextlib import suppress
 from copy import deepcopy
-from functools import partial
 
 import pytest
 
@@ -26,6 +25,8 @@ from banco.tui.output.styled.session_lines import session_line
 from banco.tui.screens.replay import sides
 from tests.manual import blocks
 from tests.sessions.helpers import BANCO
+
+pytestmark = pytest.mark.slow
 
 ODD = [None, True, -1, 0, 3, 10**30, 1e308, float("nan"), [], [[]], {}]
 ODD += ["", "x", "\ud800\x00", "bot:x", "error", "failed"]
@@ -50,7 +51,7 @@ def damaged(record, dice):
     return record
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 6))])
+@pytest.mark.parametrize("seed", range(6))
 def test_a_damaged_record_is_refused_or_wholly_usable(banco, store, seed):
     dice, samples = random.Random(seed), [json.loads(line) for line in SAMPLES.read_text().splitlines()]
     note = {"kind": "switch", "turn": 1, "after": 1, "text": "local:m", "at": samples[0]["started"]}
@@ -99,22 +100,21 @@ def test_a_damaged_toml_file_is_read_or_refused_in_one_line(banco, tmp_path, pag
 
 
 RECORD = '{"env": "magazzino-it", "task": "M1", %s}'
-large = partial(pytest.param, marks=pytest.mark.slow)
 
 
 @pytest.mark.parametrize(
     ("command", "text", "told"),
     [
-        large("head -c 500M /dev/zero | banco grade -", "", "Longer than 16 MiB"),
+        ("head -c 500M /dev/zero | banco grade -", "", "Longer than 16 MiB"),
         ("banco import file", "[" * 2**23, "Nested more than 100"),
-        large("banco import file", RECORD % f'"turns": [{{"calls": [{"{}," * 10**6} {{}}]}}]', "calls"),
-        large("banco grade file", RECORD % f'"turns": [{"{}," * 5 * 10**6} {{}}]', "Over 2,000,000 objects"),
-        large("banco import file", RECORD % f'"turns": [{"{}," * 10**5} {{}}]', "at most 2000"),
+        ("banco import file", RECORD % f'"turns": [{{"calls": [{"{}," * 10**6} {{}}]}}]', "calls"),
+        ("banco grade file", RECORD % f'"turns": [{"{}," * 5 * 10**6} {{}}]', "Over 2,000,000 objects"),
+        ("banco import file", RECORD % f'"turns": [{"{}," * 10**5} {{}}]', "at most 2000"),
         ("banco grade file", RECORD % '"turns": [], "max_turns": 1000', "max_turns is at most 36"),
         ("banco study new --file /dev/zero", "", "over 64 KiB"),
         ("banco study new --file file", "tasks = " + "[" * 60_000, "nested too deeply"),
-        large("banco study new --file file", "a" + ".a" * 30_000 + " = 1", "nested too deeply"),
-        large("banco run -p bot:noop --config /dev/zero", "", "over 64 KiB"),
+        ("banco study new --file file", "a" + ".a" * 30_000 + " = 1", "nested too deeply"),
+        ("banco run -p bot:noop --config /dev/zero", "", "over 64 KiB"),
     ],
     ids=lambda value: value[:20],
 )

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from tests.release import offer
-from tests.sweeps import slow
 
 PINNED = json.loads(Path(__file__).with_name("offered.json").read_bytes())
 INTENDED = {
@@ -23,7 +22,8 @@ def breaks(then, now):
         yield from (f"{name}: now {fact}" for fact in now[name] if fact not in facts and fact.startswith("needs "))
 
 
-@pytest.mark.parametrize("section", [slow(name) if name == "package" else name for name in PINNED])  # loads Inspect
+@pytest.mark.slow
+@pytest.mark.parametrize("section", PINNED)
 def test_all_that_the_release_offered_is_still_offered(section, tmp_path):
     found = [one for one in breaks(PINNED[section], getattr(offer, section)(tmp_path)) if one not in INTENDED]
     assert not found, "\n".join(found)

@@ -77,6 +77,7 @@ def test_a_rate_is_covered_on_these_tasks_and_on_tasks_like_them(difficulty, des
     assert min(fmean(these), fmean(like)) >= 0.93
 
 
+@pytest.mark.slow
 @every_design
 def test_a_difference_is_covered_and_equal_players_raise_few_alarms(difficulty, design):
     dice, these, like, alarms = numpy.random.default_rng(2), [], [], []

@@ -10,8 +10,9 @@ from mcp.types import Implementation
 from banco.envs import scenario, select
 from tests.playing import played_by
 from tests.sessions.helpers import BANCO
-from tests.sweeps import sample
 from tests.tui.driving import running
+
+pytestmark = pytest.mark.slow
 
 
 def client(*arguments, **options):
@@ -47,7 +48,6 @@ async def test_the_twins_differ_only_in_the_ko_and_neither_tells_the_verdict(sto
     assert {row["player"] for row in records("report --json")[0]["overall"]} == {"mcp:agente [via mcp]"}
 
 
-@pytest.mark.slow
 async def test_nothing_tells_of_a_surprise_before_it_strikes(store):
     plain, surprised = await heard(), await heard("--surprise", "busy")
     assert plain[:6] == surprised[:6]
@@ -91,7 +91,7 @@ async def test_a_client_that_reads_only_the_tool_list_gets_the_task_for_free(sto
     assert [(log.verdict.passed, len(log.steps), log.events + log.marks) for log in store.logs()] == [(True, 1, [])]
 
 
-@pytest.mark.parametrize("stop", sample([signal.SIGTERM], slow=[signal.SIGINT, None]))
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT, None])
 def test_a_server_that_is_stopped_says_why_there_is_no_grade(store, banco, stop):
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)

@@ -61,8 +61,9 @@ def test_the_language_gap_is_unbiased_and_its_interval_covers_it(store, simulati
     check([(gap, one.value, one.these_tasks) for one in found], f"language, {design}, {gap}")
 
 
-@pytest.mark.parametrize("step", sample([0.08], slow=[0]))
-@pytest.mark.parametrize("design", sample(["paired with faults", "unequal"], slow=["paired", "unpaired"]))
+@pytest.mark.slow
+@pytest.mark.parametrize("step", [0.08, 0])
+@pytest.mark.parametrize("design", ["paired with faults", "unequal", "paired", "unpaired"])
 def test_recovery_is_unbiased_and_its_intervals_cover_it(store, simulation, design, step):
     """Hard tasks meet more kos. A start has its own luck, which the sessions that share it have in common."""
     chance, truths = random.Random(f"{design} {step}"), {}

@@ -16,7 +16,8 @@ from banco.sessions.views import filters
 from banco.tui.cli import main
 from tests.bench.stock import searchable
 from tests.manual import ROOT
-from tests.sweeps import sample
+
+pytestmark = pytest.mark.slow
 
 FEW, MANY = 600, 2_400
 
@@ -70,7 +71,7 @@ def _peak(*arguments):
             tracemalloc.stop()
 
 
-@pytest.mark.parametrize("command", sample(["sessions"], slow=["report --format csv --rows overall", "mistakes"]))
+@pytest.mark.parametrize("command", ["sessions", "report --format csv --rows overall", "mistakes"])
 def test_a_command_keeps_no_object_for_each_session(files, command, monkeypatch):
     monkeypatch.setattr(listing, "_AT_ONCE", 50)
     monkeypatch.setattr("banco.tui.cli.sessions._BATCH", 50)

@@ -81,6 +81,7 @@ def test_the_lock_files_of_dead_players_are_swept_and_a_live_one_is_kept(store):
     assert list(store.path.parent.glob("*-owner-*")) == [live]
 
 
+@pytest.mark.slow
 def test_eight_processes_create_one_file_at_once():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     creators = [subprocess.Popen([sys.executable, "-c", CREATOR], cwd=ROOT, **pipes) for _ in range(8)]

@@ -95,6 +95,7 @@ def test_both_languages_have_every_text_with_the_same_blanks():
         assert named and named <= {*texts.buttons.values(), *texts.form.values(), *texts.desk.values()}
 
 
+@pytest.mark.slow
 async def test_an_english_participant_reads_only_english_and_only_what_a_model_is_sent(store):
     consent = {"it": "Gratis.", "en": "Unpaid."}
     design = Design("pilota", 2, FOUR, variants=False, lang="it,en", feedback=AMOUNTS, gloss=True, consent=consent)

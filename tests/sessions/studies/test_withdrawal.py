@@ -80,6 +80,7 @@ def test_an_import_refuses_their_sessions_and_forks_and_takes_the_rest(pilot, tm
     assert [log.player.name for log in pilot.logs()] == ["human:pilota/P02"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", [(), ("enter", "enter"), ("f2",), ("f3",)])
 async def test_an_open_task_gives_way_to_the_goodbye(pilot, keys, monkeypatch):
     if "enter" in keys:  # the store's refusal must bring the goodbye: had the watch come first, Enter would close it
@@ -107,6 +108,7 @@ async def test_enter_cannot_consent_before_the_last_clause_has_been_shown(pilot)
         await ui.sees("Ritirati dallo studio")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(32, 14), (40, 40), (80, 24)])
 async def test_erasing_is_in_reach_but_never_under_the_first_click(pilot, size):
     async with seated("P01", size) as ui:

@@ -13,6 +13,8 @@ from banco.tui.app.banco import Banco
 from banco.tui.widgets.frame.page import Page
 from tests.tui.driving import WIDE, playing, running
 
+pytestmark = pytest.mark.slow
+
 OPENINGS = {"home": Banco.home, "play": lambda app: app.play(scenario("M8"))}
 UNTIL_THE_FIRST_FRAME = """
 import os, sys

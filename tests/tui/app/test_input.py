@@ -11,11 +11,12 @@ from textual.keys import _character_to_key
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
 from banco.tui.app.study import StudyApp
-from tests.sweeps import sample, slow
 from tests.tui.driving import Driver, playing
 
+pytestmark = pytest.mark.slow
+
 NAMED = {"⏎": "enter", "⇥": "tab", "↓": "down", "↑": "up", "⎋": "escape", "⌦": "delete", "⊕": "ctrl+n", "⇲": "end"}
-SPEEDS = [(0, False), slow(1, False), slow(2, True), slow(3, True)]
+SPEEDS = [(0, False), (1, False), (2, True), (3, True)]
 
 
 async def burst(ui, keys, seed=0, real=False):
@@ -126,7 +127,7 @@ async def test_what_is_shown_is_sent_and_nothing_typed_is_lost():
         assert turns(ui.log)[1] == [("prenota", "Ada\nNeri\x1b", "prima_visita", "2026-07-07", "10:15")]
 
 
-@pytest.mark.parametrize("size", sample([(48, 24)], slow=[(130, 26)]))
+@pytest.mark.parametrize("size", [(48, 24), (130, 26)])
 async def test_a_queue_is_in_sight_removable_kept_and_sent_alone(size):
     async with playing("G5", size=size) as ui:
         await burst(ui, f"{to(ui, 'annulla')}⏎A01⊕⊕⊕⏎A02⊕⏎A03⊕")

@@ -7,8 +7,9 @@ from banco.envs import scenario
 from banco.sessions import locations
 from banco.tui.widgets.frame.tab_bar import TabBar
 from tests.playing import played_by
-from tests.sweeps import slow
 from tests.tui.driving import SMALL, WIDE, running
+
+pytestmark = pytest.mark.slow
 
 
 def marked(ui, widget):
@@ -29,13 +30,13 @@ def logs(store):
     ("opening", "keys", "kind"),
     [
         ("tasks", [], OptionList),
-        slow("sessions", [], OptionList),
-        slow("demos", [], OptionList),
-        slow("mistakes", [], OptionList),
+        ("sessions", [], OptionList),
+        ("demos", [], OptionList),
+        ("mistakes", [], OptionList),
         ("results", [], DataTable),
         ("tasks", ["p"], OptionList),
         ("play", [], OptionList),
-        slow("replay", [], OptionList),
+        ("replay", [], OptionList),
     ],
 )
 async def test_the_mark_of_the_chosen_row_follows_the_cursor(opening, keys, kind, logs, monkeypatch):

@@ -10,13 +10,14 @@ import pytest
 
 from tests.mock_provider import Say
 from tests.sessions.helpers import BANCO, LOOK, SHIP, wire
-from tests.sweeps import sample
+
+pytestmark = pytest.mark.slow
 
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
 SLOW = {"anthropic", "openai", "genai_prices", "textual", "rich", "pydantic", "sqlite_utils"}
 
 
-@pytest.mark.parametrize("stop", sample([signal.SIGINT], slow=[signal.SIGKILL]), ids=["ctrl-c", "kill"])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
 def test_a_session_stopped_mid_stream_goes_on_from_its_last_turn(banco, records, server, stop):
     asked = threading.Event()
 

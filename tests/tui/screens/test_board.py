@@ -1,5 +1,6 @@
 """What the play screen shows and keeps back, in any room."""
 
+import pytest
 from textual.widgets import Button
 
 from banco.envs.catalog.registry import worlds
@@ -8,6 +9,8 @@ from banco.tui.screens.play.request import Request
 from tests.long_sessions import writes
 from tests.sessions.helpers import start
 from tests.tui.driving import playing, running
+
+pytestmark = pytest.mark.slow
 
 TINY = (48, 24)
 

@@ -8,8 +8,9 @@ from banco.envs import scenario
 from banco.sessions.studies import registry
 from banco.sessions.studies.design import Design
 from banco.tui.app.study import StudyApp
-from tests.sweeps import sample
 from tests.tui.driving import SMALL, WIDE, Driver, playing, running
+
+pytestmark = pytest.mark.slow
 
 KEYS = {"⏎": "enter", "↓": "down", "↑": "up", "⇥": "tab", "⎋": "escape"}
 
@@ -35,9 +36,7 @@ G4 = "↓⏎↓⏎ ⏎↓↓⏎ ↓↓⏎↓↓↓⏎↓↓⏎14:30⏎ z⏎"
 
 
 @pytest.mark.parametrize(("lang", "blind", "size"), [("it", False, SMALL), ("en", True, WIDE)])
-@pytest.mark.parametrize(
-    ("task", "route", "limit"), [pytest.param("X2", X2, 50, marks=pytest.mark.slow), ("G4", G4, 30)], ids=["X2", "G4"]
-)
+@pytest.mark.parametrize(("task", "route", "limit"), [("X2", X2, 50), ("G4", G4, 30)], ids=["X2", "G4"])
 async def test_a_task_takes_few_keys_with_its_reads(task, route, limit, lang, blind, size):
     async with opened(task, lang, blind, size) as ui:
         assert await press(ui, route) < limit
@@ -77,7 +76,7 @@ async def test_a_pinned_row_fills_the_open_form_with_what_its_table_is_about():
         assert sent(ui.log)[1] == ("ordina_da_fornitore", "CAF-01", "ImportSud", 50)
 
 
-@pytest.mark.parametrize("task", sample(["X2"], slow=["G9", "X9", "M9"]))
+@pytest.mark.parametrize("task", ["X2", "G9", "X9", "M9"])
 async def test_every_field_is_in_view_at_80x24(task):
     async with playing(task, size=SMALL) as ui:
         panel = ui.app.screen.tools
@@ -157,7 +156,7 @@ async def practising(store, size):
         yield ui
 
 
-@pytest.mark.parametrize("size", sample([(60, 24)], slow=[SMALL]))
+@pytest.mark.parametrize("size", [(60, 24), SMALL])
 async def test_a_participant_clicks_a_row_and_is_asked_in_italian(store, size):
     async with practising(store, size) as ui:
         desk = ui.app.screen

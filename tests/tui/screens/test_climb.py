@@ -8,6 +8,8 @@ from banco.envs import scenario
 from banco.envs.catalog import registry
 from tests.tui.driving import SMALL, WIDE, running
 
+pytestmark = pytest.mark.slow
+
 
 async def test_a_pass_offers_the_next_level_and_home_remembers(monkeypatch):
     made, make = [], registry._problem

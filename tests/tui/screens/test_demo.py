@@ -31,7 +31,8 @@ async def test_the_next_trap_and_a_try_by_another_player():
         assert (ui.log.item.task, ui.log.player.name) == ("M2", "bot:oracle")
 
 
-@pytest.mark.parametrize("size", sample([(44, 24)], slow=[(46, 40), SMALL]))
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [(44, 24), (46, 40), SMALL])
 async def test_a_finger_or_a_clicker_is_enough(size):
     async with running(lambda app: app.home("demos"), size) as ui:
         ui.app.demo(scenario("G4"))

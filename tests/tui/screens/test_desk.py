@@ -73,6 +73,7 @@ def full(store):
     store.query("PRAGMA max_page_count = 1000000")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("fault", "cause"), [(locked, "è occupato"), (full, "è pieno")])
 async def test_a_turn_that_cannot_be_stored_is_said_so_and_stored_once_later(pilot, fault, cause):
     ready(pilot, "P01")
@@ -97,6 +98,7 @@ async def test_a_withdrawal_that_fails_is_not_called_done(pilot):
         await ui.sees("sono stati cancellati")
 
 
+@pytest.mark.slow
 async def test_a_small_window_waits_and_a_narrow_one_shows_a_panel_at_a_time(pilot):
     ready(pilot, "P01")
     async with seated("P01", (40, 40)) as ui:

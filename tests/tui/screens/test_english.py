@@ -13,9 +13,10 @@ from banco.tui.output.styled import panels, state
 from banco.tui.output.styled.calls import View
 from banco.tui.screens.demo import details, stage
 from tests.playing import begun, played
-from tests.sweeps import one_in
 from tests.tui.driving import SMALL, running
 from tests.tui.italian import italian_in
+
+pytestmark = pytest.mark.slow
 
 M8 = scenario("M8", lang="en")
 
@@ -91,7 +92,7 @@ def _shape(slide):
     return slide.title, slide.tone, routes, [exhibit.picked for exhibit in slide.exhibits]
 
 
-@pytest.mark.parametrize("chosen", one_in(3, demo.demo_scenarios(lang="en")), ids=demo.name_of)
+@pytest.mark.parametrize("chosen", demo.demo_scenarios(lang="en"), ids=demo.name_of)
 def test_a_demo_tells_the_same_story_in_english(chosen):
     for trap in demo.traps_of(chosen):
         slides = demo.slides(chosen, trap)

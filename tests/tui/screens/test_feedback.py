@@ -6,6 +6,8 @@ from banco.envs import call, scenario
 from tests.playing import begun
 from tests.tui.driving import running
 
+pytestmark = pytest.mark.slow
+
 CAUSE, FIX, ENGLISH_CAUSE, ENGLISH_FIX = "inesistente", "Ordini validi", "does not exist", "Valid orders"
 PARTS = "unknown-order", CAUSE, FIX, ENGLISH_CAUSE, ENGLISH_FIX
 

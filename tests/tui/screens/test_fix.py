@@ -9,8 +9,9 @@ from banco.sessions.store.listing import Filter, page
 from tests.fixing import FIX, heeding
 from tests.mock_provider import MockProvider, Say
 from tests.playing import played_by
-from tests.sweeps import slow
 from tests.tui.driving import SMALL, playing, running
+
+pytestmark = pytest.mark.slow
 
 
 async def paste(ui, text):
@@ -102,7 +103,7 @@ async def test_a_blind_session_offers_no_fix():
 
 
 @pytest.mark.parametrize(
-    ("task", "mute", "level", "sessions"), [("M9", False, 2, 6), slow("M8", False, 1, 144), ("M8", True, 1, 48)]
+    ("task", "mute", "level", "sessions"), [("M9", False, 2, 6), ("M8", False, 1, 144), ("M8", True, 1, 48)]
 )
 async def test_the_suite_is_offered_where_the_session_was_played(task, mute, level, sessions):
     with MockProvider(lambda _: Say("Fatto.")) as server:

@@ -1,8 +1,12 @@
 """English on the play screen: what it covers, what it must not tell, and who remembers it."""
 
+import pytest
+
 from banco.tui.app.banco import Banco
 from tests.mock_provider import MockProvider, Say
 from tests.tui.driving import playing, running
+
+pytestmark = pytest.mark.slow
 
 
 async def test_a_stored_session_is_glossed_in_kos_columns_and_diffs():

@@ -14,6 +14,8 @@ from banco.sessions.views.next_step import next_step
 from tests.playing import begun, played, played_by
 from tests.tui.driving import SMALL, running
 
+pytestmark = pytest.mark.slow
+
 
 def passes(store, task, **form):
     chosen = scenario(task, **form)

@@ -16,6 +16,8 @@ from banco.sessions.views.run_form import split_players
 from tests.sessions.helpers import BANCO
 from tests.tui.driving import SMALL, playing, running
 
+pytestmark = pytest.mark.slow
+
 CALL = f"{shlex.join(BANCO)} call"
 SHIP_105 = f"""{CALL} evadi_ordine '{{"ordine_id": "ORD-105"}}'"""
 COMMAND = "cmd:sh agent.sh"

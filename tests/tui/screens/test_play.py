@@ -50,6 +50,7 @@ async def test_queued_calls_make_one_turn_and_finishing_keeps_them():
         assert "✓ passed" in ui.text
 
 
+@pytest.mark.slow
 async def test_a_person_has_the_same_turn_limit():
     async with playing("G7") as ui:
         await ui.press(*["enter"] * 25)
@@ -57,6 +58,7 @@ async def test_a_person_has_the_same_turn_limit():
         assert (ui.log.end, len(ui.log.steps)) == ("turn_limit", 12)
 
 
+@pytest.mark.slow
 async def test_the_mouse_plays_too():
     async with playing("M1") as ui:
         await ui.pilot.click("#tools OptionList", offset=(2, 3))
@@ -114,6 +116,7 @@ async def test_the_palette_runs_the_screens_own_commands():
         assert not ui.app.current_theme.dark
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("themes", [False, True])
 async def test_a_double_enter_in_the_palette_runs_one_command_and_keeps_the_screen(themes):
     async with playing("M1", "bot:oracle") as ui:

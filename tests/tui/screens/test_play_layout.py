@@ -10,8 +10,9 @@ from banco.sessions.studies.design import Design
 from banco.tui.screens.play import board
 from banco.tui.widgets.forms.tool_panel import ToolPanel
 from tests.sessions.studies.test_sitting import ready, seated
-from tests.sweeps import sample
 from tests.tui.driving import SMALL, WIDE, playing, running
+
+pytestmark = pytest.mark.slow
 
 OUTBOUND = call("cerca_voli", origine="Roma", destinazione="Barcellona", data="2026-09-18")
 HOTELS = call("cerca_hotel", citta="Barcellona")
@@ -43,7 +44,7 @@ def at_desk(store):
     return sit
 
 
-@pytest.mark.parametrize("size", sample([SMALL], slow=[WIDE]))
+@pytest.mark.parametrize("size", [SMALL, WIDE])
 async def test_the_picture_and_the_pending_call_are_both_in_view_at_a_breakpoint(size):
     async with playing("M8", "bot:hasty", size=size) as ui:
         ui.app.screen.debugger.breakpoints = Breakpoints(frozenset({"wrong"}))
@@ -91,7 +92,7 @@ async def test_the_blind_view_never_makes_a_picture(monkeypatch):
         ]
 
 
-@pytest.mark.parametrize("size", sample([SMALL], slow=[WIDE]))
+@pytest.mark.parametrize("size", [SMALL, WIDE])
 async def test_the_desk_has_the_rules_and_pins_but_no_picture(at_desk, size, monkeypatch):
     monkeypatch.setattr("banco.sessions.views.picture.picture_of", lambda *_, **__: pytest.fail("a picture was made"))
     async with at_desk("X2", size) as ui:
@@ -141,7 +142,7 @@ async def test_rules_that_do_not_fit_beside_a_long_request_scroll_after_it():
         assert "riepilogo" in ui.text
 
 
-@pytest.mark.parametrize("size", sample([SMALL], slow=[WIDE]))
+@pytest.mark.parametrize("size", [SMALL, WIDE])
 async def test_pinned_flights_are_still_there_when_the_hotels_arrive(size):
     async with playing("X2", size=size) as ui:
         await send(ui, OUTBOUND)
@@ -158,7 +159,7 @@ async def test_pinned_flights_are_still_there_when_the_hotels_arrive(size):
         assert "Pinned" not in ui.text and ui.app.focused is ui.app.screen.transcript
 
 
-@pytest.mark.parametrize("size", sample([SMALL], slow=[WIDE]))
+@pytest.mark.parametrize("size", [SMALL, WIDE])
 @pytest.mark.parametrize("surprise", SURPRISES)
 async def test_no_key_but_x_shows_what_a_surprise_really_did(surprise, size):
     chosen = scenario("X4", mute=True, surprise=surprise)

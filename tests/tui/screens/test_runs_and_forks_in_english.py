@@ -1,10 +1,13 @@
 """Choosing the language and the feedback in the app: the run form, the fork dialog, and trying a fix."""
 
+import pytest
 from textual.events import Paste
 
 from banco.envs import scenario
 from tests.mock_provider import Say
 from tests.tui.driving import SMALL, playing, running
+
+pytestmark = pytest.mark.slow
 
 
 async def test_the_run_form_starts_a_paired_run_in_both_languages(store):

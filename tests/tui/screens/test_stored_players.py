@@ -12,6 +12,8 @@ from tests.playing import begun
 from tests.sessions.helpers import LOOK
 from tests.tui.driving import running
 
+pytestmark = pytest.mark.slow
+
 REFUSED = "where you have not pointed it"
 
 

@@ -10,6 +10,8 @@ from banco.sessions.demos import demo
 from banco.tui.output.styled import calls
 from tests.tui.driving import running
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("surprise", ["busy", "stale", "lost"])
 def test_no_caption_contradicts_its_surprise(surprise):

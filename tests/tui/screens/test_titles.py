@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 
+import pytest
 from click.testing import CliRunner
 
 from banco.envs import scenario
@@ -14,6 +15,8 @@ from banco.envs.catalog.task_files import definition_of, task_from
 from banco.tui.cli import main
 from tests.playing import played, played_by
 from tests.tui.driving import SMALL, running
+
+pytestmark = pytest.mark.slow
 
 FIRST_FRAME = """
 import asyncio, sys

@@ -5,6 +5,8 @@ import pytest
 from banco.sessions.core.marks import is_reviewed
 from tests.tui.driving import SMALL, WIDE, playing
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("typed", ["ORD-105", "Parigi", "TRD"])
 async def test_typing_after_a_send_fills_the_same_form_and_marks_nothing(typed):

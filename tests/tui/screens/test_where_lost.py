@@ -3,11 +3,15 @@ import threading
 from dataclasses import replace
 from itertools import count
 
+import pytest
+
 from banco.envs.contract.call import Call
 from tests.mock_provider import Say
 from tests.planted import SENTENCE, failed_session, planted
 from tests.playing import played
 from tests.tui.driving import SMALL, playing, running
+
+pytestmark = pytest.mark.slow
 
 
 def opened(log, spec=None):

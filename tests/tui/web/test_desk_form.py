@@ -155,6 +155,7 @@ def test_every_task_can_be_passed_through_the_form(lang):
         assert sitting.press("end").session.log.verdict.passed, chosen.task.id
 
 
+@pytest.mark.slow
 def test_no_sequence_of_buttons_breaks_the_page():
     chance, odd = random.Random(1), ["row:9.9", "row:1.0:x", "row:", "again:0", "remove:-1", "mean:7:x", "mean", ""]
     sitting = Sitting("M1", max_turns=200)

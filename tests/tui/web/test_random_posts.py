@@ -12,9 +12,10 @@ from banco.sessions.studies.live_flows import LiveFlows
 from banco.tui.web import links, panel
 from banco.tui.web.site import Link, Site
 from tests.faults.test_monkey import FIRST, LAST
-from tests.sweeps import sample
 from tests.tui.web.participant import Page, make_study
 from tests.tui.web.test_demos import demo_site
+
+pytestmark = pytest.mark.slow
 
 TEXTS = [
     "",
@@ -37,7 +38,7 @@ TEXTS = [
 ]
 FINAL = ("withdraw", "erase", "decline", "leave")
 """These buttons end a visit, so they are kept for its last posts."""
-SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(FIRST, LAST + 1))]
+SEEDS = [0, *range(FIRST, LAST + 1)]
 
 
 async def wander(client, path, seed, posts=120):
@@ -72,7 +73,7 @@ async def wander(client, path, seed, posts=120):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize(
     "design",
-    sample([{"practised": False}], slow=[{"gloss": True}, {"lang": ("en",), "feedback": ("code", "none")}]),
+    [{"practised": False}, {"gloss": True}, {"lang": ("en",), "feedback": ("code", "none")}],
     ids=str,
 )
 async def test_a_personal_link(store, client_of, design, seed):
@@ -82,7 +83,7 @@ async def test_a_personal_link(store, client_of, design, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("path", sample(["/s/G8/try/en"], slow=["/s/M8/try"]))
+@pytest.mark.parametrize("path", ["/s/G8/try/en", "/s/M8/try"])
 async def test_a_try_at_a_demo(client_of, path, seed):
     client = await client_of(demo_site())
     assert "send" in await wander(client, path, seed)

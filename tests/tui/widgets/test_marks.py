@@ -14,6 +14,8 @@ from tests.playing import begun, played_by
 from tests.sessions.helpers import LOOK
 from tests.tui.driving import SMALL, running
 
+pytestmark = pytest.mark.slow
+
 
 def held(store, log):
     return [(mark.kind, mark.turn, mark.text) for mark in store.load(log.id).marks]
