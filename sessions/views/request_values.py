@@ -13,28 +13,28 @@ from banco.sessions.views import spelling
 
 CACHED_REQUESTS = 1024
 """A server reads each participant's request again for every page, so the slower readings are cached."""
+# These patterns are left for `re` to compile when it first uses them, which would otherwise delay the first frame.
 _MONTH = f"(?:{'|'.join(spelling.MONTHS)})"
 _DAY = r"\d\d?(?:st|nd|rd|th|°|º)?"
-_DATE = re.compile(
-    rf"\b(?P<whole>\d{{4}}-\d\d-\d\d|\d\d?/\d\d?/\d{{4}}|{_DAY} {_MONTH}\b(?: \d{{4}})?"
+_DATE = (
+    rf"(?im)\b(?P<whole>\d{{4}}-\d\d-\d\d|\d\d?/\d\d?/\d{{4}}|{_DAY} {_MONTH}\b(?: \d{{4}})?"
     rf"|(?-i:(?=[A-Z])){_MONTH} {_DAY}\b(?:, \d{{4}})?)"
-    rf"|\b(?:il |l'|on the )(?P<day>{_DAY})(?=[.,;:](?!\d)|$)",
-    re.IGNORECASE | re.MULTILINE,
+    rf"|\b(?:il |l'|on the )(?P<day>{_DAY})(?=[.,;:](?!\d)|$)"
 )
 _CAPITALISED = r"[A-ZÀ-ÖØ-Þ][^\W\d_]*(?:['’-](?!s\b)[^\W\d_]+)*(?![\w-])"
 _LINK = r" (?:(?:de[il]|dell[aeo]|degli|al|alla|&) |dell['’]|d['’])?"
-_NAME = re.compile(rf"(?<![\w-]){_CAPITALISED}(?:{_LINK}{_CAPITALISED})*")
-_NAME_WITH_DA = re.compile(rf"(?<![\w-]){_CAPITALISED}(?:(?: da |{_LINK}){_CAPITALISED})*")
+_NAME = rf"(?<![\w-]){_CAPITALISED}(?:{_LINK}{_CAPITALISED})*"
+_NAME_WITH_DA = rf"(?<![\w-]){_CAPITALISED}(?:(?: da |{_LINK}){_CAPITALISED})*"
 """Where there are no places, "Trattoria da Nino" is one name. Where there are, "Anna Neri da Roma" is two."""
-_STARTS_A_SENTENCE = re.compile(r"(^|[.!?\n])\W*$")
-_BEFORE_A_PLACE = re.compile(r"\b(da|a|ad|in|from|to|visita|visits|leaves) $")
+_STARTS_A_SENTENCE = r"(^|[.!?\n])\W*$"
+_BEFORE_A_PLACE = r"\b(da|a|ad|in|from|to|visita|visits|leaves) $"
 _OPENERS = frozenset({"il", "lo", "la", "a", "per", "se", "poi", "the", "for", "if", "then", "please", "move", "put"})
 
 
 @lru_cache(maxsize=CACHED_REQUESTS)
 def year_in(text: str) -> int | None:
     """Returns the year of the dates in a text, if they all have the same one."""
-    years = {year for found in _DATE.finditer(text) for year in re.findall(r"\d{4}", found[0])}
+    years = {year for found in re.finditer(_DATE, text) for year in re.findall(r"\d{4}", found[0])}
     return int(years.pop()) if len(years) == 1 else None
 
 
@@ -42,7 +42,7 @@ def year_in(text: str) -> int | None:
 def dates(text: str, language: Language, year: int | None) -> Sequence[str]:
     """Returns each date. A bare day, as in "torna il 22", counts only if it is later in the month just named."""
     days, last = [], ""
-    for found in _DATE.finditer(text):
+    for found in re.finditer(_DATE, text):
         if found["whole"]:
             meanings = spelling.dates(found["whole"], language, year)
         else:
@@ -74,12 +74,12 @@ def names(text: str, common_words: Collection[str], has_places: bool) -> Iterato
 
     A sentence's first word is left out if it stands alone or is one of `common_words`, which are in lower case.
     """
-    for found in (_NAME if has_places else _NAME_WITH_DA).finditer(text):
+    for found in re.finditer(_NAME if has_places else _NAME_WITH_DA, text):
         words, before = found[0].split(), text[max(found.start() - 12, 0) : found.start()]
-        if _STARTS_A_SENTENCE.search(before) and (
+        if re.search(_STARTS_A_SENTENCE, before) and (
             len(words) == 1 or words[0].lower() in common_words or words[0].lower() in _OPENERS
         ):
             del words[0]
         is_a_date = all(fold(word) in spelling.MONTHS or fold(word) in spelling.WEEKDAYS for word in words)
         if not is_a_date and not (name := " ".join(words)).isupper():
-            yield name, bool(_BEFORE_A_PLACE.search(before))
+            yield name, bool(re.search(_BEFORE_A_PLACE, before))
