@@ -55,7 +55,7 @@ class TasksPane(Pane):
         self._surprise: Surprise | None = None
         self._list = BrowsingList(classes="panel main")
         self._list.border_title = "Tasks"
-        self._detail = TextPanel()
+        self._detail = TextPanel(early=True)
 
     def compose(self) -> ComposeResult:
         with Container(id="tasks"):

@@ -8,7 +8,7 @@ from textual.cache import LRUCache
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.filter import LineFilter
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.style import Style
 from textual.widget import Widget
@@ -27,8 +27,10 @@ class _Body(Widget):
 
     DEFAULT_CSS = "_Body { height: auto; }"
 
-    def __init__(self) -> None:
+    def __init__(self, measuring: Callable[[int], None]) -> None:
+        """`measuring` is given the width just before the text's height is measured."""
         super().__init__()
+        self._measuring = measuring
         self.auto_links = self._painting = False
         self._keyed_lines: list[tuple[Hashable, Content]] = []
         """Each line of the text, after a key that also tells its colours apart. Content's own equality ignores them."""
@@ -37,6 +39,10 @@ class _Body(Widget):
 
     def render(self) -> Content:
         return Content("\n").join(line for _, line in self._keyed_lines)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        self._measuring(width)
+        return super().get_content_height(container, viewport, width)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return without_ansi_filter(super().get_line_filters())
@@ -78,24 +84,39 @@ class _Body(Widget):
 
 
 class TextPanel(VerticalScroll):
-    """A scrolling panel that shows a `Drawing`, and calls it again when the width changes."""
+    """A scrolling panel that shows a `Drawing`, and calls it again when the width changes.
 
-    def __init__(self, drawing: Drawing | None = None, title: str = "", id: str | None = None) -> None:
+    It is first painted empty, and then learns its size. With `early` it draws during the first layout instead, which
+    suits only a drawing that does not look at the panel's height.
+    """
+
+    def __init__(
+        self, drawing: Drawing | None = None, title: str = "", id: str | None = None, early: bool = False
+    ) -> None:
         super().__init__(id=id, classes="panel" if title else "")
         self.border_title = Content(title) if title else None
         self._drawing: Drawing | LineDrawing | None = drawing
         self._drawn_width = 0
-        self._body = _Body()
+        self._early, self._body = early, _Body(self._draw_early)
 
     def compose(self) -> ComposeResult:
         yield self._body
 
     def draw(self, drawing: Drawing | LineDrawing) -> None:
         self._drawing = drawing
-        self._drawn_width = self.content_size.width
-        if self._drawn_width:
+        self._draw_for(self.content_size.width)
+
+    def _draw_early(self, width: int) -> None:
+        if self._early and not self._drawn_width:
+            self._draw_for(width)
+
+    def _draw_for(self, width: int) -> None:
+        if not self._drawing:
+            return
+        self._drawn_width = width
+        if width:
             fixed = not (self.styles.auto_dimensions or self.max_scroll_y)
-            drawn = drawing(max(self._drawn_width - 1, 10))  # one column for the scrollbar
+            drawn = self._drawing(max(width - 1, 10))  # one column for the scrollbar
             self._body.show(drawn.split(allow_blank=True) if isinstance(drawn, Content) else drawn, fixed)
 
     def on_resize(self) -> None:
