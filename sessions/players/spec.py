@@ -120,7 +120,8 @@ class PlayerSpec:
                 "human:NAME",
                 *AGENTS.values(),
             ]
-            raise UsageError(f"Unknown player {text!r}. {nearest(text, forms, limit=2)}")
+            advice = "" if ":" in text else " A name of your own needs a [players.NAME] table in the config file."
+            raise UsageError(f"Unknown player {text!r}. {nearest(text, forms, limit=2)}{advice}")
         return cls(f"{provider}:{model}", provider, model)
 
     @classmethod

@@ -133,7 +133,9 @@ def _message_and_status(error: BaseException) -> tuple[str, int] | None:
     match error:
         case click.UsageError():
             command = error.ctx.command_path if error.ctx else "banco"
-            return f"{' '.join(error.format_message().split())} See `{command} --help`.", 2
+            message = " ".join(error.format_message().split())
+            stop = "" if message.endswith((".", "?", ".)", "?)")) else "."  # click ends some messages with none
+            return f"{message}{stop} See `{command} --help`.", 2
         case BancoError():
             return str(error), 2 if isinstance(error, UsageError) else 1
         case KeyboardInterrupt():
