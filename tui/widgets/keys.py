@@ -43,7 +43,7 @@ ACTIONS = {
     "swap": ("X", "swap", "Swap A and B"),
     "other": ("o", "other", "Choose the session on the other side"),
     "twin": ("m", "twin", "Go to the other twin, base or muto"),
-    "feedback": ("M", "feedback", "Choose how much a ko tells: full, cause, code or none"),
+    "feedback": ("m", "feedback", "Choose how much a ko tells: base, muto, cause or code"),
     "language": ("G", "language", "Go to the other language, Italian or English"),
     "set_apart": ("m", "set apart", "Show the results in the next language or amount of feedback"),
     "next": ("n", "next", "Go to the next task, difference, match or table"),

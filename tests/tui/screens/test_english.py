@@ -135,12 +135,12 @@ async def test_home_keeps_the_scores_of_each_language_and_feedback_apart(store):
 
         await ui.sees("0/1")
         assert scores() == ["0/1"]
-        await ui.press("M")
+        await ui.press("m", "m")
         assert scores() == ["0/3"] and "cause   muto" in ui.text
-        await ui.press("m", "G")
+        await ui.press("m", "m", "G")
         assert scores() == ["0/2", "0/4"] and "results in English" in ui.text
         assert italian_in(ui.text, M8.world) == []
-        await ui.press("M", "M", "enter")
+        await ui.press("m", "m", "m", "enter")
         assert (ui.log.item.lang, ui.log.item.feedback) == ("en", "code")
 
 

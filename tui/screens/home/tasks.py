@@ -15,7 +15,7 @@ from textual.widgets.option_list import Option
 from banco.envs.catalog.item import Item, feedback_name
 from banco.envs.catalog.registry import Scenario, scenario, titles_of, worlds
 from banco.envs.contract.errors import BancoError
-from banco.envs.contract.results import FEEDBACKS, LANGUAGE_NAMES, Feedback
+from banco.envs.contract.results import LANGUAGE_NAMES, Feedback
 from banco.envs.contract.surprises import SURPRISES, Surprise
 from banco.sessions.core.languages import in_language_if_possible
 from banco.sessions.locations import me
@@ -32,6 +32,9 @@ from banco.tui.widgets.frame.page import Pane
 from banco.tui.widgets.keys import READING, bind, enter
 from banco.tui.widgets.lists.option_lists import BrowsingList, Row
 
+_NEXT_FEEDBACK: dict[Feedback, Feedback] = {"full": "none", "none": "cause", "cause": "code", "code": "full"}
+"""The two twins come first, since most people want no other."""
+
 
 class TasksPane(Pane):
     """The list of tasks, beside what there is to know of the chosen one and the options for playing it."""
@@ -39,8 +42,8 @@ class TasksPane(Pane):
     BINDINGS = [
         enter("play", "play", "Play this task"),
         *bind("gloss", "reveal"),
-        *bind("twin", "player", "blind", "harder", "easier", "surprise", show=False),  # each has its button
-        *bind("language", "feedback", show=False),
+        *bind("feedback", "player", "blind", "harder", "easier", "surprise", show=False),  # each has its button
+        *bind("language", show=False),
         *READING,
     ]
 
@@ -110,12 +113,8 @@ class TasksPane(Pane):
     def action_read_request(self, direction: int) -> None:
         self._detail.scroll_relative(y=direction * max(self._detail.size.height - 1, 1), animate=False)
 
-    def action_twin(self) -> None:
-        self._feedback = "none" if self._feedback == "full" else "full"
-        self._fill()
-
     def action_feedback(self) -> None:
-        self._feedback = FEEDBACKS[(FEEDBACKS.index(self._feedback) + 1) % len(FEEDBACKS)]
+        self._feedback = _NEXT_FEEDBACK[self._feedback]
         self._fill()
 
     def action_language(self) -> None:
@@ -206,13 +205,12 @@ class TasksPane(Pane):
         level = f"< > level: {chosen.level} of {chosen.levels[-1]}" if chosen.level else "< > level: 0, as published"
         language = LANGUAGE_NAMES[chosen.lang] + ("" if chosen.lang == self.banco.lang else ", the only one")
         return {
-            "twin": twin,
+            "feedback": twin,
             "player": Content.assemble("p player: ", wording.player(self._spec.name), no_key),
             "blind": view,
             "harder": level if len(chosen.levels) > 1 else f"    level: {chosen.level}, the only one",
             "surprise": f"* surprise: {self._surprise or 'none'}",
             "language": f"G language: {language}",
-            "feedback": f"M feedback: {self._feedback}",
             "play": styled(f"⏎ Play {self._what_enter_plays(chosen)}"),
         }
 
