@@ -1,7 +1,7 @@
 """Lists what the installed Banco offers to programs, through its public names and its command line alone.
 
 Each section maps a name to its facts. A later release may add names and facts, but no fact that starts with "needs".
-`offered.json` holds the facts of release 0.2.0 that its manual shows, and the keys of its records. At a release, write
+`offered.json` holds the facts of release 0.3.0 that its manual shows, and the keys of its records. At a release, write
 it anew with `python -m tests.release.offer`. What players read is pinned in `test_player_text.py`.
 """
 

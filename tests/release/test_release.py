@@ -8,9 +8,6 @@ import pytest
 from tests.release import offer
 
 PINNED = json.loads(Path(__file__).with_name("offered.json").read_bytes())
-INTENDED = {
-    "banco serve: lost --max-connections=20",  # A visitor no longer costs a process, so the default is 1,000.
-}
 
 
 def breaks(then, now):
@@ -25,7 +22,7 @@ def breaks(then, now):
 @pytest.mark.slow
 @pytest.mark.parametrize("section", PINNED)
 def test_all_that_the_release_offered_is_still_offered(section, tmp_path):
-    found = [one for one in breaks(PINNED[section], getattr(offer, section)(tmp_path)) if one not in INTENDED]
+    found = list(breaks(PINNED[section], getattr(offer, section)(tmp_path)))
     assert not found, "\n".join(found)
 
 
