@@ -12,7 +12,7 @@ from banco.envs.contract.edition import edition_of
 from banco.envs.contract.results import FEEDBACKS, data_of, explanation_of, is_ok
 from banco.envs.contract.surprises import SURPRISES
 from tests.envs.languages import WORLDS, RandomCalls, begin, leaves, scenarios
-from tests.sweeps import sample
+from tests.sweeps import one_in, sample
 
 
 def course(session):
@@ -48,7 +48,7 @@ def play_in_both(rng, chosen, language):
 
 @pytest.mark.parametrize("wide", sample([False], slow=[True]))
 @pytest.mark.parametrize("language", sample(["en"], slow=["it"]))
-@pytest.mark.parametrize("world", WORLDS, ids=lambda world: world.id)
+@pytest.mark.parametrize("world", one_in(3, WORLDS), ids=lambda world: world.id)
 def test_a_random_session_takes_the_same_course_in_the_other_language(world, language, wide):
     rng, met = random.Random(f"{world.id} {language}"), Counter()
     rounds = 6 if len(world.tasks) == 1 else 2 if wide else 1

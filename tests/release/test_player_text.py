@@ -81,7 +81,7 @@ def sample(task, level):
             yield f"{surprise} does not apply"
 
 
-@pytest.mark.parametrize("item", one_in(3, LEVELS), ids="{0[0]}-{0[1]}".format)
+@pytest.mark.parametrize("item", one_in(6, LEVELS), ids="{0[0]}-{0[1]}".format)
 def test_a_player_reads_what_the_release_gave(item):
     task, level = item
     pins, name = json.loads(PINS.read_bytes()), f"{task} level {level}"

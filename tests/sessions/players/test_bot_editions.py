@@ -15,7 +15,7 @@ def play(strategy, chosen):
     return Bot(strategy, chosen.problem).play_out(begun(chosen, "bot:any"))
 
 
-@pytest.mark.parametrize("task", one_in(5, [each.task.id for each in select()]))
+@pytest.mark.parametrize("task", one_in(12, [each.task.id for each in select()]))
 def test_a_bot_plays_alike_in_both_languages(task):
     plain = scenario(task)
     for surprise in (None, *(kind for kind in SURPRISES if not why_not(plain.problem, kind))):

@@ -3,6 +3,8 @@ import re
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import pytest
+
 from banco.envs import call
 from banco.sessions.store import studies
 from banco.sessions.studies import registry
@@ -10,6 +12,8 @@ from banco.sessions.studies.participation import Participation
 from banco.sessions.studies.texts import Texts
 from banco.tui.app.study import StudyApp
 from tests.tui.driving import SMALL, WIDE, Driver
+
+pytestmark = pytest.mark.slow
 
 
 @asynccontextmanager

@@ -1,8 +1,12 @@
 import asyncio
 
+import pytest
+
 from banco.envs import call, scenario
 from tests.playing import begun, played_by
 from tests.tui.driving import SMALL, running
+
+pytestmark = pytest.mark.slow
 
 
 async def test_results_and_runs_lead_to_a_comparison_and_a_flip_to_its_replay(banco):

@@ -1,6 +1,8 @@
 import threading
 from itertools import product
 
+import pytest
+
 from banco.envs import scenario
 from banco.sessions.players.bots import STRATEGIES, Bot
 from banco.tui.app.banco import Banco
@@ -9,6 +11,8 @@ from tests.mock_provider import MockProvider, Say
 from tests.playing import begun, played_by
 from tests.sessions.helpers import LOOK, wire
 from tests.tui.driving import SMALL, running
+
+pytestmark = pytest.mark.slow
 
 
 async def test_a_cell_leads_to_its_sessions_and_to_base_beside_muto(store):

@@ -1,4 +1,8 @@
+import pytest
+
 from tests.tui.driving import SMALL, playing, running
+
+pytestmark = pytest.mark.slow
 
 
 async def test_a_set_up_from_the_forms_is_played_and_shown(store, tmp_path):

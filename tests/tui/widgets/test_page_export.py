@@ -2,11 +2,14 @@
 
 import asyncio
 
+import pytest
 from click.testing import CliRunner
 
 from banco.tui.cli import main
 from tests.playing import played_by
 from tests.tui.driving import running
+
+pytestmark = pytest.mark.slow
 
 
 async def test_a_key_saves_a_page_says_where_and_overwrites_nothing(store, tmp_path, monkeypatch):

@@ -1,5 +1,9 @@
+import pytest
+
 from tests.mock_provider import MockProvider, Say
 from tests.tui.driving import SMALL, running
+
+pytestmark = pytest.mark.slow
 
 WEATHER = Say(calls=[("ora_locale", {"citta": "Torino"})], tokens=(100, 10))
 

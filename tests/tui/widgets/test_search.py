@@ -1,3 +1,5 @@
+import pytest
+
 from banco.envs import call
 from banco.sessions.core.log import Mark
 from banco.sessions.store import listing
@@ -5,6 +7,8 @@ from banco.sessions.store.search import index
 from banco.tui.output.styled.session_lines import listed_lines
 from tests.playing import played, played_by
 from tests.tui.driving import SMALL, running
+
+pytestmark = pytest.mark.slow
 
 
 async def test_a_hit_is_shown_and_opened_at_its_turn(store):

@@ -1,7 +1,11 @@
 """Results publishes a site through the key that saves a page."""
 
+import pytest
+
 from tests.playing import played_by
 from tests.tui.driving import running
+
+pytestmark = pytest.mark.slow
 
 
 async def test_results_publishes_a_site(store, tmp_path, monkeypatch):

@@ -21,6 +21,8 @@ from banco.sessions.studies import registry as study_registry
 from banco.sessions.studies.design import Design
 from banco.sessions.studies.participation import Participation
 
+pytestmark = pytest.mark.slow
+
 CANARY = re.compile(rb".{0,60}canar[yi].{0,40}", re.IGNORECASE | re.DOTALL)
 KEY = "canary" + "4fK9x2Lm" * 12
 """It has no vendor's shape, and is longer than a ko quotes."""
