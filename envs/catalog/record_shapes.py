@@ -83,8 +83,8 @@ def checked_record(world: World, table: str, key: str, fields: Any, old: Record 
 
 
 def _require_own_words(world: World, place: str, fields: Record) -> None:
-    """Refuses a value in English, such as "Milan", and any word that a field with a closed list of them lacks."""
-    for group in world.text.tables("en").get("values", []) if world.text else ():
+    """Refuses a value in English, such as "Milan", and an unknown value in a field whose values are a fixed list."""
+    for group in world.text.value_groups if world.text else ():
         words = group["words"]
         for name in group["fields"]:
             if not isinstance(value := fields.get(name), str) or value in words:

@@ -123,9 +123,8 @@ class Translation(_EnglishOfItalian):
         self._texts = tables["tools"]
         self._tool_names = {tool.name: self._texts[tool.name]["name"] for tool in world.tools}
         self._names: Mapping[str, str] = {**tables["names"], **self._tool_names}
-        groups = tables.get("values", [])
         self._values: Mapping[str, Mapping[str, str]] = {
-            field: group["words"] for group in groups for field in group["fields"]
+            field: group["words"] for group in text.value_groups for field in group["fields"]
         }
         self._swap_tool = _swapping(self._tool_names)
         self._swap_argument = {

@@ -50,6 +50,11 @@ class WorldText:
             self._tables[language] = tomllib.loads((self._folder / f"{language}.toml").read_text("utf-8"))
         return self._tables[language]
 
+    @property
+    def value_groups(self) -> list[Mapping[str, Any]]:
+        """The `[[values]]` tables of the English file."""
+        return list(self.tables("en").get("values", ()))
+
     def prompt(
         self, name: str, facts: Callable[[State], Facts] = lambda state: {}, language: Language = "it"
     ) -> Callable[[State], str]:

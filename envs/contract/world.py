@@ -142,7 +142,7 @@ class World:
     @cached_property
     def english_values(self) -> Mapping[str, str]:
         """The English for each value that a built-in world translates, such as a city, whatever field holds it."""
-        groups = self.text.tables("en").get("values", []) if self.text else []
+        groups = self.text.value_groups if self.text else []
         return {word: english for group in groups for word, english in group["words"].items()}
 
     @cached_property

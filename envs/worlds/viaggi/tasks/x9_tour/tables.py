@@ -13,7 +13,7 @@ class Cities(str):
 
     @property
     def english(self) -> str:
-        (names,) = (group["words"] for group in TEXT.tables("en")["values"] if "citta" in group["fields"])
+        (names,) = (group["words"] for group in TEXT.value_groups if "citta" in group["fields"])
         *others, last = (names.get(city, city) for city in self.split(", "))
         return f"{', '.join(others)} and {last}"
 
