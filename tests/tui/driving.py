@@ -86,7 +86,7 @@ class Driver:
         """Clicks where `text` is last seen on the screen."""
         rows = [(row.index(text), y) for y, row in enumerate(self.text.split("\n")[:-1]) if text in row]
         assert rows, f"{text!r} is not on:\n{self.text}"
-        await self.until(lambda: not self.app.screen.query(".-active"))  # a button that still flashes is deaf
+        await self.buttons_ready()
         await self.pilot.click(offset=rows[-1])
         await self.settle()
 
@@ -94,6 +94,10 @@ class Driver:
         """Scrolls a study's card to its end, by its button."""
         while "Leggi oltre" in self.text:
             await self.tap("Leggi oltre")
+        await self.buttons_ready()
+
+    async def buttons_ready(self):
+        """Waits until no button is flashing from a press. While it flashes, it ignores the next one."""
         await self.until(lambda: not self.app.screen.query(".-active"))
 
     async def type(self, text):

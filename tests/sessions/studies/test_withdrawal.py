@@ -103,7 +103,7 @@ async def test_enter_cannot_consent_before_the_last_clause_has_been_shown(pilot)
         await ui.press("enter")
         assert "partecipare." in ui.text and "Leggi oltre" not in ui.text
         assert ui.app.flow.peek().name == "consent"
-        await ui.until(lambda: not ui.app.screen.query(".-active"))
+        await ui.buttons_ready()
         await ui.press("enter")
         await ui.sees("Ritirati dallo studio")
 

@@ -87,7 +87,8 @@ def test_lists_of_sessions_fit_a_small_terminal(banco, on_screen, tmp_path):
     assert " M8  muto  ✗ failed  wrong-order · 4 turns" in played
     of_two = banco(f"run M8 G5 -p bot:hasty -p bot:noop --twins --db {tmp_path}/two.db").stdout
     assert " M8  muto  bot:hasty (script)  ✗ failed  wrong-order" in of_two
-    assert max(map(len, (played + of_two + banco("demo").stdout).splitlines())) == 80
+    widest = [max(map(len, text.splitlines())) for text in (played, of_two, banco("demo").stdout)]
+    assert widest[0] <= 80 and widest[1:] == [80, 80]
     heading, *rows = banco("sessions").stdout.splitlines()
     assert heading.split() == ["id", "task", "twin", "player", "verdict", "labels"]
     assert len(rows) == 4 and max(map(len, rows)) == 80 and "wrong-order" in rows[0]
