@@ -422,8 +422,9 @@ def _find(what: str, typed: str, options: Callable[[], Iterable[tuple[str, T]]])
             if name.lower() == wanted:
                 return option
         _register_installed()
-    advice = f" A {'task' if 'task' in what else 'world'} of your own needs --world FILE."
-    raise UsageError(f"Unknown {what} {typed[:60]!r}. {nearest(typed, dict(options()))}{advice}")
+    kind = "world" if what in ("environment", "world") else "task"
+    advice = f"A {kind} of your own needs --world FILE."
+    raise UsageError(f"Unknown {what} {typed[:60]!r}. {nearest(typed, dict(options()))} {advice}")
 
 
 def following(current: Scenario) -> Scenario:

@@ -109,7 +109,7 @@ class Result:
 
     @property
     def met_a_ko(self) -> bool:
-        """Whether the twins have told the player anything different."""
+        """Whether any call was refused. Only then do base and muto tell the player different things."""
         return not all(step.ok for step in self.log.steps)
 
     @property

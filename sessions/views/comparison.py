@@ -20,6 +20,7 @@ _VERDICTS = {
     "unclear": "○ Unclear",
 }
 _MAX_GAINS = _MAX_LABELS = 5
+_MAX_OTHER_GAINS_NAMED = 10
 _ENDINGS = {"language": ":it or :en", "feedback": ":base or :cause", "language and feedback": ":it:base or :en:cause"}
 SETUP = "Set-up, from A to B"
 METHOD = (
@@ -75,7 +76,9 @@ class ComparisonView:
         tasks, items = wording.count(len(contrast.tasks), "task"), wording.count(len(contrast.items), "item")
         if any(comparison.levels):
             items += f", level{'s' if len(comparison.levels) > 1 else ''} {wording.levels(comparison.levels)}"
-        if self._has_both_twins:  # a report shows each twin's rate, and neither is the rate above
+        if (
+            self._has_both_twins
+        ):  # without this, the pooled rates would seem to contradict a report's rate for each twin
             items += ", twins together"
         intervals = (
             f"95% interval on these tasks ({tasks}, {items}): {points_range(contrast.difference.these_tasks)}. "
@@ -135,8 +138,9 @@ class ComparisonView:
         shown, rest = self._gains[:_MAX_GAINS], self._gains[_MAX_GAINS:]
         about = "Passes out of tries."
         if rest:
-            named = line(", ".join(map(self.task, rest)), 300) if len(rest) <= 2 * _MAX_GAINS else f"{len(rest):,} more"
-            about += f" Smaller or equal gains: {named}."
+            are_few = len(rest) <= _MAX_OTHER_GAINS_NAMED
+            others = line(", ".join(map(self.task, rest)), 300) if are_few else f"{len(rest):,} more"
+            about += f" Smaller or equal gains: {others}."
         return self._flip_table(self.gained, about, shown)
 
     def task(self, flip: Flip) -> str:

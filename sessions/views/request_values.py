@@ -13,7 +13,7 @@ from banco.sessions.views import spelling
 
 CACHED_REQUESTS = 1024
 """A server reads each participant's request again for every page, so the slower readings are cached."""
-# These patterns are left for `re` to compile when it first uses them, which would otherwise delay the first frame.
+# These patterns are plain strings, which `re` compiles on first use. Compiling them here would slow the app's start.
 _MONTH = f"(?:{'|'.join(spelling.MONTHS)})"
 _DAY = r"\d\d?(?:st|nd|rd|th|°|º)?"
 _DATE = (

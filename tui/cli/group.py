@@ -134,7 +134,7 @@ def _message_and_status(error: BaseException) -> tuple[str, int] | None:
         case click.UsageError():
             command = error.ctx.command_path if error.ctx else "banco"
             message = " ".join(error.format_message().split())
-            stop = "" if message.endswith((".", "?", ".)", "?)")) else "."  # click ends some messages with none
+            stop = "" if message.endswith((".", "?", ".)", "?)")) else "."  # some of click's messages have no full stop
             return f"{message}{stop} See `{command} --help`.", 2
         case BancoError():
             return str(error), 2 if isinstance(error, UsageError) else 1

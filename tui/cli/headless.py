@@ -23,7 +23,8 @@ class Printer(Observer):
         self.as_json = as_json
         self.widths: tuple[int, ...] = ()
         self.failed, self._narrow = False, is_narrow()
-        self.names_player = not (self._narrow and one_player)  # the labels need the room more
+        # In a narrow terminal, a name that is the same on every row would push the labels off the line.
+        self.names_player = not (self._narrow and one_player)
 
     def write(self, printer: Callable[[Any], None], message: Any) -> None:
         printer(message)

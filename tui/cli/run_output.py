@@ -70,7 +70,8 @@ def play_run(run: Run, store: Store, as_json: bool) -> None:
         if isinstance(error, BrokenPipeError):
             raise  # click then keeps Python from flushing into the closed pipe
         raise click.exceptions.Exit(1) from None
-    current = progress(store, run.name) if run.active_players else start  # counting a huge run takes a while
+    # If no player had work left, the first count still stands, and counting a huge run again would take a while.
+    current = progress(store, run.name) if run.active_players else start
     _summarise(current, as_json)
     left = wording.count(current.total.planned - current.total.done, "session")
     if reporter.at_cap:

@@ -92,13 +92,13 @@ def rules(log: Log, scenario: Scenario, gloss: bool, title: str = "Rules") -> Co
     return styled(f"{title}: ", HEADING) + text
 
 
-def judgement(steps: Sequence[Step], would: Step | None, failed: bool) -> list[Content]:
+def judgement(steps: Sequence[Step], preview: Step | None, failed: bool) -> list[Content]:
     """Says whether the session is on track and, if a surprise struck the last call, what really happened.
 
-    A pending call (`would`) is drawn in the picture, so the title says so if that call would leave the track.
+    `preview` is what the pending call would do. The picture shows it, so a call that would go off track is named here.
     """
-    if would and would.standing != "on-track" and (not steps or steps[-1].standing == "on-track"):
-        return [styled(f"after the pending call: {wording.STANDINGS[would.standing]}", f"bold {KO}")]
+    if preview and preview.standing != "on-track" and (not steps or steps[-1].standing == "on-track"):
+        return [styled(f"after the pending call: {wording.STANDINGS[preview.standing]}", f"bold {KO}")]
     surprise = steps[-1].surprise if steps else None
     return [state.standing(steps, failed), styled(f"really: {wording.REALLY[surprise]}" if surprise else "", WARN)]
 
@@ -137,6 +137,7 @@ def goal(problem: Problem, width: int, english: English = NO_ENGLISH) -> Content
 
 
 def accepted_writes(session: Session, steps: Sequence[Step]) -> list[Call]:
+    """Returns the calls among `steps` that were to a writing tool and got an ok."""
     tools = session.scenario.edition.tools_by_name
     return [step.call for step in steps if step.ok and tools[step.call.tool].writes]
 

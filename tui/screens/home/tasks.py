@@ -33,7 +33,7 @@ from banco.tui.widgets.keys import READING, bind, enter
 from banco.tui.widgets.lists.option_lists import BrowsingList, Row
 
 _NEXT_FEEDBACK: dict[Feedback, Feedback] = {"full": "none", "none": "cause", "cause": "code", "code": "full"}
-"""The two twins come first, since most people want no other."""
+"""The order in which `m` goes through the amounts of feedback. Muto follows base, as those are the usual two."""
 
 
 class TasksPane(Pane):
@@ -42,8 +42,8 @@ class TasksPane(Pane):
     BINDINGS = [
         enter("play", "play", "Play this task"),
         *bind("gloss", "reveal"),
-        *bind("feedback", "player", "blind", "harder", "easier", "surprise", show=False),  # each has its button
-        *bind("language", show=False),
+        # Each of these has its button.
+        *bind("feedback", "player", "blind", "harder", "easier", "surprise", "language", show=False),
         *READING,
     ]
 

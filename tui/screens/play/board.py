@@ -268,7 +268,7 @@ class Board(Page):
                 drawing = partial(panels.concealed, session, steps) if self._hides_surprise else diff
                 self._state.show_text("State diff", "= picture" if self._has_picture else "", drawing)
         self._draw_titles(steps)
-        # In a short window, someone who has rewound needs those rows for the picture and the feedback.
+        # In a short window, rewinding hides the diagnosis, to give its rows to the picture and the feedback.
         self._diagnosis.display = self.transcript.at_end or not self.has_class("-short")
 
     def _draw_picture(self, problem: Problem, steps: Sequence[Step], preview: Step | None, failed: bool) -> None:

@@ -21,8 +21,8 @@ class Card(AnswerScreen[str]):
     presses `back`. The `withdraw` button has the last row to itself, so that a second click on it cannot land on a
     button of the next card.
 
-    While there is text below, a default button that would lead on scrolls instead, so that nobody agrees to a clause
-    that was never on their screen.
+    Until the end of the text is in view, the default button says "Read on" and scrolls, so that nobody agrees to a
+    clause that was never on their screen. A `back` button always works at once.
     """
 
     AUTO_FOCUS = "Button"

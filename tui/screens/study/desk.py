@@ -211,7 +211,7 @@ class Desk(AnswerScreen[None]):
         self._transcript.show(self.session, replace(_view(log), compact=self._is_short))
         self._pinned.show(self.session, _view(log))
         self._actions.draw(partial(panels.accepted_actions, self.session, log.steps))
-        # Until there is a write to list, the responses need the width more.
+        # The list of actions is hidden while it is empty, which leaves its width to the responses.
         self.set_class(bool(panels.accepted_writes(self.session, log.steps)), "-has-written")
         hint = self.query_one("#hint", Static)
         hint.display = self._shown.is_practice

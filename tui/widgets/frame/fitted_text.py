@@ -27,10 +27,10 @@ class _Body(Widget):
 
     DEFAULT_CSS = "_Body { height: auto; }"
 
-    def __init__(self, measuring: Callable[[int], None]) -> None:
-        """`measuring` is given the width just before the text's height is measured."""
+    def __init__(self, before_measuring: Callable[[int], None]) -> None:
+        """`before_measuring` is called with the width whenever a layout is about to measure the text's height."""
         super().__init__()
-        self._measuring = measuring
+        self._before_measuring = before_measuring
         self.auto_links = self._painting = False
         self._keyed_lines: list[tuple[Hashable, Content]] = []
         """Each line of the text, after a key that also tells its colours apart. Content's own equality ignores them."""
@@ -41,7 +41,7 @@ class _Body(Widget):
         return Content("\n").join(line for _, line in self._keyed_lines)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        self._measuring(width)
+        self._before_measuring(width)
         return super().get_content_height(container, viewport, width)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
